@@ -1,0 +1,1 @@
+"""Finds the rules that a database's tables obey and the rows that break them."""

@@ -1,0 +1,1 @@
+"""The algorithms. They see counts and arrays, never a connection."""

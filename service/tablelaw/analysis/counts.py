@@ -1,0 +1,89 @@
+"""What the searches ask of an engine: counts over equivalence classes, in batches.
+
+Columns are numbered in table order. One more, numbered `len(columns)`, stands for the row itself
+and differs in every row: X is a key exactly when it determines that column, and the rows that
+violate this dependency are X's duplicate rows. So one search finds dependencies and keys.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+# One set of columns a row, in `len(columns) // 64 + 1` words. Column c is bit c % 64 of word
+# c // 64.
+ColumnSets = NDArray[np.uint64]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnCounts:
+    name: str
+    null_count: int
+    distinct_count: int
+    """NULL is not counted."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClassSums:
+    """Sums over the classes c of a determinant, one entry for each dependency asked about.
+
+    n_c is the size of a class, and n_cj its rows with the dependent's value j. Every measure
+    follows from these, so engines that agree here agree on all of them.
+    """
+
+    rows: Integers
+    classes: Integers
+    single_rows: Integers
+    """Rows alone in their class."""
+    majority_rows: Integers
+    """Σ max_j n_cj"""
+    pure_rows: Integers
+    """Σ n_c over the classes with one value of the dependent."""
+    impure_pdep: Floats
+    """Σ_j n_cj² / n_c, summed over the other classes."""
+    impure_r: Floats
+    """max_j n_cj² / n_c, likewise."""
+    impure_rn: Floats
+    """Σ_j n_cj² / n_c², likewise."""
+    dependent_squares: Floats
+    """Σ_j n_j² over all compared rows, which gives pdep(∅, Y)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    accepted: ColumnSets
+    """For each determinant, those of its dependents that were accepted."""
+    agree_sets: ColumnSets
+    """Any number of sets, each all the columns on which some two rows agree.
+
+    They are hints: each refutes, as an exact dependency, everything from inside it to outside.
+    """
+
+
+class Counts(Protocol):
+    """NULL equals NULL. With `ignore_nulls`, rows with a NULL on either side are set aside."""
+
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def columns(self) -> Sequence[ColumnCounts]: ...
+
+    def judge(
+        self,
+        determinants: ColumnSets,
+        dependents: ColumnSets,
+        max_violating_rows: int,
+        *,
+        ignore_nulls: bool = False,
+    ) -> Verdicts:
+        """Say exactly which of each determinant's dependents stay within the allowance."""
+
+    def class_sums(
+        self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False
+    ) -> ClassSums:
+        """Count `determinants[i] → dependents[i]` in full."""

@@ -1,0 +1,107 @@
+"""The time and memory that one table may use, and the means to stop its work."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+
+from tablelaw.errors import MemoryLimitError, StoppedError, TimeLimitError
+
+
+class Budget:
+    """Shared by everything that works on one table. The clock runs inside `running()`.
+
+    Python code calls `check()`. A kernel polls `halted[0]` and returns early, and its caller
+    then calls `check()` before it uses the result. A query is cancelled through `cancelling()`.
+    """
+
+    def __init__(
+        self,
+        seconds: float = 1800,
+        memory_bytes: int = 4 * 10**9,
+        progress: Callable[[str], None] = lambda _step: None,
+    ) -> None:
+        self.seconds = seconds
+        self.memory_bytes = memory_bytes
+        self.progress = progress
+        self.halted = np.zeros(1, dtype=np.uint8)
+        self._deadline = time.monotonic() + seconds
+        self._stopped = False
+        self._cancels: list[Callable[[], None]] = []
+        self._lock = threading.RLock()
+        self._process = psutil.Process()
+        self._resident_at_start = self._process.memory_info().rss
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    @property
+    def free_bytes(self) -> int:
+        """The limit less what the process has grown by; a caller's own data does not count."""
+        grown = self._process.memory_info().rss - self._resident_at_start
+        return self.memory_bytes - max(0, int(grown))
+
+    def require_memory(self, size_bytes: int) -> None:
+        """Refuse an allocation that would pass the limit."""
+        if size_bytes > self.free_bytes:
+            raise MemoryLimitError(
+                f"The memory limit of {self.memory_bytes / 1e6:,.0f} MB ran out. "
+                "Raise limits.memory, lower max_lhs or exclude columns."
+            )
+
+    def check(self) -> None:
+        if self._stopped:
+            raise StoppedError("The run was stopped.")
+        if self.halted[0] or not self.seconds_left:
+            raise TimeLimitError(
+                f"The time limit of {self.seconds:g} s ran out. "
+                "Raise limits.time_per_table, lower max_lhs or exclude columns."
+            )
+
+    def stop(self) -> None:
+        """End the work for good, from any thread."""
+        with self._lock:
+            self._stopped = True
+            self._halt()
+
+    @contextmanager
+    def running(self, share: float = 1.0) -> Iterator[None]:
+        """Halt the block once it has used `share` of the time left.
+
+        Nested with a share below 1, it keeps time for what follows a search that ran out.
+        """
+        outer_deadline = self._deadline
+        self._deadline = time.monotonic() + share * self.seconds_left
+        alarm = threading.Timer(self.seconds_left, self._halt)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            yield
+        finally:
+            alarm.cancel()
+            alarm.join()
+            with self._lock:
+                self._deadline = outer_deadline
+                self.halted[0] = self._stopped or not self.seconds_left
+
+    @contextmanager
+    def cancelling(self, cancel: Callable[[], None]) -> Iterator[None]:
+        """Call `cancel`, from another thread, if the work is halted while the block runs."""
+        with self._lock:
+            self.check()
+            self._cancels.append(cancel)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._cancels.remove(cancel)
+
+    def _halt(self) -> None:
+        with self._lock:
+            self.halted[0] = 1
+            for cancel in self._cancels:
+                cancel()

@@ -1,0 +1,1 @@
+"""Commands and terminal output. Commands import their work late, to keep start-up short."""

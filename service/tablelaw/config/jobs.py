@@ -1,0 +1,75 @@
+"""Settings of jobs, and of the file as a whole."""
+
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, ByteSize, Field, model_validator
+
+from tablelaw.config.base import Settings, Timeout
+from tablelaw.config.operations import AlertSettings, MonitoringSettings, RetrySettings
+from tablelaw.config.sources import SourceSettings
+from tablelaw.config.tables import Discovery, DiscoverySettings, TableSettings
+from tablelaw.errors import suggestion
+
+DEFAULT_STORE = "sqlite:///tablelaw.sqlite"
+
+
+class LimitSettings(Settings):
+    memory: ByteSize = Field(default=ByteSize(4 * 10**9), ge=10**6)
+    """What the work on one table may take."""
+    time_per_table: Timeout = timedelta(minutes=30)
+
+
+def _named(value: object) -> object:
+    return {"name": value} if isinstance(value, str) else value
+
+
+TableEntry = Annotated[
+    TableSettings, BeforeValidator(_named, json_schema_input_type=TableSettings | str)
+]
+
+
+class JobSettings(Settings):
+    source: str
+    schedule: str | None = None
+    """A cron expression. Without one, only `run` starts the job."""
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    engine: Literal["auto", "hybrid", "pushdown"] = "auto"
+    evidence: Literal["keys", "values"] = "keys"
+    """`values` lets cell values into the store."""
+    discovery: Discovery = DiscoverySettings.model_construct()
+    limits: LimitSettings = LimitSettings.model_construct()
+    retries: RetrySettings = RetrySettings.model_construct()
+    tables: tuple[TableEntry, ...] = Field(
+        default=(TableSettings.model_construct(name="*"),), min_length=1
+    )
+
+    def discovery_for(self, table: TableSettings) -> DiscoverySettings | None:
+        """Lay the table's discovery settings over the job's."""
+        if "discovery" not in table.model_fields_set:
+            return self.discovery
+        if table.discovery is None or self.discovery is None:
+            return table.discovery
+        return self.discovery.model_copy(update=table.discovery.model_dump(exclude_unset=True))
+
+
+class Config(Settings):
+    store: str = Field(default=DEFAULT_STORE, repr=False)
+    """A SQLite or Postgres URL."""
+    sources: dict[str, SourceSettings] = Field(default_factory=dict)
+    jobs: dict[str, JobSettings] = Field(default_factory=dict)
+    alerts: AlertSettings | None = None
+    monitoring: MonitoringSettings | None = None
+    retention: Timeout | None = None
+    """Delete history older than this after each run."""
+
+    @model_validator(mode="after")
+    def _sources_exist(self) -> Self:
+        for name, job in self.jobs.items():
+            if job.source not in self.sources:
+                raise ValueError(
+                    f"job {name!r} reads {job.source!r}, which is not under sources."
+                    + suggestion(job.source, self.sources)
+                )
+        return self

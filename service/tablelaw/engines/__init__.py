@@ -1,0 +1,1 @@
+"""Answers the questions of `analysis` from a source's snapshot."""

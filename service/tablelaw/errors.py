@@ -1,0 +1,65 @@
+"""Every error that tablelaw raises on purpose.
+
+A message says what failed and what to do. It is stored and logged, so it never holds a password,
+a cell value or a driver's own text.
+"""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import IntEnum
+
+
+class ExitStatus(IntEnum):
+    """Ordered so that the status of several outcomes is their maximum."""
+
+    CLEAN = 0
+    CHECK_FAILED = 1
+    BAD_USAGE = 2
+    UNCHECKED = 3
+
+
+class TablelawError(Exception):
+    """The root of all errors. A `transient` one may pass if the work is tried again."""
+
+    exit_status = ExitStatus.UNCHECKED
+
+    def __init__(self, message: str, *, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient
+
+
+class UsageError(TablelawError):
+    """The command line, the configuration or an argument is wrong."""
+
+    exit_status = ExitStatus.BAD_USAGE
+
+
+class SourceError(TablelawError):
+    """A source could not be read."""
+
+
+class StoreError(TablelawError):
+    """The metadata store could not be read or written."""
+
+
+class LimitError(TablelawError):
+    """A table's budget ran out."""
+
+
+class TimeLimitError(LimitError):
+    """`limits.time_per_table` ran out."""
+
+
+class MemoryLimitError(LimitError):
+    """The next step would pass `limits.memory`."""
+
+
+class StoppedError(TablelawError):
+    """The run was told to stop."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return " Did you mean ...?" for the known name nearest to a wrong one, or nothing."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""What a run finds, as plain values that every layer can share."""

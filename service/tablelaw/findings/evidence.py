@@ -1,0 +1,65 @@
+"""Declared rules, suspect cells and remarks on columns.
+
+`observed` and `expected` are cell values as text; the store drops them unless the job says
+`evidence: values`. A `fingerprint` is a digest of the values concerned, by which a mute lapses.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from tablelaw.findings.identity import Nulls, RowKey, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A declared dependency, or uniqueness if the subject has no dependent."""
+
+    subject: Subject
+    max_error: Decimal = Decimal(0)
+    nulls: Nulls = "equal"
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    row_key: RowKey
+    fingerprint: str
+    witness_key: RowKey | None = None
+    observed: str | None = None
+    expected: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RuleResult:
+    """`passed` is before any mute; it is None, with a `reason`, if the check could not be made."""
+
+    rule: Rule
+    passed: bool | None
+    reason: str | None = None
+    violating_rows: int | None = None
+    compared_rows: int | None = None
+    violations: tuple[Violation, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    """A cell that differs from the clear majority of its class under `subject`."""
+
+    subject: Subject
+    row_key: RowKey
+    column_name: str
+    confidence: float
+    witness_key: RowKey
+    fingerprint: str
+    observed: str | None = None
+    expected: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """Something said once about columns, in place of the dependencies that it implies."""
+
+    kind: Literal["equivalent_columns", "duplicate_rows", "amounts_as_text"]
+    columns: tuple[str, ...]
+    message: str
+    row_count: int | None = None

@@ -1,0 +1,60 @@
+"""Everything that one run learned about one table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tablelaw.findings.audits import AuditResult, ToleranceDependency, ToleranceKey
+from tablelaw.findings.decisions import DecisionResult
+from tablelaw.findings.dependencies import Dependency, Key, Remeasured
+from tablelaw.findings.evidence import Observation, RuleResult, Suspect
+from tablelaw.findings.schema import SchemaAdvice
+
+TableStatus = Literal["ok", "partial", "empty", "skipped", "failed"]
+EngineName = Literal["hybrid", "pushdown"]
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnProfile:
+    name: str
+    data_type: str
+    null_count: int | None = None
+    distinct_count: int | None = None
+    skipped_reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TableResult:
+    """Only `ok` and `partial` results carry discoveries; any result lists its declared checks."""
+
+    source: str
+    table_name: str
+    status: TableStatus
+    reason: str | None = None
+    transient: bool = False
+    """The fault behind `reason` may pass by itself."""
+    missing: bool = False
+    """The source no longer has the table."""
+    filtered: bool = False
+    """Row security may hide rows from the reader, and a hidden row can fake a key."""
+    row_count: int | None = None
+    engine: EngineName | None = None
+    seconds: float = 0.0
+    searched: bool = False
+    """Discovery ran, so the absence of a dependency means something."""
+    complete_level: int | None = None
+    """After a partial search: up to this many columns, nothing is missing."""
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    """The settings by which `explain` reads the table again, as JSON, without any password."""
+    columns: Sequence[ColumnProfile] = ()
+    dependencies: Sequence[Dependency] = ()
+    keys: Sequence[Key] = ()
+    remeasured: Sequence[Remeasured] = ()
+    observations: Sequence[Observation] = ()
+    suspects: Sequence[Suspect] = ()
+    rules: Sequence[RuleResult] = ()
+    audits: Sequence[AuditResult] = ()
+    tolerance_dependencies: Sequence[ToleranceDependency] = ()
+    tolerance_keys: Sequence[ToleranceKey] = ()
+    decisions: Sequence[DecisionResult] = ()
+    schema_advice: SchemaAdvice | None = None

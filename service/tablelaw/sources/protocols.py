@@ -1,0 +1,112 @@
+"""What engines and jobs may ask of any source."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal, Protocol
+
+import pyarrow as pa
+from sqlalchemy import ColumnElement, FromClause, SelectBase
+
+from tablelaw.budget import Budget
+from tablelaw.config.tables import TableSettings
+
+Expression = ColumnElement[Any]
+ColumnKind = Literal[
+    "integer", "decimal", "float", "date", "timestamp", "time", "interval", "text", "other"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class TableName:
+    """A relation in a source's catalog. A file has one, named by its stem, in no schema."""
+
+    schema: str | None
+    name: str
+
+    def __str__(self) -> str:
+        """Spell the name as the configuration and the views do."""
+        parts = (self.name,) if self.schema is None else (self.schema, self.name)
+        return ".".join(
+            '"' + part.replace('"', '""') + '"' if set(part) & set('."*?') else part
+            for part in parts
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    data_type: str
+    kind: ColumnKind
+    skipped_reason: str | None = None
+    """Why it cannot be profiled: excluded, unreadable, or of a type that cannot be grouped."""
+    derived_from: tuple[str, ...] | None = None
+    """For a generated or computed column, the columns that it is made from."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableInfo:
+    name: TableName
+    columns: tuple[Column, ...]
+    """In table order, the computed ones last."""
+    declared_keys: tuple[tuple[str, ...], ...]
+    """What the catalog guarantees to be unique, NULLs apart; the primary key first."""
+    estimated_rows: int | None
+    filtered: bool = False
+    """Row security applies to the reader."""
+
+
+class Snapshot(Protocol):
+    """One unchanging state of a table, with `where` and `computed` applied.
+
+    Queries are SQLAlchemy Core statements over `relation`. They obey the budget, raise only
+    tablelaw's errors, and leave the snapshot usable after they fail or are cancelled.
+    """
+
+    @property
+    def info(self) -> TableInfo: ...
+
+    @property
+    def dialect(self) -> Literal["postgres", "duckdb", "spark"]: ...
+
+    @property
+    def relation(self) -> FromClause:
+        """Its `.c[name]` is the column itself, which groups by the source's own equality."""
+
+    @property
+    def row_key(self) -> Mapping[str, Expression]:
+        """The parts of a row's name, which can be ordered by; empty for a view with no key."""
+
+    def column(self, name: str) -> Column:
+        """Look a column up, or raise a UsageError that says why it cannot be used."""
+
+    def canonical(self, name: str) -> Expression:
+        """A flat value whose Arrow bytes are equal just where GROUP BY finds the column equal.
+
+        NULL stays NULL. It may be a window function, so it belongs in a select list only.
+        """
+
+    def as_text(self, name: str, value: Expression | None = None) -> Expression:
+        """The column, or a `value` of its type, as text for people and for row keys."""
+
+    def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
+        """Run a query with a small result."""
+
+    def batches(self, query: SelectBase) -> Iterator[pa.RecordBatch]:
+        """Stream a large result. Exhaust or close the iterator before the next query."""
+
+    def sql(self, query: SelectBase) -> str:
+        """Spell a query so that a user can run it against the source as it stands."""
+
+
+class Source(Protocol):
+    """A database or file. It holds no lock or connection between calls."""
+
+    def tables(self) -> Sequence[TableName]:
+        """Every table and view of the user's, in order, without partitions."""
+
+    def snapshot(
+        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+    ) -> AbstractContextManager[Snapshot]:
+        """Open a table. The settings' `key` is checked to be unique."""

@@ -1,0 +1,1 @@
+"""The metadata store: tables that keep the history, and the views that users query."""
