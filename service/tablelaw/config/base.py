@@ -3,9 +3,20 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+)
+from pydantic_core import ErrorDetails
+
+from tablelaw.errors import UsageError, suggestion
 
 _SECONDS = {
     "ms": Decimal("0.001"),
@@ -28,6 +39,36 @@ class Settings(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+    @classmethod
+    def checked(cls, values: object) -> Self:
+        """Validate, or raise a UsageError that names each wrong setting but not its value."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = [_worded(problem) for problem in error.errors()[:10]]
+            raise UsageError("\n".join(problems)) from None
+
+
+def _worded(problem: ErrorDetails) -> str:
+    place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])[1:]
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    match problem["type"]:
+        case "extra_forbidden":
+            known = {name for model in Settings.__subclasses__() for name in model.model_fields}
+            wrong = str(problem["loc"][-1])
+            hint = " It belongs at another level." if wrong in known else suggestion(wrong, known)
+            message = "is not a setting." + hint
+        case "missing":
+            message = "is missing"
+        case "model_type" | "dict_type":
+            message = "should hold settings, as `name: value`"
+        case "tuple_type":
+            message = "should be a list"
+        case "too_short":
+            message = "should not be empty"
+    sentence = message if message.endswith((".", "?")) else message + "."
+    return f"{place}: {sentence}" if place else sentence
 
 
 def parse_duration(value: object) -> timedelta:

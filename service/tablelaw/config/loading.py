@@ -1,0 +1,114 @@
+"""Reads a configuration file."""
+
+import os
+import re
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+
+from tablelaw.config.jobs import Config
+from tablelaw.errors import UsageError
+
+MAX_BYTES = 4 * 10**6
+MAX_VALUES = 10**6
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SQLITE = "sqlite:///"
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves plain scalars as text for pydantic to type.
+
+    YAML would read a column named `no` as false, `010` as 8 and `1:30` as 90.
+    """
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [
+            (tag, re.compile("^(?:true|false|True|False)$") if tag.endswith(":bool") else pattern)
+            for tag, pattern in resolvers
+            if tag.endswith((":null", ":merge", ":bool"))
+        ]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            # Left alone, the second of two `rules:` would silently replace the first.
+            if key.value in seen:
+                raise UsageError(f"line {key.start_mark.line + 1}: {key.value!r} is given twice.")
+            seen.add(key.value)
+            if not key.tag.endswith(":merge"):
+                # A key is a name, also the setting `null`.
+                key.tag = self.DEFAULT_SCALAR_TAG
+        return super().construct_mapping(node, deep)
+
+
+def load_config(path: Path) -> Config:
+    """Read and validate a file. Relative paths in it start at its folder."""
+    try:
+        document = _expanded(_parsed(path), iter(range(MAX_VALUES)))
+        config = Config.checked(document)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    folder = path.absolute().parent
+    sources = {
+        name: source.model_copy(update={"url": _anchored(source.url, folder)})
+        for name, source in config.sources.items()
+    }
+    return config.model_copy(update={"store": _anchored(config.store, folder), "sources": sources})
+
+
+def _parsed(path: Path) -> object:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise UsageError(f"it is larger than {MAX_BYTES // 10**6} MB. Split it by job.")
+        document = yaml.load(content, _Loader)
+    except OSError as error:
+        raise UsageError(
+            f"cannot be read ({error.strerror}). `tablelaw init SOURCE` writes a configuration."
+        ) from None
+    except yaml.MarkedYAMLError as error:
+        # The error's own text quotes the line, which may hold a password.
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(
+            f"line {line} is not valid YAML. Check the indentation (spaces, not tabs), and put "
+            'quotes around a value that starts with * or holds ": " or ${...}.'
+        ) from None
+    except (yaml.YAMLError, RecursionError):
+        raise UsageError("it is not YAML text in UTF-8 or UTF-16. Save it as UTF-8.") from None
+    if not isinstance(document, dict):
+        raise UsageError("it holds no settings. `tablelaw init SOURCE` writes a configuration.")
+    return document
+
+
+def _expanded(value: object, allowance: Iterator[int], depth: int = 0) -> object:
+    """Fill in `${NAME}`, after parsing, so that a variable's content is never read as YAML."""
+    if next(allowance, None) is None or depth > 20:
+        raise UsageError("its aliases repeat or nest without end. Write the settings out.")
+    if isinstance(value, dict):
+        return {key: _expanded(item, allowance, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item, allowance, depth + 1) for item in value]
+    return _VARIABLE.sub(_variable, value) if isinstance(value, str) else value
+
+
+def _variable(match: re.Match[str]) -> str:
+    if match[1] not in os.environ:
+        raise UsageError(f"the environment variable {match[1]} is not set.")
+    value = os.environ[match[1]]
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    in_credentials = "://" in before and "@" in after
+    return quote(value, safe="") if in_credentials else value
+
+
+def _anchored(url: str, folder: Path) -> str:
+    if url.startswith(_SQLITE):
+        return _SQLITE + _anchored(url.removeprefix(_SQLITE), folder)
+    return url if "://" in url else str(folder / Path(url).expanduser())
