@@ -8,6 +8,12 @@ from tablelaw.findings.identity import RowKey, Subject
 
 @dataclass(frozen=True, slots=True)
 class AnomalyPair:
+    """Two close rows that disagree on the dependent.
+
+    A distance is in the terms of the column's tolerance: a share, a difference or seconds. Of
+    several determinants, the one that uses up most of its tolerance gives the distance.
+    """
+
     left_key: RowKey
     right_key: RowKey
     determinant_distance: float
@@ -16,13 +22,17 @@ class AnomalyPair:
 
 @dataclass(frozen=True, slots=True)
 class AnomalyRow:
-    """A flagged row. `fingerprint` is a digest of its audited values, by which a mute lapses."""
+    """A flagged row. `fingerprint` is a digest of its audited values, by which a mute lapses.
+
+    `expected` is the median of its neighbours, and `witness_key` names one that has this value.
+    """
 
     row_key: RowKey
     neighbours: int
     score: float
     impact: float
     fingerprint: str
+    witness_key: RowKey | None = None
     observed: str | None = None
     expected: str | None = None
 
@@ -44,6 +54,7 @@ class AuditResult:
     rows_without_neighbours: int | None = None
     pairs: tuple[AnomalyPair, ...] = ()
     rows: tuple[AnomalyRow, ...] = ()
+    """The highest scores first. Fewer than `flagged_rows` past the cap, or without a row key."""
 
     @property
     def subject(self) -> Subject:
@@ -61,6 +72,7 @@ class ToleranceDependency:
     violating_pairs: int
     violating_rows: int
     closure: tuple[str, ...]
+    """The determinant and every column that it determines with no row set aside."""
 
     @property
     def subject(self) -> Subject:
@@ -69,6 +81,8 @@ class ToleranceDependency:
 
 @dataclass(frozen=True, slots=True)
 class ToleranceKey:
+    """Rows that are close on `columns` are close on every column."""
+
     columns: tuple[str, ...]
     tolerance: Decimal
 
