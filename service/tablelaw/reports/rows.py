@@ -1,0 +1,49 @@
+"""Writes the rows of a query as CSV or JSON, one at a time."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Literal, TextIO
+
+from pydantic_core import to_json
+
+# What a spreadsheet would run. A negative number starts alike, and is harmless.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?([eE][-+]?\d+)?\Z)(\s*[-=+@＝＋－＠]|[\t\r\n])")
+
+
+def write_rows(
+    names: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    format: Literal["csv", "json"],
+    stream: TextIO,
+) -> None:
+    """Write CSV with a header, or a JSON array with an object for each row."""
+    if format == "csv":
+        # The writer quotes only the line breaks of its own terminator, so that stays \r\n.
+        writer = csv.writer(stream)
+        writer.writerow(map(_csv_cell, names))
+        writer.writerows(map(_csv_cell, row) for row in rows)
+        return
+    stream.write("[")
+    for number, row in enumerate(rows):
+        record = dict(zip(names, map(_json_number, row), strict=True))
+        stream.write((",\n" if number else "\n") + as_json(record))
+    stream.write("\n]\n")
+
+
+def as_json(value: object) -> str:
+    return to_json(value, inf_nan_mode="strings", bytes_mode="hex", fallback=str).decode()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        return "'" + value if _FORMULA.match(value) else value
+    return as_json(value) if isinstance(value, dict | list | bool) else value
+
+
+def _json_number(value: object) -> object:
+    """Postgres answers `sum` and `avg` with decimals, which would be written as strings."""
+    if not isinstance(value, Decimal):
+        return value
+    return int(value) if value.is_finite() and value == int(value) else float(value)
