@@ -5,7 +5,7 @@ and differs in every row: X is a key exactly when it determines that column, and
 violate this dependency are X's duplicate rows. So one search finds dependencies and keys.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 ColumnSets = NDArray[np.uint64]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,10 @@ class ColumnCounts:
     null_count: int
     distinct_count: int
     """NULL is not counted."""
+
+    @property
+    def classes(self) -> int:
+        return self.distinct_count + (self.null_count > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +65,13 @@ class Verdicts:
     agree_sets: ColumnSets
     """Any number of sets, each all the columns on which some two rows agree.
 
-    They are hints: each refutes, as an exact dependency, everything from inside it to outside.
+    They are hints: each refutes everything from inside it to outside. So an engine gives them
+    only where no row may violate and NULL equals NULL.
     """
+
+
+# All that a search needs: it takes determinants, and for each a set of dependents.
+Judge = Callable[[ColumnSets, ColumnSets], Verdicts]
 
 
 class Counts(Protocol):
@@ -77,11 +87,14 @@ class Counts(Protocol):
         self,
         determinants: ColumnSets,
         dependents: ColumnSets,
-        max_violating_rows: int,
+        max_violating_rows: int | Integers,
         *,
         ignore_nulls: bool = False,
     ) -> Verdicts:
-        """Say exactly which of each determinant's dependents stay within the allowance."""
+        """Say exactly which of each determinant's dependents stay within the allowance.
+
+        That is one number, or one for each column and a last for the row.
+        """
 
     def class_sums(
         self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False

@@ -39,6 +39,7 @@ class Key:
     compared_rows: int
     nullable: bool = False
     declared: bool = False
+    nulls: Nulls = "equal"
 
     @property
     def subject(self) -> Subject:

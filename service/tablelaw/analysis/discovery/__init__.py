@@ -1,0 +1,1 @@
+"""The search for minimal dependencies and keys, and their measures."""

@@ -1,0 +1,85 @@
+"""How compiled kernels are declared, and run on all cores."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import intrinsic
+
+from tablelaw.budget import Budget
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. A long kernel polls `Budget.halted`."""
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Declare a step that only kernels call. It is cached with them, so keep it in their file."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def _count_ones(_context: Any, word: Any) -> Any:
+    return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+# The bits set in a 64-bit word, inside a kernel. Numba 0.68 lacks `np.bitwise_count`.
+count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+
+
+def in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget
+) -> list[Result]:
+    """Map over all cores, in order, and raise if the budget ran out meanwhile. Do not nest it.
+
+    The calling thread only waits, so that Ctrl-C reaches it while kernels run.
+    """
+
+    def checked(item: Item) -> Result:
+        budget.check()
+        return function(item)
+
+    try:
+        results = list(_pool().map(checked, items))
+    except KeyboardInterrupt:
+        budget.stop()
+        raise
+    budget.check()
+    return results
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(CORES, thread_name_prefix="tablelaw-kernel")
+
+
+class _FirstRunNotice(event.Listener):  # type: ignore[misc]
+    """Numba raises the event only where its cache on disk lacks the function."""
+
+    given = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.given and compiling.data["dispatcher"].__module__.startswith("tablelaw."):
+            self.given = True
+            logging.getLogger(__name__).warning(
+                "Compiling for this machine, which takes some seconds on the first run only."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRunNotice())

@@ -1,0 +1,1 @@
+"""Counts from a copy of the table in memory, as packed integer codes."""
