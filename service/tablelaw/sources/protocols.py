@@ -78,6 +78,9 @@ class Snapshot(Protocol):
     def row_key(self) -> Mapping[str, Expression]:
         """The parts of a row's name, which can be ordered by; empty for a view with no key."""
 
+    def row_key_part(self, name: str, value: Expression | None = None) -> Expression:
+        """A part of the row key, or a `value` of its type, as an integer, a boolean or text."""
+
     def column(self, name: str) -> Column:
         """Look a column up, or raise a UsageError that says why it cannot be used."""
 
@@ -94,7 +97,10 @@ class Snapshot(Protocol):
         """Run a query with a small result."""
 
     def batches(self, query: SelectBase) -> Iterator[pa.RecordBatch]:
-        """Stream a large result. Exhaust or close the iterator before the next query."""
+        """Stream a large result. Exhaust or close the iterator before the next query.
+
+        Integers, floats and booleans arrive as such. Postgres sends all else as text.
+        """
 
     def sql(self, query: SelectBase) -> str:
         """Spell a query so that a user can run it against the source as it stands."""

@@ -1,0 +1,1 @@
+"""DuckDB databases, and the files and data frames that DuckDB reads."""

@@ -1,0 +1,70 @@
+"""A private DuckDB instance whose queries obey a budget."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+from tablelaw.budget import Budget
+from tablelaw.errors import MemoryLimitError, SourceError, TablelawError
+
+_SHARE_OF_BUDGET = 0.4
+# Below this for each thread, DuckDB fails instead of spilling to disk.
+_BYTES_PER_THREAD = 128 * 2**20
+
+
+class Connection:
+    def __init__(self, raw: duckdb.DuckDBPyConnection, budget: Budget) -> None:
+        self.raw = raw
+        self.budget = budget
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        with self.guarded():
+            return self.raw.execute(sql).fetchall()
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Cancel the block's query with the budget, and word its error."""
+        try:
+            with self.budget.cancelling(self.raw.interrupt):
+                yield
+        # Arrow's reader passes on DuckDB's errors as OSError.
+        except (duckdb.Error, OSError) as error:
+            self.budget.check()
+            raise _failure(error) from None
+
+
+@contextmanager
+def connect(budget: Budget) -> Iterator[Connection]:
+    memory = max(_BYTES_PER_THREAD, int(budget.memory_bytes * _SHARE_OF_BUDGET))
+    with TemporaryDirectory(prefix="tablelaw-") as spill_folder:
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": f"{memory}B",
+            "threads": min(os.cpu_count() or 1, memory // _BYTES_PER_THREAD),
+            "temp_directory": spill_folder,
+        }
+        with duckdb.connect(config=config) as raw:
+            raw.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            yield Connection(raw, budget)
+
+
+def _failure(error: Exception) -> TablelawError:
+    """DuckDB's own text quotes cells, so only the kind of error that it names is kept."""
+    kind = str(error).partition(" Error: ")[0]
+    if kind == "Out of Memory":
+        return MemoryLimitError("DuckDB ran out of memory. Raise limits.memory or exclude columns.")
+    if kind in ("Conversion", "Out of Range", "Invalid Input"):
+        return SourceError(
+            f"A value does not suit an expression ({kind} Error). "
+            "Check `where`, `computed` or the view."
+        )
+    if kind == "IO":
+        return SourceError(
+            "DuckDB could not read or spill. Check the file and the free disk space."
+        )
+    return SourceError(f"DuckDB could not run a query ({type(error).__name__}).")

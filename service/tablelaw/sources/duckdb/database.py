@@ -1,0 +1,113 @@
+"""A DuckDB database file as a source."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import duckdb
+
+from tablelaw.budget import Budget
+from tablelaw.config.tables import TableSettings
+from tablelaw.errors import SourceError
+from tablelaw.sources.duckdb.connection import Connection, connect
+from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
+from tablelaw.sources.names import mentioned_columns
+from tablelaw.sources.protocols import Snapshot, TableName
+from tablelaw.sources.session import Place, StoredColumn, StoredTable
+from tablelaw.sources.snapshot import SqlSnapshot
+from tablelaw.sources.spelling import quoted, text_literal
+
+_RETRY_SECONDS = 0.1
+_TABLES = """
+    SELECT table_schema, table_name FROM information_schema.tables
+    WHERE table_catalog = current_database() ORDER BY ALL
+"""
+
+
+class DatabaseSource:
+    """While the file is attached no other process can write it, which makes the snapshot."""
+
+    def __init__(self, path: Path, lock_timeout_seconds: float) -> None:
+        self._path = path
+        self._lock_timeout_seconds = lock_timeout_seconds
+
+    def tables(self) -> Sequence[TableName]:
+        with connect(Budget()) as connection:
+            self._attach(connection)
+            return [TableName(*row) for row in connection.rows(_TABLES)]
+
+    @contextmanager
+    def snapshot(
+        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+    ) -> Iterator[Snapshot]:
+        with connect(budget) as connection:
+            self._attach(connection)
+            session = DuckdbSession(connection, _read_table(connection, name))
+            yield SqlSnapshot(session, settings, run_date)
+
+    def _attach(self, connection: Connection) -> None:
+        deadline = time.monotonic() + self._lock_timeout_seconds
+        while not self._try_to_attach(connection):
+            if time.monotonic() > deadline:
+                raise SourceError(
+                    f"{self._path} is locked: another program has it open for writing. "
+                    "Close that, or raise lock_timeout.",
+                    transient=True,
+                )
+            time.sleep(_RETRY_SECONDS)
+
+    def _try_to_attach(self, connection: Connection) -> bool:
+        with connection.guarded():
+            try:
+                connection.raw.execute(
+                    f"ATTACH {text_literal(str(self._path))} AS tablelaw_source "
+                    "(TYPE duckdb, READ_ONLY); USE tablelaw_source"
+                )
+            except duckdb.Error as error:
+                if "lock" in str(error).lower().replace("block", ""):
+                    return False
+                raise SourceError(
+                    f"DuckDB {duckdb.__version__} cannot open {self._path}: "
+                    "it is damaged, encrypted or from a newer version."
+                ) from None
+        return True
+
+
+def _read_table(connection: Connection, name: TableName) -> StoredTable:
+    this_table = (
+        f"database_name = current_database() AND schema_name = {text_literal(name.schema or '')} "
+        f"AND table_name = {text_literal(name.name)}"
+    )
+    columns = stored_columns(connection, f"FROM {quoted(name)}")
+    sizes = connection.rows(f"SELECT estimated_size FROM duckdb_tables() WHERE {this_table}")
+    if not sizes:
+        return StoredTable(name, columns)
+    keys = connection.rows(
+        "SELECT constraint_type = 'PRIMARY KEY', constraint_column_names FROM duckdb_constraints() "
+        f"WHERE {this_table} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')"
+    )
+    formulas = connection.rows(
+        "SELECT column_name, generation_expression FROM duckdb_columns() "
+        f"WHERE {this_table} AND is_generated"
+    )
+    names = [stored.column.name for stored in columns]
+    ordered = [(primary, tuple(n for n in names if n in key)) for primary, key in keys]
+    return StoredTable(
+        name,
+        tuple(_with_origin(stored, dict(formulas), names) for stored in columns),
+        # A column of that name hides the row's own id.
+        () if "rowid" in map(str.lower, names) else (Place("rowid", "rowid"),),
+        next((key for primary, key in ordered if primary), ()),
+        tuple(key for primary, key in ordered if not primary),
+        sizes[0][0],
+    )
+
+
+def _with_origin(stored: StoredColumn, formulas: dict[str, str], names: list[str]) -> StoredColumn:
+    if stored.column.name not in formulas:
+        return stored
+    made_from = mentioned_columns(formulas[stored.column.name], names)
+    return replace(stored, column=replace(stored.column, derived_from=made_from))

@@ -1,0 +1,123 @@
+"""Queries on one relation in DuckDB."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+import duckdb
+import pyarrow as pa
+from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
+
+from tablelaw.sources.duckdb.connection import Connection
+from tablelaw.sources.protocols import Column, ColumnKind, Expression
+from tablelaw.sources.session import Canonical, StoredColumn, StoredTable, ranked, unchanged
+from tablelaw.sources.spelling import spell
+
+_BATCH_CELLS = 2**21
+_INTEGERS = [u + size + "int" for u in ("", "u") for size in ("tiny", "small", "big", "huge")]
+_TIMESTAMPS = ["timestamp" + unit for unit in ("", "_s", "_ms", "_ns", "tz_ns", " with time zone")]
+_KINDS: dict[str, ColumnKind] = {
+    **dict.fromkeys((*_INTEGERS, "integer", "uinteger"), "integer"),
+    **dict.fromkeys(("float", "double"), "float"),
+    **dict.fromkeys(_TIMESTAMPS, "timestamp"),
+    "decimal": "decimal",
+    "date": "date",
+    "time": "time",
+    "interval": "interval",
+    "varchar": "text",
+}
+
+
+def _one_zero_one_nan(value: Expression) -> Expression:
+    return case(
+        (value == literal_column("0"), literal_column("0")),
+        (func.isnan(value), literal_column("'nan'::FLOAT")),
+        else_=value,
+    )
+
+
+def _text(value: Expression) -> Expression:
+    return cast(value, Text)
+
+
+# Any type not named here is ranked.
+_CANONICAL: dict[str, Canonical] = {
+    **dict.fromkeys((*_KINDS.keys() - {"interval"}, "boolean", "blob", "uuid"), unchanged),
+    **dict.fromkeys(("float", "double"), _one_zero_one_nan),
+    # Arrow has no 128-bit integers.
+    **dict.fromkeys(("hugeint", "uhugeint"), _text),
+    "enum": func.enum_code,
+}
+
+
+def stored_columns(
+    connection: Connection, sql: str, *, may_collate: bool = True
+) -> tuple[StoredColumn, ...]:
+    with connection.guarded():
+        shape = connection.raw.sql(sql)
+    collated = may_collate and _has_collation(connection, sql)
+    return tuple(
+        StoredColumn(
+            Column(name, str(data_type), _KINDS.get(data_type.id, "other")),
+            ranked
+            if collated and data_type.id == "varchar"
+            else _CANONICAL.get(data_type.id, ranked),
+        )
+        for name, data_type in zip(shape.columns, shape.types, strict=True)
+    )
+
+
+def _has_collation(connection: Connection, sql: str) -> bool:
+    """DuckDB 2.0 shows a collation nowhere but in a table's definition."""
+    [(collated,)] = connection.rows(
+        f"CREATE OR REPLACE TEMP TABLE tablelaw_shape AS FROM ({sql}) LIMIT 0;"
+        "SELECT contains(sql, ' COLLATE ') FROM duckdb_tables() "
+        "WHERE temporary AND table_name = 'tablelaw_shape'"
+    )
+    return bool(collated)
+
+
+class DuckdbSession:
+    """Implements `Session`. A `stand_in` is the query by which a user reads the same file."""
+
+    dialect: Literal["duckdb"] = "duckdb"
+
+    def __init__(
+        self, connection: Connection, table: StoredTable, stand_in: str | None = None
+    ) -> None:
+        self._connection = connection
+        self._stand_in = stand_in
+        self.table = table
+
+    def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
+        return spell(query, self._stand_in if for_user else None)
+
+    def objection(self, sql: str) -> str | None:
+        raw = self._connection.raw
+        with self._connection.guarded():
+            try:
+                if len(raw.extract_statements(sql)) != 1:
+                    return "it holds a second statement."
+                raw.sql(sql)
+            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+                return " ".join(str(error).partition("\n\nLINE")[0].split())
+        return None
+
+    def describe(self, name: str, sql: str) -> StoredColumn:
+        [stored] = stored_columns(self._connection, sql)
+        return replace(stored, column=replace(stored.column, name=name))
+
+    def as_text(self, value: Expression) -> Expression:
+        return _text(value)
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._connection.rows(sql)
+
+    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        with self._connection.guarded():
+            result = self._connection.raw.sql(sql)
+            with result.to_arrow_reader(max(2048, _BATCH_CELLS // len(result.columns))) as reader:
+                for batch in reader:
+                    # An interrupt between two batches finds no query to stop.
+                    self._connection.budget.check()
+                    yield batch

@@ -1,0 +1,36 @@
+"""Choose the reader for a source. Each driver is imported only where it is needed."""
+
+import re
+from pathlib import Path
+
+from tablelaw.config.sources import SourceSettings
+from tablelaw.errors import UsageError
+from tablelaw.sources.protocols import Source
+from tablelaw.urls import is_postgres, without_password
+
+
+def open_source(settings: SourceSettings) -> Source:
+    """Check the URL's form. Nothing is connected to or read yet."""
+    if is_postgres(settings.url):
+        from tablelaw.sources.postgres.source import PostgresSource
+
+        return PostgresSource(settings)
+    if re.match(r"sc://|spark://|local(-cluster)?\[", settings.url):
+        from tablelaw.sources.spark import SparkSource
+
+        return SparkSource(settings)
+    if re.match(r"[\w+]{2,}://", settings.url):
+        raise UsageError(
+            f"The source {without_password(settings.url)} is of no kind that tablelaw reads. "
+            "Give a postgresql:// URL, or the path of a DuckDB, Parquet or CSV file."
+        )
+    from tablelaw.sources.duckdb.files import file_source
+
+    return file_source(Path(settings.url).expanduser(), settings)
+
+
+def open_data(name: str, data: object) -> Source:
+    """Serve an Arrow table or a data frame as a source with one table."""
+    from tablelaw.sources.duckdb.frames import frame_source
+
+    return frame_source(name, data)

@@ -1,0 +1,1 @@
+"""Postgres, through one psycopg connection for each table."""

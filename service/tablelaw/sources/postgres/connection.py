@@ -1,0 +1,127 @@
+"""A read-only transaction whose queries obey a budget."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import ExecStatus, TransactionStatus
+from psycopg.pq.abc import PGresult
+
+from tablelaw.budget import Budget
+from tablelaw.errors import SourceError, UsageError
+from tablelaw.sources.postgres.failures import connection_failure, query_failure
+from tablelaw.urls import libpq_url, without_password
+
+OLDEST_VERSION = 13
+_DEFAULTS = {"application_name": "tablelaw", "connect_timeout": 10, "keepalives_idle": 60}
+_LONGEST_TIMEOUT_MS = 2**31 - 1
+# Values are compared and shown as text, which must not depend on the role's own settings.
+_FORMATS = {
+    "TimeZone": "UTC",
+    "DateStyle": "ISO",
+    "IntervalStyle": "postgres",
+    "extra_float_digits": "3",
+    "bytea_output": "hex",
+    "standard_conforming_strings": "on",
+    # Compiling a query costs more than it saves on the many short ones.
+    "jit": "off",
+    # Joins are of a table to its own classes, whose number the planner cannot estimate.
+    "enable_nestloop": "off",
+}
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    try:
+        return {**_DEFAULTS, **conninfo_to_dict(libpq_url(url)), "client_encoding": "UTF8"}
+    except (psycopg.Error, UnicodeError):
+        raise UsageError("The Postgres URL has an unknown or malformed option.") from None
+
+
+class Transaction:
+    """Everything is set with SET LOCAL, since nothing else passes a transaction pooler."""
+
+    def __init__(self, connection: psycopg.Connection[Any], budget: Budget) -> None:
+        self.connection = connection
+        self.budget = budget
+
+    def begin(self, lock_timeout_seconds: float) -> None:
+        """Start, or start afresh. The snapshot is taken by the first query that follows."""
+        # The server's limits are a backstop for a client that dies: the budget cancels first.
+        limit = _milliseconds(self.budget.seconds_left + 2)
+        settings = _FORMATS | {
+            "statement_timeout": limit,
+            "idle_in_transaction_session_timeout": limit,
+            "lock_timeout": _milliseconds(lock_timeout_seconds),
+        }
+        with self.guarded():
+            self.connection.rollback()
+            self.connection.execute(
+                "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                + "".join(f"SET LOCAL {name} = '{value}';" for name, value in settings.items())
+                + "SAVEPOINT usable"
+            )
+
+    def rows(self, sql: str, parameters: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
+        with self.guarded():
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def parse(self, sql: str) -> PGresult:
+        """Describe one statement without running it. Call it inside `guarded()`."""
+        raw = self.connection.pgconn
+        raw.send_prepare(b"", sql.encode())
+        self.finish_command()
+        raw.send_describe_prepared(b"")
+        return self.finish_command()
+
+    def finish_command(self) -> PGresult:
+        """Wait for the result of a command that was sent past psycopg's cursors."""
+        result, *_ = self.connection.wait(psycopg.generators.execute(self.connection.pgconn))
+        if result.status == ExecStatus.FATAL_ERROR:
+            raise psycopg.errors.error_from_result(result)
+        return result
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Cancel the block's query with the budget, word its error, and recover from it."""
+        try:
+            with self.budget.cancelling(self._cancel):
+                yield
+        except psycopg.Error as error:
+            self.budget.check()
+            raise query_failure(error) from None
+        finally:
+            if self.connection.info.transaction_status == TransactionStatus.INERROR:
+                with suppress(psycopg.Error):
+                    self.connection.execute("ROLLBACK TO usable")
+
+    def _cancel(self) -> None:
+        with suppress(psycopg.Error):
+            self.connection.cancel_safe(timeout=5)
+
+
+@contextmanager
+def connect(url: str, budget: Budget) -> Iterator[Transaction]:
+    try:
+        # Named prepared statements would outlive the transaction in a pooler's connection.
+        connection = psycopg.connect(
+            autocommit=True, prepare_threshold=None, **connection_options(url)
+        )
+    except psycopg.Error as error:
+        cause, transient = connection_failure(error)
+        message = f"Cannot connect to {without_password(url)}: {cause}."
+        raise SourceError(message, transient=transient) from None
+    try:
+        if connection.info.server_version < OLDEST_VERSION * 10_000:
+            raise SourceError(f"This Postgres is too old: tablelaw reads {OLDEST_VERSION} and up.")
+        yield Transaction(connection, budget)
+    finally:
+        # A pooler throws away a server connection that is left inside a transaction.
+        with suppress(psycopg.Error):
+            connection.rollback()
+        connection.close()
+
+
+def _milliseconds(seconds: float) -> str:
+    return str(min(max(1, round(seconds * 1000)), _LONGEST_TIMEOUT_MS))

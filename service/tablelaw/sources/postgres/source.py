@@ -1,0 +1,107 @@
+"""A Postgres database as a source."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+from typing import Any, Literal
+
+import psycopg
+import pyarrow as pa
+from psycopg import errors
+from sqlalchemy import SelectBase, Text, cast
+
+from tablelaw.budget import Budget
+from tablelaw.config.sources import SourceSettings
+from tablelaw.config.tables import TableSettings
+from tablelaw.errors import SourceError
+from tablelaw.sources.postgres import catalog
+from tablelaw.sources.postgres.connection import Transaction, connect, connection_options
+from tablelaw.sources.postgres.copying import copy_batches
+from tablelaw.sources.protocols import Expression, Snapshot, TableName
+from tablelaw.sources.session import StoredColumn
+from tablelaw.sources.snapshot import SqlSnapshot
+from tablelaw.sources.spelling import quoted, spell
+
+_ATTEMPTS = 3
+# pg_class is read as of the snapshot, while the function sees the present.
+_REWRITTEN_SINCE_SNAPSHOT = """
+    SELECT FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
+    WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.relation >= 16384
+      AND (c.oid IS NULL OR c.relfilenode <> pg_relation_filenode(c.oid))
+"""
+
+
+class PostgresSource:
+    def __init__(self, settings: SourceSettings) -> None:
+        connection_options(settings.url)
+        self._url = settings.url
+        self._lock_seconds = settings.lock_timeout.total_seconds()
+
+    def tables(self) -> Sequence[TableName]:
+        with connect(self._url, Budget(seconds=60)) as transaction:
+            transaction.begin(self._lock_seconds)
+            return catalog.list_tables(transaction)
+
+    @contextmanager
+    def snapshot(
+        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+    ) -> Iterator[Snapshot]:
+        with connect(self._url, budget) as transaction:
+            self._lock(transaction, name)
+            yield SqlSnapshot(PostgresSession(transaction, name), settings, run_date)
+
+    def _lock(self, transaction: Transaction, name: TableName) -> None:
+        """Lock, then take the snapshot: one from before a TRUNCATE would see no rows at all."""
+        execute = transaction.connection.execute
+        for _ in range(_ATTEMPTS):
+            transaction.begin(self._lock_seconds)
+            # LOCK refuses materialized views, foreign tables and rights on single columns.
+            # There a query takes the lock, after its snapshot, and the check below makes up for it.
+            with (
+                transaction.guarded(),
+                suppress(errors.WrongObjectType, errors.InsufficientPrivilege),
+            ):
+                execute(f"LOCK TABLE {quoted(name)} IN ACCESS SHARE MODE")
+            with transaction.guarded():
+                # Going back to a savepoint frees the locks taken since, so a new one follows.
+                execute(f"SELECT FROM {quoted(name)} LIMIT 0; SAVEPOINT usable")
+            if not transaction.rows(_REWRITTEN_SINCE_SNAPSHOT):
+                return
+        raise SourceError(f"{name} is being reloaded. Run after the load.", transient=True)
+
+
+class PostgresSession:
+    """Implements `Session`."""
+
+    dialect: Literal["postgres"] = "postgres"
+
+    def __init__(self, transaction: Transaction, name: TableName) -> None:
+        self._transaction = transaction
+        self.table = catalog.read_table(transaction, name)
+
+    def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
+        return spell(query)
+
+    def objection(self, sql: str) -> str | None:
+        with self._transaction.guarded():
+            try:
+                self._transaction.parse(sql)
+            except (
+                psycopg.ProgrammingError,
+                psycopg.DataError,
+                psycopg.NotSupportedError,
+            ) as error:
+                return f"{error.diag.message_primary}. {error.diag.message_hint or ''}".strip()
+        return None
+
+    def describe(self, name: str, sql: str) -> StoredColumn:
+        return catalog.describe_result(self._transaction, name, sql)
+
+    def as_text(self, value: Expression) -> Expression:
+        return cast(value, Text)
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._transaction.rows(sql)
+
+    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        return copy_batches(self._transaction, sql)

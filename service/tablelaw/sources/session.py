@@ -1,0 +1,77 @@
+"""What a kind of database provides, for `SqlSnapshot` to build on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+import pyarrow as pa
+from sqlalchemy import SelectBase, case, func, null
+
+from tablelaw.sources.protocols import Column, Expression, TableName
+
+Canonical = Callable[[Expression], Expression]
+
+
+def unchanged(value: Expression) -> Expression:
+    return value
+
+
+def ranked(value: Expression) -> Expression:
+    """The canonical form that suits any type, at the price of a sort."""
+    return case((value.is_distinct_from(null()), func.dense_rank().over(order_by=value)))
+
+
+@dataclass(frozen=True, slots=True)
+class StoredColumn:
+    column: Column
+    canonical: Canonical = ranked
+    composite: bool = False
+    """SQL's IS NULL looks inside its values."""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A part of a row's position, which names the row where no key does."""
+
+    name: str
+    column: str
+    """The hidden column that holds it."""
+    integer: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTable:
+    """A relation as its catalog has it. A column with a `skipped_reason` is never selected."""
+
+    name: TableName
+    columns: tuple[StoredColumn, ...]
+    place: tuple[Place, ...] = ()
+    primary_key: tuple[str, ...] = ()
+    unique_keys: tuple[tuple[str, ...], ...] = ()
+    estimated_rows: int | None = None
+    filtered: bool = False
+
+
+class Session(Protocol):
+    """A connection that sees one state of one table. It raises only tablelaw's errors."""
+
+    @property
+    def dialect(self) -> Literal["postgres", "duckdb", "spark"]: ...
+
+    @property
+    def table(self) -> StoredTable: ...
+
+    def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
+        """Render a query with its values inline; `for_user`, so that it runs outside this session."""
+
+    def objection(self, sql: str) -> str | None:
+        """Why this is not one valid query that only reads, or None. No row is read to find out."""
+
+    def describe(self, name: str, sql: str) -> StoredColumn:
+        """The one column that a query returns, under the given name."""
+
+    def as_text(self, value: Expression) -> Expression: ...
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    def batches(self, sql: str) -> Iterator[pa.RecordBatch]: ...

@@ -1,0 +1,221 @@
+"""A table's settings laid over a session: the snapshot that every kind of database shares."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any, Literal
+
+import pyarrow as pa
+from sqlalchemy import (
+    FromClause,
+    Select,
+    SelectBase,
+    column,
+    func,
+    literal_column,
+    null,
+    select,
+    table,
+)
+from sqlalchemy.sql import operators
+from sqlalchemy.types import NullType
+
+from tablelaw.config.tables import TableSettings
+from tablelaw.errors import SourceError, UsageError, suggestion
+from tablelaw.sources.limits import check_column_count
+from tablelaw.sources.names import mentioned_columns, unused_name
+from tablelaw.sources.protocols import Column, Expression, TableInfo
+from tablelaw.sources.session import Session, StoredColumn
+
+_QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`"""
+
+
+class _Composite(NullType):
+    """Makes IS NULL ask about the value itself, as GROUP BY and count() do, not its fields."""
+
+    class Comparator(NullType.Comparator[Any]):
+        def operate(self, op: Any, *other: Any, **options: Any) -> Expression:
+            if op is operators.is_:
+                return self.expr.is_not_distinct_from(null())
+            if op is operators.is_not:
+                return self.expr.is_distinct_from(null())
+            return super().operate(op, *other, **options)
+
+    comparator_factory = Comparator
+
+
+class SqlSnapshot:
+    """Implements `Snapshot`."""
+
+    def __init__(self, session: Session, settings: TableSettings, run_date: date) -> None:
+        self._session = session
+        self._run_date = run_date
+        self._stored = session.table
+        self._table = table(self._stored.name.name, schema=self._stored.name.schema)
+        self._columns = {stored.column.name: stored for stored in self._stored.columns}
+        self._values: dict[str, Expression] = {
+            name: column(name, _Composite() if stored.composite else None)
+            for name, stored in self._columns.items()
+            if stored.column.skipped_reason is None
+        }
+        for name, fragment in settings.computed.items():
+            self._add_computed(name, fragment)
+        check_column_count(len(self._columns.keys() - set(settings.exclude)))
+        self._skip_ungroupable()
+        key = tuple(self.column(name).name for name in settings.key) or self._primary_key()
+        for name in settings.exclude:
+            self._skip(self._find(name).column.name, "excluded")
+        self._integer_parts = {n for n in key if self._has_plain_values(n)}
+        self.relation, self.row_key = self._relation_and_row_key(key, settings.where)
+        self.info = self._info()
+        if set(key) != set(self._stored.primary_key) and key:
+            self._check_unique(key)
+
+    @property
+    def dialect(self) -> Literal["postgres", "duckdb", "spark"]:
+        return self._session.dialect
+
+    def row_key_part(self, name: str, value: Expression | None = None) -> Expression:
+        part = self.row_key[name] if value is None else value
+        return part if name in self._integer_parts else self._session.as_text(part)
+
+    def column(self, name: str) -> Column:
+        found = self._find(name).column
+        if found.skipped_reason is not None:
+            raise UsageError(
+                f"The column {name!r} of {self._stored.name} cannot be used: "
+                f"{found.skipped_reason}."
+            )
+        return found
+
+    def canonical(self, name: str) -> Expression:
+        return self._columns[name].canonical(self.relation.c[name])
+
+    def as_text(self, name: str, value: Expression | None = None) -> Expression:
+        return self._session.as_text(self.relation.c[name] if value is None else value)
+
+    def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
+        return self._session.rows(self._session.spell(query))
+
+    def batches(self, query: SelectBase) -> Iterator[pa.RecordBatch]:
+        return self._session.batches(self._session.spell(query))
+
+    def sql(self, query: SelectBase) -> str:
+        return self._session.spell(query, for_user=True)
+
+    def _find(self, name: str) -> StoredColumn:
+        if name not in self._columns:
+            hint = suggestion(name, self._columns)
+            raise UsageError(f"{self._stored.name} has no column {name!r}.{hint}")
+        return self._columns[name]
+
+    def _skip(self, name: str, reason: str) -> None:
+        stored = self._columns[name]
+        self._columns[name] = replace(stored, column=replace(stored.column, skipped_reason=reason))
+
+    def _select(self, *values: Expression) -> Select[Any]:
+        return select(*values).select_from(self._table)
+
+    def _objection(self, query: SelectBase) -> str | None:
+        return self._session.objection(self._session.spell(query))
+
+    def _expression(self, setting: str, fragment: str, *, condition: bool = False) -> Expression:
+        """Admit the user's SQL once the database has read it as a single expression."""
+        day = f"DATE '{self._run_date.isoformat()}'"
+        sql = re.sub(
+            rf"'\{{run_date\}}'|\{{run_date\}}|({_QUOTED})", lambda m: m[1] or day, fragment
+        )
+        # The line break ends a trailing comment.
+        sql += "\n" if "--" in sql else ""
+        enclosed: Expression = literal_column(f"({sql})")
+        # What parses both with and without brackets can neither close them nor end the statement.
+        # In WHERE, aggregates and functions that return many rows are refused as well.
+        for form in (f"({sql})", sql):
+            test = form if condition else f"CASE WHEN {form} IS NULL THEN true END"
+            probe = self._select(literal_column("1")).where(literal_column(test))
+            if objection := self._objection(probe):
+                raise UsageError(
+                    f"{setting} of {self._stored.name} must be one SQL expression "
+                    f"over its columns: {objection}"
+                )
+        return enclosed
+
+    def _add_computed(self, name: str, fragment: str) -> None:
+        if name.casefold() in map(str.casefold, self._columns) or not 0 < len(name.encode()) < 64:
+            raise UsageError(
+                f"The computed column {name!r} of {self._stored.name} needs a name of its own, "
+                "of 1 to 63 bytes."
+            )
+        value = self._expression(f"The computed column {name!r}", fragment)
+        stored = self._session.describe(name, self._session.spell(self._select(value)))
+        made_from = mentioned_columns(fragment, [c.column.name for c in self._stored.columns])
+        self._columns[name] = replace(stored, column=replace(stored.column, derived_from=made_from))
+        self._values[name] = value.label(name)
+
+    def _skip_ungroupable(self) -> None:
+        """Ask the database which types it can group and order: all at once, then one by one."""
+        by_type: dict[str, list[str]] = {}
+        for name in self._values:
+            by_type.setdefault(self._columns[name].column.data_type, []).append(name)
+
+        def groupable(data_types: list[str]) -> bool:
+            samples = self._select(*(self._values[by_type[t][0]] for t in data_types)).subquery()
+            return not self._objection(select(samples).group_by(*samples.c).order_by(*samples.c))
+
+        if by_type and not groupable(list(by_type)):
+            for data_type in [t for t in by_type if not groupable([t])]:
+                for name in by_type[data_type]:
+                    self._skip(name, f"values of type {data_type} cannot be grouped and ordered")
+
+    def _is_usable(self, name: str) -> bool:
+        return self._columns[name].column.skipped_reason is None
+
+    def _has_plain_values(self, name: str) -> bool:
+        found = self._columns[name].column
+        return found.kind == "integer" or found.data_type.lower() == "boolean"
+
+    def _primary_key(self) -> tuple[str, ...]:
+        """An excluded column may be a secret, so it names no row unless `key` says so."""
+        key = self._stored.primary_key
+        return key if all(map(self._is_usable, key)) else ()
+
+    def _relation_and_row_key(
+        self, key: tuple[str, ...], where: str | None
+    ) -> tuple[FromClause, Mapping[str, Expression]]:
+        values = {n: value for n, value in self._values.items() if self._is_usable(n) or n in key}
+        if not values:
+            raise SourceError(
+                f"No column of {self._stored.name} can be profiled: each is excluded, "
+                "unreadable or of a type that cannot be grouped."
+            )
+        labels = {name: name for name in key}
+        for place in () if key else self._stored.place:
+            labels[place.name] = label = unused_name(place.column, values)
+            values[label] = column(place.column).label(label)
+            if place.integer:
+                self._integer_parts.add(place.name)
+        query = self._select(*values.values())
+        if where is not None:
+            query = query.where(self._expression("The filter `where`", where, condition=True))
+        relation = query.subquery("source_rows")
+        return relation, {name: relation.c[label] for name, label in labels.items()}
+
+    def _info(self) -> TableInfo:
+        stored = self._stored
+        keys = dict.fromkeys(key for key in (stored.primary_key, *stored.unique_keys) if key)
+        return TableInfo(
+            stored.name,
+            tuple(each.column for each in self._columns.values()),
+            tuple(key for key in keys if all(map(self._is_usable, key))),
+            stored.estimated_rows,
+            stored.filtered,
+        )
+
+    def _check_unique(self, key: tuple[str, ...]) -> None:
+        repeated = select(literal_column("1")).select_from(self.relation)
+        if self.rows(repeated.group_by(*self.row_key.values()).having(func.count() > 1).limit(1)):
+            raise SourceError(
+                f"The key ({', '.join(key)}) of {self._stored.name} is not unique, so it cannot "
+                "name rows. Add a column to `key` or remove the setting."
+            )

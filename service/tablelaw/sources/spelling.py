@@ -1,0 +1,51 @@
+"""SQLAlchemy statements as SQL text, for Postgres and for DuckDB, which reads the same dialect."""
+
+from typing import Any
+
+from sqlalchemy import ClauseElement, TableClause
+from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect, PGIdentifierPreparer
+from sqlalchemy.sql.compiler import SQLCompiler
+
+from tablelaw.sources.protocols import TableName
+
+
+class _Preparer(PGIdentifierPreparer):
+    def _requires_quotes(self, value: str) -> bool:
+        # Reserved words differ between databases and grow with each version.
+        return True
+
+
+class _Compiler(PGCompiler):
+    def visit_table(self, table: TableClause, *args: Any, **options: Any) -> str:
+        name: str = super().visit_table(table, *args, **options)  # type: ignore[no-untyped-call]
+        stand_in = options.get("stand_in")
+        return f"({stand_in}) AS {name}" if name and stand_in else name
+
+    def render_literal_value(self, value: Any, type_: Any) -> str:
+        # A backslash is an ordinary character in both databases.
+        return SQLCompiler.render_literal_value(self, value, type_)
+
+
+class _Dialect(PGDialect):
+    statement_compiler = _Compiler
+    preparer = _Preparer
+    max_identifier_length = 10**6
+
+
+# Under any other style, a % in a name would be doubled.
+_DIALECT = _Dialect(paramstyle="named")  # type: ignore[no-untyped-call]
+
+
+def spell(query: ClauseElement, stand_in: str | None = None) -> str:
+    """Render a statement with its values inline. A `stand_in` query replaces its one table."""
+    options = {"literal_binds": True, "stand_in": stand_in}
+    return str(query.compile(dialect=_DIALECT, compile_kwargs=options))
+
+
+def quoted(name: str | TableName) -> str:
+    parts = (name,) if isinstance(name, str) else (name.schema, name.name)
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts if part is not None)
+
+
+def text_literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
