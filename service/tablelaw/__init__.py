@@ -1,1 +1,20 @@
 """Finds the rules that a database's tables obey and the rows that break them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tablelaw.errors import TablelawError
+
+if TYPE_CHECKING:
+    from tablelaw.jobs.api import profile, run
+
+__all__ = ["TablelawError", "profile", "run"]
+
+_MODULES = {"profile": "api", "run": "api"}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that `tablelaw --help` does not wait for the engines."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tablelaw' has no attribute {name!r}")
+    return getattr(import_module(f"tablelaw.jobs.{_MODULES[name]}"), name)

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     ValidationError,
     WithJsonSchema,
 )
@@ -91,11 +92,23 @@ def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+def switch(value: object) -> object:
+    """Read `true` as a section with its defaults, and `false` as none."""
+    if isinstance(value, bool):
+        return {} if value else None
+    return value
+
+
 def _listed(value: object) -> object:
     return (value,) if isinstance(value, str) else value
 
 
-Duration = Annotated[timedelta, BeforeValidator(parse_duration), WithJsonSchema({"type": "string"})]
+Duration = Annotated[
+    timedelta,
+    BeforeValidator(parse_duration),
+    PlainSerializer(lambda span: f"{span.total_seconds():f}s", when_used="json"),
+    WithJsonSchema({"type": "string"}),
+]
 Timeout = Annotated[Duration, Field(gt=timedelta(0))]
 # A decimal, so that a threshold is compared exactly as it was written.
 Share = Annotated[Decimal, Field(ge=0, lt=1, decimal_places=18)]

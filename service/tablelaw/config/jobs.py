@@ -1,5 +1,6 @@
 """Settings of jobs, and of the file as a whole."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -7,10 +8,10 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, ByteSize, Field, model_validator
 
 from tablelaw.config.base import Settings, Timeout
-from tablelaw.config.operations import AlertSettings, MonitoringSettings, RetrySettings
+from tablelaw.config.operations import AlertSettings, MonitoringSettings, RetrySettings, Schedule
 from tablelaw.config.sources import SourceSettings
 from tablelaw.config.tables import Discovery, DiscoverySettings, TableSettings
-from tablelaw.errors import suggestion
+from tablelaw.errors import UsageError, suggestion
 
 DEFAULT_STORE = "sqlite:///tablelaw.sqlite"
 
@@ -32,7 +33,7 @@ TableEntry = Annotated[
 
 class JobSettings(Settings):
     source: str
-    schedule: str | None = None
+    schedule: Schedule | None = None
     """A cron expression. Without one, only `run` starts the job."""
     timezone: ZoneInfo = ZoneInfo("UTC")
     engine: Literal["auto", "hybrid", "pushdown"] = "auto"
@@ -63,6 +64,17 @@ class Config(Settings):
     monitoring: MonitoringSettings | None = None
     retention: Timeout | None = None
     """Delete history older than this after each run."""
+
+    def job(self, name: str) -> JobSettings:
+        if name not in self.jobs:
+            raise UsageError(f"There is no job {name!r}.{suggestion(name, self.jobs)}")
+        return self.jobs[name]
+
+    def job_names(self, wanted: Sequence[str] = ()) -> list[str]:
+        """The wanted jobs, once each is known to exist; by default, all."""
+        if not self.jobs:
+            raise UsageError("The configuration has no jobs. Add one under `jobs`.")
+        return [name for name in wanted or self.jobs if self.job(name)]
 
     @model_validator(mode="after")
     def _sources_exist(self) -> Self:

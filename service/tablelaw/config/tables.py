@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from tablelaw.config.audits import AuditSettings
-from tablelaw.config.base import ColumnNames, Settings, Share
+from tablelaw.config.base import ColumnNames, Settings, Share, switch
 from tablelaw.config.decisions import DecisionSettings, NormalizeSettings
 
 
@@ -21,19 +21,13 @@ class DiscoverySettings(Settings):
     """Also find the tolerance dependencies at this relative tolerance."""
 
 
-def _switch(value: object) -> object:
-    if isinstance(value, bool):
-        return {} if value else None
-    return value
-
-
 Discovery = Annotated[
     DiscoverySettings | None,
-    BeforeValidator(_switch, json_schema_input_type=DiscoverySettings | bool),
+    BeforeValidator(switch, json_schema_input_type=DiscoverySettings | bool),
 ]
 Normalize = Annotated[
     NormalizeSettings | None,
-    BeforeValidator(_switch, json_schema_input_type=NormalizeSettings | bool),
+    BeforeValidator(switch, json_schema_input_type=NormalizeSettings | bool),
 ]
 
 

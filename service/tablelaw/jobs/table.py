@@ -1,0 +1,197 @@
+"""Analyses one table, step by step, and says how that ended."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from tablelaw.budget import Budget
+from tablelaw.errors import LimitError, StoppedError, TablelawError
+from tablelaw.findings.evidence import Rule, RuleResult
+from tablelaw.findings.history import Memory
+from tablelaw.findings.identity import Subject
+from tablelaw.findings.tables import TableResult
+from tablelaw.jobs.context import OpenTable
+from tablelaw.jobs.discovery import column_profiles, discover
+from tablelaw.jobs.rules import check_rules
+from tablelaw.jobs.suspects import find_suspects
+from tablelaw.jobs.task import Task
+
+log = logging.getLogger(__name__)
+
+_FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
+
+
+def declared_rules(task: Task, memory: Memory) -> list[Rule]:
+    """The configuration's rules, then the accepted ones that it does not restate."""
+    rules = [
+        Rule(Subject("rule", r.unique or r.determinant or (), r.dependent), r.max_error, r.nulls)
+        for r in task.settings.rules
+    ]
+    stated = [(set(rule.subject.columns), rule.subject.dependent) for rule in rules]
+    return rules + [
+        rule
+        for rule in memory.rules
+        if (set(rule.subject.columns), rule.subject.dependent) not in stated
+    ]
+
+
+def unchecked(task: Task, memory: Memory, result: TableResult) -> TableResult:
+    """List the declared checks that the result lacks, as not made, for the result's reason."""
+    reason = result.reason or ""
+    rules = result.rules or [RuleResult(r, None, reason) for r in declared_rules(task, memory)]
+    audits = list(result.audits)
+    for settings in task.settings.audits:
+        if all(made.audit != settings.name for made in audits):
+            from tablelaw.jobs.audits import unchecked_audit
+
+            audits += unchecked_audit(settings, reason)
+    return replace(result, rules=rules, audits=audits)
+
+
+def analyse_table(
+    task: Task, memory: Memory, budget: Budget
+) -> tuple[TableResult, TablelawError | None]:
+    """Return the table's result and, if it failed, the error. Only a stop is raised."""
+    started = time.monotonic()
+    analysis = _Analysis(task, memory)
+    error = None
+    try:
+        budget.progress("opening")
+        with task.snapshot(budget) as snapshot:
+            analysis.run(OpenTable.of(snapshot, budget, task.job.engine))
+    except StoppedError:
+        raise
+    except Exception as caught:
+        error = _in_our_words(caught)
+        analysis.fail(error)
+    result = replace(analysis.result, seconds=time.monotonic() - started)
+    return unchecked(task, memory, result), error
+
+
+def _in_our_words(error: Exception) -> TablelawError:
+    if isinstance(error, TablelawError):
+        return error
+    log.exception("unexpected error")
+    # Its own text may quote a row.
+    ours = TablelawError(
+        f"The analysis met an unexpected {type(error).__name__}, which is a fault in tablelaw. "
+        "`--log-format json` shows where."
+    )
+    ours.__cause__ = error
+    return ours
+
+
+class _Analysis:
+    """Builds up a result. Declared checks come first, so that no search can use up their time.
+
+    Optional steps import their code when they run, which keeps start-up short.
+    """
+
+    def __init__(self, task: Task, memory: Memory) -> None:
+        self._task = task
+        self._memory = memory
+        self._discovery = task.job.discovery_for(task.settings)
+        self._shortfalls: list[str | None] = []
+        self.result = TableResult(task.job.source, str(task.name), "ok")
+
+    def run(self, table: OpenTable) -> None:
+        self._add(
+            row_count=table.row_count,
+            engine=table.engine,
+            filtered=table.snapshot.info.filtered,
+            columns=column_profiles(table.snapshot),
+        )
+        if table.row_count == 0:
+            cause = "No row passes the filter." if self._task.settings.where else "It has no rows."
+            self._add(status="empty", reason=_FILTERED if self.result.filtered else cause)
+            return
+        self._check(table)
+        self._discover(table)
+        self._advise(table)
+        reasons = [reason for reason in dict.fromkeys(self._shortfalls) if reason]
+        self._add(
+            engine=table.engine,
+            status="partial" if reasons else "ok",
+            reason=" ".join(reasons + [_FILTERED] * self.result.filtered) or None,
+        )
+
+    def fail(self, error: TablelawError) -> None:
+        """Keep the checks that were made, but no discoveries, as the last whole ones stand."""
+        made = self.result
+        self.result = TableResult(
+            made.source,
+            made.table_name,
+            "failed",
+            str(error),
+            transient=error.transient,
+            row_count=made.row_count,
+            engine=made.engine,
+            rules=made.rules,
+            audits=made.audits,
+        )
+
+    def _check(self, table: OpenTable) -> None:
+        if rules := declared_rules(self._task, self._memory):
+            with self._step(table, "checking rules"):
+                self._add(rules=check_rules(table, rules))
+        for settings in self._task.settings.audits:
+            from tablelaw.jobs.audits import run_audit
+
+            with self._step(table, f"auditing {settings.name}"):
+                audits = run_audit(table, settings, values=True)
+                self._add(audits=[*self.result.audits, *audits])
+
+    def _discover(self, table: OpenTable) -> None:
+        settings = self._discovery
+        if settings is not None:
+            with self._step(table, "reading"):
+                found = discover(table, settings, self._memory.tracked)
+                self._shortfalls.append(found.reason)
+                self._add(
+                    searched=True,
+                    columns=found.columns,
+                    dependencies=found.dependencies,
+                    keys=found.keys,
+                    observations=found.observations,
+                    remeasured=found.remeasured,
+                    complete_level=found.complete_level,
+                )
+        with self._step(table, "looking for suspect cells"):
+            suspects = find_suspects(table, settings, self.result.dependencies, self.result.rules)
+            self._add(suspects=suspects)
+        if settings is not None and settings.tolerance is not None:
+            from tablelaw.jobs.tolerance import discover_tolerance
+
+            with self._step(table, "searching for tolerance dependencies"):
+                close = discover_tolerance(table, settings)
+                self._shortfalls.append(close.reason)
+                self._add(tolerance_dependencies=close.dependencies, tolerance_keys=close.keys)
+
+    def _advise(self, table: OpenTable) -> None:
+        for settings in self._task.settings.decisions:
+            from tablelaw.jobs.decisions import analyse_decision
+
+            with self._step(table, "finding reducts"):
+                decision = analyse_decision(table, settings)
+                self._shortfalls.append(decision.reason)
+                self._add(decisions=[*self.result.decisions, decision])
+        if self._task.settings.normalize is not None:
+            from tablelaw.jobs.normalize import advise
+
+            with self._step(table, "finding the normal form"):
+                self._add(schema_advice=advise(table, self._task.settings.normalize))
+
+    @contextmanager
+    def _step(self, table: OpenTable, doing: str) -> Iterator[None]:
+        """A step that runs out of budget leaves the table partial."""
+        table.budget.progress(doing)
+        try:
+            yield
+        except LimitError as error:
+            self._shortfalls.append(str(error))
+
+    def _add(self, **findings: Any) -> None:
+        self.result = replace(self.result, **findings)

@@ -1,0 +1,24 @@
+"""Opens a test's table as a job's steps receive it."""
+
+from contextlib import contextmanager
+from datetime import date
+
+from tablelaw.budget import Budget
+from tablelaw.config.sources import SourceSettings
+from tablelaw.config.tables import TableSettings
+from tablelaw.jobs.context import OpenTable
+from tablelaw.sources.opening import open_source
+from tablelaw.sources.patterns import matching_tables
+
+RUN_DATE = date(2026, 3, 31)
+
+
+@contextmanager
+def open_table(database, name, engine="hybrid", *, budget=None, **table_settings):
+    """`database` is a fixture's database, a URL or a path."""
+    budget = budget or Budget()
+    source = open_source(SourceSettings(url=str(getattr(database, "url", database))))
+    [table] = matching_tables(name, source.tables())
+    settings = TableSettings.checked({"name": name, **table_settings})
+    with budget.running(), source.snapshot(table, settings, RUN_DATE, budget) as snapshot:
+        yield OpenTable.of(snapshot, budget, engine)
