@@ -1,0 +1,140 @@
+"""A table as the pushdown engine sees it: counts that the database makes, and slices of rows."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial, reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+from sqlalchemy import BigInteger, Select, cast, func, literal, select, union_all
+from sqlalchemy.dialects.postgresql import array
+
+from tablelaw.analysis.counts import Flags, Floats, Integers
+from tablelaw.budget import Budget
+from tablelaw.engines.hybrid.counts import HybridCounts
+from tablelaw.engines.hybrid.reading import counts_of_batches
+from tablelaw.engines.pushdown import queries, shards
+from tablelaw.engines.pushdown.candidates import Candidates, no_sums
+from tablelaw.engines.pushdown.parts import Batches, map_parts
+from tablelaw.engines.pushdown.statistics import ColumnStatistics
+from tablelaw.sources.protocols import Expression, Snapshot
+
+Query = Select[*tuple[Any, ...]]
+
+SLICES = 7
+"""A prime, so that a sum of equal hashes still reaches every slice."""
+_HASH_RANGE = 2**31 - 1
+# Small queries share a statement, to save round trips. Large ones do not, since a database may
+# hold the hash tables of all the branches of a UNION at once.
+_ROWS_PER_STATEMENT = 1_000_000
+_QUERIES_PER_STATEMENT = 32
+
+
+class RemoteTable:
+    """Columns are numbered as in `Counts`."""
+
+    def __init__(
+        self, snapshot: Snapshot, names: Sequence[str], budget: Budget, shard_bytes: int
+    ) -> None:
+        self.snapshot = snapshot
+        self.names = tuple(names)
+        self.budget = budget
+        self.shard_bytes = shard_bytes
+        self.rows = int(snapshot.rows(select(func.count()).select_from(snapshot.relation))[0][0])
+
+    @cached_property
+    def statistics(self) -> ColumnStatistics:
+        self.budget.progress("counting each column's values")
+        asked = [queries.column_query(self.snapshot.relation, name) for name in self.names]
+        row_itself = (self.rows, 0, 1, self.rows)
+        return ColumnStatistics(*np.array([*self._ask(asked), row_itself], dtype=np.float64).T)
+
+    def shard_rows(self, columns: int) -> int:
+        return self.shard_bytes // shards.typical_row_bytes(columns)
+
+    def sums(self, candidates: Candidates) -> Floats:
+        """Count each candidate in full, by a GROUP BY of its own."""
+        asked = []
+        for determinant, dependent, involved in zip(
+            candidates.determinants, candidates.dependents, candidates.involved(), strict=True
+        ):
+            name = self.names[dependent] if dependent < len(self.names) else None
+            known = self._known(involved) if candidates.ignore_nulls else []
+            asked.append(
+                queries.sums_query(self.snapshot.relation, self._named(determinant), name, *known)
+            )
+        return np.array(self._ask(asked)) if asked else no_sums(0)
+
+    def squares_where_known(self, dependents: Integers, known: Flags) -> Floats:
+        """Σ n_j² of each dependent, over the rows with no NULL in its `known` columns."""
+        asked = [
+            queries.column_query(self.snapshot.relation, self.names[column], *self._known(flags))
+            for column, flags in zip(dependents, known, strict=True)
+        ]
+        return np.array([squares for *_, squares in self._ask(asked)])
+
+    def first_shard(self) -> HybridCounts:
+        """Any rows, as many as one shard holds."""
+        query = self._canonical(np.arange(len(self.names)))
+        query = query.limit(max(1, self.shard_rows(len(self.names))))
+
+        def read(batches: Batches, budget: Budget) -> HybridCounts:
+            shard = next(shards.split(batches, self.shard_bytes), [])
+            return counts_of_batches(self.names, shard, budget)
+
+        return map_parts(self.snapshot, query, read, self.budget, parts=1, by=None)[0]
+
+    def slice_sums(
+        self, candidates: Candidates, counted: Floats, cut: Integers, index: int, *, whole: bool
+    ) -> Floats:
+        """Count over the rows whose values in the columns `cut` hash to slice `index`.
+
+        With `whole`, no class of `cut` is split between shards. An empty `cut` has one class, the
+        table. `counted` are the violations that each candidate already has.
+        """
+        columns = candidates.columns()
+        rows = self._canonical(np.union1d(columns, cut)).subquery()
+        hashes = [self._hash(rows.c[f"c{column}"]) for column in cut]
+        place = reduce(add, hashes) if hashes else cast(literal(0), BigInteger)
+        query = select(*(rows.c[f"c{column}"] for column in columns)).select_from(rows)
+        query = query.where(func.mod(place, SLICES) == index)
+        sums = map_parts(
+            self.snapshot,
+            query.add_columns(place.label(shards.CUT)) if whole else query,
+            partial(shards.tally, candidates.over(columns, counted), self.shard_bytes),
+            self.budget,
+            parts=self.rows // SLICES // max(1, self.shard_rows(len(columns))) + 1,
+            by=shards.CUT if whole else None,
+        )
+        return sum(sums, no_sums(len(candidates)))
+
+    def _canonical(self, columns: Integers) -> Query:
+        values = (self.snapshot.canonical(self.names[c]).label(f"c{c}") for c in columns)
+        return select(*values).select_from(self.snapshot.relation)
+
+    def _hash(self, value: Expression) -> Expression:
+        # Postgres has no hash function for values of any type, but it has one for any array.
+        postgres = self.snapshot.dialect == "postgres"
+        hashed = func.hash_array(array([value])) if postgres else func.hash(value)
+        return func.abs(cast(func.mod(hashed, _HASH_RANGE), BigInteger), type_=BigInteger)
+
+    def _named(self, flags: Flags) -> list[str]:
+        return [self.names[column] for column in np.flatnonzero(flags)]
+
+    def _known(self, flags: Flags) -> list[Expression]:
+        return queries.known(
+            self.snapshot.relation, self._named(flags & (self.statistics.nulls > 0))
+        )
+
+    def _ask(self, asked: Sequence[Query]) -> list[tuple[float, ...]]:
+        """Run queries that give one row each."""
+        together = int(np.clip(_ROWS_PER_STATEMENT // (self.rows + 1), 1, _QUERIES_PER_STATEMENT))
+        answers: list[tuple[float, ...]] = []
+        for start in range(0, len(asked), together):
+            numbered = (
+                query.add_columns(literal(place).label("place"))
+                for place, query in enumerate(asked[start : start + together])
+            )
+            rows = self.snapshot.rows(union_all(*numbered))
+            answers += [row[:-1] for row in sorted(rows, key=lambda row: row[-1])]
+        return answers
