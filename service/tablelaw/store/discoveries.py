@@ -1,0 +1,124 @@
+"""Storing dependencies and keys, and comparing them with the last result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from sqlalchemy import Connection, select
+
+from tablelaw.findings.dependencies import Dependency, Key
+from tablelaw.findings.history import Change, ChangeName
+from tablelaw.findings.identity import Nulls, Subject
+from tablelaw.findings.tables import TableResult
+from tablelaw.store.attempts import Attempt
+from tablelaw.store.inserts import insert_all
+from tablelaw.store.standing import Standing, advance
+from tablelaw.store.tables import discoveries
+
+
+@dataclass(slots=True)
+class Watched:
+    """A dependency or key in one result. It has no counts if it could not be measured."""
+
+    finding_id: str
+    subject: Subject
+    nulls: Nulls
+    violating_rows: int | None = None
+    compared_rows: int | None = None
+    accepted: bool | None = None
+    standing: Standing | None = None
+    """None while there is nothing to remember but the present error."""
+
+    @property
+    def error(self) -> float:
+        return (self.violating_rows or 0) / (self.compared_rows or 1)
+
+    @property
+    def present_standing(self) -> Standing:
+        return self.standing or Standing(self.error)
+
+    def change(self, name: ChangeName, before: float | None, after: float | None) -> Change:
+        return Change(self.finding_id, self.subject.kind, self.subject.label, name, before, after)
+
+
+def watched_in(connection: Connection, attempt_id: int | None) -> dict[str, Watched]:
+    """The findings of a result that the next run should measure again, by id."""
+    names = "finding_id kind columns dependent nulls violating_rows compared_rows accepted standing"
+    query = select(*(discoveries.c[name] for name in names.split()))
+    rows = connection.execute(query.where(discoveries.c.attempt_id == attempt_id))
+    watched = {}
+    for id_, kind, columns, dependent, nulls, violating, compared, accepted, state in rows:
+        standing = Standing(*state) if state else None
+        if not (standing and standing.forgotten):
+            subject = Subject(kind, tuple(columns), dependent)
+            watched[id_] = Watched(id_, subject, nulls, violating, compared, accepted, standing)
+    return watched
+
+
+def store_discoveries(attempt: Attempt, before: dict[str, Watched]) -> list[Change]:
+    """Insert the result's dependencies and keys, and those of `before` that are still watched."""
+    result = attempt.result
+    dependencies, keys = list(result.dependencies), list(result.keys)
+    now_dependencies = [_reported(result, found, found.violating_rows) for found in dependencies]
+    now_keys = [_reported(result, key, key.duplicate_rows) for key in keys]
+    reported = {found.finding_id: found for found in now_dependencies + now_keys}
+    unreported = [found for found in _remeasured(result) if found.finding_id not in reported]
+    unreported = [found for found in unreported if found.finding_id in before]
+
+    changes = list(_compare([*reported.values(), *unreported], before))
+    measured = reported.keys() | {found.finding_id for found in unreported}
+    usable = {column.name for column in result.columns if column.skipped_reason is None}
+    for old in (old for old in before.values() if old.finding_id not in measured):
+        needed = {*old.subject.columns, old.subject.dependent} - {None}
+        if result.missing or (result.columns and not needed <= usable):
+            changes.append(old.change("gone", old.present_standing.error, None))
+        elif result.searched or result.status == "partial":
+            carried = Watched(old.finding_id, old.subject, old.nulls)
+            unreported.append(replace(carried, standing=old.present_standing))
+
+    _insert(attempt, dependencies, now_dependencies, reported=True)
+    _insert(attempt, keys, now_keys, reported=True)
+    _insert(attempt, unreported, unreported, reported=False)
+    return changes
+
+
+def _reported(result: TableResult, found: Dependency | Key, violating_rows: int) -> Watched:
+    subject = found.subject
+    finding_id = subject.finding_id(result.source, result.table_name)
+    return Watched(finding_id, subject, found.nulls, violating_rows, found.compared_rows, True)
+
+
+def _remeasured(result: TableResult) -> Iterator[Watched]:
+    for found in result.remeasured:
+        finding_id = found.subject.finding_id(result.source, result.table_name)
+        counts = found.violating_rows, found.compared_rows
+        yield Watched(finding_id, found.subject, found.nulls, *counts, found.accepted)
+
+
+def _compare(measured: list[Watched], before: dict[str, Watched]) -> Iterator[Change]:
+    """Yield the news about each finding, and note its new standing on it."""
+    for found in measured:
+        error = found.error
+        old = before.get(found.finding_id)
+        if old is None:
+            yield found.change("new", None, error)
+        elif old.standing is not None or old.error != error or not found.accepted:
+            standing, change = advance(old.present_standing, error, bool(found.accepted))
+            found.standing = None if standing == Standing(error) else standing
+            if change:
+                yield found.change(change, old.present_standing.error, error)
+
+
+def _insert(
+    attempt: Attempt, findings: Sequence[object], watched: list[Watched], *, reported: bool
+) -> None:
+    own = ("finding_id", "violating_rows", "accepted", "standing")
+    of_subject = ("kind", "label", "columns", "dependent")
+    insert_all(
+        attempt.connection,
+        discoveries,
+        findings,
+        {"attempt_id": attempt.attempt_id, "reported": reported},
+        **{name: map(attrgetter(name), watched) for name in own},
+        **{name: map(attrgetter(f"subject.{name}"), watched) for name in of_subject},
+    )

@@ -1,0 +1,90 @@
+"""Storing a table's columns and the findings that have no history, and comparing its shape."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import select
+
+from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
+from tablelaw.findings.evidence import Suspect
+from tablelaw.findings.history import Change, ChangeName
+from tablelaw.findings.identity import Subject
+from tablelaw.findings.tables import TableResult
+from tablelaw.store import tables as t
+from tablelaw.store.attempts import Attempt
+from tablelaw.store.inserts import insert_all
+
+
+def store_profile(attempt: Attempt) -> None:
+    connection, result = attempt.connection, attempt.result
+    owner = {"attempt_id": attempt.attempt_id}
+    positions = range(1, len(result.columns) + 1)
+    insert_all(connection, t.column_profiles, result.columns, owner, position=positions)
+    insert_all(connection, t.observations, result.observations, owner)
+    insert_all(
+        connection,
+        t.suspects,
+        result.suspects,
+        {**owner, **attempt.withheld},
+        fingerprint=attempt.fingerprints(result.suspects),
+        **_subjects(result, result.suspects),
+    )
+    for found in (result.tolerance_dependencies, result.tolerance_keys):
+        levels = (float(each.tolerance) for each in found)
+        subjects = _subjects(result, found)
+        insert_all(connection, t.tolerance_findings, found, owner, tolerance=levels, **subjects)
+
+
+def _subjects(
+    result: TableResult, findings: Sequence[Suspect | ToleranceDependency | ToleranceKey]
+) -> dict[str, list[object]]:
+    subjects = [found.subject for found in findings]
+    ids = {each: each.finding_id(result.source, result.table_name) for each in set(subjects)}
+    parts = {name: [getattr(s, name) for s in subjects] for name in ("kind", "label", "columns")}
+    return {"finding_id": [ids[subject] for subject in subjects], **parts}
+
+
+def column_changes(attempt: Attempt, previous_id: int | None) -> Iterator[Change]:
+    """Added, dropped and retyped columns."""
+    result = attempt.result
+    if previous_id is None or not result.columns:
+        return
+    profiles = t.column_profiles.c
+    query = select(profiles.name, profiles.data_type).where(profiles.attempt_id == previous_id)
+    before = dict(attempt.connection.execute(query.order_by(profiles.position)).all())
+    after = {column.name: column.data_type for column in result.columns}
+    for name in (before | after) if before else ():
+        subject = Subject("column", (name,))
+        if name not in before:
+            yield _change(result, subject, name, "new", f"added as {after[name]}")
+        elif name not in after:
+            yield _change(result, subject, name, "gone", "dropped")
+        elif before[name] != after[name]:
+            detail = f"retyped from {before[name]} to {after[name]}"
+            yield _change(result, subject, name, "broken", detail)
+
+
+def status_changes(result: TableResult, before: str | None, was_missing: bool) -> list[Change]:
+    """A table that fails, empties, goes or comes back. `ok` and `partial` count alike."""
+    change: ChangeName | None = None
+    read = result.status in ("ok", "partial")
+    if result.missing:
+        change = None if was_missing else "gone"
+    elif result.status == "failed":
+        change = None if before == "failed" else "broken"
+    elif was_missing:
+        change = "new"
+    elif before in ("ok", "partial"):
+        change = None if read else "worse"
+    elif before not in (None, result.status):
+        change = "better"
+    if change is None:
+        return []
+    detail = "read again" if read else f"{result.status}: {result.reason}".removesuffix(": None")
+    return [_change(result, Subject("table", ()), result.table_name, change, detail)]
+
+
+def _change(
+    result: TableResult, subject: Subject, label: str, change: ChangeName, detail: str
+) -> Change:
+    finding_id = subject.finding_id(result.source, result.table_name)
+    return Change(finding_id, subject.kind, label, change, detail=detail)

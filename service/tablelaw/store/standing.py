@@ -1,0 +1,52 @@
+"""When a change in a discovery's error is news.
+
+Bad news is told at once. Good news is told at once only if it is clear and the finding has not
+just gone back on earlier good news; else it must last for SETTLED runs. So a dependency that
+wavers around its threshold is called broken once, and not every other night.
+"""
+
+from typing import NamedTuple
+
+from tablelaw.findings.history import ChangeName
+
+# An error must grow or shrink by this factor, from where it was last told, to count as changed.
+CLEAR_FACTOR = 1.25
+SETTLED = 3
+# A finding that stays broken for this many runs is no longer measured.
+PATIENCE = 7
+
+
+class Standing(NamedTuple):
+    error: float
+    """The error that was last told."""
+    broken: bool = False
+    wavering: bool = False
+    """Bad news followed closely on good news."""
+    probation: int = 0
+    """For this many more runs, bad news means that the finding wavers."""
+    good_runs: int = 0
+    """Runs in a row with good news that has not been told."""
+    broken_runs: int = 0
+    """Runs in a row in which it was not accepted."""
+
+    @property
+    def forgotten(self) -> bool:
+        return self.broken_runs >= PATIENCE
+
+
+def advance(before: Standing, error: float, accepted: bool) -> tuple[Standing, ChangeName | None]:
+    """Take in one more measurement."""
+    wavering = before.wavering or before.probation > 0
+    quiet = before._replace(probation=max(before.probation - 1, 0), good_runs=0, broken_runs=0)
+    if not accepted:
+        if before.broken:
+            return quiet._replace(broken_runs=before.broken_runs + 1), None
+        return Standing(error, broken=True, wavering=wavering, broken_runs=1), "broken"
+    if not before.broken and error > before.error * CLEAR_FACTOR:
+        return Standing(error, wavering=wavering), "worse"
+    clearly_lower = error * CLEAR_FACTOR < before.error
+    if not (before.broken or clearly_lower):
+        return quiet, None
+    if (clearly_lower and not before.wavering) or before.good_runs + 1 >= SETTLED:
+        return Standing(error, probation=PATIENCE), "better"
+    return quiet._replace(good_runs=before.good_runs + 1), None

@@ -1,0 +1,162 @@
+"""What people decide about findings: to accept one as a rule, or to mute it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, union_all
+
+from tablelaw.errors import UsageError
+from tablelaw.findings.history import StoredFinding
+from tablelaw.findings.identity import RowKey
+from tablelaw.store import tables as t
+from tablelaw.store.connection import Store
+from tablelaw.store.inserts import insert_all
+from tablelaw.store.lookup import checked_prefix, starts_with, the_only
+from tablelaw.store.types import now
+
+# A row as a user names it: by its key, or by the value of a key of one column.
+RowName = RowKey | str
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    author: str
+    reason: str | None = None
+
+
+class _Mutable(NamedTuple):
+    fingerprint: str
+    row_key: RowKey | None
+
+
+def accept(store: Store, finding: StoredFinding, max_error: Decimal, by: Signature) -> str:
+    """Make a dependency or key a rule of every job that reads its table; return the rule's id."""
+    if finding.subject.kind not in ("dependency", "key"):
+        raise UsageError(f"{finding.subject.label} is not a discovered dependency or key.")
+    rule = replace(finding.subject, kind="rule")
+    rule_id = rule.finding_id(finding.source, finding.table_name)
+    values = _decision(finding, by) | {
+        "finding_id": rule_id,
+        "discovery_id": finding.finding_id,
+        "columns": rule.columns,
+        "dependent": rule.dependent,
+        "max_error": str(max_error),
+        "nulls": finding.nulls,
+    }
+    with store.writing() as connection:
+        connection.execute(delete(t.acceptances).filter_by(finding_id=rule_id))
+        connection.execute(insert(t.acceptances), values)
+    return rule_id
+
+
+def unaccept(store: Store, id_or_prefix: str) -> str:
+    """Withdraw a rule, named by its own id or by its discovery's; return its label."""
+    prefix, rules = checked_prefix(id_or_prefix), t.acceptances.c
+    named = starts_with(rules.finding_id, prefix) | starts_with(rules.discovery_id, prefix)
+    with store.writing() as connection:
+        withdrawal = delete(t.acceptances).where(named).returning(rules.finding_id, rules.label)
+        labels: dict[str, str] = dict(connection.execute(withdrawal).all())
+        return labels[the_only(set(labels), prefix, "accepted rule")]
+
+
+def mute_finding(
+    store: Store, finding: StoredFinding, by: Signature, expires_at: datetime | None
+) -> None:
+    with store.writing() as connection:
+        _mute(connection, finding, [_Mutable(t.WHOLE_FINDING, None)], by, expires_at)
+
+
+def mute_rows(
+    store: Store,
+    finding: StoredFinding,
+    names: Sequence[RowName] | None,
+    by: Signature,
+    expires_at: datetime | None,
+) -> int:
+    """Mute the named rows, or all that are listed now, until their values change."""
+    with store.writing() as connection:
+        rows = _listed_rows(connection, finding.finding_id)
+        if not rows:
+            raise UsageError(f"No rows are listed under {finding.subject.label}.")
+        rows = _chosen(rows, names, "listed under this finding")
+        _mute(connection, finding, rows, by, expires_at)
+    return len({str(row.row_key) for row in rows})
+
+
+def unmute(store: Store, id_or_prefix: str, names: Sequence[RowName] | None) -> int:
+    """Lift the mutes of the named rows, or every mute of the finding; return how many."""
+    prefix = checked_prefix(id_or_prefix)
+    query = select(*t.mutes.c["finding_id", "fingerprint", "row_key"])
+    with store.writing() as connection:
+        found = connection.execute(query.where(starts_with(t.mutes.c.finding_id, prefix))).all()
+        finding_id = the_only({row.finding_id for row in found}, prefix, "muted finding")
+        rows = _chosen([_Mutable(row.fingerprint, row.row_key) for row in found], names, "muted")
+        _lift(connection, finding_id, rows)
+    return len(rows)
+
+
+def _decision(finding: StoredFinding, by: Signature) -> dict[str, object]:
+    seen = ("finding_id", "run_id", "job", "source", "table_name")
+    place = {name: getattr(finding, name) for name in seen}
+    return place | asdict(by) | {"label": finding.subject.label, "created_at": now()}
+
+
+def _listed_rows(connection: Connection, finding_id: str) -> list[_Mutable]:
+    offenders = (
+        select(t.offenders.c.fingerprint, t.offenders.c.row_key)
+        .join_from(t.targets, t.checks, t.checks.c.attempt_id == t.targets.c.latest_id)
+        .join(
+            t.offenders,
+            t.offenders.c.check_id == func.coalesce(t.checks.c.evidence_id, t.checks.c.check_id),
+        )
+        .where(t.checks.c.finding_id == finding_id)
+    )
+    suspects = (
+        select(t.suspects.c.fingerprint, t.suspects.c.row_key)
+        .join_from(t.targets, t.suspects, t.suspects.c.attempt_id == t.targets.c.published_id)
+        .where(t.suspects.c.finding_id == finding_id)
+    )
+    rows = dict(connection.execute(union_all(offenders, suspects)).all())
+    return [_Mutable(*row) for row in rows.items()]
+
+
+def _chosen(rows: list[_Mutable], names: Sequence[RowName] | None, state: str) -> list[_Mutable]:
+    if names is None:
+        return rows
+    chosen = {}
+    for number, name in enumerate(names, start=1):
+        matches = {
+            row.fingerprint: row for row in rows if row.row_key and _names(name, row.row_key)
+        }
+        if not matches:
+            raise UsageError(
+                f"Row {number} of those given is not {state}. Give its row_key as a view shows it."
+            )
+        chosen |= matches
+    return list(chosen.values())
+
+
+def _names(name: RowName, row_key: RowKey) -> bool:
+    texts = {column: str(value) for column, value in row_key.items()}
+    if isinstance(name, str):
+        return [name] == list(texts.values())
+    return texts == {column: str(value) for column, value in name.items()}
+
+
+def _mute(
+    connection: Connection,
+    finding: StoredFinding,
+    rows: list[_Mutable],
+    by: Signature,
+    expires_at: datetime | None,
+) -> None:
+    _lift(connection, finding.finding_id, rows)
+    insert_all(connection, t.mutes, rows, _decision(finding, by) | {"expires_at": expires_at})
+
+
+def _lift(connection: Connection, finding_id: str, rows: list[_Mutable]) -> None:
+    one = delete(t.mutes).filter_by(finding_id=finding_id, fingerprint=bindparam("digest"))
+    connection.execute(one, [{"digest": row.fingerprint} for row in rows])

@@ -1,0 +1,77 @@
+"""Column types that behave alike on SQLite and Postgres."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Text, TypeDecorator
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.types import UserDefinedType
+
+# SQLite numbers a key by itself only if its type is spelled INTEGER.
+Id = BigInteger().with_variant(Integer(), "sqlite")
+
+# Postgres can hold no NUL, in text or in JSON, so the store keeps the symbol for it.
+_NUL_SYMBOL = "\N{SYMBOL FOR NULL}"
+_ESCAPE = re.compile(r"\\(?:u0000|.)")
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=dict).encode
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def to_json(value: object) -> str | None:
+    if value is None:
+        return None
+    text = _encode(value)
+    if "\\u0000" in text:
+        return _ESCAPE.sub(lambda found: _NUL_SYMBOL if found[0] == "\\u0000" else found[0], text)
+    return text
+
+
+class Json(UserDefinedType[Any]):
+    """`jsonb` or JSON text. SQLAlchemy's JSONB would load the Postgres dialect for SQLite too."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **_: object) -> str:
+        return "TEXT"
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str | None]:
+        return to_json
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any] | None:
+        if dialect.name == "postgresql":
+            return None
+        return lambda text: None if text is None else json.loads(text)
+
+
+@compiles(Json, "postgresql")
+def _jsonb(*_: object, **__: object) -> str:
+    return "JSONB"
+
+
+class CellText(TypeDecorator[str]):
+    """Text made of a source's values."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", _NUL_SYMBOL)
+
+
+class Timestamp(TypeDecorator[datetime]):
+    """A moment, read back in UTC. SQLite holds it as UTC text that sorts and compares."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
