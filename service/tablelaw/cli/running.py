@@ -1,0 +1,69 @@
+"""Runs jobs on the terminal: progress while they work, and each table's outcome."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date
+
+from tablelaw.cli.console import err, printable, progress_line
+from tablelaw.cli.documents import print_json, table_document
+from tablelaw.cli.summary import print_summary
+from tablelaw.config.jobs import Config
+from tablelaw.errors import ExitStatus, StoppedError, TablelawError
+from tablelaw.jobs.control import RunControl, TableOutcome
+from tablelaw.jobs.run import run_job
+
+
+@dataclass(slots=True)
+class Terminal:
+    as_json: bool = False
+    top: int = 10
+    _documents: list[dict[str, object]] = field(default_factory=list)
+
+    def run_jobs(
+        self,
+        config: Config,
+        names: Sequence[str],
+        run_date: date | None = None,
+        ad_hoc: bool = False,
+    ) -> ExitStatus:
+        """One failing job does not stop the others."""
+        statuses = []
+        for name in names:
+            try:
+                statuses.append(self._run(config, name, run_date, ad_hoc))
+            except TablelawError as error:
+                if len(names) == 1 or isinstance(error, StoppedError):
+                    raise
+                _complain(name, str(error))
+                statuses.append(error.exit_status)
+        if self.as_json:
+            print_json({"exit_status": max(statuses), "tables": self._documents})
+        return max(statuses)
+
+    def _run(self, config: Config, name: str, run_date: date | None, ad_hoc: bool) -> ExitStatus:
+        # A configured job's output lands in logs, so it shows no more than the store gets.
+        values = ad_hoc or config.job(name).evidence == "values"
+
+        def finished(table: TableOutcome) -> None:
+            if self.as_json:
+                self._documents.append({"job": name, **_document(table, values)})
+            else:
+                print_summary(table, values=values, top=self.top)
+
+        with progress_line() as progress:
+            control = RunControl(progress, finished)
+            outcome = run_job(config, name, run_date=run_date, control=control, ad_hoc=ad_hoc)
+        for problem in outcome.problems:
+            _complain(name, problem)
+        return outcome.exit_status
+
+
+def _document(table: TableOutcome, values: bool) -> dict[str, object]:
+    return table_document(table.result, values=values) | {
+        "checks": [asdict(verdict) for verdict in table.published.verdicts],
+        "changes": [asdict(change) for change in table.published.changes],
+    }
+
+
+def _complain(job: str, problem: str) -> None:
+    err.print(printable(f"Error in job {job}: {problem}"), soft_wrap=True)
