@@ -4,6 +4,9 @@
 `evidence: values`. A `fingerprint` is a digest of the values concerned, by which a mute lapses.
 """
 
+import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -21,6 +24,27 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
+class Offence:
+    """A row that breaks a dependency or a key, as read from the source. It is never stored.
+
+    The witness is a row of the same class that may stay. It has the same `values`, but `expected`
+    for the dependent. Both names are empty for a view with no key.
+    """
+
+    row_key: RowKey
+    values: Mapping[str, str | None]
+    witness_key: RowKey
+    expected: str | None
+    class_rows: int
+    majority_rows: int
+
+    @property
+    def fingerprint(self) -> str:
+        spelled = json.dumps([dict(self.row_key), dict(self.values)], sort_keys=True)
+        return hashlib.blake2b(spelled.encode(), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
 class Violation:
     row_key: RowKey
     fingerprint: str
@@ -31,7 +55,10 @@ class Violation:
 
 @dataclass(frozen=True, slots=True)
 class RuleResult:
-    """`passed` is before any mute; it is None, with a `reason`, if the check could not be made."""
+    """`passed` is before any mute; it is None, with a `reason`, if the check could not be made.
+
+    `violations` holds the first of the violating rows, up to a cap; none for a view with no key.
+    """
 
     rule: Rule
     passed: bool | None
@@ -43,7 +70,10 @@ class RuleResult:
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """A cell that differs from the clear majority of its class under `subject`."""
+    """A cell that differs from the clear majority of its class under `subject`.
+
+    It may lie in the determinant, if that explains more; nothing is `expected` then.
+    """
 
     subject: Subject
     row_key: RowKey

@@ -1,0 +1,135 @@
+"""Which cell is to blame when a row differs from the clear majority of its class."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import median
+
+from tablelaw.findings.dependencies import Dependency
+from tablelaw.findings.evidence import Offence, Suspect
+from tablelaw.findings.identity import Subject
+
+_PER_DEPENDENT = 2
+_HANDFUL = 10
+_RARE_SHARE = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class Clarity:
+    """When a majority is clear enough to doubt the other rows of its class.
+
+    It has over half of the rows, and the next commonest value has one row or at most
+    `rival_share` as many. Errors strike rows one by one, so they leave most classes clear. If
+    more than `divided_share` of the impure classes, and one, are not, the dependency is only a
+    tendency, and its exceptions are no errors.
+    """
+
+    rival_share: Decimal
+    divided_share: Decimal
+
+
+def clarity_at(max_error: Decimal, *, declared: bool) -> Clarity:
+    """Whoever allows more error expects larger minorities. A declared rule is no tendency."""
+    return Clarity(
+        rival_share=max(Decimal("0.25"), 2 * max_error),
+        divided_share=Decimal(1) if declared else max(Decimal("0.15"), max_error),
+    )
+
+
+def best_witnesses(dependencies: Iterable[Dependency]) -> list[Dependency]:
+    """Of ranked dependencies, the first few for each dependent; more would only repeat them."""
+    taken: Counter[str] = Counter()
+    chosen = []
+    for dependency in dependencies:
+        if dependency.determinant and taken[dependency.dependent] < _PER_DEPENDENT:
+            taken[dependency.dependent] += 1
+            chosen.append(dependency)
+    return chosen
+
+
+def flawed_constants(
+    dependencies: Sequence[Dependency], broken: Collection[Subject], texts: Collection[str]
+) -> list[Dependency]:
+    """The near-constant columns whose other values may be errors, not just rare.
+
+    Nothing determines them, and the exceptions are a handful, or they are text and no more common
+    than the errors found under the `broken` dependencies.
+    """
+    determined = {each.dependent for each in dependencies if each.determinant}
+    errors = [each.g3 for each in dependencies if each.subject in broken]
+    noise = median(errors) if errors else 0
+    return [
+        each
+        for each in dependencies
+        if each.dependent not in determined
+        and each.violating_rows
+        and (
+            each.violating_rows <= min(_HANDFUL, each.compared_rows * _RARE_SHARE)
+            or (each.dependent in texts and each.g3 <= 2 * noise)
+        )
+    ]
+
+
+def strays(offences: Sequence[Offence]) -> list[Offence]:
+    """Of the exceptions to a near-constant, those whose value is too rare to be a category."""
+    uses = Counter(tuple(offence.values.values()) for offence in offences)
+    return [offence for offence in offences if uses[tuple(offence.values.values())] <= _HANDFUL]
+
+
+def blame(
+    offences: Mapping[Subject, Sequence[Offence]], intact: Iterable[Subject]
+) -> list[Suspect]:
+    """Explain each row's offences by few cells, and return these, the most certain first.
+
+    `intact` are further dependencies, which no row is known to break.
+    """
+    checks = Counter(subject.dependent for subject in {*offences, *intact})
+    by_row: dict[tuple[object, ...], dict[Subject, Offence]] = defaultdict(dict)
+    for subject, found in offences.items():
+        for offence in found:
+            by_row[tuple(offence.row_key.values())][subject] = offence
+    suspects = [suspect for broken in by_row.values() for suspect in _explain(broken, checks)]
+    return sorted(suspects, key=lambda suspect: -suspect.confidence)
+
+
+def _explain(broken: dict[Subject, Offence], checks: Counter[str | None]) -> Iterator[Suspect]:
+    """Blame, in turn, the cell in most of the broken dependencies, less those that confirm it.
+
+    A tie goes to a dependent, and then to the cell that the larger majority speaks against.
+    """
+    confirming = checks - Counter(subject.dependent for subject in broken)
+
+    def case_against(column: str) -> tuple[int, int]:
+        explained = sum(_involves(subject, column) for subject in broken)
+        majorities = (o.majority_rows for s, o in broken.items() if s.dependent == column)
+        return explained - confirming[column], max(majorities, default=0)
+
+    while broken:
+        column = max((name for o in broken.values() for name in o.values), key=case_against)
+        yield _suspect(column, {s: o for s, o in broken.items() if _involves(s, column)})
+        broken = {s: o for s, o in broken.items() if not _involves(s, column)}
+
+
+def _involves(subject: Subject, column: str) -> bool:
+    return column == subject.dependent or column in subject.columns
+
+
+def _suspect(column: str, explained: Mapping[Subject, Offence]) -> Suspect:
+    """Cite the clearest majority, if possible one that says what the cell should hold."""
+    subject = max(explained, key=lambda s: (s.dependent == column, _confidence(explained[s])))
+    offence = explained[subject]
+    return Suspect(
+        subject=subject,
+        row_key=offence.row_key,
+        column_name=column,
+        confidence=_confidence(offence),
+        witness_key=offence.witness_key,
+        fingerprint=offence.fingerprint,
+        observed=offence.values[column],
+        expected=offence.expected if subject.dependent == column else None,
+    )
+
+
+def _confidence(offence: Offence) -> float:
+    return offence.majority_rows / offence.class_rows

@@ -1,0 +1,1 @@
+"""`keep: useful`: the dependencies and keys that a person wants to read, each said once."""

@@ -1,0 +1,64 @@
+"""How much the rows say for a dependency, beyond what chance and repeated rows would."""
+
+from dataclasses import dataclass
+from math import comb, log
+
+import numpy as np
+
+from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats, Integers
+from tablelaw.analysis.discovery.measures import DependencyTable, dependency_table
+
+SMALL_TABLE_ROWS = 30
+"""With fewer rows nothing can be told from chance, so the simplest exact rules are believed."""
+MIN_SUPPORT = 0.2
+FULL_SUPPORT = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Dependencies, measured with NULLs set aside. Each array has an entry for each."""
+
+    table: DependencyTable
+    support: Floats
+    """The share of rows that have company in their class. A row alone cannot disagree."""
+    trials: Floats
+    """Rows less classes: how often the dependency could have failed."""
+    disagreement: Floats
+    """The chance that two rows of one class differ in the dependent."""
+    spread: Floats
+    """The chance that any two rows do. μ+ is 1 − disagreement / spread."""
+
+    def significant(self, size: int, width: int) -> Flags:
+        """Whether determinants of this size predict better than the luckiest of their kind."""
+        lucky = self.trials * (self.spread - self.disagreement) < needed_surprise(size, width)
+        obvious = (
+            (size == 1)
+            & (self.table.compared_rows < SMALL_TABLE_ROWS)
+            & (self.table.violating_rows == 0)
+            & (self.spread > 0)
+            & (self.support >= 0.5)
+        )
+        believed: Flags = ~lucky | obvious
+        return believed
+
+
+def weigh(counts: Counts, determinants: ColumnSets, dependents: Integers, copies: int) -> Evidence:
+    """`copies` rows of the table repeat others wholly, and so confirm nothing."""
+    sums = counts.class_sums(determinants, dependents, ignore_nulls=True)
+    names = [column.name for column in counts.columns]
+    table = dependency_table(names, determinants, dependents, sums, "ignore")
+    rows = np.maximum(sums.rows, 2).astype(np.float64)
+    originals = rows * (1 - copies / counts.rows)
+    trials = np.maximum(originals - np.where(sums.rows > 1, sums.classes, 2), 0)
+    return Evidence(
+        table,
+        support=np.minimum(1 - sums.single_rows / rows, 2 * trials / originals),
+        trials=trials,
+        disagreement=(1 - table.pdep) * originals / np.maximum(trials, 1),
+        spread=(rows * rows - sums.dependent_squares) / (rows * (rows - 1)),
+    )
+
+
+def needed_surprise(size: int, width: int) -> float:
+    """In nats. The more candidates of a size there are, the more the luckiest will show."""
+    return 2 + log(width * max(1, comb(width, size)))

@@ -1,0 +1,126 @@
+"""Which of the dependencies that stay within the allowance are rules."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats, Integers
+from tablelaw.analysis.discovery import column_sets
+from tablelaw.analysis.discovery.measures import DependencyTable, allowance
+from tablelaw.analysis.useful.chance import (
+    FULL_SUPPORT,
+    MIN_SUPPORT,
+    Evidence,
+    needed_surprise,
+    weigh,
+)
+
+# The most that 1 − μ+ may be: for several columns, for one, and for one known to have errors.
+_SLACK = 0.1
+_SINGLE_COLUMN_SLACK = 0.15
+_NOISY_SLACK = 0.7
+# Each column of a determinant must cut the disagreement to this share.
+_GAIN = 1 / 3
+
+
+class DependencySieve:
+    """Takes the candidates of a search, smallest first, and keeps the useful ones in `kept`."""
+
+    def __init__(self, counts: Counts, max_error: Decimal, alone: Evidence, copies: int) -> None:
+        """`alone` weighs each column against the empty determinant."""
+        self.kept: list[DependencyTable] = []
+        self._counts = counts
+        self._max_error = max_error
+        self._copies = copies
+        self._width = len(counts.columns)
+        self._impurity = np.zeros(self._width)
+        self._impurity[alone.table.dependents] = alone.spread * alone.table.compared_rows
+
+    def allowances(self, size: int) -> Integers:
+        """For each dependent, the most violating rows that a useful dependency can have.
+
+        It shrinks with the dependent's impurity, so a near-constant column is searched past.
+        """
+        slack = _NOISY_SLACK if size == 1 else self._slack(size)
+        most = allowance(self._max_error, self._counts.rows)
+        bounds: Integers = np.minimum(most, slack * self._impurity).astype(np.int64)
+        return bounds
+
+    def explained(self, determinants: ColumnSets) -> ColumnSets:
+        """For each determinant, the dependents that a subset of it nearly determines."""
+        found = np.zeros_like(determinants)
+        for table in self.kept:
+            inexact = table[table.violating_rows > 0]
+            dependents = column_sets.singletons(inexact.dependents, self._width)
+            for subset, its in zip(
+                *column_sets.grouped(inexact.determinants, dependents), strict=True
+            ):
+                found[(determinants & subset == subset).all(axis=1)] |= its
+        return found
+
+    def sift(self, determinants: ColumnSets, dependents: Integers, size: int) -> Flags:
+        """Keep the useful candidates, and say for which no superset can be useful."""
+        found = weigh(self._counts, determinants, dependents, self._copies)
+        table = found.table
+        plausible = (
+            accepted(table, self._max_error)
+            & (found.support >= MIN_SUPPORT)
+            & found.significant(size, self._width)
+        )
+        # The fewer rows have company, the easier they are to fit, and so the closer they must be.
+        slack = self._slack(size) * np.minimum(1, found.support / FULL_SUPPORT) ** size
+        useful = plausible & (found.disagreement <= slack * found.spread)
+        if size == 1:
+            useful |= plausible & _as_noisy_as_its_peers(found, useful)
+        else:
+            useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
+        self.kept.append(table[useful])
+        settled: Flags = (table.violating_rows == 0) | (found.support < MIN_SUPPORT)
+        return settled
+
+    def _slack(self, size: int) -> float:
+        """An error costs μ+ twice its share, so a larger `max_error` needs more slack."""
+        usual = _SINGLE_COLUMN_SLACK if size == 1 else _SLACK
+        return min(_NOISY_SLACK, usual * max(1, float(self._max_error) / 0.05))
+
+    def _needs_every_column(self, found: Evidence, chosen: Integers, size: int) -> Flags:
+        """Any further column isolates some violating rows; a needed one does far more."""
+        table = found.table[chosen]
+        owners, columns = column_sets.entries(table.determinants)
+        subsets = table.determinants[owners] ^ column_sets.singletons(columns, self._width)
+        without = weigh(self._counts, subsets, table.dependents[owners], self._copies)
+        whole = chosen[owners]
+        mended = without.table.violating_rows - table.violating_rows[owners]
+        lone_share = 1 - found.support[whole] + 1 / self._counts.rows
+        surprise: Floats = np.maximum(
+            found.trials[whole] * (without.disagreement - found.disagreement[whole]),
+            -mended * np.log(lone_share) * (found.support[whole] >= FULL_SUPPORT),
+        )
+        needed = (found.disagreement[whole] <= _GAIN * without.disagreement) & (
+            surprise >= needed_surprise(size, self._width)
+        )
+        every: Flags = needed.reshape(-1, size).all(axis=1)
+        return every
+
+
+def accepted(table: DependencyTable, max_error: Decimal) -> Flags:
+    """Apply the threshold to the rows that each dependency compares."""
+    allowed: Sequence[int] = [allowance(max_error, rows) for rows in table.compared_rows.tolist()]
+    return table.violating_rows <= np.array(allowed, dtype=np.int64)
+
+
+def _as_noisy_as_its_peers(found: Evidence, useful: Flags) -> Flags:
+    """Excuse a low μ+ where the same determinant's other rules show as many errors.
+
+    Errors weigh heavily on a dependent that varies little: with 3% of typos in every column,
+    zip → city has a μ+ of 0.94, and zip → country, which is as true, of 0.4.
+    """
+    table = found.table
+    error = table.violating_rows / np.maximum(table.compared_rows, 1)
+    determinants = column_sets.entries(table.determinants)[1]
+    excused = (found.support >= FULL_SUPPORT) & (found.disagreement <= _NOISY_SLACK * found.spread)
+    for place in np.flatnonzero(excused & ~useful):
+        peers = useful & (determinants == determinants[place])
+        excused[place] = np.count_nonzero(2 * error[peers] >= error[place]) >= 2
+    return excused

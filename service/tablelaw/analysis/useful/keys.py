@@ -1,0 +1,121 @@
+"""Which keys are by design. Enough columns of enough values are unique by chance."""
+
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+
+import numpy as np
+
+from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats
+from tablelaw.analysis.discovery import column_sets
+from tablelaw.analysis.discovery.measures import allowance
+from tablelaw.analysis.useful.chance import SMALL_TABLE_ROWS, needed_surprise
+from tablelaw.findings.dependencies import Key
+
+Columns = tuple[int, ...]
+
+# Chance would leave this many times as many duplicates as a useful key has.
+_GAIN = 5
+# Of more rivals than this for the exact key, none stands out.
+_MAX_RIVALS = 3
+
+
+class KeySieve:
+    """Takes the nearly unique sets of a search, smallest first."""
+
+    def __init__(self, counts: Counts, max_error: Decimal, continuous: Collection[int]) -> None:
+        """Among `continuous` values, such as amounts and instants, few repeats are no sign."""
+        self._counts = counts
+        self._profiles = counts.columns
+        self._max_error = max_error
+        self._distinct = np.array([max(1, c.distinct_count) for c in self._profiles], np.float64)
+        self._measured: dict[Columns, Key] = {}
+        self._kept: list[Columns] = []
+        for column, profile in enumerate(self._profiles):
+            known = counts.rows - profile.null_count
+            key = self._record((column,), known - profile.distinct_count, known)
+            if self._holds(key) and not (key.duplicate_rows and column in continuous):
+                self._kept.append((column,))
+
+    def declare(self, declared: Iterable[Columns]) -> None:
+        """Keep the keys that the schema declares, which need no proof."""
+        self._kept += self._measure(column_sets.pack(declared, len(self._profiles)))
+
+    def sift(self, sets: ColumnSets, size: int) -> Flags:
+        """Keep the useful keys, and say for which sets no superset can be useful."""
+        needed = needed_surprise(size, len(self._profiles))
+        by_chance = self._duplicates_by_chance(sets)
+        wanted = (by_chance >= needed) | (self._counts.rows < SMALL_TABLE_ROWS)
+        completing = np.zeros_like(wanted)
+        for subset in column_sets.pack(self._inexact(), len(self._profiles)):
+            completing |= (sets & subset == subset).all(axis=1)
+        chosen = np.flatnonzero(wanted | completing)
+        settled = np.ones(len(sets), dtype=np.bool_)
+        for place, columns in zip(chosen, self._measure(sets[chosen]), strict=True):
+            key = self._measured[columns]
+            expected = min([by_chance[place], *self._left_by_chance(columns)])
+            surprising = expected >= needed + _GAIN * key.duplicate_rows
+            if surprising and self._holds(key) and not (completing[place] and key.duplicate_rows):
+                self._kept.append(columns)
+            settled[place] = not key.duplicate_rows
+        return settled
+
+    def keys(self) -> list[Key]:
+        """The exact ones first, then the narrowest."""
+        chosen = [*self._kept]
+        if all(self._measured[columns].duplicate_rows for columns in chosen):
+            chosen += self._narrowest_exact()
+        keys = (self._measured[columns] for columns in sorted(set(chosen)))
+        return sorted(keys, key=lambda key: (key.duplicate_rows > 0, len(key.columns)))
+
+    def _narrowest_exact(self) -> list[Columns]:
+        """What completes a near key, or is the key of a small table, if it has few rivals."""
+        small = self._counts.rows < SMALL_TABLE_ROWS
+        near_keys = [set(columns) for columns in self._inexact()]
+        exact = [
+            columns
+            for columns, key in self._measured.items()
+            if not key.duplicate_rows
+            and self._holds(key)
+            and (small or any(near.issubset(columns) for near in near_keys))
+        ]
+        narrowest = [columns for columns in exact if len(columns) == len(exact[0])]
+        return narrowest if len(narrowest) <= _MAX_RIVALS else []
+
+    def _inexact(self) -> list[Columns]:
+        return [columns for columns in self._kept if self._measured[columns].duplicate_rows]
+
+    def _holds(self, key: Key) -> bool:
+        """A key that is mostly NULL says little about the table."""
+        return key.compared_rows >= max(2, self._counts.rows / 2) and (
+            key.duplicate_rows <= allowance(self._max_error, key.compared_rows)
+        )
+
+    def _duplicates_by_chance(self, sets: ColumnSets) -> Floats:
+        """Were the columns independent and their values equally common, which gives the fewest."""
+        owners, columns = column_sets.entries(sets)
+        log_cells = np.bincount(owners, np.log(self._distinct[columns]), len(sets))
+        load = self._counts.rows * np.exp(-np.minimum(log_cells, 100))
+        duplicates: Floats = self._counts.rows * (1 + np.expm1(-load) / load)
+        return duplicates
+
+    def _left_by_chance(self, columns: Columns) -> Iterable[float]:
+        """The duplicates of each nearly unique subset that one more random column would leave."""
+        for place, column in enumerate(columns):
+            subset = self._measured.get(columns[:place] + columns[place + 1 :])
+            if subset is not None and 2 * subset.duplicate_rows < subset.compared_rows:
+                yield subset.duplicate_rows / self._distinct[column]
+
+    def _measure(self, sets: ColumnSets) -> list[Columns]:
+        row = np.full(len(sets), len(self._profiles))
+        sums = self._counts.class_sums(sets, row, ignore_nulls=True)
+        members = column_sets.members(sets)
+        for columns, rows, classes in zip(members, sums.rows, sums.classes, strict=True):
+            self._record(columns, int(rows - classes), int(rows))
+        return members
+
+    def _record(self, columns: Columns, duplicate_rows: int, compared_rows: int) -> Key:
+        names = tuple(self._profiles[column].name for column in columns)
+        nullable = compared_rows < self._counts.rows
+        key = Key(names, duplicate_rows, compared_rows, nullable=nullable, nulls="ignore")
+        self._measured[columns] = key
+        return key

@@ -1,0 +1,1 @@
+"""The rows behind a finding, as SQL that serves every engine and every source."""

@@ -1,0 +1,58 @@
+"""Point out text columns that hold amounts, with the cast that makes numbers of them."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import Numeric, case, cast, column, func, select
+
+from tablelaw.analysis.amounts import AmountFormat, amount_format
+from tablelaw.analysis.counts import ColumnCounts
+from tablelaw.engines.pushdown.queries import known
+from tablelaw.findings.evidence import Observation
+from tablelaw.sources.protocols import Snapshot
+
+_SAMPLE_ROWS = 200
+_MIN_SAMPLE = 20
+# Longer than any amount.
+_CHARACTERS = 60
+
+
+def amounts_as_text(snapshot: Snapshot, columns: Sequence[ColumnCounts]) -> list[Observation]:
+    """Judge each text column by its first values."""
+    texts = [c for c in columns if c.distinct_count and snapshot.column(c.name).kind == "text"]
+    samples = _samples(snapshot, [each.name for each in texts]) if texts else []
+    observations = []
+    for each, values in zip(texts, samples, strict=True):
+        if each.null_count and len(values) < min(_MIN_SAMPLE, each.distinct_count):
+            [values] = _samples(snapshot, [each.name], skip_nulls=True)
+        if found := amount_format(values):
+            name, sql = (
+                _quoted(text) for text in (f"{each.name}_amount", _cast(snapshot, each.name, found))
+            )
+            message = (
+                f"{each.name} holds amounts as text, which no tolerance applies to. "
+                f"For numbers, give the table computed: {{{name}: {sql}}}"
+            )
+            observations.append(Observation("amounts_as_text", (each.name,), message))
+    return observations
+
+
+def _samples(snapshot: Snapshot, names: Sequence[str], skip_nulls: bool = False) -> list[list[str]]:
+    query = select(*(func.substr(snapshot.as_text(name), 1, _CHARACTERS) for name in names))
+    conditions = known(snapshot.relation, names) if skip_nulls else []
+    rows = snapshot.rows(query.where(*conditions).limit(_SAMPLE_ROWS))
+    return [[value for value in values if value is not None] for values in zip(*rows, strict=True)]
+
+
+def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:
+    """What is no amount becomes NULL, since one stray value would otherwise fail each query."""
+    text = column(name)
+    digits = func.translate(text, f"({found.decimal_mark}{found.ornaments}", "-.")
+    number = case((text.regexp_match(found.pattern), cast(digits, Numeric(27, 6))))
+    statement = snapshot.sql(select(number.label("amount")))
+    return statement.removeprefix("SELECT ").rpartition(" AS ")[0]
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is also one in YAML."""
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,105 @@
+"""The classes in which a dependency or a key fails, found by GROUP BY.
+
+Only these are joined back to the table, so that no query has to sort all its rows. Each query
+here gives a class's values as `v0`, `v1`, ... and its number of rows as `size`.
+"""
+
+from typing import Any
+
+from sqlalchemy import FromClause, Select, Subquery, and_, case, func, or_, select, true
+from sqlalchemy.dialects.postgresql import array
+
+from tablelaw.analysis.suspects import Clarity
+from tablelaw.engines.pushdown.queries import known
+from tablelaw.findings.identity import Nulls, Subject
+from tablelaw.sources.protocols import Expression, Snapshot
+
+Query = Select[*tuple[Any, ...]]
+
+
+def columns_of(subject: Subject) -> tuple[str, ...]:
+    return subject.columns if subject.dependent is None else (*subject.columns, subject.dependent)
+
+
+def compared(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> list[Expression]:
+    """The conditions for a row to count."""
+    return known(snapshot.relation, columns_of(subject)) if nulls == "ignore" else []
+
+
+def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Subquery:
+    """The classes of a key that have several rows."""
+    return _cells(snapshot, subject, nulls).having(func.count() > 1).subquery("classes")
+
+
+def impure_classes(
+    snapshot: Snapshot, subject: Subject, nulls: Nulls, mark: Expression | None = None
+) -> Subquery:
+    """The classes with several values of the dependent.
+
+    `expected` is the commonest value; a tie goes to the smallest, NULL last. It has `majority`
+    rows, among which `mark` is the least, and the next commonest has `rival` rows.
+    """
+    query = _cells(snapshot, subject, nulls)
+    marks = [] if mark is None else [func.min(mark).label("mark")]
+    cells = query.add_columns(*marks).subquery("cells")
+    *determinant, value, size = cells.c[: len(subject.columns) + 2]
+    order = [size.desc(), value.asc().nulls_last()]
+    ranked = select(
+        *determinant,
+        func.sum(size).over(determinant, order, rows=(None, None)).label("size"),
+        value.label("expected"),
+        size.label("majority"),
+        *(cells.c[each.name] for each in marks),
+        func.lead(size).over(determinant, order).label("rival"),
+        func.row_number().over(determinant, order).label("place"),
+    ).subquery("ranked")
+    # Postgres takes `= 1` to leave almost nothing, and would then join by a nested loop.
+    first = ranked.c.place < 2
+    return select(ranked).where(first, ranked.c.majority < ranked.c.size).subquery("classes")
+
+
+def clear_classes(classes: Subquery, clarity: Clarity) -> Subquery:
+    """Those impure classes that have a clear majority; none, if too many others have not."""
+    size, majority, rival = classes.c.size, classes.c.majority, classes.c.rival
+    clear = and_(
+        classes.c.expected.is_distinct_from(None),
+        majority * 2 > size,
+        or_(rival < 2, rival <= majority * clarity.rival_share),
+    )
+    # A class of two rows can have no majority, whatever the cause of its fault.
+    excess = case((size < 3, 0), (clear, 0), else_=1) - case(
+        (size > 2, clarity.divided_share), else_=0
+    )
+    judged = select(
+        classes, clear.label("clear"), func.sum(excess).over().label("excess")
+    ).subquery("judged")
+    return select(judged).where(judged.c.clear, judged.c.excess <= 1).subquery("clear_classes")
+
+
+def rows_of(snapshot: Snapshot, subject: Subject, classes: Subquery) -> FromClause:
+    """The table's rows that lie in these classes, each joined to its own."""
+    matches = (
+        has_value(snapshot, name, classes.c[f"v{place}"])
+        for place, name in enumerate(subject.columns)
+    )
+    return snapshot.relation.join(classes, and_(true(), *matches))
+
+
+def has_value(snapshot: Snapshot, name: str, value: Expression) -> Expression:
+    """Compare as GROUP BY does: NULL equals NULL."""
+    own = snapshot.relation.c[name]
+    if snapshot.dialect != "postgres":
+        return own.is_not_distinct_from(value)
+    # Postgres cannot hash a join on IS NOT DISTINCT FROM. Arrays compare their elements just as
+    # GROUP BY does, except that a NULL array is taken for an empty one.
+    equal: Expression = array([own]) == array([value])
+    if snapshot.column(name).kind != "other":
+        return equal
+    return and_(equal, own.is_distinct_from(None) == value.is_distinct_from(None))
+
+
+def _cells(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:
+    values = [snapshot.relation.c[name] for name in columns_of(subject)]
+    labelled = (value.label(f"v{place}") for place, value in enumerate(values))
+    query = select(*labelled, func.count().label("size"))
+    return query.where(*compared(snapshot, subject, nulls)).group_by(*values)

@@ -1,0 +1,156 @@
+"""Count, list and show the rows that break a dependency or a key.
+
+They are the fewest rows whose removal makes it hold: for a dependency those that differ from the
+commonest value of their class, for a key all but the first of their class.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import case, func, literal, not_, null, or_, select
+
+from tablelaw.analysis.suspects import Clarity
+from tablelaw.engines.evidence.classes import (
+    Query,
+    clear_classes,
+    columns_of,
+    compared,
+    has_value,
+    impure_classes,
+    repeated_classes,
+    rows_of,
+)
+from tablelaw.engines.pushdown.queries import class_profiles
+from tablelaw.findings.evidence import Offence
+from tablelaw.findings.identity import Nulls, Subject
+from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.row_keys import to_row_key
+
+
+def count_violations(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> tuple[int, int]:
+    """Return the number of violating rows, and of compared rows."""
+    conditions = compared(snapshot, subject, nulls)
+    classes = class_profiles(snapshot.relation, subject.columns, subject.dependent, *conditions)
+    [sums] = snapshot.rows(select(func.sum(classes.c.size), func.sum(classes.c.majority)))
+    rows, staying = (int(total or 0) for total in sums)
+    return rows - staying, rows
+
+
+def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:
+    """Every violating row, with its name and all its columns, in no particular order."""
+    readable = (c.name for c in snapshot.info.columns if c.skipped_reason is None)
+    shown = {**snapshot.row_key, **{name: snapshot.relation.c[name] for name in readable}}
+    if subject.dependent is None:
+        members = _repeated_rows(snapshot, subject, nulls, [*shown.values()]).subquery("members")
+        named = (members.c[f"c{place}"].label(name) for place, name in enumerate(shown))
+        return select(*named).where(members.c.offends > 0)
+    classes = impure_classes(snapshot, subject, nulls)
+    agrees = has_value(snapshot, subject.dependent, classes.c.expected)
+    return (
+        select(*(value.label(name) for name, value in shown.items()))
+        .add_columns(classes.c.expected.label(f"expected {subject.dependent}"))
+        .select_from(rows_of(snapshot, subject, classes))
+        .where(*compared(snapshot, subject, nulls), not_(agrees))
+    )
+
+
+def offences(
+    snapshot: Snapshot, subject: Subject, nulls: Nulls, limit: int, clarity: Clarity | None = None
+) -> list[Offence]:
+    """The first violating rows by name, each with its values and a witness.
+
+    With `clarity`, only those that differ from a clear majority.
+    """
+    columns, parts = columns_of(subject), snapshot.row_key
+    shown = [*(snapshot.relation.c[name] for name in columns), *parts.values()]
+    if subject.dependent is None:
+        query = _repeated_rows(snapshot, subject, nulls, shown)
+    else:
+        query = _differing_rows(snapshot, subject, nulls, shown, clarity)
+    members = query.subquery("members").c
+    values = [snapshot.as_text(name, members[f"c{place}"]) for place, name in enumerate(columns)]
+    own = [members[f"c{len(columns) + place}"] for place in range(len(parts))]
+    witness = [members[f"w{place}"] for place in range(len(parts))]
+    expected = members.expected
+    fetched = snapshot.rows(
+        select(members.size, members.majority)
+        .add_columns(
+            null() if subject.dependent is None else snapshot.as_text(columns[-1], expected)
+        )
+        .add_columns(*values, *map(snapshot.row_key_part, parts, own))
+        .add_columns(*map(snapshot.row_key_part, parts, witness))
+        .where(members.offends > 0)
+        .order_by(*(own or values))
+        .limit(limit)
+    )
+    width = len(columns)
+    return [
+        Offence(
+            row_key=to_row_key(snapshot, rest[width : width + len(parts)]),
+            values=dict(zip(columns, rest, strict=False)),
+            witness_key=to_row_key(snapshot, rest[width + len(parts) :]),
+            expected=expected_text,
+            class_rows=int(size),
+            majority_rows=int(majority),
+        )
+        for size, majority, expected_text, *rest in fetched
+    ]
+
+
+def _repeated_rows(
+    snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: Sequence[Expression]
+) -> Query:
+    classes = repeated_classes(snapshot, subject, nulls)
+    key = [snapshot.relation.c[name] for name in subject.columns]
+    order = [*snapshot.row_key.values()] or key
+    return (
+        _members(snapshot, subject, shown, order)
+        .add_columns(classes.c.size, literal(1).label("majority"), null().label("expected"))
+        .add_columns((func.row_number().over(key, order) - 1).label("offends"))
+        .select_from(rows_of(snapshot, subject, classes))
+    )
+
+
+def _differing_rows(
+    snapshot: Snapshot,
+    subject: Subject,
+    nulls: Nulls,
+    shown: Sequence[Expression],
+    clarity: Clarity | None,
+) -> Query:
+    """The violating rows, and the few others among which their witnesses are chosen."""
+    mark = _witness_mark(snapshot)
+    classes = impure_classes(snapshot, subject, nulls, mark)
+    if clarity is not None:
+        classes = clear_classes(classes, clarity)
+    agrees = has_value(snapshot, columns_of(subject)[-1], classes.c.expected)
+    offends = case((agrees, 0), else_=1)
+    marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
+    return (
+        _members(snapshot, subject, shown, [offends, *snapshot.row_key.values()])
+        .add_columns(classes.c.size, classes.c.majority, classes.c.expected)
+        .add_columns(offends.label("offends"))
+        .select_from(rows_of(snapshot, subject, classes))
+        .where(*compared(snapshot, subject, nulls), or_(not_(agrees), *marked))
+    )
+
+
+def _members(
+    snapshot: Snapshot, subject: Subject, shown: Sequence[Expression], order: Sequence[Expression]
+) -> Query:
+    """Select `shown` as `c0`, `c1`, ... and the name of the class's first row as `w0`, ..."""
+    determinant = [snapshot.relation.c[name] for name in subject.columns]
+    first = (func.first_value(part).over(determinant, order) for part in snapshot.row_key.values())
+    return select(
+        *(value.label(f"c{place}") for place, value in enumerate(shown)),
+        *(part.label(f"w{place}") for place, part in enumerate(first)),
+    )
+
+
+def _witness_mark(snapshot: Snapshot) -> Expression | None:
+    """The last part of a row's name, in a type that has min(). Few rows of a class share it."""
+    if not snapshot.row_key:
+        return None
+    name = [*snapshot.row_key][-1]
+    if any(c.name == name and c.kind == "other" for c in snapshot.info.columns):
+        return snapshot.as_text(name)
+    return snapshot.row_key_part(name)
