@@ -46,12 +46,14 @@ def impure_classes(
     order = [size.desc(), value.asc().nulls_last()]
     ranked = select(
         *determinant,
-        func.sum(size).over(determinant, order, rows=(None, None)).label("size"),
+        func.sum(size)
+        .over(partition_by=determinant, order_by=order, rows=(None, None))
+        .label("size"),
         value.label("expected"),
         size.label("majority"),
         *(cells.c[each.name] for each in marks),
-        func.lead(size).over(determinant, order).label("rival"),
-        func.row_number().over(determinant, order).label("place"),
+        func.lead(size).over(partition_by=determinant, order_by=order).label("rival"),
+        func.row_number().over(partition_by=determinant, order_by=order).label("place"),
     ).subquery("ranked")
     # Postgres takes `= 1` to leave almost nothing, and would then join by a nested loop.
     first = ranked.c.place < 2

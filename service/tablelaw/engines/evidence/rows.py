@@ -105,7 +105,9 @@ def _repeated_rows(
     return (
         _members(snapshot, subject, shown, order)
         .add_columns(classes.c.size, literal(1).label("majority"), null().label("expected"))
-        .add_columns((func.row_number().over(key, order) - 1).label("offends"))
+        .add_columns(
+            (func.row_number().over(partition_by=key, order_by=order) - 1).label("offends")
+        )
         .select_from(rows_of(snapshot, subject, classes))
     )
 
@@ -139,7 +141,10 @@ def _members(
 ) -> Query:
     """Select `shown` as `c0`, `c1`, ... and the name of the class's first row as `w0`, ..."""
     determinant = [snapshot.relation.c[name] for name in subject.columns]
-    first = (func.first_value(part).over(determinant, order) for part in snapshot.row_key.values())
+    first = (
+        func.first_value(part).over(partition_by=determinant, order_by=order)
+        for part in snapshot.row_key.values()
+    )
     return select(
         *(value.label(f"c{place}") for place, value in enumerate(shown)),
         *(part.label(f"w{place}") for place, part in enumerate(first)),
