@@ -10,6 +10,8 @@ import psutil
 
 from tablelaw.errors import MemoryLimitError, StoppedError, TimeLimitError
 
+LEAST_BYTES = 400 * 10**6
+
 
 class Budget:
     """Shared by everything that works on one table. The clock runs inside `running()`.
@@ -29,6 +31,7 @@ class Budget:
         self.progress = progress
         self.halted = np.zeros(1, dtype=np.uint8)
         self._deadline = time.monotonic() + seconds
+        self._overhead_bytes = 0
         self._stopped = False
         self._cancels: list[Callable[[], None]] = []
         self._lock = threading.RLock()
@@ -47,11 +50,15 @@ class Budget:
 
     def require_memory(self, size_bytes: int) -> None:
         """Refuse an allocation that would pass the limit."""
-        if size_bytes > self.free_bytes:
+        if size_bytes > self.free_bytes + self._overhead_bytes:
             raise MemoryLimitError(
                 f"The memory limit of {self.memory_bytes / 1e6:,.0f} MB ran out. "
                 "Raise limits.memory, lower max_lhs or exclude columns."
             )
+
+    def allow_overhead(self) -> None:
+        """Stretch a limit that the libraries alone would pass, for work that cannot take less."""
+        self._overhead_bytes = max(0, LEAST_BYTES - self.memory_bytes)
 
     def check(self) -> None:
         if self._stopped:

@@ -4,6 +4,7 @@ A message says what failed and what to do. It is stored and logged, so it never 
 a cell value or a driver's own text.
 """
 
+import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import IntEnum
@@ -56,6 +57,19 @@ class MemoryLimitError(LimitError):
 
 class StoppedError(TablelawError):
     """The run was told to stop."""
+
+
+def in_our_words(error: Exception) -> TablelawError:
+    """Stand in for an unforeseen error, whose own text may quote a row or a password."""
+    if isinstance(error, TablelawError):
+        return error
+    logging.getLogger(__name__).info("unexpected error", exc_info=error)
+    ours = TablelawError(
+        f"An unexpected {type(error).__name__} occurred, which is a fault in tablelaw. "
+        "`tablelaw --log-format json COMMAND` logs where."
+    )
+    ours.__cause__ = error
+    return ours
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

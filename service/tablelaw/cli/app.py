@@ -3,14 +3,21 @@
 import logging
 import signal
 import sys
+from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 import typer
 
 from tablelaw.cli.demo import demo
 from tablelaw.cli.profile import profile
+from tablelaw.cli.report import report
 from tablelaw.cli.run import run
-from tablelaw.errors import TablelawError
+from tablelaw.cli.serve import serve
+from tablelaw.cli.setup import check, init, schema
+from tablelaw.cli.sql import sql
+from tablelaw.cli.triage import accept, mute
+from tablelaw.cli.upkeep import migrate, prune
+from tablelaw.errors import in_our_words
 
 app = typer.Typer(
     help="Find the rules that a database's tables obey, and the rows that break them.",
@@ -18,8 +25,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, profile, run):
-    app.command()(command)
+_PANELS: dict[str, Sequence[Callable[..., None]]] = {
+    "Explore": (demo, profile),
+    "Run every night": (init, check, run, serve),
+    "Read and triage": (sql, accept, mute, report),
+    "Upkeep": (migrate, prune, schema),
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 class _MessageOnly(logging.Formatter):
@@ -51,6 +65,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
-    except TablelawError as error:
+    except Exception as caught:
+        # Python's own exit status, 1, would claim that a check had failed.
+        error = in_our_words(caught)
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)

@@ -1,15 +1,21 @@
 """The terminal: results go to standard output, progress and errors to standard error."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+Line = Sequence[str | Text]
 
 # Names and cells are text: no markup, emoji codes or highlighting is read into them.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
+_MARKS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("????", "bold yellow")}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -24,13 +30,24 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def verdict_mark(passed: bool | None) -> Text:
+    return Text(*_MARKS[passed])
+
+
+def print_grid(lines: Sequence[Line], indent: int) -> None:
+    grid = Table.grid(padding=(0, 2))
+    for _ in lines[0]:
+        grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row(*(c if isinstance(c, Text) else Text(printable(c)) for c in line))
+    out.print(Padding(grid, (0, 0, 0, indent), expand=False))
+
+
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
     """Yield a function that shows the present step beside a spinner, on a terminal only."""
     if not err.is_terminal:
         yield lambda _step: None
         return
-    from rich.text import Text
-
     with err.status("") as status:
         yield lambda step: status.update(Text(printable(step)))

@@ -1,20 +1,16 @@
 """One table's outcome on the terminal: checks first, then the best of each kind of finding."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from tablelaw.cli import wording
-from tablelaw.cli.console import counted, out, printable
+from tablelaw.cli.console import Line, counted, out, print_grid, printable, verdict_mark
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.jobs.control import TableOutcome
 
-Line = Sequence[str | Text]
-_MARKS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("????", "bold yellow")}
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
 _ID_LENGTH = 8
@@ -68,15 +64,6 @@ def _print_section(
     print_grid(shown, indent=4)
 
 
-def print_grid(lines: Sequence[Line], indent: int) -> None:
-    grid = Table.grid(padding=(0, 2))
-    for _ in lines[0]:
-        grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row(*(c if isinstance(c, Text) else Text(printable(c)) for c in line))
-    out.print(Padding(grid, (0, 0, 0, indent), expand=False))
-
-
 def _short(finding_id: str) -> Text:
     return Text(finding_id[:_ID_LENGTH], "dim")
 
@@ -95,7 +82,7 @@ def _checks(outcome: TableOutcome) -> Iterator[Line]:
             detail = "not checked"
         elif verdict.muted or verdict.muted_rows:
             detail += "; muted" if verdict.muted else f"; {verdict.muted_rows:,} muted"
-        yield _short(verdict.finding_id), Text(*_MARKS[verdict.passed]), verdict.label, detail
+        yield _short(verdict.finding_id), verdict_mark(verdict.passed), verdict.label, detail
 
 
 def _changes(outcome: TableOutcome) -> Iterator[Line]:

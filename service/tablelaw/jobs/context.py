@@ -30,6 +30,8 @@ class OpenTable:
         """Count the rows, since a view or a filter has no estimate, and choose the engine."""
         [(rows,)] = snapshot.rows(select(func.count()).select_from(snapshot.relation))
         chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
+        if chosen == "pushdown":
+            budget.allow_overhead()
         return cls(snapshot, budget, chosen, rows, may_switch=engine == "auto")
 
     @property
@@ -54,6 +56,7 @@ class OpenTable:
                 if not self.may_switch:
                     raise
                 self.engine = "pushdown"
+                self.budget.allow_overhead()
         from tablelaw.engines.pushdown.counts import pushdown_counts
 
         return pushdown_counts(self.snapshot, columns, self.budget)

@@ -1,6 +1,5 @@
 """Analyses one table, step by step, and says how that ended."""
 
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from tablelaw.budget import Budget
-from tablelaw.errors import LimitError, StoppedError, TablelawError
+from tablelaw.errors import LimitError, StoppedError, TablelawError, in_our_words
 from tablelaw.findings.evidence import Rule, RuleResult
 from tablelaw.findings.history import Memory
 from tablelaw.findings.identity import Subject
@@ -18,8 +17,6 @@ from tablelaw.jobs.discovery import column_profiles, discover
 from tablelaw.jobs.rules import check_rules
 from tablelaw.jobs.suspects import find_suspects
 from tablelaw.jobs.task import Task
-
-log = logging.getLogger(__name__)
 
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
 
@@ -65,23 +62,10 @@ def analyse_table(
     except StoppedError:
         raise
     except Exception as caught:
-        error = _in_our_words(caught)
+        error = in_our_words(caught)
         analysis.fail(error)
     result = replace(analysis.result, seconds=time.monotonic() - started)
     return unchecked(task, memory, result), error
-
-
-def _in_our_words(error: Exception) -> TablelawError:
-    if isinstance(error, TablelawError):
-        return error
-    log.exception("unexpected error")
-    # Its own text may quote a row.
-    ours = TablelawError(
-        f"The analysis met an unexpected {type(error).__name__}, which is a fault in tablelaw. "
-        "`--log-format json` shows where."
-    )
-    ours.__cause__ = error
-    return ours
 
 
 class _Analysis:

@@ -1,0 +1,88 @@
+"""Writes a commented configuration from a source's catalog."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from tablelaw.config.jobs import JobSettings
+from tablelaw.config.sources import SourceSettings
+from tablelaw.errors import TablelawError, UsageError
+from tablelaw.jobs.task import Task
+from tablelaw.sources.opening import open_source
+from tablelaw.sources.patterns import no_match_error
+from tablelaw.sources.protocols import Column
+from tablelaw.urls import without_password
+
+PASSWORD_VARIABLE = "SOURCE_PASSWORD"
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    name: str
+    problem: str | None = None
+    columns: tuple[Column, ...] = ()
+    keys: tuple[tuple[str, ...], ...] = ()
+    rows_are_named: bool = True
+
+
+def starting_config(settings: SourceSettings, folder: Path) -> str:
+    """Return the text of a configuration that is to be saved in `folder`. It has no password."""
+    source = open_source(settings)
+    tables = source.tables()
+    if not tables:
+        raise no_match_error("*", tables)
+    job = JobSettings(source="main")
+    today = datetime.now(UTC).date()
+    entries = [
+        _entry(Task(source, table, job.tables[0], job, today), len(tables)) for table in tables
+    ]
+    if all(entry.problem for entry in entries):
+        raise TablelawError(f"No table of the source can be read. {entries[0].problem}")
+    reading = settings.model_dump(mode="json", exclude_defaults=True)
+    templates = Environment(
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+    )
+    templates.filters.update(scalar=_scalar, comment=_comment)
+    template = files("tablelaw.jobs").joinpath("init.yml.jinja").read_text(encoding="utf-8")
+    return templates.from_string(template).render(
+        source=reading | {"url": _url(settings.url, folder)}, entries=entries
+    )
+
+
+def _entry(task: Task, tables: int) -> _Entry:
+    try:
+        with task.snapshot(task.new_budget()) as snapshot:
+            info = snapshot.info
+            usable = tuple(column for column in info.columns if column.skipped_reason is None)
+            return _Entry(str(task.name), None, usable, info.declared_keys, bool(snapshot.row_key))
+    except TablelawError as error:
+        if tables == 1 and isinstance(error, UsageError):
+            raise
+        return _Entry(str(task.name), str(error))
+
+
+def _url(url: str, folder: Path) -> str:
+    if os.path.exists(url):  # noqa: PTH110, as a URL may be too long for Path.exists
+        path = Path(url).resolve()
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+    public = without_password(url)
+    had_password = re.match(r"[^/]*//[^:/@]*:.*@", url, re.DOTALL)
+    return public.replace("@", f":${{{PASSWORD_VARIABLE}}}@", 1) if had_password else public
+
+
+def _scalar(value: object) -> str:
+    """JSON is YAML too, and spells any name on one line."""
+    plain = isinstance(value, str) and re.fullmatch(
+        r"(?!(?i:true|false|null)$)[A-Za-z_][\w.]*", value
+    )
+    return str(value) if plain else json.dumps(value, ensure_ascii=not str(value).isprintable())
+
+
+def _comment(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
