@@ -6,9 +6,10 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
-from tablelaw.analysis.counts import Counts
+from tablelaw.analysis.counts import Counts, Judge
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.equivalence import equivalent_columns, with_equivalents
+from tablelaw.analysis.discovery.lookahead import Lookahead
 from tablelaw.analysis.discovery.measures import DependencyTable, allowance, measure
 from tablelaw.analysis.discovery.search import MinimalSets, search_agree_sets, search_levels
 from tablelaw.budget import Budget
@@ -40,8 +41,10 @@ def discover_all(
     searched = [column for column in range(width) if column not in stand_ins]
     varying = [column for column in searched if counts.columns[column].classes > 1]
 
-    search = search_levels if allowed_rows else search_agree_sets
-    judge = partial(counts.judge, max_violating_rows=allowed_rows)
+    judge: Judge = partial(counts.judge, max_violating_rows=allowed_rows)
+    search = search_agree_sets
+    if allowed_rows:
+        search, judge = search_levels, Lookahead(judge, counts, varying)
     with budget.running(_SEARCH_SHARE):
         allowed = dict.fromkeys([*searched, width], varying)
         found = search(judge, allowed, width, max_lhs or None, budget)

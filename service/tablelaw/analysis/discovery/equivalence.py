@@ -5,7 +5,7 @@ invents others.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,13 +19,13 @@ Group = tuple[int, ...]
 Pairs = tuple[ColumnSets, Integers]
 
 
-def equivalent_columns(counts: Counts) -> list[Group]:
+def equivalent_columns(counts: Counts, among: Iterable[int] | None = None) -> list[Group]:
     """Return the groups of two or more equivalent columns, constants aside, in table order."""
     width = len(counts.columns)
     alike = defaultdict(list)
-    for column, profile in enumerate(counts.columns):
-        if profile.classes > 1:
-            alike[profile.classes].append(column)
+    for column in range(width) if among is None else sorted(among):
+        if (classes := counts.columns[column].classes) > 1:
+            alike[classes].append(column)
     # Between columns with equally many classes, a dependency one way implies the other.
     later = {c: peers[at:] for peers in alike.values() for at, c in enumerate(peers[:-1], 1)}
     if not later:

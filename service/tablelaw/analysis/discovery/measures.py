@@ -42,6 +42,7 @@ class DependencyTable(Sequence[Dependency]):
     gamma: Floats
     r: Floats
     rn: Floats
+    declared: Flags
 
     def __len__(self) -> int:
         return len(self.dependents)
@@ -60,7 +61,7 @@ class DependencyTable(Sequence[Dependency]):
     def __iter__(self) -> Iterator[Dependency]:
         for start in range(0, len(self), _OBJECTS_PER_STEP):
             part = self[start : start + _OBJECTS_PER_STEP]
-            for columns, dependent, violating, compared, mu_plus, pdep, gamma, r, rn in zip(
+            for columns, dependent, violating, compared, mu, pdep, gamma, r, rn, declared in zip(
                 column_sets.members(part.determinants),
                 *(getattr(part, name).tolist() for name in _ARRAYS[1:]),
                 strict=True,
@@ -68,8 +69,8 @@ class DependencyTable(Sequence[Dependency]):
                 yield Dependency(
                     tuple(self.names[column] for column in columns),
                     self.names[dependent],
-                    violating, compared, None if isnan(mu_plus) else mu_plus, pdep, gamma, r, rn,
-                    self.nulls,
+                    violating, compared, None if isnan(mu) else mu, pdep, gamma, r, rn,
+                    self.nulls, declared,
                 )  # fmt: skip
 
     def __eq__(self, other: object) -> bool:
@@ -134,6 +135,7 @@ def dependency_table(
         gamma=_rounded(1 - impure_rows / rows),
         r=_rounded(1 - (impure_rows - sums.impure_r) / rows),
         rn=_rounded(1 - (impure_rows - sums.impure_rn) / rows),
+        declared=np.zeros(len(dependents), dtype=np.bool_),
     )
 
 

@@ -14,7 +14,10 @@ from tablelaw.engines.hybrid.encoding import Codes, pack_rows, unpack
 from tablelaw.engines.hybrid.partitions import PackedRows
 from tablelaw.engines.hybrid.scanning import Scanner
 
-_BYTES_PER_DEPENDENCY = 160
+_BYTES_PER_DEPENDENCY = 300
+_ENDLESS_SLACK = 1 << 62
+# Accepting a dependency yields its sums. On smaller tables a second count beats looking them up.
+_REMEMBERED_FROM_ROWS = 5000
 
 
 class HybridCounts:
@@ -27,6 +30,7 @@ class HybridCounts:
         self._squares = np.append(squares, self.rows)
         self._budget = budget
         self._scanner = Scanner(table, squares, budget)
+        self._remembered: dict[bytes, Floats] = {}
 
     @classmethod
     def from_codes(
@@ -62,23 +66,24 @@ class HybridCounts:
         self._budget.require_memory(_BYTES_PER_DEPENDENCY * column_sets.sizes(dependents).sum())
         allowances = np.broadcast_to(max_violating_rows, width + 1).astype(np.int64)
         owners, columns = column_sets.entries(dependents)
-        work, places = self._scanner.run(
+        scanned = self._scanner.run(
             determinants, owners, columns, allowances[columns], ignore_nulls
         )
-        refuted = work.slack < 0
+        owners, columns = owners[scanned.accepted], columns[scanned.accepted]
+        if self.rows >= _REMEMBERED_FROM_ROWS:
+            labels = _labels(determinants[owners], columns, ignore_nulls)
+            self._remembered.update(zip(labels, scanned.sums[scanned.accepted], strict=True))
         accepted = np.zeros((len(determinants), width + 1), dtype=np.bool_)
-        accepted[owners, columns] = ~refuted[places]
+        accepted[owners, columns] = True
         exact = not ignore_nulls and not allowances.any()
-        agree_sets = self._agree_sets(work.witnesses[refuted]) if exact else determinants[:0]
-        return Verdicts(column_sets.from_flags(accepted), agree_sets)
+        pairs = scanned.witnesses[~scanned.accepted & exact]
+        return Verdicts(column_sets.from_flags(accepted), self._agree_sets(pairs))
 
     def class_sums(
         self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False
     ) -> ClassSums:
         dependents = np.asarray(dependents, dtype=np.int64)
-        owners = np.arange(len(dependents))
-        work, places = self._scanner.run(determinants, owners, dependents, None, ignore_nulls)
-        sums = work.sums[places].T
+        sums = self._stripped_sums(determinants, dependents, ignore_nulls).T
         rows, squares = np.full(len(dependents), self.rows), self._squares[dependents]
         if ignore_nulls:
             self._set_nulls_aside(determinants, dependents, rows, squares)
@@ -95,6 +100,19 @@ class HybridCounts:
             impure_rn=sums[partitions.RN],
             dependent_squares=squares,
         )
+
+    def _stripped_sums(
+        self, determinants: ColumnSets, dependents: Integers, ignore_nulls: bool
+    ) -> Floats:
+        sums = np.full((len(dependents), partitions.SUMS), np.nan)
+        if self._remembered:
+            for index, label in enumerate(_labels(determinants, dependents, ignore_nulls)):
+                sums[index] = self._remembered.get(label, np.nan)
+        unknown = np.flatnonzero(np.isnan(sums[:, 0]))
+        slack = np.full(len(unknown), _ENDLESS_SLACK)
+        scanned = self._scanner.run(determinants, unknown, dependents[unknown], slack, ignore_nulls)
+        sums[unknown] = scanned.sums
+        return sums
 
     def _agree_sets(self, pairs: Integers) -> ColumnSets:
         words = self._table.words
@@ -130,3 +148,9 @@ class HybridCounts:
 
         tasks = [task for task in enumerate(column_sets.members(sides)) if task[1]]
         in_threads(correct, tasks, self._budget)
+
+
+def _labels(determinants: ColumnSets, dependents: Integers, ignore_nulls: bool) -> list[bytes]:
+    words = np.column_stack([determinants, (2 * dependents + ignore_nulls).astype(np.uint64)])
+    labels: list[bytes] = words.view(f"V{8 * words.shape[1]}").ravel().tolist()
+    return labels

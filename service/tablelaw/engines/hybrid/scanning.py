@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tablelaw.analysis.counts import ColumnSets, Floats, Integers
+from tablelaw.analysis.counts import ColumnSets, Flags, Floats, Integers
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.kernels import CORES, in_threads
 from tablelaw.budget import Budget
@@ -23,6 +23,14 @@ class _Root:
     largest_class: int
 
 
+@dataclass(frozen=True, slots=True)
+class Scanned:
+    accepted: Flags
+    witnesses: Integers
+    sums: Floats
+    """Complete for what was accepted."""
+
+
 class Scanner:
     def __init__(self, table: PackedRows, squares: Floats, budget: Budget) -> None:
         self._table = table
@@ -37,37 +45,45 @@ class Scanner:
         determinants: ColumnSets,
         owners: Integers,
         dependents: Integers,
-        slack: Integers | None,
+        slack: Integers,
         ignore_nulls: bool,
-    ) -> tuple[Work, Integers]:
-        """Scan `determinants[owners[i]] → dependents[i]`: within its slack, or else for sums.
-
-        Return the work done, and the place of each dependency in it.
-        """
+    ) -> Scanned:
+        """Count each `determinants[owners[i]] → dependents[i]` until it is past `slack[i]`."""
         flags = column_sets.to_flags(determinants, self._width)
         sets, places = column_sets.distinct(column_sets.from_flags(flags[:, self._column_of_bit]))
-        order = np.argsort(places[owners], kind="stable")
-        owners = places[owners[order]]
+        places = places[owners]
         # Read backwards, each determinant's columns run from the finest to the coarsest.
         columns = np.append(self._column_of_bit[column_sets.entries(sets)[1]][::-1], self._width)
         sizes = column_sets.sizes(sets)
-        starts = (len(columns) - 1 - np.cumsum(sizes))[owners]
-        roots = np.where(sizes[owners] > 0, columns[starts], self._width)
+        starts = len(columns) - 1 - np.cumsum(sizes)
+        order = np.argsort(places, kind="stable")
+        places = places[order]
         work = Work(
             columns,
-            starts + 1,
-            starts + sizes[owners],
+            starts[places] + 1,
+            starts[places] + sizes[places],
             dependents[order],
-            np.zeros_like(order) if slack is None else slack[order],
-            np.zeros((len(order), 2), dtype=np.int64),
-            np.zeros((len(order) if slack is None else 0, partitions.SUMS)),
+            slack[order],
+            uncounted=np.zeros_like(order),
+            witnesses=np.zeros((len(order), 2), dtype=np.int64),
+            sums=np.zeros((len(order), partitions.SUMS)),
         )
-        self._scan(work, roots, 0 if ignore_nulls else _NO_CODE)
+        skipped_code = 0 if ignore_nulls else _NO_CODE
+        self._scan(work, skipped_code, may_bound=True)
+        # Where bounds did not refute after all, count the part that they stood in for.
+        unsure = np.flatnonzero((work.uncounted > 0) & (work.slack >= 0))
+        if len(unsure):
+            rest = work.select(unsure)
+            violating = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
+            rest.slack[:] = slack[order[unsure]] - violating.astype(np.int64)
+            self._scan(rest, skipped_code, may_bound=False)
+            work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
-        return work, back
+        return Scanned(work.slack[back] >= 0, work.witnesses[back], work.sums[back])
 
-    def _scan(self, work: Work, roots: Integers, skipped_code: int) -> None:
+    def _scan(self, work: Work, skipped_code: int, may_bound: bool) -> None:
+        roots = work.columns[work.starts - 1]
         bounds = np.flatnonzero(np.diff(roots, prepend=-1, append=-1)).tolist()
         keys = [(int(roots[start]), skipped_code) for start in bounds[:-1]]
         missing = [key for key in keys if key not in self._roots]
@@ -84,11 +100,13 @@ class Scanner:
 
         def scan(task: tuple[_Root, slice]) -> None:
             root, items = task
-            part = Work(work.columns, *(array[items] for array in work[1:]))
+            part = work.select(items)
             chunk = min(len(root.partition), partitions.LARGEST_CHUNK + root.largest_class)
             scratch = self._scratch(chunk, max(0, int((part.ends - part.starts).max())))
-            halted = self._budget.halted
-            partitions.scan(self._table, root.partition, part, scratch, skipped_code, halted)
+            partitions.scan(
+                self._table, root.partition, part, scratch, skipped_code, may_bound,
+                self._budget.halted,
+            )  # fmt: skip
 
         in_threads(scan, tasks, self._budget)
 
@@ -114,9 +132,12 @@ class Scanner:
         return Scratch(
             tally=np.zeros(int(self._table.fields[:, 2].max()) + 1, dtype=np.int64),
             clock=np.ones(1, dtype=np.int64),
-            leaders=np.empty(chunk, dtype=np.uint32),
-            cursors=np.empty(chunk, dtype=np.uint32),
             stack=np.empty((depth + 1) * chunk + 1, dtype=np.uint32),
             ends=np.zeros(depth + 2, dtype=np.int64),
             path=np.empty(depth, dtype=np.int64),
+            codes=np.empty(chunk, dtype=np.uint32),
+            cursors=np.empty(chunk, dtype=np.uint32),
+            pairs=np.empty(chunk + 1, dtype=np.uint32),
+            pair_words=np.empty((2, chunk // 2), dtype=np.int64),
+            classes=np.empty((3, chunk), dtype=np.int64),
         )
