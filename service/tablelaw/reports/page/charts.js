@@ -1,0 +1,136 @@
+// Plots, drawn by plotly.js when they come near the screen, and the dependency graph.
+
+const GRAPH_EDGES = 30;
+const SERIES_COLOURS = ["#4f5bd5", "#e08a00", "#0e9f8e", "#c2409a", "#5aa9e6", "#8a8f2a"];
+
+const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+// Plotly reads tags in its texts.
+const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+
+const pendingPlots = new IntersectionObserver(
+  (entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      pendingPlots.unobserve(target);
+      // The library takes a moment to compile, which a reader of the overview need not wait for.
+      if (!window.Plotly) {
+        document.head.append(element("script", document.getElementById("plotly").textContent));
+      }
+      target.draw();
+    }
+  },
+  { rootMargin: "600px" },
+);
+
+function plot(description, traces, xaxis, yaxis) {
+  const node = element("div.plot", { role: "img", "aria-label": description });
+  const axis = ({ title, ...own }) => ({
+    title: { text: plain(title ?? ""), standoff: 8 },
+    gridcolor: colour("line"),
+    zeroline: false,
+    automargin: true,
+    ...own,
+  });
+  const layout = () => ({
+    xaxis: axis(xaxis),
+    yaxis: axis(yaxis),
+    margin: { l: 10, r: 10, t: 10, b: 10 },
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("soft") },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    colorway: SERIES_COLOURS,
+    showlegend: traces.some((trace) => trace.name),
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    hovermode: "closest",
+    // On a touch screen, dragging must scroll the page.
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+  });
+  node.draw = () => Plotly.newPlot(node, traces, layout(), { responsive: true, displayModeBar: false });
+  pendingPlots.observe(node);
+  return node;
+}
+
+/** The flagged rows among ordinary ones where values were kept, else their scores alone. */
+function auditPlot(audit, rows, sample) {
+  const dots = (name, points, marker, text) => ({
+    name,
+    x: points.map(([x]) => x),
+    y: points.map(([, y]) => y),
+    mode: "markers",
+    marker,
+    text,
+    hoverinfo: text ? "text" : "x+y",
+  });
+  const flagged = (pointOf) =>
+    [...groupBy(rows.filter(pointOf), (row) => row.triage)].map(([triage, own]) =>
+      dots(
+        triage === "muted" ? "Muted" : "Flagged",
+        own.map(pointOf),
+        { size: 9, symbol: "diamond", color: colour(triage === "muted" ? "soft" : "bad") },
+        own.map((row) => `${plain(row.row_key)}<br>score ${number(row.score)}`),
+      ),
+    );
+  if (sample) {
+    const ordinary = dots("Sample of rows", sample.points, { size: 5, opacity: 0.45, color: colour("accent") });
+    const traces = [ordinary, ...flagged((row) => row.point)];
+    const [x, y] = [audit.determinant[0], audit.dependent];
+    return plot(`${y} against ${x}`, traces, { title: x }, { title: y });
+  }
+  const traces = flagged((row) => [Math.abs(row.impact), row.score]);
+  const impact = { title: `distance from the neighbours' ${audit.dependent}`, rangemode: "tozero" };
+  return rows.length > 0 && plot("Scores", traces, impact, { title: "score", rangemode: "tozero" });
+}
+
+/** A line for each series, by run date; of several runs on a day, the last counts. */
+function trendPlot(title, rows, seriesOf, field, format) {
+  if (new Set(rows.map((row) => row.run_id)).size < 2) return null;
+  const byDay = new Set(rows.map((row) => row.run_date)).size > 1;
+  const traces = [...groupBy(rows, seriesOf)].map(([name, own]) => {
+    const points = new Map(own.map((row) => [byDay ? row.run_date : `run ${row.run_id}`, row[field]]));
+    const [x, y] = [[...points.keys()], [...points.values()]];
+    return { name: plain(name), x, y, mode: "lines+markers", marker: { size: 5 }, hoverinfo: "x+y+name" };
+  });
+  const days = { type: byDay ? "date" : "category", showgrid: false, tickformat: "%d %b", nticks: 6 };
+  if (byDay && traces.every(({ x }) => new Date(x.at(-1)) - new Date(x[0]) < 6 * DAY)) days.dtick = DAY;
+  return card(title, plot(title, traces, days, { rangemode: "tozero", tickformat: format }));
+}
+
+/** Determinants on the left, joined to the columns that they determine on the right. */
+function dependencyGraph(dependencies) {
+  const edges = dependencies.slice(0, GRAPH_EDGES);
+  const leftOf = (edge) => edge.determinant.join(", ") || "∅ (constant)";
+  const rightOf = (edge) => edge.dependent;
+  let [left, right] = [leftOf, rightOf].map((nameOf) => [...new Set(edges.map(nameOf))]);
+  // Each side moves to the mean place of its partners, which undoes most crossings.
+  const untangled = (names, nameOf, others, otherOf) => {
+    const own = groupBy(edges, nameOf);
+    const centre = (name) => sum(own.get(name), (e) => others.indexOf(otherOf(e))) / own.get(name).length;
+    return names.toSorted((a, b) => centre(a) - centre(b));
+  };
+  for (let round = 0; round < 3; round++) {
+    right = untangled(right, rightOf, left, leftOf);
+    left = untangled(left, leftOf, right, rightOf);
+  }
+  const height = (names, name) => (100 * (names.indexOf(name) + 0.5)) / names.length;
+  const paths = edges.map((edge) => {
+    const [from, to] = [height(left, leftOf(edge)), height(right, rightOf(edge))];
+    const kind = edge.violating_rows ? "approximate" : "exact";
+    return element(`path.${kind}`, { d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}` });
+  });
+  const light = (isLit) => paths.forEach((path, i) => path.classList.toggle("dim", !isLit(edges[i])));
+  const side = (selector, names, nameOf) =>
+    element(selector, names.map((name) => {
+      const onmouseenter = () => light((edge) => nameOf(edge) === name);
+      return element("span", { title: name, onmouseenter, onmouseleave: () => light(() => true) }, code(name));
+    }));
+  const more = fullLength(dependencies) > edges.length;
+  return edges.length > 0 && [
+    element(
+      "div.graph",
+      { style: `height: ${34 * Math.max(left.length, right.length)}px` },
+      side("div.from", left, leftOf),
+      element("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, paths),
+      side("div.to", right, rightOf),
+    ),
+    element("p.key", element("i.exact"), "exact", element("i.approximate"), "with exceptions", more && ` · the ${edges.length} strongest`),
+  ];
+}
