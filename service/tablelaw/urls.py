@@ -13,11 +13,15 @@ _POSTGRES_URL = re.compile(
     rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^@?]*)?)(?P<options>\?(?:\w+=[^&]*(?:&|$))*)?",
     re.DOTALL,
 )
-_SECRET_OPTION = r"(?i)\b\w*(?:password|secret|token|pwd)\w* *= *"
+_SECRET_OPTION = r"[\w.-]*(?i:password|secret|token|pwd)\w* *="
 
 
 def is_postgres(url: str) -> bool:
     return re.match(_POSTGRES_SCHEME, url) is not None
+
+
+def is_spark(url: str) -> bool:
+    return re.match(r"sc://|spark://|local(-cluster)?\[", url) is not None
 
 
 def libpq_url(url: str) -> str:
@@ -43,5 +47,5 @@ def without_password(url: str) -> str:
         kept = "&".join(o for o in options if o and not re.match(_SECRET_OPTION, unquote(o)))
         return f"postgresql://{user}{parts['place']}{'?' if kept else ''}{kept}"
     # Nothing is known of the form, so whatever might be a password goes.
-    url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]{2,}(?=:[^/])):.*@", r"\1@", url)
-    return re.sub(rf"[;&?]?{_SECRET_OPTION}.*", "", url, flags=re.DOTALL)
+    url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]+(?=:[^/\\])):.*@", r"\1@", url)
+    return re.sub(rf"(^|[;&? ]){_SECRET_OPTION}.*", "", url, flags=re.DOTALL)

@@ -1,8 +1,9 @@
 """Settings of a source."""
 
+import codecs
 from datetime import timedelta
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from tablelaw.config.base import Settings, Timeout
 
@@ -13,10 +14,34 @@ class SourceSettings(Settings):
     delimiter: str | None = None
     """The separator of a CSV file."""
     encoding: str | None = None
-    """The encoding of a CSV file."""
+    """The encoding of a CSV file. Default: UTF-8."""
     header: bool | None = None
     """Whether a CSV file names its columns."""
     null: str | None = None
     """The text that stands for NULL in a CSV file, besides an empty field."""
+    parquet: dict[str, str] = Field(default_factory=dict)
+    """For Spark, tables to read instead of the catalog's: a name, and a path on the cluster."""
+    spark: dict[str, str] = Field(default_factory=dict, repr=False)
+    """Spark's own options, such as spark.executor.memory."""
     lock_timeout: Timeout = timedelta(seconds=10)
     """How long to wait for a locked table or file."""
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        if delimiter in ("tab", r"\t"):
+            return "\t"
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\\\r\n\0'):
+            raise ValueError("write one character, such as ; or |, or the word tab")
+        return delimiter
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        if encoding is None:
+            return None
+        try:
+            "".encode(encoding)
+        except (LookupError, ValueError):
+            raise ValueError("name an encoding, such as utf-8, cp1252 or utf-16") from None
+        return codecs.lookup(encoding).name

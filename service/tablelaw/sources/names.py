@@ -1,7 +1,9 @@
 """Column names in SQL text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+_KEYWORDS = {"", "and", "or", "not", "in", "as", "select", "from", "where", "then"}
 
 
 def mentioned_columns(expression: str, columns: Iterable[str]) -> tuple[str, ...]:
@@ -17,3 +19,23 @@ def unused_name(wanted: str, taken: Iterable[str]) -> str:
     while wanted.casefold() in folded:
         wanted += "_"
     return wanted
+
+
+def distinct_names(wanted: Sequence[str]) -> tuple[str, ...]:
+    """Name blank columns by their position and number repeats, as DuckDB does."""
+    reserved = {name.casefold() for name in wanted}
+    names: dict[str, str] = {}
+    for position, name in enumerate(wanted):
+        base = name or f"column{position}"
+        candidate, repeat = base, 0
+        while (key := candidate.casefold()) in names or (candidate != name and key in reserved):
+            repeat += 1
+            candidate = f"{base}_{repeat}"
+        names[key] = candidate
+    return tuple(names.values())
+
+
+def called_functions(sql: str) -> list[str]:
+    """The names that stand before a bracket, outside strings, in lower case."""
+    calls = re.findall(r"""'(?:[^']|'')*'|(\w+)"?(?:\s|/\*.*?\*/|--.*\n)*\(""", sql)
+    return sorted({name.lower() for name in calls} - _KEYWORDS)

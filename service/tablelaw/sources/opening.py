@@ -1,12 +1,13 @@
 """Choose the reader for a source. Each driver is imported only where it is needed."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import UsageError
 from tablelaw.sources.protocols import Source
-from tablelaw.urls import is_postgres, without_password
+from tablelaw.urls import is_postgres, is_spark, without_password
 
 
 def open_source(settings: SourceSettings) -> Source:
@@ -15,8 +16,10 @@ def open_source(settings: SourceSettings) -> Source:
         from tablelaw.sources.postgres.source import PostgresSource
 
         return PostgresSource(settings)
-    if re.match(r"sc://|spark://|local(-cluster)?\[", settings.url):
-        from tablelaw.sources.spark import SparkSource
+    if is_spark(settings.url):
+        if find_spec("pyspark") is None:
+            raise UsageError("A Spark source needs the extra: pip install 'tablelaw[spark]'.")
+        from tablelaw.sources.spark.source import SparkSource
 
         return SparkSource(settings)
     if re.match(r"[\w+]{2,}://", settings.url):

@@ -1,6 +1,6 @@
 """What a kind of database provides, for `SqlSnapshot` to build on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -10,6 +10,13 @@ from sqlalchemy import SelectBase, case, func, null
 from tablelaw.sources.protocols import Column, Expression, TableName
 
 Canonical = Callable[[Expression], Expression]
+
+
+def unrepeatable(functions: Sequence[str]) -> str | None:
+    """The objection to functions with side effects, or with another result each time."""
+    if not functions:
+        return None
+    return f"{functions[0]}() has side effects or differs from call to call."
 
 
 def unchanged(value: Expression) -> Expression:
@@ -65,7 +72,10 @@ class Session(Protocol):
         """Render a query with its values inline; `for_user`, so that it runs outside this session."""
 
     def objection(self, sql: str) -> str | None:
-        """Why this is not one valid query that only reads, or None. No row is read to find out."""
+        """Why this is not one valid, repeatable query that only reads, or None.
+
+        No row is read to find out, so the answer may quote the database.
+        """
 
     def describe(self, name: str, sql: str) -> StoredColumn:
         """The one column that a query returns, under the given name."""

@@ -69,7 +69,7 @@ class SqlSnapshot:
         self._integer_parts = {n for n in key if self._has_plain_values(n)}
         self.relation, self.row_key = self._relation_and_row_key(key, settings.where)
         self.info = self._info()
-        if set(key) != set(self._stored.primary_key) and key:
+        if key and set(key) != set(self._stored.primary_key):
             self._check_unique(key)
 
     @property
@@ -132,7 +132,7 @@ class SqlSnapshot:
         # What parses both with and without brackets can neither close them nor end the statement.
         # In WHERE, aggregates and functions that return many rows are refused as well.
         for form in (f"({sql})", sql):
-            test = form if condition else f"CASE WHEN {form} IS NULL THEN true END"
+            test = form if condition else f"CASE WHEN true THEN {form} END IS NULL"
             probe = self._select(literal_column("1")).where(literal_column(test))
             if objection := self._objection(probe):
                 raise UsageError(
@@ -176,7 +176,6 @@ class SqlSnapshot:
         return found.kind == "integer" or found.data_type.lower() == "boolean"
 
     def _primary_key(self) -> tuple[str, ...]:
-        """An excluded column may be a secret, so it names no row unless `key` says so."""
         key = self._stored.primary_key
         return key if all(map(self._is_usable, key)) else ()
 

@@ -1,8 +1,8 @@
 """A private DuckDB instance whose queries obey a budget."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -17,9 +17,17 @@ _BYTES_PER_THREAD = 128 * 2**20
 
 
 class Connection:
-    def __init__(self, raw: duckdb.DuckDBPyConnection, budget: Budget) -> None:
+    def __init__(self, raw: duckdb.DuckDBPyConnection, budget: Budget, folder: Path) -> None:
         self.raw = raw
         self.budget = budget
+        self.folder = folder
+        """Private, and deleted with the connection."""
+        self._in_transaction = False
+
+    def begin(self) -> None:
+        """Hold now() and current_date still, which a filter or a view may depend on."""
+        self.rows("BEGIN")
+        self._in_transaction = True
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         with self.guarded():
@@ -33,6 +41,9 @@ class Connection:
                 yield
         # Arrow's reader passes on DuckDB's errors as OSError.
         except (duckdb.Error, OSError) as error:
+            if self._in_transaction:
+                with suppress(duckdb.Error):
+                    self.raw.execute("ROLLBACK; BEGIN")
             self.budget.check()
             raise _failure(error) from None
 
@@ -40,17 +51,19 @@ class Connection:
 @contextmanager
 def connect(budget: Budget) -> Iterator[Connection]:
     memory = max(_BYTES_PER_THREAD, int(budget.memory_bytes * _SHARE_OF_BUDGET))
-    with TemporaryDirectory(prefix="tablelaw-") as spill_folder:
+    with TemporaryDirectory(prefix="tablelaw-") as folder:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": f"{memory}B",
-            "threads": min(os.cpu_count() or 1, memory // _BYTES_PER_THREAD),
-            "temp_directory": spill_folder,
+            "temp_directory": folder,
         }
         with duckdb.connect(config=config) as raw:
-            raw.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            yield Connection(raw, budget)
+            raw.execute(
+                "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
+                f"SET threads = least(current_setting('threads'), {memory // _BYTES_PER_THREAD})"
+            )
+            yield Connection(raw, budget, Path(folder))
 
 
 def _failure(error: Exception) -> TablelawError:

@@ -16,7 +16,7 @@ from tablelaw.sources.duckdb.connection import Connection, connect
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import mentioned_columns
 from tablelaw.sources.protocols import Snapshot, TableName
-from tablelaw.sources.session import Place, StoredColumn, StoredTable
+from tablelaw.sources.session import Place, StoredColumn, StoredTable, ranked
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, text_literal
 
@@ -53,7 +53,7 @@ class DatabaseSource:
         while not self._try_to_attach(connection):
             if time.monotonic() > deadline:
                 raise SourceError(
-                    f"{self._path} is locked: another program has it open for writing. "
+                    f"{self._path} is locked: a program has it open for writing. "
                     "Close that, or raise lock_timeout.",
                     transient=True,
                 )
@@ -67,7 +67,7 @@ class DatabaseSource:
                     "(TYPE duckdb, READ_ONLY); USE tablelaw_source"
                 )
             except duckdb.Error as error:
-                if "lock" in str(error).lower().replace("block", ""):
+                if isinstance(error, duckdb.ResourceInUseException) or "set lock" in str(error):
                     return False
                 raise SourceError(
                     f"DuckDB {duckdb.__version__} cannot open {self._path}: "
@@ -87,14 +87,22 @@ def _read_table(connection: Connection, name: TableName) -> StoredTable:
         return StoredTable(name, columns)
     keys = connection.rows(
         "SELECT constraint_type = 'PRIMARY KEY', constraint_column_names FROM duckdb_constraints() "
-        f"WHERE {this_table} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')"
+        f"WHERE {this_table} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') UNION ALL "
+        "SELECT false, TRY_CAST(expressions AS VARCHAR[]) AS parts FROM duckdb_indexes() "
+        f"WHERE {this_table} AND is_unique AND parts IS NOT NULL"
     )
     formulas = connection.rows(
         "SELECT column_name, generation_expression FROM duckdb_columns() "
         f"WHERE {this_table} AND is_generated"
     )
     names = [stored.column.name for stored in columns]
-    ordered = [(primary, tuple(n for n in names if n in key)) for primary, key in keys]
+    # An index compares bytes, so it proves nothing of a column with a collation.
+    indexable = [stored.column.name for stored in columns if stored.canonical is not ranked]
+    ordered = [
+        (primary, parts)
+        for primary, key in keys
+        if len(parts := tuple(n for n in indexable if n in key or quoted(n) in key)) == len(key)
+    ]
     return StoredTable(
         name,
         tuple(_with_origin(stored, dict(formulas), names) for stored in columns),

@@ -1,39 +1,71 @@
 """Tell DuckDB, Parquet and CSV files apart, and read Parquet."""
 
-import re
 from functools import partial
 from pathlib import Path
 
+import duckdb
+
 from tablelaw.config.sources import SourceSettings
-from tablelaw.errors import UsageError
+from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.csv import load_csv
+from tablelaw.sources.duckdb.csv_file import COMPRESSIONS, load_csv
 from tablelaw.sources.duckdb.database import DatabaseSource
-from tablelaw.sources.duckdb.single_table import ROW_NUMBER, Loaded, SingleTableSource
-from tablelaw.sources.names import unused_name
+from tablelaw.sources.duckdb.single_table import Loaded, SingleTableSource, numbered, path_literal
 from tablelaw.sources.protocols import Source
-from tablelaw.sources.spelling import quoted, text_literal
+from tablelaw.sources.spelling import quoted
 from tablelaw.urls import without_password
+
+_NOT_CSV = {".xls", ".xlsx", ".ods", ".json", ".jsonl", ".ndjson", ".xml", ".zip", ".sqlite", ".db"}
 
 
 def file_source(path: Path, settings: SourceSettings) -> Source:
-    try:
-        with path.open("rb") as file:
-            head = file.read(16)
-    except OSError as error:
-        raise UsageError(f"Cannot read {without_password(str(path))}: {error.strerror}.") from None
+    head = _first_bytes(path)
     path = path.absolute()
-    if head[8:12] == b"DUCK":
+    inner = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path
+    if path.suffix == ".duckdb" or head[8:12] == b"DUCK":
         return DatabaseSource(path, settings.lock_timeout.total_seconds())
-    name = Path(re.sub(r"\.(gz|zst)$", "", path.name)).stem
-    if head.startswith(b"PAR1"):
-        return SingleTableSource(name, partial(_load_parquet, path))
-    return SingleTableSource(name, partial(load_csv, path, settings))
+    if head.startswith(b"PAR1\x15") or path.suffix == ".parquet":
+        return SingleTableSource(inner.stem, partial(_load_parquet, path))
+    if inner.suffix.lower() in _NOT_CSV:
+        raise UsageError(f"{path} is no DuckDB, Parquet or CSV file. Export it as one of these.")
+    return SingleTableSource(inner.stem, partial(load_csv, path, settings))
+
+
+def _first_bytes(path: Path) -> bytes:
+    try:
+        # A pipe could be read only once.
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{path} is a folder or a pipe. Name one file.")
+        with path.open("rb") as file:
+            return file.read(16)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "No such file"
+        raise UsageError(f"Cannot read {without_password(str(path))}: {cause}.") from None
 
 
 def _load_parquet(path: Path, connection: Connection) -> Loaded:
-    scan = f"read_parquet({text_literal(str(path))})"
+    """It is read in place, which for Parquet is as fast as a copy and takes no memory."""
+    version = _version(path)
+    scan = f"read_parquet({path_literal(path)}, hive_partitioning = false)"
     with connection.guarded():
-        names = connection.raw.sql(f"FROM {scan}").columns
-    query = f"SELECT *, file_row_number + 1 AS {quoted(unused_name(ROW_NUMBER, names))} FROM {scan}"
-    return Loaded(query, query)
+        try:
+            names = connection.raw.sql(f"FROM {scan}").columns
+        except (duckdb.InvalidInputException, duckdb.IOException):
+            raise SourceError(f"{path} is no whole Parquet file. Write it again.") from None
+    hidden = "file_row_number" in map(str.lower, names)
+    number = "row_number() OVER ()" if hidden else "file_row_number + 1"
+    query = numbered(names, [quoted(name) for name in names], number, scan)
+
+    def check_unchanged() -> None:
+        if _version(path) != version:
+            raise SourceError(f"{path} changed while it was read. Run again.", transient=True)
+
+    return Loaded(query, query, check_unchanged)
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,13 +1,18 @@
 """An Arrow table or a data frame as a source."""
 
-import numpy as np
+import re
+from functools import partial
+
 import pyarrow as pa
 
 from tablelaw.errors import UsageError
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.single_table import ROW_NUMBER, Loaded, SingleTableSource
-from tablelaw.sources.names import unused_name
+from tablelaw.sources.duckdb.single_table import LOADED, Loaded, SingleTableSource, numbered
+from tablelaw.sources.names import distinct_names
 from tablelaw.sources.protocols import Source
+
+# Arrow makes a column of a pandas index that has no name.
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def frame_source(name: str, data: object) -> Source:
@@ -18,12 +23,16 @@ def frame_source(name: str, data: object) -> Source:
             f"This {type(data).__name__} cannot be read as a table. Pass an Arrow table or a "
             "data frame whose columns have distinct names and one type each."
         ) from None
-    numbers = pa.array(np.arange(1, table.num_rows + 1))
-    numbered = table.append_column(unused_name(ROW_NUMBER, table.column_names), numbers)
+    table = table.drop_columns(list(filter(_UNNAMED_INDEX.fullmatch, table.column_names)))
+    if not table.num_columns:
+        raise UsageError("The table has no columns.")
+    return SingleTableSource(name, partial(_load, table))
 
-    def load(connection: Connection) -> Loaded:
-        with connection.guarded():
-            connection.raw.register("tablelaw_frame", numbered)
-        return Loaded("FROM tablelaw_frame", None)
 
-    return SingleTableSource(name, load)
+def _load(table: pa.Table, connection: Connection) -> Loaded:
+    """Copy it, since filters on a view would be left to Arrow, which compares NaN otherwise."""
+    columns = [f"c{position}" for position in range(table.num_columns)]
+    with connection.guarded():
+        stream = table.rename_columns(columns).__arrow_c_stream__()
+        connection.raw.from_arrow(stream).create(LOADED)
+    return Loaded(numbered(distinct_names(table.column_names), columns, "rowid + 1", LOADED))

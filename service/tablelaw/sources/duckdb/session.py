@@ -1,5 +1,6 @@
 """Queries on one relation in DuckDB."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
@@ -9,11 +10,26 @@ import pyarrow as pa
 from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
 
 from tablelaw.sources.duckdb.connection import Connection
+from tablelaw.sources.names import called_functions
 from tablelaw.sources.protocols import Column, ColumnKind, Expression
-from tablelaw.sources.session import Canonical, StoredColumn, StoredTable, ranked, unchanged
-from tablelaw.sources.spelling import spell
+from tablelaw.sources.session import (
+    Canonical,
+    StoredColumn,
+    StoredTable,
+    ranked,
+    unchanged,
+    unrepeatable,
+)
+from tablelaw.sources.spelling import spell, text_literal
 
-_BATCH_CELLS = 2**21
+_BATCH_ROWS, _BATCH_CELLS = 2**17, 2**21
+# Some table functions, such as enable_logging and checkpoint, write.
+_VOLATILE = """
+    SELECT function_name FROM duckdb_functions() WHERE function_name IN ({names})
+    GROUP BY function_name
+    HAVING bool_and(coalesce(stability = 'VOLATILE',
+                             function_type = 'table' AND function_name !~ 'read_.*|unnest'))
+"""
 _INTEGERS = [u + size + "int" for u in ("", "u") for size in ("tiny", "small", "big", "huge")]
 _TIMESTAMPS = ["timestamp" + unit for unit in ("", "_s", "_ms", "_ns", "tz_ns", " with time zone")]
 _KINDS: dict[str, ColumnKind] = {
@@ -55,26 +71,26 @@ def stored_columns(
 ) -> tuple[StoredColumn, ...]:
     with connection.guarded():
         shape = connection.raw.sql(sql)
-    collated = may_collate and _has_collation(connection, sql)
+    types = shape.types
+    has_text = any(data_type.id == "varchar" for data_type in types)
+    collated = _collated(connection, sql, len(types)) if may_collate and has_text else set()
     return tuple(
         StoredColumn(
             Column(name, str(data_type), _KINDS.get(data_type.id, "other")),
-            ranked
-            if collated and data_type.id == "varchar"
-            else _CANONICAL.get(data_type.id, ranked),
+            ranked if position in collated else _CANONICAL.get(data_type.id, ranked),
         )
-        for name, data_type in zip(shape.columns, shape.types, strict=True)
+        for position, (name, data_type) in enumerate(zip(shape.columns, types, strict=True))
     )
 
 
-def _has_collation(connection: Connection, sql: str) -> bool:
+def _collated(connection: Connection, sql: str, width: int) -> set[int]:
     """DuckDB 2.0 shows a collation nowhere but in a table's definition."""
-    [(collated,)] = connection.rows(
-        f"CREATE OR REPLACE TEMP TABLE tablelaw_shape AS FROM ({sql}) LIMIT 0;"
-        "SELECT contains(sql, ' COLLATE ') FROM duckdb_tables() "
-        "WHERE temporary AND table_name = 'tablelaw_shape'"
+    names = ", ".join(f"c{position}" for position in range(width))
+    [(definition,)] = connection.rows(
+        f"CREATE OR REPLACE TEMP TABLE tablelaw_shape AS FROM ({sql}) AS shape({names}) LIMIT 0;"
+        "SELECT sql FROM duckdb_tables() WHERE temporary AND table_name = 'tablelaw_shape'"
     )
-    return bool(collated)
+    return set(map(int, re.findall(r"[( ]c(\d+) \w+ COLLATE ", definition)))
 
 
 class DuckdbSession:
@@ -88,6 +104,7 @@ class DuckdbSession:
         self._connection = connection
         self._stand_in = stand_in
         self.table = table
+        connection.begin()
 
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
         return spell(query, self._stand_in if for_user else None)
@@ -101,10 +118,10 @@ class DuckdbSession:
                 raw.sql(sql)
             except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
                 return " ".join(str(error).partition("\n\nLINE")[0].split())
-        return None
+        return unrepeatable(self._volatile_functions(sql))
 
     def describe(self, name: str, sql: str) -> StoredColumn:
-        [stored] = stored_columns(self._connection, sql)
+        stored, *_ = stored_columns(self._connection, sql)
         return replace(stored, column=replace(stored.column, name=name))
 
     def as_text(self, value: Expression) -> Expression:
@@ -116,8 +133,13 @@ class DuckdbSession:
     def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
         with self._connection.guarded():
             result = self._connection.raw.sql(sql)
-            with result.to_arrow_reader(max(2048, _BATCH_CELLS // len(result.columns))) as reader:
+            size = min(_BATCH_ROWS, _BATCH_CELLS // len(result.columns))
+            with result.to_arrow_reader(size) as reader:
                 for batch in reader:
                     # An interrupt between two batches finds no query to stop.
                     self._connection.budget.check()
                     yield batch
+
+    def _volatile_functions(self, sql: str) -> list[str]:
+        names = ", ".join(map(text_literal, called_functions(sql)))
+        return [name for (name,) in self.rows(_VOLATILE.format(names=names))] if names else []

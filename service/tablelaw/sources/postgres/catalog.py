@@ -6,7 +6,7 @@ from psycopg.postgres import types
 from sqlalchemy import Text, cast, func, literal_column
 
 from tablelaw.errors import SourceError
-from tablelaw.sources.names import mentioned_columns
+from tablelaw.sources.names import called_functions, mentioned_columns
 from tablelaw.sources.postgres.connection import Transaction
 from tablelaw.sources.protocols import Column, ColumnKind, TableName
 from tablelaw.sources.session import (
@@ -62,9 +62,15 @@ _KEYS = """
     WHERE i.indrelid = %(oid)s AND i.indisunique AND i.indisvalid AND NOT i.indisexclusion
       AND i.indpred IS NULL AND i.indexprs IS NULL
     GROUP BY i.indexrelid, i.indisprimary
-    HAVING bool_and((p.opcdefault OR p.opcname ~ '_pattern_ops$' AND a.atttypid < 16384)
-                    AND (k.collation_oid = a.attcollation OR o.collisdeterministic))
+    HAVING bool_and(p.opcdefault AND (k.collation_oid = a.attcollation OR o.collisdeterministic))
     ORDER BY i.indexrelid
+"""
+# Functions in SQL or PL/pgSQL are volatile unless their author thought to say otherwise.
+_VOLATILE = """
+    SELECT proname FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+    WHERE proname = ANY (%(names)s::name[])
+    GROUP BY proname
+    HAVING bool_and(provolatile = 'v' AND (lanname IN ('c', 'internal') OR p.oid < 16384))
 """
 _TYPE_CLASSES = "SELECT oid, typtype FROM pg_type WHERE oid = ANY (%(oids)s::oid[])"
 
@@ -93,6 +99,11 @@ _RESPELLED: dict[str, Canonical] = {
 
 def list_tables(transaction: Transaction) -> list[TableName]:
     return [TableName(*row) for row in transaction.rows(_TABLES)]
+
+
+def volatile_functions(transaction: Transaction, sql: str) -> list[str]:
+    names = called_functions(sql)
+    return [name for (name,) in transaction.rows(_VOLATILE, {"names": names})] if names else []
 
 
 def read_table(transaction: Transaction, name: TableName) -> StoredTable:

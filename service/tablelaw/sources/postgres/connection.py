@@ -16,6 +16,7 @@ from tablelaw.urls import libpq_url, without_password
 
 OLDEST_VERSION = 13
 _DEFAULTS = {"application_name": "tablelaw", "connect_timeout": 10, "keepalives_idle": 60}
+_GRACE_SECONDS = 5
 _LONGEST_TIMEOUT_MS = 2**31 - 1
 # Values are compared and shown as text, which must not depend on the role's own settings.
 _FORMATS = {
@@ -30,6 +31,16 @@ _FORMATS = {
     # Joins are of a table to its own classes, whose number the planner cannot estimate.
     "enable_nestloop": "off",
 }
+# A stricter timeout that the role already has is kept.
+_LIMIT_STATEMENTS = """
+    SELECT set_config(name, wanted::text, true)
+    FROM pg_settings JOIN (VALUES ('statement_timeout', {limit}),
+                                  ('client_connection_check_interval', 1000)) AS w(name, wanted)
+         USING (name)
+    WHERE CASE WHEN vartype = 'integer' THEN setting::int NOT BETWEEN 1 AND wanted END
+      AND (name = 'statement_timeout' OR version() ~ 'linux');
+    SAVEPOINT usable
+"""
 
 
 def connection_options(url: str) -> dict[str, Any]:
@@ -48,11 +59,8 @@ class Transaction:
 
     def begin(self, lock_timeout_seconds: float) -> None:
         """Start, or start afresh. The snapshot is taken by the first query that follows."""
-        # The server's limits are a backstop for a client that dies: the budget cancels first.
-        limit = _milliseconds(self.budget.seconds_left + 2)
         settings = _FORMATS | {
-            "statement_timeout": limit,
-            "idle_in_transaction_session_timeout": limit,
+            "idle_in_transaction_session_timeout": self._backstop(),
             "lock_timeout": _milliseconds(lock_timeout_seconds),
         }
         with self.guarded():
@@ -62,6 +70,10 @@ class Transaction:
                 + "".join(f"SET LOCAL {name} = '{value}';" for name, value in settings.items())
                 + "SAVEPOINT usable"
             )
+
+    def limit_statements(self) -> None:
+        """Have the server end a query that outlives the budget or this process."""
+        self.rows(_LIMIT_STATEMENTS.format(limit=self._backstop()))
 
     def rows(self, sql: str, parameters: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
         with self.guarded():
@@ -95,6 +107,10 @@ class Transaction:
             if self.connection.info.transaction_status == TransactionStatus.INERROR:
                 with suppress(psycopg.Error):
                     self.connection.execute("ROLLBACK TO usable")
+
+    def _backstop(self) -> str:
+        """The server's limits are for a client that hangs or dies: the budget acts first."""
+        return _milliseconds(self.budget.seconds_left + _GRACE_SECONDS)
 
     def _cancel(self) -> None:
         with suppress(psycopg.Error):

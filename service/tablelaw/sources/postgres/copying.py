@@ -35,6 +35,7 @@ def copy_batches(transaction: Transaction, sql: str) -> Iterator[pa.RecordBatch]
         # Leaving this block early cancels the query.
         with transaction.connection.cursor().copy(f"COPY ({sql}) TO STDOUT (FORMAT csv)"):
             for block in _blocks(transaction):
+                transaction.budget.check()
                 yield from _parsed(block, schema)
 
 

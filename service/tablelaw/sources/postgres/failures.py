@@ -15,6 +15,7 @@ _QUERY_FAILURES = {
     ),
     "22": ("A value does not suit an expression. Check `where`, `computed` or the view.", False),
     "25006": ("The query tried to write. Sources are only read: change the expression.", False),
+    "25P04": ("The role's transaction_timeout ran out. Raise it.", False),
     "40": ("Postgres gave way to other work. On a replica, raise max_standby_*_delay.", True),
     "42501": ("Permission denied. Grant the role USAGE on the schema and SELECT.", False),
     "42P01": ("The table no longer exists.", False),
@@ -22,7 +23,7 @@ _QUERY_FAILURES = {
     "54": ("The query passes a limit of Postgres. Exclude columns.", False),
     "55000": ("The relation is not ready. Refresh it if it is a materialized view.", False),
     "55P03": ("The table stayed locked. Run at another time or raise lock_timeout.", True),
-    "57014": ("Postgres cancelled the query.", True),
+    "57014": ("Postgres cancelled the query. Check the role's statement_timeout.", True),
     "57": ("Postgres shut down or ended the session.", True),
     "HV": ("The foreign server failed.", True),
 }

@@ -18,7 +18,7 @@ from tablelaw.sources.postgres import catalog
 from tablelaw.sources.postgres.connection import Transaction, connect, connection_options
 from tablelaw.sources.postgres.copying import copy_batches
 from tablelaw.sources.protocols import Expression, Snapshot, TableName
-from tablelaw.sources.session import StoredColumn
+from tablelaw.sources.session import StoredColumn, unrepeatable
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, spell
 
@@ -48,6 +48,7 @@ class PostgresSource:
     ) -> Iterator[Snapshot]:
         with connect(self._url, budget) as transaction:
             self._lock(transaction, name)
+            transaction.limit_statements()
             yield SqlSnapshot(PostgresSession(transaction, name), settings, run_date)
 
     def _lock(self, transaction: Transaction, name: TableName) -> None:
@@ -92,7 +93,7 @@ class PostgresSession:
                 psycopg.NotSupportedError,
             ) as error:
                 return f"{error.diag.message_primary}. {error.diag.message_hint or ''}".strip()
-        return None
+        return unrepeatable(catalog.volatile_functions(self._transaction, sql))
 
     def describe(self, name: str, sql: str) -> StoredColumn:
         return catalog.describe_result(self._transaction, name, sql)

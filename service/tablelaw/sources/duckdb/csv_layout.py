@@ -1,0 +1,150 @@
+"""Where a CSV file's table starts and how it is separated, judged from its first lines.
+
+DuckDB's own sniffer is not used: to make a file fit, it skips rows of another width and rows that
+start with #, without a word. The layout found here is read strictly, so a misfit is an error.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tablelaw.config.sources import SourceSettings
+from tablelaw.errors import UsageError
+from tablelaw.sources.limits import MAX_CSV_ROW_BYTES, check_column_count
+from tablelaw.sources.names import distinct_names
+
+Row = list[str]
+
+_DELIMITERS = (",", ";", "\t", "|")
+_SHAPES = {
+    "year": re.compile(r"(19|20)\d\d"),
+    "figure": re.compile(r"[-+(]?[$€£]?\.?\d[-+\d.,:/ eETZ%)]*"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    delimiter: str
+    escape: str
+    title_rows: int
+    """The rows above the table, blank ones included."""
+    has_header: bool
+    names: tuple[str, ...]
+
+
+def find_layout(lines: Sequence[str], settings: SourceSettings) -> Layout:
+    """`lines` are the file's first, with their line ends. The last row in them may be cut short."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_CSV_ROW_BYTES))
+    announced = re.fullmatch(r"sep=(.)\s*", lines[0])
+    delimiter = settings.delimiter or (announced[1] if announced else _delimiter(lines))
+    escape = _escape(lines, delimiter)
+    rows = _parse(lines, delimiter, escape)
+    width = _usual_width(rows)[0]
+    start = _table_start(rows, width, settings.header)
+    top, *body = rows[start:]
+    check_column_count(len(top))
+    has_header = settings.header
+    if has_header is None:
+        has_header = _has_header(top, body)
+    names = distinct_names(top if has_header else [""] * len(top))
+    return Layout(delimiter, escape, start, has_header, names)
+
+
+def _reader_options(delimiter: str, escape: str) -> dict[str, Any]:
+    escapechar = None if escape == '"' else escape
+    return {"delimiter": delimiter, "escapechar": escapechar, "skipinitialspace": delimiter != " "}
+
+
+def _parse(lines: Sequence[str], delimiter: str, escape: str) -> list[Row]:
+    rows = csv.reader(lines, **_reader_options(delimiter, escape))
+    return [[cell.strip() for cell in row] for row in rows]
+
+
+def _escape(lines: Sequence[str], delimiter: str) -> str:
+    """A quote inside quotes is doubled, unless only a backslash makes sense of the lines."""
+
+    def lines_understood(escape: str) -> int:
+        reader = csv.reader(lines, strict=True, **_reader_options(delimiter, escape))
+        with suppress(csv.Error):
+            list(reader)
+            return len(lines) + 1
+        return reader.line_num
+
+    return max('"\\', key=lines_understood) if any('\\"' in line for line in lines) else '"'
+
+
+def _usual_width(rows: Sequence[Row]) -> tuple[int, float]:
+    """The commonest number of fields, the larger in a tie, and the share of rows that have it."""
+    widths = Counter(len(row) for row in rows if any(row)) or Counter([1])
+    width = max(widths, key=lambda each: (widths[each], each))
+    return width, widths[width] / widths.total()
+
+
+def _delimiter(lines: Sequence[str]) -> str:
+    """The one that splits the most rows alike."""
+    text = "".join(lines)
+    fits = {d: _usual_width(_parse(lines, d, _escape(lines, d))) for d in _DELIMITERS if d in text}
+    shares = {delimiter: share for delimiter, (width, share) in fits.items() if width > 1}
+    best = [delimiter for delimiter, share in shares.items() if share == max(shares.values())]
+    if len(best) > 1 and "," in best and not re.search(r"(?<!\d),|,(?!\d)", text):
+        best.remove(",")
+    if len(best) > 1:
+        raise UsageError(
+            f"Both {best[0]!r} and {best[1]!r} could separate the file's fields. "
+            "Say which with --delimiter (`delimiter` in a configuration)."
+        )
+    return best[0] if best else next(iter(fits), ",")
+
+
+def _table_start(rows: Sequence[Row], width: int, header: bool | None) -> int:
+    """Pass blank rows, and a title if a header follows it. Rows that may be data stay."""
+    first = next((position for position, row in enumerate(rows) if any(row)), 0)
+    start = first
+    while start < len(rows) and _may_be_title(rows[start], width):
+        start += 1
+    if start in (first, len(rows)) or header is False:
+        return first
+    header_signs, data_signs = _signs(rows[start], rows[start + 1 :])
+    one_cell_each = not any(any(row[1:]) for row in rows[:start])
+    set_apart = one_cell_each or not any(rows[start - 1])
+    return start if not data_signs and (header_signs or set_apart) else first
+
+
+def _may_be_title(row: Row, width: int) -> bool:
+    filled = max((position + 1 for position, cell in enumerate(row) if cell), default=0)
+    return filled < width and (len(row) < width or filled <= max(1, width // 3))
+
+
+def _has_header(top: Row, body: Sequence[Row]) -> bool:
+    """The first row names the columns unless it looks like the rest."""
+    header_signs, data_signs = _signs(top, body)
+    if header_signs >= 2 * data_signs or data_signs > 2 * header_signs:
+        return header_signs >= data_signs
+    raise UsageError(
+        "The file's first row could be column names or data. "
+        "Say which with --header or --no-header (`header` in a configuration)."
+    )
+
+
+def _signs(top: Row, body: Sequence[Row]) -> tuple[int, int]:
+    """Count the columns whose top cell looks like a name, and those where it looks like a value."""
+    header_signs = data_signs = 0
+    others = [row for row in body if len(row) >= len(top) and row != top]
+    for cell, below in zip(top, zip(*others, strict=False), strict=False):
+        values = set(below) - {""}
+        if not cell or not values:
+            continue
+        shapes, shape = Counter(map(_shape, values)), _shape(cell)
+        if cell in values or shape == "figure" or (shape == "year" and shapes["year"]):
+            data_signs += 1
+        elif shapes["text"] * 2 < len(values):
+            header_signs += 1
+    return header_signs, data_signs
+
+
+def _shape(cell: str) -> str:
+    return next((shape for shape, pattern in _SHAPES.items() if pattern.fullmatch(cell)), "text")
