@@ -47,18 +47,30 @@ def in_threads(
 
     The calling thread only waits, so that Ctrl-C reaches it while kernels run.
     """
+    return in_background(function, items, budget)()
+
+
+def in_background(
+    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget
+) -> Callable[[], list[Result]]:
+    """Start what `in_threads` does, and return the function that waits for it."""
 
     def checked(item: Item) -> Result:
         budget.check()
         return function(item)
 
-    try:
-        results = list(_pool().map(checked, items))
-    except KeyboardInterrupt:
-        budget.stop()
-        raise
-    budget.check()
-    return results
+    running = _pool().map(checked, items)
+
+    def wait() -> list[Result]:
+        try:
+            results = list(running)
+        except KeyboardInterrupt:
+            budget.stop()
+            raise
+        budget.check()
+        return results
+
+    return wait
 
 
 @cache

@@ -10,7 +10,8 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid import partitions
-from tablelaw.engines.hybrid.encoding import Codes, pack_rows, unpack
+from tablelaw.engines.hybrid.encoding import Codes
+from tablelaw.engines.hybrid.packing import pack_rows, unpack
 from tablelaw.engines.hybrid.partitions import PackedRows
 from tablelaw.engines.hybrid.scanning import Scanner
 

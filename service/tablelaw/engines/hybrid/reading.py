@@ -1,30 +1,101 @@
-"""Reads a table into memory."""
+"""Reads a table into memory, encoding each batch while the next one is fetched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 
+import numpy as np
 import pyarrow as pa
-from sqlalchemy import select
+from sqlalchemy import func, select
 
-from tablelaw.analysis.kernels import in_threads
+from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.kernels import CORES, in_background
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.counts import HybridCounts
-from tablelaw.engines.hybrid.encoding import encode
+from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
+from tablelaw.engines.hybrid.partitions import MAX_ROWS
+from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Snapshot
+
+_PROBED_ROWS = 1 << 16
+# What the search takes: a column's partition and its share of the packed row; a thread's scratch.
+_SEARCH_BYTES_PER_CELL = 6
+_SEARCH_BYTES_PER_ROW = 16 + 24 * CORES
 
 
 def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> HybridCounts:
+    """Raise MemoryLimitError as soon as the rows read would not leave room for a search.
+
+    The database groups the table into its finest classes only if that at least halves the first
+    rows. Otherwise the GROUP BY costs more than the rows that it saves.
+    """
     values = [snapshot.canonical(name).label(f"c{index}") for index, name in enumerate(columns)]
     query = select(*values).select_from(snapshot.relation)
-    return counts_of_batches(columns, snapshot.batches(query), budget)
+    table = _Table(columns, budget, _SEARCH_BYTES_PER_ROW + _SEARCH_BYTES_PER_CELL * len(columns))
+    with closing(snapshot.batches(query)) as batches:
+        table.read(batches, _PROBED_ROWS)
+        if table.rows < _PROBED_ROWS or 2 * table.distinct_rows() > table.rows:
+            table.read(batches)
+            return table.counts()
+    rows = query.subquery()
+    table = _Table(columns, budget, table.spare_bytes_per_row)
+    with closing(snapshot.batches(select(*rows.c, func.count()).group_by(*rows.c))) as batches:
+        table.read(batches)
+    return table.counts()
 
 
 def counts_of_batches(
     names: Sequence[str], batches: Iterable[pa.RecordBatch], budget: Budget
 ) -> HybridCounts:
-    kept = []
-    for batch in batches:
-        budget.require_memory(batch.nbytes)
-        kept.append(batch)
-    columns = pa.Table.from_batches(kept).columns if kept else [pa.nulls(0)] * len(names)
-    codes = in_threads(encode, columns, budget)
-    return HybridCounts.from_codes(dict(zip(names, codes, strict=True)), budget)
+    table = _Table(names, budget, 0)
+    table.read(iter(batches))
+    return table.counts()
+
+
+class _Table:
+    """A batch may have one more column than there are names: the sizes of its classes."""
+
+    def __init__(self, names: Sequence[str], budget: Budget, spare_bytes_per_row: int) -> None:
+        self.rows = 0
+        self.spare_bytes_per_row = spare_bytes_per_row
+        self._names = names
+        self._budget = budget
+        self._encoders = [Encoder() for _ in names]
+        self._parts: list[list[Codes]] = [[np.zeros(0, dtype=np.uint8)] for _ in names]
+        self._weights: list[Codes] = []
+
+    def read(self, batches: Iterator[pa.RecordBatch], enough_rows: int = MAX_ROWS) -> None:
+        wait = in_background(self._encode, [], self._budget)
+        for batch in batches:
+            wait()
+            self.rows += len(batch)
+            self._budget.require_memory(3 * batch.nbytes + self.rows * self.spare_bytes_per_row)
+            self._budget.progress(f"reading, {self.rows:,} rows")
+            if batch.num_columns > len(self._names):
+                self._weights.append(as_numpy(batch.columns[-1], np.int64))
+            columns = enumerate(batch.columns[: len(self._names)])
+            wait = in_background(self._encode, columns, self._budget)
+            if self.rows >= enough_rows:
+                break
+        wait()
+
+    def distinct_rows(self) -> int:
+        """An estimate, by a hash of each row's codes."""
+        hashes = np.zeros(self.rows, dtype=np.uint64)
+        for parts in self._parts:
+            hashes *= np.uint64(1_000_003)
+            hashes += np.concatenate(parts)
+        return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
+
+    def counts(self) -> HybridCounts:
+        self._encoders.clear()
+        weights: Integers | None = np.concatenate(self._weights) if self._weights else None
+        if (self.rows if weights is None else weights.sum()) >= MAX_ROWS:
+            raise MemoryLimitError(
+                f"The hybrid engine takes under {MAX_ROWS:,} rows. Use `engine: pushdown`."
+            )
+        columns = {name: np.concatenate(self._parts.pop(0)) for name in self._names}
+        return HybridCounts.from_codes(columns, self._budget, weights)
+
+    def _encode(self, column: tuple[int, pa.Array]) -> None:
+        index, values = column
+        self._parts[index].append(self._encoders[index].encode(values))
