@@ -212,6 +212,7 @@ def upgrade() -> None:
         sa.Column("core", JSON, nullable=False),
         sa.Column("row_count", sa.BigInteger, nullable=False),
         sa.Column("complete", sa.Boolean, nullable=False),
+        sa.Column("rules_complete", sa.Boolean, nullable=False),
         sa.Column("decision", sa.Text),
         sa.Column("reason", sa.Text),
         sa.Column("positive_rows", sa.BigInteger),

@@ -62,7 +62,8 @@ def audit(*ids, values="first", **changed):
         rows_not_compared=3,
         rows_without_neighbours=4,
         pairs=tuple(AnomalyPair({"id": id_}, {"id": 0}, 0.001, 0.6) for id_ in ids),
-        rows=tuple(row for row in rows),
+        rows=tuple(replace(row, point=(100.0, 59.0)) for row in rows),
+        sample=((100.0, 19.0), (200.0, 38.0)),
     )
     return replace(result, **changed)
 

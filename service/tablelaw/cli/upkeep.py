@@ -13,8 +13,8 @@ def migrate(store: StoreOption = None, config: OptionalConfig = None) -> None:
     from tablelaw.store import schema
     from tablelaw.store.connection import connect
 
-    with connect(store_url(store, config)) as opened, opened.writing() as connection:
-        before = schema.upgrade(connection, replay=True)
+    with connect(store_url(store, config)) as opened:
+        before = opened.upgrade(replay=True)
     name, head = opened.backend.name, schema.REVISIONS[-1]
     if before == head:
         print(f"The store {name} is up to date, at revision {head}.")

@@ -16,7 +16,7 @@ from tablelaw.findings.tables import TableResult
 from tablelaw.store import muting
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all, insert_one
-from tablelaw.store.tables import anomaly_pairs, checks, offenders
+from tablelaw.store.tables import anomaly_pairs, attempts, checks, offenders
 
 # Checks on the same columns share a finding id, so it takes more to tell them apart.
 _IDENTITY = ("finding_id", "audit", "max_error", "nulls")
@@ -69,7 +69,9 @@ def _identity(check: Mapping[str, Any] | RowMapping) -> tuple[object, ...]:
 def _checks_of(connection: Connection, attempt_id: int | None) -> Sequence[RowMapping]:
     if attempt_id is None:
         return ()
-    query = select(checks, muting.is_muted(checks.c.finding_id).label("muted"))
+    muted = muting.is_muted(checks.c.finding_id).label("muted")
+    query = select(checks, muted, (attempts.c.status == "failed").label("table_failed"))
+    query = query.join_from(checks, attempts)
     query = query.where(checks.c.attempt_id == attempt_id).order_by(checks.c.check_id)
     return connection.execute(query).mappings().all()
 
@@ -122,7 +124,7 @@ def _audit(attempt: Attempt, found: AuditResult) -> _Check:
             "compared_rows": attempt.result.row_count,
             "rows_without_neighbours": found.rows_without_neighbours,
             "stored_pairs": len(found.pairs),
-            "sample": (getattr(found, "sample", None) or None) if attempt.keep_values else None,
+            "sample": (found.sample or None) if attempt.keep_values else None,
         }
     return _Check(values, found.rows, found.pairs)
 
@@ -184,12 +186,13 @@ def _news(
     """A declared check is never damped: whoever declared it wants to hear of every turn."""
     if row["verdict"] is None:
         # A failed table is told once, not through each of its checks.
-        told = attempt.result.status == "failed" or (before and before["verdict"] is None)
+        told = row["table_failed"] or (before and before["verdict"] is None)
         return None if told else ("broken", f"not checked: {row['reason']}")
     if row["verdict"]:
         if before is None:
             return "new", "passes"
-        recovered = made is None or not made["verdict"]
+        was_unmade = before["verdict"] is None and not before["table_failed"]
+        recovered = was_unmade or made is None or not made["verdict"]
         return ("better", "passes") if recovered and not row["muted"] else None
     failing = f"fails with {_rows(row['open_rows'])}" if row["open_rows"] else "fails"
     if made is None or made["verdict"]:
@@ -199,7 +202,7 @@ def _news(
     query = select(func.count()).join_from(checks, offenders).where(unseen, ~muted)
     new_rows = attempt.connection.scalar(query.where(checks.c.check_id == row["check_id"]))
     if new_rows or row["open_rows"] > made["open_rows"]:
-        return "worse", f"{failing}, {new_rows:,} of them new" if new_rows else failing
+        return "worse", f"{failing}, {new_rows:,} new" if new_rows else failing
     return ("better", f"still {failing}") if row["open_rows"] < made["open_rows"] else None
 
 

@@ -23,7 +23,8 @@ class Backend(Protocol):
 
     def engine(self) -> Engine: ...
 
-    def begin(self, connection: Connection, *, writing: bool) -> None: ...
+    def begin(self, connection: Connection, purpose: str) -> None:
+        """Start a transaction for `reading`, `writing` or `migrating`."""
 
     def failure(self, error: BaseException) -> StoreError:
         """Word a driver's error, whose own text may quote a row or a password."""
@@ -40,17 +41,22 @@ class Store:
         self.engine = backend.engine()
 
     def writing(self) -> AbstractContextManager[Connection]:
-        return self._transaction(writing=True)
+        return self._transaction("writing")
 
     def reading(self) -> AbstractContextManager[Connection]:
         """All that the block reads comes from one moment, and it can write nothing."""
-        return self._transaction(writing=False)
+        return self._transaction("reading")
+
+    def upgrade(self, *, replay: bool = False) -> str | None:
+        """Bring the schema up to date, as `schema.upgrade` does."""
+        with self._transaction("migrating") as connection:
+            return schema.upgrade(connection, replay=replay)
 
     @contextmanager
-    def _transaction(self, *, writing: bool) -> Iterator[Connection]:
+    def _transaction(self, purpose: str) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
-                self.backend.begin(connection, writing=writing)
+                self.backend.begin(connection, purpose)
                 yield connection
         except DBAPIError as error:
             raise self.backend.failure(error.orig or error) from None
@@ -80,8 +86,7 @@ def open_store(url: str, *, create: bool = True) -> Iterator[Store]:
                 " Name one with --store or -c."
             )
         if revision != schema.REVISIONS[-1]:
-            with store.writing() as connection:
-                schema.upgrade(connection)
+            store.upgrade()
         yield store
 
 

@@ -48,8 +48,8 @@ class PostgresBackend:
             use_native_hstore=False,
         )
 
-    def begin(self, connection: Connection, *, writing: bool) -> None:
-        connection.exec_driver_sql(_WRITING if writing else _READING)
+    def begin(self, connection: Connection, purpose: str) -> None:
+        connection.exec_driver_sql(_READING if purpose == "reading" else _WRITING)
 
     def failure(self, error: BaseException) -> StoreError:
         lost = "08" if isinstance(error, psycopg.OperationalError) else ""

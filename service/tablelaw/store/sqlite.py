@@ -39,10 +39,12 @@ class SqliteBackend:
             "sqlite://", creator=self._connect, poolclass=QueuePool, hide_parameters=True
         )
 
-    def begin(self, connection: Connection, *, writing: bool) -> None:
-        connection.exec_driver_sql(f"PRAGMA query_only = {not writing}")
+    def begin(self, connection: Connection, purpose: str) -> None:
+        connection.exec_driver_sql(f"PRAGMA query_only = {purpose == 'reading'}")
+        # A migration alters a table by dropping it, which must not cascade to its children.
+        connection.exec_driver_sql(f"PRAGMA foreign_keys = {purpose != 'migrating'}")
         # A writer that began as a reader would fail at once on a busy store, and not wait.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+        connection.exec_driver_sql("BEGIN" if purpose == "reading" else "BEGIN IMMEDIATE")
 
     def failure(self, error: BaseException) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -59,7 +61,6 @@ class SqliteBackend:
         connection = sqlite3.connect(
             self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
-        connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -32000")
         if connection.execute("PRAGMA page_count").fetchone() == (0,):
             _use_write_ahead_log(connection)

@@ -176,7 +176,7 @@ decisions = Table(
     Column("decision_id", Id, primary_key=True),
     owned_by(attempts),
     *required(position=Integer, criterion=Text, missing=Text, conditions=Json, core=Json),
-    *required(row_count=BigInteger, complete=Boolean),
+    *required(row_count=BigInteger, complete=Boolean, rules_complete=Boolean),
     *optional(decision=Text, reason=Text, positive_rows=BigInteger, case_sql=CellText),
     *optional(gamma=Double, r=Double, rn=Double, jaccard=Double, liang=Double),
 )

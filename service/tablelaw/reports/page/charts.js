@@ -23,7 +23,7 @@ const pendingPlots = new IntersectionObserver(
 
 function plot(description, traces, xaxis, yaxis) {
   const node = element("div.plot", { role: "img", "aria-label": description });
-  const axis = ({ title, ...own }) => ({
+  const axis = ({ title, unit, ...own }) => ({
     title: { text: plain(title ?? ""), standoff: 8 },
     gridcolor: colour("line"),
     zeroline: false,
@@ -49,35 +49,42 @@ function plot(description, traces, xaxis, yaxis) {
   return node;
 }
 
+/** An axis for a column of a table. Moments are stored as seconds since 1970. */
+function columnAxis({ column_name, data_type }) {
+  const isMoment = /^(date|timestamp)/i.test(data_type);
+  return { title: column_name, type: isMoment ? "date" : "linear", unit: isMoment ? 1000 : 1 };
+}
+
 /** The flagged rows among ordinary ones where values were kept, else their scores alone. */
-function auditPlot(audit, rows, sample) {
+function auditPlot(audit, rows, sample, columns) {
+  const typed = (name) => columns.find((c) => c.column_name === name) ?? { column_name: name };
+  const isMeasured = ({ data_type }) => /int|dec|num|float|double|real|date|time/i.test(data_type);
+  const determinants = audit.determinant.map(typed);
+  const [x, y] = sample
+    ? [determinants.find(isMeasured) ?? determinants[0], typed(audit.dependent)].map(columnAxis)
+    : [`distance from the neighbours' ${audit.dependent}`, "score"].map((title) => ({ title, unit: 1, rangemode: "tozero" }));
   const dots = (name, points, marker, text) => ({
     name,
-    x: points.map(([x]) => x),
-    y: points.map(([, y]) => y),
+    x: points.map((point) => point[0] * x.unit),
+    y: points.map((point) => point[1] * y.unit),
     mode: "markers",
     marker,
     text,
     hoverinfo: text ? "text" : "x+y",
   });
-  const flagged = (pointOf) =>
-    [...groupBy(rows.filter(pointOf), (row) => row.triage)].map(([triage, own]) =>
-      dots(
-        triage === "muted" ? "Muted" : "Flagged",
-        own.map(pointOf),
-        { size: 9, symbol: "diamond", color: colour(triage === "muted" ? "soft" : "bad") },
-        own.map((row) => `${plain(row.row_key)}<br>score ${number(row.score)}`),
-      ),
-    );
+  const pointOf = (row) => (sample ? row.point : [Math.abs(row.impact), row.score]);
+  const traces = [...groupBy(rows.filter(pointOf), (row) => row.triage)].map(([triage, own]) =>
+    dots(
+      triage === "muted" ? "Muted" : "Flagged",
+      own.map(pointOf),
+      { size: 9, symbol: "diamond", color: colour(triage === "muted" ? "soft" : "bad") },
+      own.map((row) => `${plain(row.row_key)}<br>score ${number(row.score)}`),
+    ),
+  );
   if (sample) {
-    const ordinary = dots("Sample of rows", sample.points, { size: 5, opacity: 0.45, color: colour("accent") });
-    const traces = [ordinary, ...flagged((row) => row.point)];
-    const [x, y] = [audit.determinant[0], audit.dependent];
-    return plot(`${y} against ${x}`, traces, { title: x }, { title: y });
+    traces.unshift(dots("Sample of rows", sample.points, { size: 5, opacity: 0.45, color: colour("accent") }));
   }
-  const traces = flagged((row) => [Math.abs(row.impact), row.score]);
-  const impact = { title: `distance from the neighbours' ${audit.dependent}`, rangemode: "tozero" };
-  return rows.length > 0 && plot("Scores", traces, impact, { title: "score", rangemode: "tozero" });
+  return traces.length > 0 && plot(`${y.title} against ${x.title}`, traces, x, y);
 }
 
 /** A line for each series, by run date; of several runs on a day, the last counts. */

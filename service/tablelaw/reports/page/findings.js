@@ -59,7 +59,7 @@ function auditCard(table, audit) {
       `Not checked: ${counted(audit.rows_without_neighbours, "row")} without neighbours `,
       `and ${number(audit.rows_not_compared)} without a comparable value.`,
     );
-  const scatter = auditPlot(audit, rows, table.list("audit_samples").find(sameCheck(audit)));
+  const scatter = auditPlot(audit, rows, table.list("audit_samples").find(sameCheck(audit)), table.list("columns"));
   return checkCard(audit, rows, coverage, scatter, grid(rows, columns, { view: "current_anomaly_rows" }));
 }
 

@@ -17,7 +17,8 @@ def current_decisions() -> Query:
     """How well the conditions decide each decision."""
     counts = "missing conditions core row_count positive_rows"
     measures = "gamma r rn jaccard liang"
-    return published(t.decisions, f"{_ENTRY} {counts} {measures} complete reason case_sql")
+    rest = "complete rules_complete reason case_sql"
+    return published(t.decisions, f"{_ENTRY} {counts} {measures} {rest}")
 
 
 @defines_view
