@@ -30,11 +30,9 @@ class AmountFormat:
     @property
     def pattern(self) -> str:
         """Match a whole amount, alike in Python and in each database."""
-        options = [code if code in _CODES else f"[{code}]" for code in self.currencies]
-        around = f"({'|'.join([*options, f'[{self.blanks}]'])})*"
-        grouped = f"|[0-9]{{1,3}}([{self.separators}][0-9]{{3}}){{1,6}}"
-        number = f"([0-9]{{1,21}}{grouped})([{self.decimal_mark}][0-9]{{1,6}})?"
-        return f"^{around}([-(]{around})?{number}{around}([)]{around})?$"
+        around = "".join(dict.fromkeys("".join([self.blanks, *self.currencies])))
+        whole = f"[0-9]{{1,15}}([{self.separators}][0-9]{{3}}){{0,5}}"
+        return f"^[{around}]*[-(]?[{around}]*{whole}([{self.decimal_mark}][0-9]+)?[{around})]*$"
 
 
 def amount_format(values: Sequence[str]) -> AmountFormat | None:

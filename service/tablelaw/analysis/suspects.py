@@ -37,13 +37,14 @@ def clarity_at(max_error: Decimal, *, declared: bool) -> Clarity:
     )
 
 
-def best_witnesses(dependencies: Iterable[Dependency]) -> list[Dependency]:
-    """Of ranked dependencies, the first few for each dependent; more would only repeat them."""
-    taken: Counter[str] = Counter()
+def best_witnesses(ranked: Iterable[Dependency]) -> list[Dependency]:
+    """For each dependent the first few dependencies, narrow ones first. More would repeat them."""
+    taken: Counter[tuple[str, bool]] = Counter()
     chosen = []
-    for dependency in dependencies:
-        if dependency.determinant and taken[dependency.dependent] < _PER_DEPENDENT:
-            taken[dependency.dependent] += 1
+    for dependency in sorted(ranked, key=lambda each: len(each.determinant)):
+        role = dependency.dependent, dependency.violating_rows > 0
+        if dependency.determinant and taken[role] < _PER_DEPENDENT:
+            taken[role] += 1
             chosen.append(dependency)
     return chosen
 

@@ -137,6 +137,4 @@ def _marked(dependencies: DependencyTable, info: TableInfo) -> DependencyTable:
             needed = column_sets.pack([map(places.__getitem__, names)], len(places))
             follows = (dependencies.determinants & needed == needed).all(axis=1)
             declared |= follows & (dependent is None or dependencies.dependents == dependent)
-    if not hasattr(dependencies, "declared"):  # TEMP
-        return dependencies
     return replace(dependencies, declared=declared & (dependencies.violating_rows == 0))

@@ -12,6 +12,10 @@ SMALL_TABLE_ROWS = 30
 """With fewer rows nothing can be told from chance, so the simplest exact rules are believed."""
 MIN_SUPPORT = 0.2
 FULL_SUPPORT = 0.9
+MAX_RIVALS = 3
+"""Of more keys than this, or determinants of one size for one dependent, none stands out."""
+_CLUSTERING = 1.3
+_MIN_CLUSTER_ROWS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,8 @@ class Evidence:
     """The chance that two rows of one class differ in the dependent."""
     spread: Floats
     """The chance that any two rows do. μ+ is 1 − disagreement / spread."""
+    clustered: Flags
+    """The violating rows lie in fewer classes than errors would, which strike rows one by one."""
 
     def significant(self, size: int, width: int) -> Flags:
         """Whether determinants of this size predict better than the luckiest of their kind."""
@@ -50,12 +56,17 @@ def weigh(counts: Counts, determinants: ColumnSets, dependents: Integers, copies
     rows = np.maximum(sums.rows, 2).astype(np.float64)
     originals = rows * (1 - copies / counts.rows)
     trials = np.maximum(originals - np.where(sums.rows > 1, sums.classes, 2), 0)
+    error = np.maximum(table.violating_rows, 1) / rows
+    class_rows = (rows - sums.single_rows + 1) / np.maximum(sums.classes - sums.single_rows, 1)
+    impure_by_chance = -np.expm1(-error * class_rows) * (rows - sums.single_rows)
     return Evidence(
         table,
         support=np.minimum(1 - sums.single_rows / rows, 2 * trials / originals),
         trials=trials,
         disagreement=(1 - table.pdep) * originals / np.maximum(trials, 1),
         spread=(rows * rows - sums.dependent_squares) / (rows * (rows - 1)),
+        clustered=(table.violating_rows >= _MIN_CLUSTER_ROWS)
+        & (_CLUSTERING * (sums.rows - sums.pure_rows) < impure_by_chance),
     )
 
 

@@ -51,7 +51,7 @@ def equivalences(
     """
     profiles, width = counts.columns, len(counts.columns)
     alike = defaultdict(list)
-    for group in ([c for c in g if c in among] for g in equivalent_columns(counts)):  # TEMP
+    for group in equivalent_columns(counts, among):
         for column in group:
             alike[group[0], profiles[column].null_count].append(column)
     links = [(first, other) for first, *others in alike.values() for other in others]

@@ -1,6 +1,6 @@
 """Which of the dependencies that stay within the allowance are rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -20,6 +20,7 @@ from tablelaw.analysis.useful.chance import (
 _SLACK = 0.1
 _SINGLE_COLUMN_SLACK = 0.15
 _NOISY_SLACK = 0.7
+_DOUBT = 0.2
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
 
@@ -27,13 +28,21 @@ _GAIN = 1 / 3
 class DependencySieve:
     """Takes the candidates of a search, smallest first, and keeps the useful ones in `kept`."""
 
-    def __init__(self, counts: Counts, max_error: Decimal, alone: Evidence, copies: int) -> None:
+    def __init__(
+        self,
+        counts: Counts,
+        max_error: Decimal,
+        alone: Evidence,
+        copies: int,
+        continuous: Collection[int],
+    ) -> None:
         """`alone` weighs each column against the empty determinant."""
         self.kept: list[DependencyTable] = []
         self._counts = counts
         self._max_error = max_error
         self._copies = copies
         self._width = len(counts.columns)
+        self._continuous = list(continuous)
         self._impurity = np.zeros(self._width)
         self._impurity[alone.table.dependents] = alone.spread * alone.table.compared_rows
 
@@ -68,16 +77,29 @@ class DependencySieve:
             & (found.support >= MIN_SUPPORT)
             & found.significant(size, self._width)
         )
-        # The fewer rows have company, the easier they are to fit, and so the closer they must be.
-        slack = self._slack(size) * np.minimum(1, found.support / FULL_SUPPORT) ** size
-        useful = plausible & (found.disagreement <= slack * found.spread)
+        useful = plausible & self._close_enough(found, size)
         if size == 1:
             useful |= plausible & _as_noisy_as_its_peers(found, useful)
+            # Such a tendency is the shadow of the exact rule, as the year is of the date.
+            determined = table.dependents[useful & (table.violating_rows == 0)]
+            useful &= ~(found.clustered & np.isin(table.dependents, determined))
         else:
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])
         settled: Flags = (table.violating_rows == 0) | (found.support < MIN_SUPPORT)
         return settled
+
+    def _close_enough(self, found: Evidence, size: int) -> Flags:
+        """The fewer rows have company, the easier they are to fit, and the closer they must be."""
+        fullness = np.minimum(1, found.support / FULL_SUPPORT)
+        slack = self._slack(size) * fullness**size
+        # Amounts go with categories in all sorts of ways, but seldom decide them.
+        members = column_sets.to_flags(found.table.determinants, self._width)
+        doubtful = members[:, self._continuous].any(axis=1)
+        doubtful &= ~np.isin(found.table.dependents, self._continuous) | (found.spread < 0.5)
+        slack[doubtful] *= _DOUBT
+        close: Flags = (found.disagreement <= slack * found.spread) & ~(doubtful & (fullness < 1))
+        return close
 
     def _slack(self, size: int) -> float:
         """An error costs μ+ twice its share, so a larger `max_error` needs more slack."""
@@ -97,8 +119,11 @@ class DependencySieve:
             found.trials[whole] * (without.disagreement - found.disagreement[whole]),
             -mended * np.log(lone_share) * (found.support[whole] >= FULL_SUPPORT),
         )
-        needed = (found.disagreement[whole] <= _GAIN * without.disagreement) & (
-            surprise >= needed_surprise(size, self._width)
+        set_aside = without.table.compared_rows - table.compared_rows[owners]
+        needed = (
+            (found.disagreement[whole] <= _GAIN * without.disagreement)
+            & (surprise >= needed_surprise(size, self._width))
+            & (mended > set_aside)
         )
         every: Flags = needed.reshape(-1, size).all(axis=1)
         return every
@@ -120,7 +145,8 @@ def _as_noisy_as_its_peers(found: Evidence, useful: Flags) -> Flags:
     error = table.violating_rows / np.maximum(table.compared_rows, 1)
     determinants = column_sets.entries(table.determinants)[1]
     excused = (found.support >= FULL_SUPPORT) & (found.disagreement <= _NOISY_SLACK * found.spread)
+    excused &= ~found.clustered
     for place in np.flatnonzero(excused & ~useful):
-        peers = useful & (determinants == determinants[place])
+        peers = useful & ~found.clustered & (determinants == determinants[place])
         excused[place] = np.count_nonzero(2 * error[peers] >= error[place]) >= 2
     return excused

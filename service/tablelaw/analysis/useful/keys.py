@@ -8,15 +8,13 @@ import numpy as np
 from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.measures import allowance
-from tablelaw.analysis.useful.chance import SMALL_TABLE_ROWS, needed_surprise
+from tablelaw.analysis.useful.chance import MAX_RIVALS, SMALL_TABLE_ROWS, needed_surprise
 from tablelaw.findings.dependencies import Key
 
 Columns = tuple[int, ...]
 
 # Chance would leave this many times as many duplicates as a useful key has.
 _GAIN = 5
-# Of more rivals than this for the exact key, none stands out.
-_MAX_RIVALS = 3
 
 
 class KeySieve:
@@ -30,6 +28,7 @@ class KeySieve:
         self._distinct = np.array([max(1, c.distinct_count) for c in self._profiles], np.float64)
         self._measured: dict[Columns, Key] = {}
         self._kept: list[Columns] = []
+        self._declared: list[Columns] = []
         for column, profile in enumerate(self._profiles):
             known = counts.rows - profile.null_count
             key = self._record((column,), known - profile.distinct_count, known)
@@ -38,7 +37,7 @@ class KeySieve:
 
     def declare(self, declared: Iterable[Columns]) -> None:
         """Keep the keys that the schema declares, which need no proof."""
-        self._kept += self._measure(column_sets.pack(declared, len(self._profiles)))
+        self._declared = self._measure(column_sets.pack(declared, len(self._profiles)))
 
     def sift(self, sets: ColumnSets, size: int) -> Flags:
         """Keep the useful keys, and say for which sets no superset can be useful."""
@@ -61,11 +60,16 @@ class KeySieve:
 
     def keys(self) -> list[Key]:
         """The exact ones first, then the narrowest."""
-        chosen = [*self._kept]
+        single = [columns for columns in self._kept if len(columns) == 1]
+        composite = sorted(self._kept[len(single) :], key=self._rank)
+        chosen = [*self._declared, *single, *composite[:MAX_RIVALS]]
         if all(self._measured[columns].duplicate_rows for columns in chosen):
             chosen += self._narrowest_exact()
-        keys = (self._measured[columns] for columns in sorted(set(chosen)))
-        return sorted(keys, key=lambda key: (key.duplicate_rows > 0, len(key.columns)))
+        return [self._measured[columns] for columns in sorted(set(chosen), key=self._rank)]
+
+    def _rank(self, columns: Columns) -> tuple[bool, int, int, Columns]:
+        duplicate_rows = self._measured[columns].duplicate_rows
+        return duplicate_rows > 0, len(columns), duplicate_rows, columns
 
     def _narrowest_exact(self) -> list[Columns]:
         """What completes a near key, or is the key of a small table, if it has few rivals."""
@@ -79,7 +83,7 @@ class KeySieve:
             and (small or any(near.issubset(columns) for near in near_keys))
         ]
         narrowest = [columns for columns in exact if len(columns) == len(exact[0])]
-        return narrowest if len(narrowest) <= _MAX_RIVALS else []
+        return narrowest if len(narrowest) <= MAX_RIVALS else []
 
     def _inexact(self) -> list[Columns]:
         return [columns for columns in self._kept if self._measured[columns].duplicate_rows]

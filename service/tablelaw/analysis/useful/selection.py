@@ -14,6 +14,7 @@ from tablelaw.analysis.useful import columns
 from tablelaw.analysis.useful.chance import MIN_SUPPORT, weigh
 from tablelaw.analysis.useful.dependencies import DependencySieve, accepted
 from tablelaw.analysis.useful.keys import Columns, KeySieve
+from tablelaw.analysis.useful.redundancy import without_retellings
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Key
@@ -56,7 +57,7 @@ def discover_useful(
     filled = 2 * alone.table.compared_rows >= counts.rows
     constants = alone.table[accepted(alone.table, max_error) & filled]
 
-    dependencies = DependencySieve(counts, max_error, alone, copies)
+    dependencies = DependencySieve(counts, max_error, alone, copies, continuous)
     keys = KeySieve(counts, max_error, continuous)
     keys.declare([key for key in declared_keys if len(key) <= (max_lhs or width)])
     judge = _Judge(counts, dependencies, keys, max_error, copies, max_lhs)
@@ -66,7 +67,7 @@ def discover_useful(
     observations = [columns.describe_equivalence(group, counts) for group in groups]
     if duplicates:
         observations.append(columns.describe_duplicates(duplicates, counts))
-    ranked = constants.extended(mutual, *dependencies.kept).ranked()
+    ranked = without_retellings(constants.extended(mutual, *dependencies.kept).ranked(), profiles)
     return Useful(ranked, keys.keys(), observations, found.complete_level, found.limit)
 
 

@@ -48,7 +48,7 @@ def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:
     """What is no amount becomes NULL, since one stray value would otherwise fail each query."""
     text = column(name)
     digits = func.translate(text, f"({found.decimal_mark}{found.ornaments}", "-.")
-    number = case((text.regexp_match(found.pattern), cast(digits, Numeric(27, 6))))
+    number = case((text.regexp_match(found.pattern), cast(digits, Numeric(38, 6))))
     statement = snapshot.sql(select(number.label("amount")))
     return statement.removeprefix("SELECT ").rpartition(" AS ")[0]
 
