@@ -6,16 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from tablelaw.config.base import ColumnNames, Settings, Share
+from tablelaw.config.base import ColumnNames, Settings, Share, switch
 
 Proportion = Annotated[Decimal, Field(gt=0, le=1, decimal_places=18)]
-
-
-def switch(value: object) -> object:
-    """Read `true` as a section with its defaults, and `false` as none."""
-    if isinstance(value, bool):
-        return {} if value else None
-    return value
 
 
 class TreeSettings(Settings):

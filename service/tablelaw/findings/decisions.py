@@ -9,6 +9,7 @@ from typing import Literal
 from tablelaw.findings.identity import RowKey
 
 Role = Literal["core", "reductive", "redundant", "unknown"]
+RuleKind = Literal["certain", "possible", "association"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ class InconsistentRow:
 class DecisionRule:
     """Where `premise` holds, `column_name` has `value` in `support` rows."""
 
-    kind: Literal["certain", "possible", "association"]
+    kind: RuleKind
     columns: tuple[str, ...]
     """The columns of the premise."""
     premise: str
@@ -140,6 +141,8 @@ class DecisionResult:
     """The conditional Liang entropy of the decision."""
     complete: bool = False
     """`reducts` are all that there are."""
+    rules_complete: bool = False
+    """No rule was held back by `max_rules`."""
     case_sql: str | None = None
     """The decision rules as an SQL CASE expression."""
     classes: tuple[DecisionClass, ...] = ()

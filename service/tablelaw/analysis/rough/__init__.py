@@ -1,0 +1,1 @@
+"""Rough sets: approximations, reducts, rules and trees over equivalence classes."""

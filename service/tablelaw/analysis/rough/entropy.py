@@ -1,0 +1,72 @@
+"""Shannon entropy and information gain, in bits, and the cuts that they justify.
+
+A *cross table* has a row for each value of a column, in order, and counts its decisions.
+"""
+
+import math
+
+import numpy as np
+
+from tablelaw.analysis.counts import Floats, Integers
+
+# Gains that are equal in theory may differ this much in floating point.
+TIE = 1e-12
+
+
+def _information(counts: Integers) -> Floats:
+    """Rows times entropy, along the last axis."""
+    rows = counts.sum(axis=-1, keepdims=True)
+    information: Floats = (counts * np.log2(np.maximum(rows, 1) / np.maximum(counts, 1))).sum(-1)
+    return information
+
+
+def entropy(counts: Integers) -> float:
+    return float(_information(counts) / counts.sum())
+
+
+def gain(cross: Integers) -> float:
+    """The gain of a split one way for each row of the cross table."""
+    return max(0.0, float((_information(cross.sum(0)) - _information(cross).sum()) / cross.sum()))
+
+
+def threshold_gains(cross: Integers, apart: Integers | None = None) -> Floats:
+    """The gain of a split before each value but the smallest. Rows `apart` go a third way."""
+    known = cross.sum(0)
+    apart = np.zeros_like(known) if apart is None else apart
+    below = np.cumsum(cross[:-1], axis=0)
+    left = _information(below) + _information(known - below) + _information(apart)
+    return np.maximum(0.0, (_information(known + apart) - left) / (known + apart).sum())
+
+
+def first_best(gains: Floats) -> int:
+    return int(np.argmax(gains >= gains.max() - TIE))
+
+
+def supervised_cuts(cross: Integers) -> list[int]:
+    """The values before which to cut, in order, while a cut pays for its own description.
+
+    Fayyad and Irani, 1993.
+    """
+    cuts, pending = [], [(0, len(cross))]
+    while pending:
+        start, end = pending.pop()
+        if end - start < 2:
+            continue
+        gains = threshold_gains(cross[start:end])
+        cut = start + 1 + first_best(gains)
+        if gains.max() > _cost(cross[start:cut].sum(0), cross[cut:end].sum(0)):
+            cuts.append(cut)
+            pending += [(start, cut), (cut, end)]
+    return sorted(cuts)
+
+
+def _cost(below: Integers, above: Integers) -> float:
+    """The bits for each row that it takes to describe a cut."""
+
+    def spread(counts: Integers) -> float:
+        return int(np.count_nonzero(counts)) * entropy(counts)
+
+    both = below + above
+    rows, decisions = int(both.sum()), int(np.count_nonzero(both))
+    tables = math.log2(3**decisions - 2) - spread(both) + spread(below) + spread(above)
+    return (math.log2(rows - 1) + tables) / rows

@@ -1,0 +1,171 @@
+"""The inner loops that refine granules.
+
+An *item* is one of the table's finest classes. Items lie in *blocks*, which are equal on the
+columns so far with NULL taken as a value, and within a block in order of their decision. A *cell*
+is the items of one block with one decision. With wildcards, tolerant blocks are *linked*.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablelaw.analysis.counts import Floats, Integers
+from tablelaw.analysis.kernels import kernel
+from tablelaw.analysis.rough.classes import NULL, Codes
+
+# The columns of the arrays that describe blocks and cells.
+CODE, LAST_CELL, ITEMS = range(3)
+DECISION, PREVIOUS_CELL, ROWS = range(3)
+
+
+@kernel
+def split(
+    codes: Codes,
+    items: Codes,
+    decisions: Codes,
+    weights: Integers,
+    starts: Integers,
+    block_of_code: Codes,
+    first_child: Codes,
+    blocks: Codes,
+    cells: Integers,
+    block_of_item: Codes,
+) -> None:
+    """Split each block by one column, without moving an item."""
+    block_count = cell_count = 0
+    for parent in range(len(starts) - 1):
+        first = block_count
+        for place in range(starts[parent], starts[parent + 1]):
+            code = codes[items[place]]
+            block = block_of_code[code]
+            if block < first:
+                block = block_of_code[code] = block_count
+                blocks[block, CODE], blocks[block, LAST_CELL], blocks[block, ITEMS] = code, -1, 0
+                block_count += 1
+            cell = blocks[block, LAST_CELL]
+            if cell < 0 or cells[cell, DECISION] != decisions[place]:
+                cells[cell_count, DECISION] = decisions[place]
+                cells[cell_count, PREVIOUS_CELL], cells[cell_count, ROWS] = cell, 0
+                cell = blocks[block, LAST_CELL] = cell_count
+                cell_count += 1
+            cells[cell, ROWS] += weights[place]
+            blocks[block, ITEMS] += 1
+            block_of_item[place] = block
+        first_child[parent + 1] = block_count
+
+
+@kernel
+def link(
+    parent_link_starts: Integers,
+    parent_links: Codes,
+    first_child: Codes,
+    blocks: Codes,
+    block_of_code: Codes,
+    ends: Integers,
+    links: Codes,
+    halted: NDArray[np.uint8],
+) -> None:
+    """Link the tolerant children of linked parents, advancing `ends` for each link.
+
+    With no room in `links`, this counts them.
+    """
+    for parent in range(len(first_child) - 1):
+        if halted[0]:
+            return
+        first, last = first_child[parent], first_child[parent + 1]
+        for block in range(first, last):
+            block_of_code[blocks[block, CODE]] = block
+        unknown = block_of_code[NULL]
+        # One step past a parent's links stands for the parent itself.
+        for place in range(parent_link_starts[parent], parent_link_starts[parent + 1] + 1):
+            other = parent_links[place] if place < parent_link_starts[parent + 1] else parent
+            for partner in range(first_child[other], first_child[other + 1]):
+                code = blocks[partner, CODE]
+                if code == NULL:
+                    low, high, step = first, last, 1
+                else:
+                    equal = block_of_code[code]
+                    low, high = min(equal, unknown), max(equal, unknown) + 1
+                    step = max(1, high - 1 - low)
+                for block in range(low, high, step):
+                    if block >= first and block != partner:
+                        if len(links):
+                            links[ends[block]] = partner
+                        ends[block] += 1
+
+
+@kernel
+def weigh(
+    blocks: Codes,
+    cells: Integers,
+    link_starts: Integers,
+    links: Codes,
+    tally: Integers,
+    met: Codes,
+    outcomes: Codes,
+    boundary: Integers,
+    counts: Integers,
+    sums: Floats,
+    halted: NDArray[np.uint8],
+) -> None:
+    """Tally each block's granule, and add up the fields of `Impurity` in `counts` and `sums`.
+
+    Also set each block's number of `outcomes`, and each decision's `boundary` rows.
+    """
+    for block in range(len(blocks)):
+        if halted[0]:
+            return
+        found = size = 0
+        for place in range(link_starts[block], link_starts[block + 1] + 1):
+            other = links[place] if place < link_starts[block + 1] else block
+            cell = blocks[other, LAST_CELL]
+            while cell >= 0:
+                decision = cells[cell, DECISION]
+                if tally[decision] == 0:
+                    met[found] = decision
+                    found += 1
+                tally[decision] += cells[cell, ROWS]
+                size += cells[cell, ROWS]
+                cell = cells[cell, PREVIOUS_CELL]
+        outcomes[block] = found
+        if found == 1:
+            tally[met[0]] = 0
+            continue
+        rows = pairs = 0
+        cell = blocks[block, LAST_CELL]
+        while cell >= 0:
+            rows += cells[cell, ROWS]
+            pairs += cells[cell, ROWS] * (size - tally[cells[cell, DECISION]])
+            cell = cells[cell, PREVIOUS_CELL]
+        largest = squares = 0.0
+        for index in range(found):
+            share = tally[met[index]] / size
+            largest, squares = max(largest, share), squares + share * share
+            boundary[met[index]] += rows
+            tally[met[index]] = 0
+        counts[0] += rows
+        counts[1] += rows * (found - 1)
+        counts[2] += pairs
+        sums[0] += pairs / size
+        sums[1] += rows * (1 - largest * largest)
+        sums[2] += rows * (1 - squares / size)
+
+
+@kernel
+def gather(
+    block_of_item: Codes,
+    block_places: Integers,
+    items: Codes,
+    decisions: Codes,
+    weights: Integers,
+    new_items: Codes,
+    new_decisions: Codes,
+    new_weights: Integers,
+) -> None:
+    """Move each item to the next free place of its block; a place below 0 drops the block."""
+    for place in range(len(items)):
+        target = block_places[block_of_item[place]]
+        if target >= 0:
+            block_places[block_of_item[place]] += 1
+            new_items[target] = items[place]
+            new_decisions[target] = decisions[place]
+            new_weights[target] = weights[place]

@@ -1,0 +1,166 @@
+"""Reducts: the minimal sets of conditions that tell rows apart as well as all of them do."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Generic, Literal
+
+import numpy as np
+
+from tablelaw.analysis.counts import ColumnSets, Verdicts
+from tablelaw.analysis.discovery import column_sets
+from tablelaw.analysis.discovery.search import search_agree_sets
+from tablelaw.analysis.rough.granules import AnyGranules, Impurity, refined_by
+from tablelaw.budget import Budget
+from tablelaw.errors import LimitError
+
+Criterion = Literal["positive_region", "generalized_decision", "jaccard", "liang"]
+Guide = Literal["gamma", "r", "rn", "jaccard", "liang"]
+Columns = tuple[str, ...]
+
+_MEASURES: dict[Criterion | Guide, Callable[[Impurity], float]] = {
+    "positive_region": lambda impurity: impurity.boundary_rows,
+    "generalized_decision": lambda impurity: impurity.extra_outcomes,
+    "liang": lambda impurity: impurity.mixed_pairs,
+    "jaccard": lambda impurity: impurity.jaccard,
+    "gamma": lambda impurity: impurity.boundary_rows,
+    "r": lambda impurity: impurity.r,
+    "rn": lambda impurity: impurity.rn,
+}
+
+
+class EnoughReductsError(LimitError):
+    """There are more reducts than were asked for."""
+
+
+class Reduction(Generic[AnyGranules]):
+    """The reducts of a table, given its one granule under no columns."""
+
+    def __init__(self, whole: AnyGranules, conditions: Columns, criterion: Criterion) -> None:
+        self._whole = whole
+        self._conditions = conditions
+        self._criterion = criterion
+        self.finest = refined_by(whole, conditions)
+        self.core: list[str] = []
+        self.lost_rows: dict[str, int] = {}
+        """For each condition, the rows that leave the positive region without it."""
+        for column, granules in _without_each(whole, conditions):
+            lost = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
+            self.lost_rows[column] = lost
+            if not self.preserved(granules):
+                self.core.append(column)
+        self._optional = [column for column in conditions if column not in self.core]
+
+    def preserved(self, granules: AnyGranules) -> bool:
+        """Say exactly whether granules under some of the conditions meet the criterion."""
+        measure = _MEASURES[self._criterion]
+        here, least = measure(granules.impurity), measure(self.finest.impurity)
+        if self._criterion != "jaccard" or not least:
+            return here == least
+        # A sum of fractions in floating point can rule a set out, but not in.
+        return math.isclose(here, least, rel_tol=1e-6) and granules.same_shares(self.finest)
+
+    def greedy(self, guide: Guide) -> Columns:
+        """Add to the core what lowers the guide most, the first on a tie; then drop the needless.
+
+        The result is a reduct, though not always a smallest one.
+        """
+        granules, added, left = self._on_core, [], list(self._optional)
+        while not self.preserved(granules):
+            scores = [_MEASURES[guide](impurity) for impurity in granules.impurities(left)]
+            added.append(left.pop(int(np.argmax(np.array(scores) <= min(scores) * (1 + 1e-10)))))
+            granules = granules.refined(added[-1])
+        return self._with_core(self._needed(self._on_core, added))
+
+    def all(self, most: int, budget: Budget) -> tuple[list[Columns], LimitError | None]:
+        """Every reduct, the smallest first; or those found before a limit, and that limit."""
+        width = len(self._optional)
+        judge = _Judge(self._on_core, self._optional, self.preserved, most)
+        search = search_agree_sets(judge, {width: range(width)}, width, None, budget)
+        return [self._with_core(found) for found in judge.accepted], search.limit
+
+    @cached_property
+    def _on_core(self) -> AnyGranules:
+        return refined_by(self._whole, self.core)
+
+    def _with_core(self, columns: Sequence[str]) -> Columns:
+        return tuple(c for c in self._conditions if c in columns or c in self.core)
+
+    def _needed(self, granules: AnyGranules, added: Sequence[str]) -> list[str]:
+        """Drop, the latest first, each column that the others make up for.
+
+        Halving the list takes m log m refinements, where a test for each would take m².
+        """
+        if not added or self.preserved(granules):
+            return []
+        if len(added) == 1:
+            return list(added)
+        early, late = added[: len(added) // 2], added[len(added) // 2 :]
+        late = self._needed(refined_by(granules, early), late)
+        return self._needed(refined_by(granules, late), early) + late
+
+
+def _without_each(
+    granules: AnyGranules, columns: Sequence[str]
+) -> Iterator[tuple[str, AnyGranules]]:
+    """Refine by all the columns but one, for each in turn, in m log m refinements."""
+    if len(columns) == 1:
+        yield columns[0], granules
+    elif columns:
+        early, late = columns[: len(columns) // 2], columns[len(columns) // 2 :]
+        yield from _without_each(refined_by(granules, late), early)
+        yield from _without_each(refined_by(granules, early), late)
+
+
+class _Judge(Generic[AnyGranules]):
+    """Tells the search for minimal sets which preserve the criterion, and why the others fail."""
+
+    def __init__(
+        self,
+        start: AnyGranules,
+        columns: Sequence[str],
+        preserved: Callable[[AnyGranules], bool],
+        most: int,
+    ) -> None:
+        self.accepted: list[list[str]] = []
+        self._columns = columns
+        self._preserved = preserved
+        self._most = most
+        self._start = start
+        self._path: list[tuple[int, AnyGranules]] = []
+
+    def __call__(self, determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
+        accepted, refused = np.zeros_like(dependents), []
+        open_questions = np.ones(len(determinants), np.bool_)
+        for index, members in enumerate(column_sets.members(determinants)):
+            if not open_questions[index]:
+                continue
+            granules = self._granules(members[::-1])
+            if not self._preserved(granules):
+                refused.append(self._widened(members, granules))
+                outside = ~column_sets.pack(refused[-1:], len(self._columns))
+                open_questions &= (determinants & outside).any(axis=1)
+            elif len(self.accepted) < self._most:
+                self.accepted.append([self._columns[member] for member in members])
+                accepted[index] = dependents[index]
+            else:
+                raise EnoughReductsError(f"There are more than {self._most:,} reducts.")
+        return Verdicts(accepted, column_sets.pack(refused, len(self._columns)))
+
+    def _granules(self, members: Sequence[int]) -> AnyGranules:
+        """Sets come in order, so most of the refinements for the last one serve again."""
+        granules = self._start
+        for depth, member in enumerate(members):
+            if depth == len(self._path) or self._path[depth][0] != member:
+                self._path[depth:] = [(member, granules.refined(self._columns[member]))]
+            granules = self._path[depth][1]
+        return granules
+
+    def _widened(self, members: Sequence[int], granules: AnyGranules) -> set[int]:
+        """A largest set that fails with these columns, and so refutes all the sets inside it."""
+        widened = set(members)
+        for member, column in enumerate(self._columns):
+            if member not in widened and not self._preserved(finer := granules.refined(column)):
+                widened.add(member)
+                granules = finer
+        return widened

@@ -1,0 +1,1 @@
+"""Decision tables read from a source, and their rules spelled as SQL."""

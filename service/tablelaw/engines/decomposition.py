@@ -1,0 +1,66 @@
+"""The SQL that splits a table into its parts. tablelaw prints it, and never runs it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    Column,
+    ForeignKeyConstraint,
+    MetaData,
+    PrimaryKeyConstraint,
+    Table,
+    UniqueConstraint,
+    select,
+)
+from sqlalchemy.schema import CreateTable
+from sqlalchemy.types import UserDefinedType
+
+from tablelaw.findings.schema import SchemaPart
+from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.spelling import quoted, spell
+
+
+class _SourceType(UserDefinedType[Any]):
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **_options: Any) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """Without a snapshot, every column is text and there are no rows to copy."""
+
+    snapshot: Snapshot | None
+    nullable: Collection[str] = ()
+    repeating: SchemaPart | None = None
+    """The part that keeps the table's duplicate rows, and so has no key."""
+
+    def statements(self, parts: Sequence[SchemaPart]) -> Iterator[str]:
+        """A part refers to those before it whose key it holds."""
+        metadata = MetaData()
+        keyed: list[tuple[tuple[str, ...], Table]] = []
+        for part in parts:
+            table = Table(part.name, metadata, *map(self._column, part.columns))
+            for key, other in keyed:
+                if set(key) <= set(part.columns):
+                    table.append_constraint(ForeignKeyConstraint(key, [other.c[n] for n in key]))
+            if part.key_columns and part != self.repeating:
+                has_nulls = any(name in self.nullable for name in part.key_columns)
+                constraint = UniqueConstraint if has_nulls else PrimaryKeyConstraint
+                table.append_constraint(constraint(*part.key_columns))
+                keyed.append((part.key_columns, table))
+            lines = spell(CreateTable(table)).strip().replace(", \n\t", ",\n\t")
+            yield lines.replace("\n\t", "\n    ") + ";"
+            if self.snapshot is not None:
+                rows = select(*(self.snapshot.relation.c[name] for name in part.columns))
+                rows = rows if part == self.repeating else rows.distinct()
+                yield f"INSERT INTO {quoted(part.name)}\n{self.snapshot.sql(rows)};"
+
+    def _column(self, name: str) -> Column[Any]:
+        data_type = "text" if self.snapshot is None else self.snapshot.column(name).data_type
+        return Column(name, _SourceType(data_type))

@@ -1,0 +1,238 @@
+"""The rough-set analysis of one decision table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, islice
+from typing import Any
+
+from tablelaw.analysis.rough.associations import association_rules
+from tablelaw.analysis.rough.blocks import Blocks
+from tablelaw.analysis.rough.classes import Classes
+from tablelaw.analysis.rough.distances import distance
+from tablelaw.analysis.rough.granules import Granules
+from tablelaw.analysis.rough.reducts import Columns, EnoughReductsError, Reduction
+from tablelaw.analysis.rough.rules import Inducer
+from tablelaw.analysis.rough.trees import Grower
+from tablelaw.config.decisions import AssociationSettings, DecisionSettings, TreeSettings
+from tablelaw.engines.decisions.granules import SqlGranules
+from tablelaw.engines.decisions.inconsistent import inconsistent_rows
+from tablelaw.engines.decisions.spelling import Speller
+from tablelaw.engines.decisions.table import DecisionTable
+from tablelaw.errors import LimitError, MemoryLimitError, SourceError
+from tablelaw.findings.decisions import (
+    DecisionAttribute,
+    DecisionClass,
+    DecisionResult,
+    Reduct,
+    Role,
+)
+from tablelaw.jobs.context import OpenTable
+from tablelaw.jobs.decision_table import decision_table, given_scales
+from tablelaw.jobs.decision_tree import decision_tree
+from tablelaw.sources.protocols import Snapshot
+
+# A step that runs out of time leaves some for those that follow it.
+_STEP_SHARE = 0.6
+_DIGITS = 10
+
+
+def check_decision(snapshot: Snapshot, settings: DecisionSettings) -> None:
+    """Raise a UsageError if the settings do not suit the table. No row is read."""
+    given_scales(snapshot, settings)
+
+
+def analyse_decision(table: OpenTable, settings: DecisionSettings) -> DecisionResult:
+    """Once there is a reduct, a limit that is met shows in the result's `reason`."""
+    return _Analysis(decision_table(table, settings), settings).run()
+
+
+class _Analysis:
+    """Works on the table's classes in memory if they fit, and otherwise in the source."""
+
+    def __init__(self, table: DecisionTable, settings: DecisionSettings) -> None:
+        self._table, self._settings, self._budget = table, settings, table.budget
+        self._speller = Speller(table)
+        self._finest: Classes | None = None
+        self._rows = table.row_count
+        self._result = DecisionResult(
+            decision=table.decision,
+            criterion="absolute" if table.decision is None else settings.criterion,
+            missing=settings.missing,
+            conditions=table.conditions,
+        )
+
+    def run(self) -> DecisionResult:
+        settings, decision = self._settings, self._table.decision
+        reduction, reduct = self._reduce()
+        self._add(row_count=self._rows, reducts=(Reduct(reduct, greedy=True),))
+        if decision is not None:
+            self._measure(reduction)
+            if self._result.positive_rows != self._rows and settings.max_rows:
+                with self._step("listing inconsistent rows"):
+                    count = len(self._result.classes)
+                    rows = inconsistent_rows(self._table, decision, count, settings.max_rows)
+                    self._add(inconsistent_rows=tuple(rows))
+            with self._step("drawing rules"):
+                self._draw_rules(decision, reduct)
+            if settings.tree:
+                with self._step("growing the tree"):
+                    self._grow_tree(decision, settings.tree)
+        if settings.associations:
+            with self._step("finding association rules"):
+                self._associate(settings.associations)
+        with self._step("measuring distances"):
+            self._measure_distances()
+        if settings.reducts == "all":
+            with self._step("searching for all reducts"):
+                self._find_all(reduction, reduct)
+        self._describe_attributes(reduction)
+        return self._result
+
+    def _reduce(self) -> tuple[Reduction[Any], Columns]:
+        table = self._table
+        try:
+            self._finest = table.classes(table.columns)
+            self._rows = int(self._finest.weights.sum())
+            if not self._rows:
+                raise SourceError(f"No row has a value of the decision {table.decision!r}.")
+            return self._greedy(Blocks.whole(self._finest, table.decision, self._budget))
+        except MemoryLimitError as error:
+            if table.wildcard:
+                raise MemoryLimitError(
+                    f"With missing: wildcard, rows can only be compared in memory. {error}"
+                ) from None
+            self._finest = None
+        return self._greedy(SqlGranules(table))
+
+    def _greedy(self, whole: Granules) -> tuple[Reduction[Any], Columns]:
+        # To keep every class apart from every other is to preserve Liang's entropy.
+        criterion = "liang" if self._table.decision is None else self._settings.criterion
+        by_pairs = criterion == "liang" or self._table.wildcard
+        guide = self._settings.guide or ("liang" if by_pairs else "jaccard")
+        reduction = Reduction(whole, self._table.conditions, criterion)
+        return reduction, reduction.greedy(guide)
+
+    def _measure(self, reduction: Reduction[Any]) -> None:
+        impurity, rows = reduction.finest.impurity, self._rows
+        approximations = reduction.finest.approximations().items()
+        classes = [
+            DecisionClass(value, size, lower, upper, upper - lower, lower / size)
+            for value, (size, lower, upper) in approximations
+        ]
+        self._add(
+            classes=tuple(sorted(classes, key=lambda c: (-c.row_count, str(c.value)))),
+            positive_rows=rows - impurity.boundary_rows,
+            gamma=(rows - impurity.boundary_rows) / rows,
+            jaccard=round(impurity.jaccard / rows, _DIGITS),
+            liang=impurity.mixed_pairs / rows**2,
+        )
+        if not self._table.wildcard:
+            self._add(
+                r=round(1 - impurity.r / rows, _DIGITS), rn=round(1 - impurity.rn / rows, _DIGITS)
+            )
+
+    def _draw_rules(self, decision: str, reduct: Columns) -> None:
+        style = self._settings.rules
+        if style == "none":
+            return
+        conditions = self._table.conditions if style == "all" else reduct
+        inducer = Inducer(
+            self._classes([*conditions, decision]), conditions, decision, self._budget
+        )
+        premises = inducer.rules(style)
+        rules = [
+            self._speller.rule(rule, "certain" if len(of_premise) == 1 else "possible")
+            for of_premise in islice(premises, self._settings.max_rules)
+            for rule in of_premise
+        ]
+        rules.sort(key=lambda rule: (-rule.certainty, -rule.support))
+        self._add(rules=tuple(rules), case_sql=self._speller.case(rules))
+        self._add(rules_complete=next(premises, None) is None)
+
+    def _grow_tree(self, decision: str, settings: TreeSettings) -> None:
+        """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
+        table, cuts = self._table, self._settings.cuts
+        scales = given_scales(table.snapshot, self._settings)
+        if scales == table.scales:
+            classes = self._classes(table.columns)
+        else:
+            classes = replace(table, scales=scales).classes(table.columns).project(table.columns)
+        numbers = (name for name in table.conditions if scales[name].numeric)
+        ordered = {name for name in numbers if cuts.get(name, "supervised") == "supervised"}
+        grower = Grower(classes, decision, ordered, settings.max_nodes, self._budget)
+        self._add(tree=decision_tree(grower, table.conditions, scales, settings))
+
+    def _associate(self, settings: AssociationSettings) -> None:
+        found = association_rules(
+            *(self._classes, self._table.columns, self._rows),
+            min_support=Fraction(settings.min_support),
+            min_confidence=Fraction(settings.min_confidence),
+            max_lhs=settings.max_lhs,
+            budget=self._budget,
+        )
+        rules = [
+            self._speller.rule(r, "association") for r in islice(found, self._settings.max_rules)
+        ]
+        drawn = self._result.case_sql is None or self._result.rules_complete
+        self._add(rules=(*self._result.rules, *rules))
+        self._add(rules_complete=drawn and next(found, None) is None)
+
+    def _measure_distances(self) -> None:
+        for left, right in combinations(self._settings.distances, 2):
+            classes = self._classes([*dict.fromkeys(left + right)])
+            measured = distance(classes, left, right, self._budget)
+            self._add(distances=(*self._result.distances, measured))
+
+    def _find_all(self, reduction: Reduction[Any], greedy: Columns) -> None:
+        found, limit = reduction.all(self._settings.max_reducts, self._budget)
+        if greedy not in found:
+            found = [*found[: self._settings.max_reducts - 1], greedy]
+        place = {name: index for index, name in enumerate(self._table.conditions)}
+        found.sort(key=lambda columns: (len(columns), [place[name] for name in columns]))
+        reducts = (Reduct(columns, greedy=columns == greedy) for columns in found)
+        self._add(reducts=tuple(reducts), complete=limit is None)
+        if limit is not None and not isinstance(limit, EnoughReductsError):
+            raise limit
+
+    def _describe_attributes(self, reduction: Reduction[Any]) -> None:
+        if self._result.reducts[0].columns == tuple(reduction.core):
+            # Every reduct contains the core, so there is no other.
+            self._add(complete=True)
+        used = {name for reduct in self._result.reducts for name in reduct.columns}
+        unused: Role = "redundant" if self._result.complete else "unknown"
+        attributes = []
+        for name, lost_rows in reduction.lost_rows.items():
+            cuts = self._table.scales[name].cuts
+            attributes.append(
+                DecisionAttribute(
+                    column_name=name,
+                    role="core"
+                    if name in reduction.core
+                    else "reductive"
+                    if name in used
+                    else unused,
+                    significance=None if self._table.decision is None else lost_rows / self._rows,
+                    cuts=None if cuts is None else tuple(f"{cut:f}" for cut in cuts),
+                )
+            )
+        self._add(attributes=tuple(attributes))
+
+    def _classes(self, names: Sequence[str], min_rows: int = 1) -> Classes:
+        if self._finest is None or not self._finest.columns.keys() >= set(names):
+            return self._table.classes(names, min_rows).project(names)
+        return self._finest.project(names, min_rows)
+
+    @contextmanager
+    def _step(self, doing: str) -> Iterator[None]:
+        self._budget.progress(doing)
+        try:
+            with self._budget.running(_STEP_SHARE):
+                yield
+        except LimitError as error:
+            reason = f"{self._result.reason or ''} Stopped {doing}. {error}"
+            self._add(reason=reason.strip())
+
+    def _add(self, **findings: Any) -> None:
+        self._result = replace(self._result, **findings)
