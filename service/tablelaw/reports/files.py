@@ -1,0 +1,23 @@
+"""Where a report goes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from tablelaw.errors import UsageError
+
+
+@contextmanager
+def written(path: Path | None) -> Iterator[TextIO]:
+    """Open a file for UTF-8 text, making its folder; with no path, standard output."""
+    if path is None:
+        yield sys.stdout
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            yield file
+    except OSError as error:
+        raise UsageError(f"Cannot write {path} ({error.strerror}). Name another file.") from None
