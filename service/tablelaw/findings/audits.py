@@ -5,6 +5,9 @@ from decimal import Decimal
 
 from tablelaw.findings.identity import RowKey, Subject
 
+# The first numeric determinant and the dependent of a row, for a plot. Times are in seconds.
+Point = tuple[float, float]
+
 
 @dataclass(frozen=True, slots=True)
 class AnomalyPair:
@@ -24,7 +27,7 @@ class AnomalyPair:
 class AnomalyRow:
     """A flagged row. `fingerprint` is a digest of its audited values, by which a mute lapses.
 
-    `expected` is the median of its neighbours, and `witness_key` names one that has this value.
+    `expected` is the median of its neighbours, and `witness_key` names one at the median.
     """
 
     row_key: RowKey
@@ -35,6 +38,7 @@ class AnomalyRow:
     witness_key: RowKey | None = None
     observed: str | None = None
     expected: str | None = None
+    point: Point | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +59,7 @@ class AuditResult:
     pairs: tuple[AnomalyPair, ...] = ()
     rows: tuple[AnomalyRow, ...] = ()
     """The highest scores first. Fewer than `flagged_rows` past the cap, or without a row key."""
+    sample: tuple[Point, ...] = ()
 
     @property
     def subject(self) -> Subject:

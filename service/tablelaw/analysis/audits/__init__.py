@@ -1,0 +1,1 @@
+"""Tolerance audits and tolerance dependencies, on columns held as arrays."""

@@ -1,0 +1,94 @@
+"""How far a row lies from its neighbours' median, in units of their spread.
+
+The spread is the interquartile range, scaled to a standard deviation. A few neighbours often agree
+by luck, so it has two floors: the tolerance, and the spread that is usual in the table, which
+counts for less the more neighbours a row has.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablelaw.analysis.audits import sweep
+from tablelaw.analysis.audits.neighbours import Neighbourhoods, Survey
+from tablelaw.analysis.counts import Floats, Integers
+from tablelaw.analysis.kernels import in_threads
+
+MAX_SCORE = 1e6
+"""Reached where the tolerance is 0 and the neighbours agree exactly."""
+_QUARTILES_APART = 1.349
+# The usual spread is a quantile over the rows with enough neighbours, in a table with enough such
+# rows. It is rounded down to a rung of a ladder, so that histograms of shards add up to it exactly.
+_USUAL_QUANTILE = 0.8
+_ENOUGH_NEIGHBOURS = 8
+_ENOUGH_ROWS = 1000
+_LADDER = np.append(0, 2 ** (np.arange(-256, 512) / 4))
+_ROWS_PER_STEP = 1 << 16
+
+
+@dataclass(frozen=True, slots=True)
+class Deviations:
+    """For each surveyed row. One that agrees with all its neighbours has zeros."""
+
+    neighbours: Integers
+    impacts: Floats
+    spreads: Floats
+    units: Floats
+    """What a tolerance and the usual spread are shares of: the median, or 1 if absolute."""
+    spread_counts: Integers
+    """The rows on each rung of the ladder."""
+
+    def scores(self, tolerance: float, usual_spread: float) -> Floats:
+        floors = usual_spread * 2 / np.sqrt(1 + self.neighbours / _ENOUGH_NEIGHBOURS)
+        spreads = np.maximum(self.spreads, np.maximum(floors, tolerance) * self.units)
+        with np.errstate(all="ignore"):
+            return np.where(self.impacts > 0, np.minimum(self.impacts / spreads, MAX_SCORE), 0)
+
+
+def measure_deviations(around: Neighbourhoods, seen: Survey) -> Deviations:
+    rows = len(seen.positions)
+    impacts, spreads, units = np.zeros((3, rows))
+    measure = _of_categories if around.dependent.numbers is None else _of_numbers
+
+    def step(start: int) -> Integers:
+        part = seen.take(slice(start, start + _ROWS_PER_STEP))
+        disputed = start + np.flatnonzero(part.violations)
+        impacts[disputed], spreads[disputed], units[disputed] = measure(around, seen.take(disputed))
+        telling = start + np.flatnonzero(part.neighbours >= _ENOUGH_NEIGHBOURS)
+        with np.errstate(over="ignore"):
+            shares = spreads[telling] / np.where(units[telling] > 0, units[telling], np.inf)
+        rungs = np.searchsorted(_LADDER, shares, side="right") - 1
+        return np.bincount(rungs, minlength=len(_LADDER))
+
+    counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), around.budget)
+    return Deviations(seen.neighbours, impacts, spreads, units, np.sum(counts, axis=0))
+
+
+def usual_spread(spread_counts: Integers) -> float:
+    running = np.cumsum(spread_counts)
+    if running[-1] < _ENOUGH_ROWS:
+        return 0.0
+    return float(_LADDER[np.searchsorted(running, _USUAL_QUANTILE * running[-1])])
+
+
+def _of_numbers(around: Neighbourhoods, seen: Survey) -> tuple[Floats, Floats, Floats | float]:
+    axis = around.dependent
+    own = around.own_ranks(seen)
+    first, lower, upper, third = around.ranks_by_place[seen.answers[:, sweep.LOWER_QUARTILE :].T]
+    impacts = np.abs(axis.differences(own, lower) + axis.differences(own, upper)) / 2
+    spreads = axis.differences(third, first) / _QUARTILES_APART
+    if not axis.tolerance.relative:
+        return impacts, spreads, 1.0
+    medians = np.abs(axis.values(lower) + axis.values(upper)) / 2
+    # No share of a median of 0 is a floor, so the row's own size stands in.
+    return impacts, spreads, np.where(medians > 0, medians, impacts)
+
+
+def _of_categories(around: Neighbourhoods, seen: Survey) -> tuple[Floats, Floats, Floats | float]:
+    """The majority, if any, is the median in any order. The spread is the share that dissents."""
+    medians = around.ranks_by_place[seen.answers[:, sweep.LOWER_MEDIAN]]
+    alike = around.neighbours_with_rank(seen, medians)
+    outvoted = (medians != around.own_ranks(seen)) & (2 * alike > seen.neighbours)
+    # Half a dissenter is added, so that a lone neighbour proves nothing.
+    dissent = (seen.neighbours - alike + 0.5) / seen.neighbours
+    return outvoted.astype(np.float64), dissent, 0.0

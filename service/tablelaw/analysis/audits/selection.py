@@ -1,0 +1,47 @@
+"""Which rows and pairs are kept as evidence. No choice depends on how a table was cut up."""
+
+import numpy as np
+
+from tablelaw.analysis.audits.axes import Ranks
+from tablelaw.analysis.counts import Floats, Integers
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> Integers:
+    """The indices of the `count` highest scores. Ties go by impact, then by row."""
+    if not count:
+        return np.empty(0, dtype=np.int64)
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    high = np.flatnonzero(scores >= least)
+    return high[np.lexsort((rows[high], -impacts[high], -scores[high]))[:count]]
+
+
+def take_turns(violations: Ranks, flagged: int, room: int) -> tuple[Integers, Integers]:
+    """Share the room for pairs: the first `flagged` rows in turn, then the rest likewise.
+
+    Return for each pair the index of its row, and how many of that row's pairs came before it.
+    """
+    rows, nths = [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=np.int64)]
+    for waiting in np.split(np.arange(len(violations)), [flagged]):
+        nth = 0
+        while len(waiting := waiting[violations[waiting] > nth][:room]):
+            rows.append(waiting)
+            nths.append(np.full(len(waiting), nth))
+            room -= len(waiting)
+            nth += 1
+    return np.concatenate(rows), np.concatenate(nths)
+
+
+def sample_points(points: Floats, count: int) -> Floats:
+    """The distinct points with the smallest hashes. A sample of samples is a sample of all."""
+    hashes = np.zeros(len(points), dtype=np.uint64)
+    for bits in (points + 0.0).view(np.uint64).T:
+        hashes = (hashes ^ bits ^ bits >> np.uint64(32)) * _MIX
+        hashes ^= hashes >> np.uint64(29)
+    # All are sorted only where points repeat so often that the lowest hashes are too few.
+    low = np.flatnonzero(hashes <= np.uint64((2**64 - 1) // (len(points) // (16 * count) + 1)))
+    chosen = low[np.unique(hashes[low], return_index=True)[1]]
+    if len(chosen) < count:
+        chosen = np.unique(hashes, return_index=True)[1]
+    return points[chosen[:count]]

@@ -1,0 +1,1 @@
+"""Reads what audits and tolerance dependencies need from a source."""

@@ -1,0 +1,171 @@
+"""How a column is selected for an audit, and turned into an axis without rounding."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, literal, literal_column
+from sqlalchemy.types import UserDefinedType
+
+from tablelaw.analysis.audits.axes import MISSING, Axis
+from tablelaw.analysis.audits.decimals import parse_decimals
+from tablelaw.analysis.audits.tolerance import Tolerance
+from tablelaw.sources.protocols import Column, Expression, Snapshot
+
+NUMBERS = ("integer", "decimal", "float")
+TIMES = ("date", "timestamp", "time", "interval")
+_WIDER_THAN_INT64 = ("UBIGINT", "HUGEINT", "UHUGEINT")
+_DAY_SECONDS = 86_400
+
+
+class DuckType(UserDefinedType[Any]):
+    """A type of DuckDB's that SQLAlchemy does not know."""
+
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **_options: Any) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    column: Column
+    tolerance: Tolerance | None
+    """None for a category, which is compared by the source's equality. Times are in seconds."""
+    scale: int = 0
+    """The digits of a second in the number that stands for a time."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, name: str, tolerance: Tolerance | None) -> "Reading":
+        column = snapshot.column(name)
+        if column.kind not in TIMES[1:] or snapshot.dialect == "postgres":
+            return cls(column, tolerance)
+        return cls(column, tolerance, 9 if column.data_type.endswith("_NS") else 6)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    def known(self, snapshot: Snapshot) -> Expression:
+        """The condition that the column is neither NULL, NaN nor infinite."""
+        value, kind = snapshot.relation.c[self.name], self.column.kind
+        if kind == "float" or (kind == "decimal" and snapshot.dialect == "postgres"):
+            return value - value == literal_column("0")
+        endless = TIMES[:2] + (("interval",) if snapshot.dialect == "postgres" else ())
+        if kind in endless and snapshot.dialect != "spark":
+            return func.isfinite(value)
+        return value.is_not(None)
+
+    def number(self, snapshot: Snapshot) -> Expression:
+        """The exact number that stands for the value, or NULL where it is not known."""
+        value: Expression = snapshot.relation.c[self.name]
+        if self.column.kind in TIMES:
+            value = _TIME_AS_NUMBER[snapshot.dialect](self, value)
+        return case((self.known(snapshot), value))
+
+    def coordinate(self, snapshot: Snapshot) -> Expression:
+        """About the number, as a double."""
+        number = self.number(snapshot)
+        if self.column.kind == "float":
+            return _clamped(cast(number, Double))
+        if self.column.kind == "decimal" and snapshot.dialect == "postgres":
+            # Postgres refuses a cast that would overflow or underflow.
+            return cast(_clamped(func.round(number, 100)), Double)
+        return cast(number, Double) * double(10.0**-self.scale)
+
+    @property
+    def rounding(self) -> float:
+        """More than the share by which a coordinate can be off. A float may be single."""
+        return 1e-6 if self.column.kind == "float" else 1e-12
+
+    def selected(self, snapshot: Snapshot) -> Expression:
+        """What `axis` is made from."""
+        if self.tolerance is None:
+            return snapshot.canonical(self.name)
+        number, column = self.number(snapshot), self.column
+        inexact = ("decimal", "interval", *(TIMES[1:] if snapshot.dialect == "postgres" else ()))
+        if column.kind in inexact or column.data_type in _WIDER_THAN_INT64:
+            return snapshot.as_text(self.name, number)
+        return number
+
+    def axis(self, fetched: pa.ChunkedArray) -> Axis:
+        if self.tolerance is None:
+            return _categories(fetched)
+        known = pc.drop_null(fetched).combine_chunks()
+        if pa.types.is_float32(known.type):
+            known = known.cast(pa.string()).cast(pa.float64())
+        if pa.types.is_floating(known.type):
+            values, scale = np.from_dlpack(known), 0
+        elif pa.types.is_integer(known.type):
+            values, scale = np.from_dlpack(known.cast(pa.int64())), 0
+        else:
+            values, scale = parse_decimals(known)
+        axis = Axis.of_numbers(values, scale + self.scale, self.tolerance)
+        return axis.spread_over(_flags(pc.is_valid(fetched))) if fetched.null_count else axis
+
+
+def double(value: float) -> Expression:
+    """Written bare, a number would be read as a decimal and rounded again."""
+    return cast(literal(repr(value)), Double)
+
+
+def _clamped(number: Expression) -> Expression:
+    return func.greatest(func.least(number, literal_column("1e250")), literal_column("-1e250"))
+
+
+def _categories(fetched: pa.ChunkedArray) -> Axis:
+    """Ranks follow the values, not the rows, so that every shard orders them alike."""
+    encoded = fetched.dictionary_encode(null_encoding="encode").combine_chunks()
+    ranks = np.from_dlpack(pc.rank(encoded.dictionary, tiebreaker="first")).astype(np.int32) - 1
+    ranks[~_flags(pc.is_valid(encoded.dictionary))] = MISSING
+    return Axis.of_categories(ranks[np.from_dlpack(encoded.indices)])
+
+
+def _flags(booleans: pa.Array | pa.ChunkedArray) -> Any:
+    octets = pa.chunked_array(booleans.cast(pa.uint8())).combine_chunks()
+    return np.from_dlpack(octets).view(np.bool_)
+
+
+def _date_seconds(days: Expression) -> Expression:
+    return cast(days, BigInteger) * _DAY_SECONDS
+
+
+def _days(day: Expression) -> Expression:
+    return day.op("-")(cast(literal("1970-01-01"), Date))
+
+
+def _in_postgres(reading: Reading, value: Expression) -> Expression:
+    if reading.column.kind == "date":
+        return _date_seconds(_days(value))
+    seconds: Expression = extract("epoch", value)
+    if reading.column.kind == "interval":
+        # An epoch's year has 365.25 days, but intervals are compared with years of 360.
+        return seconds - extract("year", value) * (21 * _DAY_SECONDS // 4)
+    return seconds
+
+
+def _in_duckdb(reading: Reading, value: Expression) -> Expression:
+    if reading.column.kind == "date":
+        return _date_seconds(_days(value))
+    if reading.column.kind != "interval":
+        return func.epoch_ns(value) if reading.scale == 9 else func.epoch_us(value)
+    # The longest intervals would overflow epoch_us.
+    total: Expression = cast(func.date_part("year", value), DuckType("HUGEINT"))
+    steps = {"month": 12, "day": 30, "hour": 24, "minute": 60, "microsecond": 60 * 10**6}
+    for part, per_larger in steps.items():
+        total = total * literal(per_larger) + func.date_part(part, value)
+    return total
+
+
+def _in_spark(reading: Reading, value: Expression) -> Expression:
+    if reading.column.kind == "date":
+        return _date_seconds(func.unix_date(value))
+    return func.unix_micros(func.timestamp(value))
+
+
+_TIME_AS_NUMBER = {"postgres": _in_postgres, "duckdb": _in_duckdb, "spark": _in_spark}

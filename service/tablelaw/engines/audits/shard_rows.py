@@ -1,0 +1,120 @@
+"""The rows of one shard: the query that reads them, and the arrays and names made of it."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import Select, SmallInteger, case, cast, select
+
+from tablelaw.analysis.audits.decimals import as_arrow
+from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.kernels import in_threads
+from tablelaw.budget import Budget
+from tablelaw.engines.audits.plan import AuditPlan
+from tablelaw.engines.audits.readings import TIMES, Reading
+from tablelaw.engines.audits.shards import Shard
+from tablelaw.errors import MemoryLimitError
+from tablelaw.findings.identity import RowKey
+from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.row_keys import row_key_columns
+
+# Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
+_AXIS_BYTES = 20
+_SWEEP_BYTES = 150
+_TYPICAL_CELL_BYTES = 16
+
+
+def typical_row_bytes(plan: AuditPlan) -> int:
+    return _work_bytes(plan) + _TYPICAL_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+
+
+def _work_bytes(plan: AuditPlan) -> int:
+    return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.readings) + len(plan.determinants))
+
+
+def shard_query(snapshot: Snapshot, plan: AuditPlan, shard: Shard) -> Select[Any]:
+    columns = [cast(case((shard.own, 1), else_=0), SmallInteger).label("own")]
+    for index, reading in enumerate(plan.readings):
+        selected = reading.selected(snapshot)
+        columns.append(selected.label(f"value_{index}"))
+        if reading.tolerance is None:
+            needs_text = (
+                reading.column.kind != "text" or selected is not snapshot.relation.c[reading.name]
+            )
+        else:
+            needs_text = reading.column.kind in TIMES and reading in plan.dependents
+        if needs_text:
+            columns.append(snapshot.as_text(reading.name).label(f"text_{index}"))
+    query = select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
+    return query.where(shard.with_halo)
+
+
+class ShardRows:
+    """Rows are numbered in the order of their keys, so that ties fall alike in every shard."""
+
+    def __init__(self, plan: AuditPlan, table: pa.Table, budget: Budget) -> None:
+        self._plan = plan
+        self._key_labels = [f"key_{part}" for part in range(len(plan.key_parts))]
+        self._table = _sorted(table, self._key_labels)
+        self.own = np.from_dlpack(self._table["own"].combine_chunks()) == 1
+        axes = in_threads(lambda r: r.axis(self._column("value", r)), plan.readings, budget)
+        self.axes = dict(zip(plan.readings, axes, strict=True))
+
+    @classmethod
+    def read(
+        cls, plan: AuditPlan, batches: Iterator[pa.RecordBatch], budget: Budget
+    ) -> "ShardRows | None":
+        """Return None if there are no rows."""
+        held, rows = [], 0
+        for batch in batches:
+            held.append(batch)
+            rows += len(batch)
+            try:
+                budget.require_memory(rows * _work_bytes(plan))
+            except MemoryLimitError as error:
+                raise MemoryLimitError(
+                    "Too many rows are close to one another to fit limits.memory. Raise it, or "
+                    "part them with `same`, another determinant or a smaller tolerance."
+                ) from error
+        return cls(plan, pa.Table.from_batches(held), budget) if rows else None
+
+    def keys(self, rows: Integers) -> list[RowKey]:
+        parts = [_cells(self._table[label], rows) for label in self._key_labels]
+        return [
+            dict(zip(self._plan.key_parts, key, strict=True)) for key in zip(*parts, strict=True)
+        ]
+
+    def texts(self, reading: Reading, rows: Integers) -> list[Any]:
+        """The source's own spelling of a category or a time."""
+        spelled = f"text_{self._plan.readings.index(reading)}" in self._table.column_names
+        return _cells(self._column("text" if spelled else "value", reading), rows)
+
+    def fingerprints(self, readings: Sequence[Reading], rows: Integers) -> list[str]:
+        cells = [
+            self.texts(r, rows) if r.tolerance is None else _cells(self._column("value", r), rows)
+            for r in sorted(readings, key=lambda reading: reading.name)
+        ]
+        spelled = (repr(row).encode() for row in zip(*cells, strict=True))
+        return [hashlib.blake2b(row, digest_size=8).hexdigest() for row in spelled]
+
+    def _column(self, role: str, reading: Reading) -> pa.ChunkedArray:
+        return self._table[f"{role}_{self._plan.readings.index(reading)}"]
+
+
+def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
+    if not labels:
+        return table
+    first = table[labels[0]]
+    if pc.all(pc.less(first[:-1], first[1:]), skip_nulls=False).as_py():
+        return table
+    return table.combine_chunks().sort_by([(label, "ascending") for label in labels])
+
+
+def _cells(column: pa.ChunkedArray, rows: Integers) -> list[Any]:
+    cells = column.take(as_arrow(rows)).to_pylist()
+    # DuckDB sends its widest integers as decimals.
+    return [int(cell) if isinstance(cell, Decimal) else cell for cell in cells]

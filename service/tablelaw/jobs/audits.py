@@ -1,0 +1,66 @@
+"""Makes a table's audits."""
+
+from tablelaw.config.audits import AuditSettings
+from tablelaw.engines.audits.plan import AuditPlan, plan_audit
+from tablelaw.engines.audits.shard_rows import typical_row_bytes
+from tablelaw.engines.audits.shards import cut_into_shards
+from tablelaw.engines.audits.tallying import tally_audit
+from tablelaw.engines.pushdown.parts import on_cluster
+from tablelaw.findings.audits import AuditResult
+from tablelaw.jobs.context import OpenTable
+from tablelaw.sources.protocols import Snapshot
+
+# The rest of the memory is left to the source, and to a shard that ties make larger than planned.
+_SHARE_OF_MEMORY = 0.5
+# Each shard costs a scan of the table, so a tiny memory limit does not make them tinier than this.
+_LEAST_SHARD_ROWS = 20_000
+_MOST_SHARD_ROWS = {"hybrid": 100_000_000, "pushdown": 3_000_000, "cluster": 500_000}
+
+
+def check_audit(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
+    """Return an audit's dependents, or raise a UsageError if it does not suit the table."""
+    return tuple(reading.name for reading in plan_audit(snapshot, settings).dependents)
+
+
+def run_audit(
+    table: OpenTable, settings: AuditSettings, shard_rows: int | None = None
+) -> list[AuditResult]:
+    """Return a result for each dependent. `shard_rows` changes only the memory used."""
+    plan = plan_audit(table.snapshot, settings)
+    shard_rows = shard_rows or _shard_rows(table, plan)
+    shards = cut_into_shards(table.snapshot, plan, table.row_count, shard_rows)
+    tallies = tally_audit(table.snapshot, plan, shards, table.budget)
+    return [
+        AuditResult(
+            settings.name,
+            settings.determinant,
+            settings.same,
+            dependent.name,
+            settings.strict,
+            close_pairs=tally.neighbours // 2,
+            violating_pairs=tally.violations // 2,
+            flagged_rows=tally.flagged_rows,
+            rows_not_compared=table.row_count - tally.compared_rows,
+            rows_without_neighbours=tally.rows_without_neighbours,
+            pairs=tally.distinct_pairs()[: settings.max_pairs],
+            rows=tuple(row for _, row in tally.rows),
+            sample=tuple((x, y) for x, y in tally.sample.tolist()),
+        )
+        for dependent, tally in zip(plan.dependents, tallies, strict=True)
+    ]
+
+
+def unchecked_audit(settings: AuditSettings, reason: str) -> list[AuditResult]:
+    """The results of an audit that could not be made. `*` stands for the default dependents."""
+    return [
+        AuditResult(
+            settings.name, settings.determinant, settings.same, name, settings.strict, reason
+        )
+        for name in settings.dependent or ("*",)
+    ]
+
+
+def _shard_rows(table: OpenTable, plan: AuditPlan) -> int:
+    fitting = int(_SHARE_OF_MEMORY * table.budget.free_bytes) // typical_row_bytes(plan)
+    most = _MOST_SHARD_ROWS["cluster" if on_cluster(table.snapshot) else table.engine]
+    return min(max(fitting, _LEAST_SHARD_ROWS), most)
