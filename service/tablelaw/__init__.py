@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from tablelaw.errors import TablelawError
 
 if TYPE_CHECKING:
+    from tablelaw.jobs.advice_api import normalize, reduce
     from tablelaw.jobs.api import profile, run
 
-__all__ = ["TablelawError", "profile", "run"]
+__all__ = ["TablelawError", "normalize", "profile", "reduce", "run"]
 
-_MODULES = {"profile": "api", "run": "api"}
+_MODULES = {"profile": "api", "run": "api", "reduce": "advice_api", "normalize": "advice_api"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,6 +1,9 @@
 """The `tablelaw` command."""
 
+import atexit
+import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -9,7 +12,10 @@ from typing import Annotated, Literal
 import typer
 
 from tablelaw.cli.demo import demo
+from tablelaw.cli.export import export
+from tablelaw.cli.normalize import normalize
 from tablelaw.cli.profile import profile
+from tablelaw.cli.reduce import reduce
 from tablelaw.cli.report import report
 from tablelaw.cli.run import run
 from tablelaw.cli.serve import serve
@@ -26,9 +32,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _PANELS: dict[str, Sequence[Callable[..., None]]] = {
-    "Explore": (demo, profile),
+    "Explore": (demo, profile, reduce, normalize),
     "Run every night": (init, check, run, serve),
-    "Read and triage": (sql, accept, mute, report),
+    "Read and triage": (sql, accept, mute, report, export),
     "Upkeep": (migrate, prune, schema),
 }
 for panel, commands in _PANELS.items():
@@ -60,7 +66,18 @@ def set_up_logging(
     logging.basicConfig(handlers=[handler])
 
 
+def _tune_process() -> None:
+    """Choices that suit a short process of our own, and so are not made for Python callers."""
+    # Collecting during the imports and at exit would take a third of a small table's time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    # Nothing here multiplies matrices, and the kernels' scratch arrays are sparse.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+
+
 def main() -> None:
+    _tune_process()
     # A job that is told to stop cancels its query and records that, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -40,7 +39,10 @@ def print_grid(lines: Sequence[Line], indent: int) -> None:
         grid.add_column(overflow="fold")
     for line in lines:
         grid.add_row(*(c if isinstance(c, Text) else Text(printable(c)) for c in line))
-    out.print(Padding(grid, (0, 0, 0, indent), expand=False))
+    for segments in out.render_lines(grid, out.options.update_width(out.width - indent)):
+        text = Text.assemble(" " * indent, *((part.text, part.style or "") for part in segments))
+        text.rstrip()
+        out.print(text, soft_wrap=True)
 
 
 @contextmanager

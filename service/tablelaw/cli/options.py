@@ -37,6 +37,16 @@ EngineOption = Annotated[
     Literal["auto", "hybrid", "pushdown"],
     typer.Option(help="Count in memory (hybrid), in the database (pushdown), or by size."),
 ]
+WhereOption = Annotated[str | None, typer.Option(metavar="SQL", help="A filter on the rows.")]
+ExcludeOption = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out; repeatable.")
+]
+MemoryOption = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="For one table.", show_default="4GB")
+]
+TimeOption = Annotated[
+    str | None, typer.Option(metavar="DURATION", help="For one table.", show_default="30m")
+]
 DelimiterOption = Annotated[str | None, typer.Option(help="The separator.", rich_help_panel=_FILES)]
 EncodingOption = Annotated[
     str | None, typer.Option(help="utf-8, utf-16 or latin-1.", rich_help_panel=_FILES)

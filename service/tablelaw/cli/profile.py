@@ -31,19 +31,13 @@ def profile(
     evidence: Annotated[
         Literal["keys", "values"], typer.Option(help="Whether cell values may be stored.")
     ] = "keys",
-    where: Annotated[str | None, typer.Option(metavar="SQL", help="A filter on the rows.")] = None,
+    where: options.WhereOption = None,
     key: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Name rows by this; repeatable.")
     ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out; repeatable.")
-    ] = None,
-    memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="For one table.", show_default="4GB")
-    ] = None,
-    time_per_table: Annotated[
-        str | None, typer.Option(metavar="DURATION", help="For one table.", show_default="30m")
-    ] = None,
+    exclude: options.ExcludeOption = None,
+    memory: options.MemoryOption = None,
+    time_per_table: options.TimeOption = None,
     output_format: options.FormatOption = "table",
     top: Annotated[int, typer.Option(min=2, help="Findings to print of each kind.")] = 12,
     delimiter: options.DelimiterOption = None,

@@ -19,27 +19,27 @@ _ID_LENGTH = 8
 def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     """Print at most `top` lines a section. Cell values appear only with `values`."""
     result = outcome.result
-    _print_heading(result)
-    _print_section("Checks", _checks(outcome))
+    print_heading(result)
+    print_section("Checks", _checks(outcome))
     if not outcome.published.first:
         changes = outcome.published.changes
-        _print_section("Changes", _changes(outcome), top, len(changes))
+        print_section("Changes", _changes(outcome), top, len(changes))
     dependencies, total = _dependencies(result)
-    _print_section("Dependencies", dependencies, top, total)
+    print_section("Dependencies", dependencies, top, total)
     keys = ((_id(result, key.subject), *wording.key(key)) for key in result.keys)
-    _print_section("Keys", keys, top, len(result.keys))
+    print_section("Keys", keys, top, len(result.keys))
     close = result.tolerance_dependencies
     lines = ((_id(result, d.subject), *wording.tolerance_dependency(d)) for d in close)
-    _print_section("Within tolerance", lines, top, len(close))
+    print_section("Within tolerance", lines, top, len(close))
     cells = ((wording.row_name(s.row_key), wording.suspect(s, values)) for s in result.suspects)
-    _print_section("Suspect cells", cells, top // 2, len(result.suspects))
+    print_section("Suspect cells", cells, top // 2, len(result.suspects))
     flagged = sum(audit.flagged_rows or 0 for audit in result.audits)
-    _print_section("Flagged rows", _flagged(result, values), top // 2, flagged)
-    _print_section("Notes", _notes(result), top)
+    print_section("Flagged rows", _flagged(result, values), top // 2, flagged)
+    print_section("Notes", _notes(result), top)
     out.print()
 
 
-def _print_heading(result: TableResult) -> None:
+def print_heading(result: TableResult) -> None:
     heading = Text(printable(result.table_name), "bold")
     if result.row_count:
         size = f"{counted(result.row_count, 'row')}, {counted(len(result.columns), 'column')}"
@@ -53,7 +53,7 @@ def _print_heading(result: TableResult) -> None:
         out.print("  No dependencies or keys stand out.")
 
 
-def _print_section(
+def print_section(
     title: str, lines: Iterable[Line], top: int | None = None, total: int = 0
 ) -> None:
     shown = list(islice(lines, top))
@@ -123,7 +123,7 @@ def _notes(result: TableResult) -> Iterator[Line]:
         if column.skipped_reason not in (None, "excluded"):
             yield (f"{column.name} was skipped: {column.skipped_reason}.",)
     for decision in result.decisions:
-        reducts = "; ".join(wording.listed(r.reduct) or "nothing" for r in decision.reducts[:3])
+        reducts = "; ".join(wording.listed(r.columns) or "nothing" for r in decision.reducts[:3])
         outcome = f"{decision.decision} follows from" if decision.decision else "Rows differ by"
         if reducts:
             yield (f"{outcome} {reducts} ({counted(len(decision.reducts), 'reduct')}).",)

@@ -18,6 +18,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from tablelaw.errors import UsageError, suggestion
+from tablelaw.urls import without_password
 
 _SECONDS = {
     "ms": Decimal("0.001"),
@@ -52,7 +53,9 @@ class Settings(BaseModel):
 
 
 def _worded(problem: ErrorDetails) -> str:
-    place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])[1:]
+    place = "".join(
+        f"[{p}]" if isinstance(p, int) else f".{without_password(p)}" for p in problem["loc"]
+    )[1:]
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
     match problem["type"]:
         case "extra_forbidden":

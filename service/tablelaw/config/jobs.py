@@ -81,7 +81,7 @@ class Config(Settings):
         for name, job in self.jobs.items():
             if job.source not in self.sources:
                 raise ValueError(
-                    f"job {name!r} reads {job.source!r}, which is not under sources."
+                    f"the source of job {name!r} must be one of the names under sources."
                     + suggestion(job.source, self.sources)
                 )
         return self

@@ -11,6 +11,7 @@ import yaml
 
 from tablelaw.config.jobs import Config
 from tablelaw.errors import UsageError
+from tablelaw.urls import is_spark
 
 MAX_BYTES = 4 * 10**6
 MAX_VALUES = 10**6
@@ -111,4 +112,4 @@ def _variable(match: re.Match[str]) -> str:
 def _anchored(url: str, folder: Path) -> str:
     if url.startswith(_SQLITE):
         return _SQLITE + _anchored(url.removeprefix(_SQLITE), folder)
-    return url if "://" in url else str(folder / Path(url).expanduser())
+    return url if "://" in url or is_spark(url) else str(folder / Path(url).expanduser())

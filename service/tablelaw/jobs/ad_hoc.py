@@ -16,7 +16,7 @@ from tablelaw.jobs.table import analyse_table
 from tablelaw.jobs.task import Task
 from tablelaw.sources.opening import open_data, open_source
 from tablelaw.sources.patterns import matching_tables, no_match_error
-from tablelaw.sources.protocols import Source
+from tablelaw.sources.protocols import Source, TableName
 from tablelaw.urls import without_password
 
 Options = Mapping[str, object]
@@ -45,18 +45,23 @@ def analyse_one(
     opened, source_name = _opened(source, table, reading)
     entry = {"name": table or "*", **given}
     job = JobSettings.checked({"source": source_name, "tables": [entry], **of_job})
-    available = opened.tables()
-    found = matching_tables(job.tables[0].name, available)
-    if not found:
-        raise no_match_error(job.tables[0].name, available)
-    if len(found) > 1:
-        raise UsageError(f"Name one of the {len(found)} tables, such as {found[0]} or {found[1]}.")
-    settings = job.tables[0].model_copy(update={"name": str(found[0])})
-    task = Task(opened, found[0], settings, job, datetime.now(UTC).date())
+    found = one_table(opened, job.tables[0].name)
+    settings = job.tables[0].model_copy(update={"name": str(found)})
+    task = Task(opened, found, settings, job, datetime.now(UTC).date())
     result, error = (control or RunControl()).perform(task, partial(analyse_table, task, Memory()))
     if error is not None:
         raise error
     return result
+
+
+def one_table(source: Source, name: str) -> TableName:
+    available = source.tables()
+    found = matching_tables(name, available)
+    if not found:
+        raise no_match_error(name, available)
+    if len(found) > 1:
+        raise UsageError(f"Name one of the {len(found)} tables, such as {found[0]} or {found[1]}.")
+    return found[0]
 
 
 def _opened(source: object, table: str | None, reading: Options) -> tuple[Source, str]:

@@ -99,7 +99,7 @@ def _plan(task: Task, budget: Budget) -> str:
 
 
 def _check_columns(task: Task, snapshot: Snapshot) -> None:
-    for rule in declared_rules(task, Memory()):
+    for rule in declared_rules(task.settings, Memory()):
         for name in filter(None, (*rule.subject.columns, rule.subject.dependent)):
             snapshot.column(name)
     for audit in task.settings.audits:

@@ -17,12 +17,12 @@ class Recipe(Settings):
 
 
 def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
-    """Return a `Recipe` as JSON, without the password."""
+    """Return a `Recipe` as JSON, without the password or Spark's options, which may hold one."""
     reading = {"key", "exclude", "where", "computed", "audits"}
     table = task.settings.model_dump(mode="json", include=reading, exclude_defaults=True)
     discovery = task.job.discovery_for(task.settings)
     return {
-        "source": source.model_dump(mode="json", exclude_defaults=True)
+        "source": source.model_dump(mode="json", exclude={"spark"}, exclude_defaults=True)
         | {"url": without_password(source.url)},
         "table": table
         | {"name": str(task.name), "discovery": discovery and discovery.model_dump(mode="json")},

@@ -1,10 +1,11 @@
 """Runs a job: finds its tables, analyses each, and publishes each result as it is ready."""
 
+import gc
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import partial
+from functools import cached_property, partial
 
 from tablelaw.config.jobs import Config
 from tablelaw.config.tables import TableSettings
@@ -23,7 +24,7 @@ from tablelaw.sources.patterns import (
     parse_table_name,
     select_tables,
 )
-from tablelaw.sources.protocols import TableName
+from tablelaw.sources.protocols import Source, TableName
 from tablelaw.store.connection import Store, open_store
 from tablelaw.store.publishing import plan_run, publish
 from tablelaw.store.recall import known_tables, recall
@@ -88,7 +89,10 @@ class _Run:
         self.control = control
         self.ad_hoc = ad_hoc
         self.source_settings = config.sources[self.job.source]
-        self.source = open_source(self.source_settings)
+
+    @cached_property
+    def source(self) -> Source:
+        return open_source(self.source_settings)
 
     def require_tables(self) -> None:
         available = self.source.tables()
@@ -141,7 +145,10 @@ class _Run:
                 cause = "job no longer lists" if name in available else "source no longer has"
                 reason = f"The {cause} this table."
                 yield TableResult(self.job.source, str(name), "skipped", reason, missing=True)
-        for name, settings in selection.tables.items():
+        for position, (name, settings) in enumerate(selection.tables.items()):
+            if position:
+                # The command line seldom collects, and a cycle may hold the last table's arrays.
+                gc.collect(0)
             yield self._analysed(store, name, settings, alone=len(names) == 1)
 
     def _unreachable(
@@ -166,9 +173,8 @@ class _Run:
     def _failed(
         self, store: Store, name: TableName, settings: TableSettings, error: TablelawError
     ) -> TableResult:
-        task = Task(self.source, name, settings, self.job, self.run_date)
         result = TableResult(self.job.source, str(name), "failed", str(error), error.transient)
-        return unchecked(task, recall(store, self.name, self.job.source, str(name)), result)
+        return unchecked(settings, recall(store, self.name, self.job.source, str(name)), result)
 
     def _log(self, run_id: int, result: TableResult) -> None:
         log.info(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from tablelaw.budget import Budget
+from tablelaw.config.tables import TableSettings
 from tablelaw.errors import LimitError, StoppedError, TablelawError, in_our_words
 from tablelaw.findings.evidence import Rule, RuleResult
 from tablelaw.findings.history import Memory
@@ -21,11 +22,11 @@ from tablelaw.jobs.task import Task
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
 
 
-def declared_rules(task: Task, memory: Memory) -> list[Rule]:
+def declared_rules(table: TableSettings, memory: Memory) -> list[Rule]:
     """The configuration's rules, then the accepted ones that it does not restate."""
     rules = [
         Rule(Subject("rule", r.unique or r.determinant or (), r.dependent), r.max_error, r.nulls)
-        for r in task.settings.rules
+        for r in table.rules
     ]
     stated = [(set(rule.subject.columns), rule.subject.dependent) for rule in rules]
     return rules + [
@@ -35,12 +36,12 @@ def declared_rules(task: Task, memory: Memory) -> list[Rule]:
     ]
 
 
-def unchecked(task: Task, memory: Memory, result: TableResult) -> TableResult:
+def unchecked(table: TableSettings, memory: Memory, result: TableResult) -> TableResult:
     """List the declared checks that the result lacks, as not made, for the result's reason."""
     reason = result.reason or ""
-    rules = result.rules or [RuleResult(r, None, reason) for r in declared_rules(task, memory)]
+    rules = result.rules or [RuleResult(r, None, reason) for r in declared_rules(table, memory)]
     audits = list(result.audits)
-    for settings in task.settings.audits:
+    for settings in table.audits:
         if all(made.audit != settings.name for made in audits):
             from tablelaw.jobs.audits import unchecked_audit
 
@@ -65,7 +66,7 @@ def analyse_table(
         error = in_our_words(caught)
         analysis.fail(error)
     result = replace(analysis.result, seconds=time.monotonic() - started)
-    return unchecked(task, memory, result), error
+    return unchecked(task.settings, memory, result), error
 
 
 class _Analysis:
@@ -118,14 +119,14 @@ class _Analysis:
         )
 
     def _check(self, table: OpenTable) -> None:
-        if rules := declared_rules(self._task, self._memory):
+        if rules := declared_rules(self._task.settings, self._memory):
             with self._step(table, "checking rules"):
                 self._add(rules=check_rules(table, rules))
         for settings in self._task.settings.audits:
             from tablelaw.jobs.audits import run_audit
 
             with self._step(table, f"auditing {settings.name}"):
-                audits = run_audit(table, settings, values=True)
+                audits = run_audit(table, settings)
                 self._add(audits=[*self.result.audits, *audits])
 
     def _discover(self, table: OpenTable) -> None:
