@@ -1,0 +1,93 @@
+"""All minimal exact dependencies and keys, in a warm process, against HyFD, Pyro and HPIValid."""
+
+import sys
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+import tablelaw
+from benchmarks import tables
+from benchmarks.measure import print_table, warm_seconds
+from benchmarks.peer import CORES, CsvTable, run_peer, spelled
+from tablelaw.analysis.discovery import column_sets
+from tablelaw.analysis.discovery.search import search_agree_sets
+from tablelaw.budget import Budget
+from tablelaw.config.sources import SourceSettings
+from tablelaw.config.tables import TableSettings
+from tablelaw.engines.hybrid.reading import hybrid_counts
+from tablelaw.sources.opening import open_source
+
+
+def dependency_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[object]]:
+    for table in cases:
+        peers = {
+            "HyFD": run_peer("HyFD", table, threads=CORES),
+            "Pyro": run_peer("Pyro", table, threads=CORES, error=0.0),
+        }
+        settings = {"delimiter": table.delimiter, "header": table.header, "keep": "all"}
+        seconds, result = warm_seconds(
+            partial(tablelaw.profile, table.path, max_error=0, max_lhs=0, **settings)
+        )
+        places = {column.name: place for place, column in enumerate(result.columns)}
+        answer = sorted(
+            spelled((places[name] for name in found.determinant), places[found.dependent])
+            for found in result.dependencies
+        )
+        # HyFD is no oracle: it has returned false dependencies.
+        agreeing = [name for name, peer in peers.items() if sorted(peer.answer) == answer]
+        disagreements += [] if agreeing else [table.name]
+        yield [
+            *(table.name, f"{len(answer):,}", ", ".join(agreeing) or "NEITHER"),
+            *(f"{peer.seconds:.2f} s" for peer in peers.values()),
+            f"{seconds:.2f} s",
+            f"{min(peer.seconds for peer in peers.values()) / seconds:.1f}×",
+        ]
+
+
+def exact_keys(table: CsvTable) -> list[str]:
+    """Read the file and search for keys alone, as HPIValid does."""
+    budget = Budget()
+    settings = SourceSettings(url=str(table.path), delimiter=table.delimiter, header=table.header)
+    source = open_source(settings)
+    [name] = source.tables()
+    with source.snapshot(name, TableSettings(name="*"), date.today(), budget) as snapshot:
+        counts = hybrid_counts(snapshot, [column.name for column in snapshot.info.columns], budget)
+    width = len(counts.columns)
+    judge = partial(counts.judge, max_violating_rows=0)
+    found = search_agree_sets(judge, {width: range(width)}, width, None, budget)
+    return [spelled(key) for key in column_sets.members(found.determinants)]
+
+
+def key_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[object]]:
+    for table in cases:
+        peer = run_peer("HPIValid", table)
+        seconds, answer = warm_seconds(partial(exact_keys, table))
+        agree = sorted(answer) == sorted(peer.answer)
+        disagreements += [] if agree else [f"the keys of {table.name}"]
+        yield [
+            *(table.name, f"{len(answer):,}", "yes" if agree else "NO"),
+            *(f"{peer.seconds:.2f} s", f"{seconds:.2f} s", f"{peer.seconds / seconds:.1f}×"),
+        ]
+
+
+def main() -> None:
+    public = [("letter", ",", False), ("horse", ";", False)]
+    public += [("plista_1k", ";", False), ("flight_1k", ";", True)]
+    cases = [
+        *(CsvTable(name, tables.public(f"dependencies/{name}.csv"), *how) for name, *how in public),
+        CsvTable("lineitem", tables.tpch_csv("lineitem", 0.1)),
+        CsvTable("flights", tables.nycflights_csv("flights")),
+    ]
+    if absent := [table.name for table in cases if table.path is None]:
+        print(f"{', '.join(absent)}: {tables.NOT_RUN}\n")
+    cases = [table for table in cases if table.path]
+    disagreements: list[str] = []
+    print_table(
+        ["table", "dependencies", "agrees with", "HyFD", "Pyro", "tablelaw", "faster"],
+        dependency_rows(cases, disagreements),
+    )
+    print_table(
+        ["table", "keys", "agree", "HPIValid", "tablelaw", "faster"], key_rows(cases, disagreements)
+    )
+    if disagreements:
+        sys.exit(f"The answers differ on {', '.join(disagreements)}.")
