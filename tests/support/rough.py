@@ -26,7 +26,7 @@ def from_rows(text):
 
 @st.composite
 def decision_tables(draw, max_conditions=5, max_rows=24):
-    """Conditions with NULLs and repeats, and a decision `d` that follows some of them, with noise."""
+    """Conditions with NULLs and repeats, and a noisy decision `d` that follows some of them."""
     random = draw(st.randoms(use_true_random=True))
     rows, table = random.randint(1, max_rows), {}
     for place in range(random.randint(1, max_conditions)):

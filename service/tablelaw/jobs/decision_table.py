@@ -1,12 +1,11 @@
 """Turns a decision's settings into a decision table: which columns, and how they are cut."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlalchemy import func, select
-
 from tablelaw.config.decisions import DecisionSettings
-from tablelaw.engines.decisions.scales import Scale, distinct_counts, find_cuts
+from tablelaw.engines.decisions.scales import Scale, distinct_count, find_cuts, integer_spans
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.errors import UsageError
 from tablelaw.jobs.context import OpenTable
@@ -39,11 +38,17 @@ def given_scales(snapshot: Snapshot, settings: DecisionSettings) -> dict[str, Sc
 def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTable:
     snapshot, decision = table.snapshot, settings.decision
     scales = given_scales(snapshot, settings)
-    conditions = _conditions(table, settings, scales)
+    spans = integer_spans(snapshot, settings.conditions or list(scales))
+    conditions = _conditions(table, settings, scales, spans)
     if decision is None and not conditions:
         raise UsageError("Without a decision there must be at least one condition.")
     if decision is not None:
-        scales |= _supervised(snapshot, settings, scales, conditions, scales[decision])
+        count = _decision_count(snapshot, scales[decision])
+        for name in conditions:
+            if _is_supervised(snapshot, scales[name], settings, spans):
+                table.budget.progress(f"cutting {name} into intervals")
+                cuts = find_cuts(snapshot, name, scales[decision], count)
+                scales[name] = replace(scales[name], cuts=cuts)
     # Under pushdown the database shares the process's memory, or the table may be far larger.
     share = 1 if table.engine == "hybrid" else 4
     return DecisionTable(
@@ -59,56 +64,46 @@ def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTabl
 
 
 def _conditions(
-    table: OpenTable, settings: DecisionSettings, scales: Mapping[str, Scale]
+    table: OpenTable,
+    settings: DecisionSettings,
+    scales: Mapping[str, Scale],
+    spans: Mapping[str, int],
 ) -> tuple[str, ...]:
     """In table order. A column that names a row would be a reduct of everything."""
     if settings.conditions is not None:
         return tuple(name for name in scales if name in settings.conditions)
-    keys = {tuple(table.snapshot.row_key), *table.snapshot.info.declared_keys}
-    return tuple(
-        name
-        for name, scale in scales.items()
-        if name != settings.decision
-        and (name in settings.cuts or not ((name,) in keys or _names_rows(table, scale)))
-    )
+    snapshot, rows = table.snapshot, table.row_count
+    keys = {tuple(snapshot.row_key), *snapshot.info.declared_keys}
+
+    def names_rows(name: str) -> bool:
+        # Measurements may all differ too, but only a serial number counts without a gap.
+        may_name = spans.get(name) == rows or not scales[name].numeric
+        return (name,) in keys or (
+            may_name
+            and rows >= _ROWS_TO_TELL_A_NAME
+            and distinct_count(snapshot, scales[name]) == rows
+        )
+
+    others = (name for name in scales if name != settings.decision)
+    return tuple(name for name in others if name in settings.cuts or not names_rows(name))
 
 
-def _names_rows(table: OpenTable, scale: Scale) -> bool:
-    """It differs in every row, and is no measurement: if a number, it counts without a gap."""
-    name, rows = scale.column.name, table.row_count
-    if rows < _ROWS_TO_TELL_A_NAME or scale.column.kind in ("decimal", "float"):
-        return False
-    if scale.numeric:
-        value = table.snapshot.relation.c[name]
-        [(low, high)] = table.snapshot.rows(select(func.min(value), func.max(value)))
-        if low is None or high - low + 1 != rows:
-            return False
-    return distinct_counts(table.snapshot, [name], few=0)[name] == rows
-
-
-def _supervised(
-    snapshot: Snapshot,
-    settings: DecisionSettings,
-    scales: Mapping[str, Scale],
-    conditions: tuple[str, ...],
-    decision: Scale,
-) -> dict[str, Scale]:
-    numeric = [
-        name
-        for name in conditions
-        if scales[name].numeric and settings.cuts.get(name, "supervised") == "supervised"
-    ]
-    outcome = decision.column.name
-    counts = dict(distinct_counts(snapshot, [*numeric, outcome], _FEW_VALUES))
-    if decision.cuts is not None:
-        counts[outcome] = len(decision.intervals)
-    if counts[outcome] > MAX_DECISION_VALUES:
+def _decision_count(snapshot: Snapshot, decision: Scale) -> int:
+    count = distinct_count(snapshot, decision)
+    if count > MAX_DECISION_VALUES:
         raise UsageError(
-            f"The decision {outcome!r} has {counts[outcome]:,} values, and the limit is "
+            f"The decision {decision.column.name!r} has {count:,} values, and the limit is "
             f"{MAX_DECISION_VALUES:,}. Cut it into intervals, or choose another column."
         )
-    return {
-        name: replace(scales[name], cuts=find_cuts(snapshot, name, decision, counts))
-        for name in numeric
-        if name in settings.cuts or counts[name] > _FEW_VALUES
-    }
+    return count
+
+
+def _is_supervised(
+    snapshot: Snapshot, scale: Scale, settings: DecisionSettings, spans: Mapping[str, int]
+) -> bool:
+    name = scale.column.name
+    if name in settings.cuts:
+        return settings.cuts[name] == "supervised"
+    if not scale.numeric or spans.get(name, math.inf) <= _FEW_VALUES:
+        return False
+    return distinct_count(snapshot, scale) > _FEW_VALUES

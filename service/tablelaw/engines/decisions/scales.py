@@ -1,17 +1,17 @@
 """How a column enters a decision table: by its values, or cut into intervals."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
-from sqlalchemy import BigInteger, case, cast, func, null, select
+from sqlalchemy import BigInteger, Subquery, case, cast, func, null, or_, select
 
 from tablelaw.analysis.rough.entropy import supervised_cuts
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
-# Supervised cuts are chosen among at most this many values, evenly spaced in rank.
+_COLUMNS_PER_QUERY = 500
+# Of more possible cuts than this, evenly spaced ones are tried.
 _MAX_CANDIDATES = 4096
 _MAX_CELLS = 1 << 18
 
@@ -52,58 +52,72 @@ class Scale:
         return case(*((value == place, text) for place, text in enumerate(self.intervals)))
 
 
-def distinct_counts(snapshot: Snapshot, names: Sequence[str], few: int) -> Mapping[str, int]:
-    """Count each column's values. For integers whose span shows them to be `few`, give that."""
-    column = snapshot.relation.c
+def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, int]:
+    """For the integer columns among these, how many numbers lie from the least to the greatest."""
     integers = [name for name in names if snapshot.column(name).kind == "integer"]
-    ends = [end(column[name]) for name in integers for end in (func.min, func.max)]
-    found = snapshot.rows(select(*ends))[0] if ends else ()
-    counts = {
-        name: int(high - low) + 1
-        for name, low, high in zip(integers, found[::2], found[1::2], strict=True)
-        if low is not None and high - low < few
-    }
-    for name in (name for name in names if name not in counts):
-        values = select(column[name]).group_by(column[name]).subquery()
-        counts[name] = snapshot.rows(select(func.count(values.c[0])))[0][0]
-    return counts
+    spans = {}
+    for start in range(0, len(integers), _COLUMNS_PER_QUERY):
+        some = integers[start : start + _COLUMNS_PER_QUERY]
+        ends = (end(snapshot.relation.c[name]) for name in some for end in (func.min, func.max))
+        [found] = snapshot.rows(select(*ends))
+        for name, low, high in zip(some, found[::2], found[1::2], strict=True):
+            spans[name] = 0 if low is None else int(high - low) + 1
+    return spans
+
+
+def distinct_count(snapshot: Snapshot, scale: Scale) -> int:
+    """NULL is not counted."""
+    value = scale.value(snapshot)
+    values = select(value.label("value")).group_by(value).subquery()
+    return int(snapshot.rows(select(func.count(values.c.value)))[0][0])
 
 
 def find_cuts(
-    snapshot: Snapshot, name: str, decision: Scale, counts: Mapping[str, int]
+    snapshot: Snapshot, name: str, decision: Scale, decision_count: int
 ) -> tuple[Decimal, ...]:
     """Cut a column where the decision changes. Rows with a NULL in either have no say."""
-    value, outcome = snapshot.relation.c[name], decision.value(snapshot)
-    cells = (
-        select(
-            value.label("value"),
-            func.dense_rank().over(order_by=value).label("place"),
-            func.dense_rank().over(order_by=outcome).label("outcome"),
-            func.count().label("size"),
-        )
-        .where(value.is_not(None), outcome.is_not(None))
-        .group_by(value, outcome)
-        .subquery()
+    value, outcome, size, stretch = _stretches(snapshot, name, decision).c
+    most = min(_MAX_CANDIDATES, _MAX_CELLS // max(1, decision_count))
+    thinned = (stretch - 1) * most / func.greatest(func.max(stretch).over(), most)
+    place = cast(func.floor(thinned), BigInteger).label("place")
+    value, outcome, size, place_found = select(value, outcome, size, place).subquery().c
+    least = func.min(value)
+    query = select(
+        place_found, outcome, cast(func.sum(size), BigInteger), snapshot.as_text(name, least)
     )
-    candidates = min(_MAX_CANDIDATES, _MAX_CELLS // max(1, counts[decision.column.name]))
-    step = max(1, math.ceil(counts[name] / candidates))
-    run = cast(func.floor((cells.c.place - 1) / step), BigInteger)
-    found = snapshot.rows(
-        select(
-            run,
-            cells.c.outcome,
-            cast(func.sum(cells.c.size), BigInteger),
-            snapshot.as_text(name, func.min(cells.c.value)),
-        )
-        .group_by(run, cells.c.outcome)
-        .order_by(func.min(cells.c.place).desc())
-    )
+    found = snapshot.rows(query.group_by(place_found, outcome).order_by(least.desc()))
     if not found:
         return ()
-    runs, outcomes, sizes, texts = zip(*found, strict=True)
-    cross = np.zeros((max(runs) + 1, max(outcomes)), np.int64)
-    cross[runs, np.array(outcomes) - 1] = sizes
-    # The order of the query leaves each run of values with its smallest value.
-    smallest = dict(zip(runs, map(Decimal, texts), strict=True))
-    cuts = (smallest[run] for run in supervised_cuts(cross))
+    places, outcomes, sizes, texts = zip(*found, strict=True)
+    cross = np.zeros((max(places) + 1, max(outcomes)), np.int64)
+    cross[places, np.array(outcomes) - 1] = sizes
+    # The order of the query leaves each place with its least value.
+    starts = dict(zip(places, map(Decimal, texts), strict=True))
+    cuts = (starts[cut] for cut in supervised_cuts(cross))
     return tuple(Decimal(f"{cut.normalize():f}") for cut in cuts if cut.is_finite())
+
+
+def _stretches(snapshot: Snapshot, name: str, decision: Scale) -> Subquery:
+    """Count the rows by value and decision, and number the stretches of values from 1.
+
+    Neighbours that have one and the same decision form a stretch, as no best cut parts them.
+    """
+    column, decided = snapshot.relation.c[name], decision.value(snapshot)
+    rank = func.dense_rank().over(order_by=decided)
+    value, outcome, size, sole = (
+        select(
+            column.label("value"),
+            rank.label("outcome"),
+            func.count().label("size"),
+            case((func.count().over(partition_by=column) == 1, rank)).label("sole"),
+        )
+        .where(column.is_not(None), decided.is_not(None))
+        .group_by(column, decided)
+        .subquery()
+    ).c
+    goes_on = or_(*(func.lag(each).over(order_by=value) == each for each in (value, sole)))
+    value, outcome, size, starts = (
+        select(value, outcome, size, case((goes_on, 0), else_=1).label("starts")).subquery()
+    ).c
+    stretch = cast(func.sum(starts).over(order_by=value), BigInteger).label("stretch")
+    return select(value, outcome, size, stretch).subquery()

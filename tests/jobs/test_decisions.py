@@ -1,0 +1,246 @@
+import math
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+
+from tablelaw.budget import Budget
+from tablelaw.config.decisions import DecisionSettings
+from tablelaw.errors import MemoryLimitError, SourceError, UsageError
+from tablelaw.jobs.decisions import analyse_decision
+from tests.support import rough
+from tests.support.rough import decision_tables, written
+from tests.support.tables import open_table
+
+CRITERIA = ["positive_region", "generalized_decision", "jaccard", "liang"]
+
+
+def analyse(database, engine="hybrid", budget=None, table=None, **options):
+    with open_table(database, "t", engine, budget=budget, **(table or {})) as opened:
+        return analyse_decision(opened, DecisionSettings.checked({"decision": "d", **options}))
+
+
+def in_the_source(database, memory_bytes=1, **options):
+    """Leave no room for the table's classes."""
+    budget = Budget(memory_bytes=memory_bytes)
+    budget.allow_overhead()
+    return analyse(database, "pushdown", budget, **options)
+
+
+def reducts(found):
+    return [reduct.columns for reduct in found.reducts]
+
+
+def rows_where(database, condition):
+    return database.execute(f"SELECT count(*) FROM t WHERE {condition}")[0][0]
+
+
+@settings(max_examples=6)
+@given(table=decision_tables(max_conditions=4))
+def test_reducts_equal_brute_force_in_memory_and_in_the_source(database, table):
+    database.load("t", **table)
+    absolute = {"decision": None, "conditions": rough.conditions_of(table)}
+    for options in [absolute, *({"criterion": criterion} for criterion in CRITERIA)]:
+        found = analyse(database, rules="none", **options)
+
+        assert reducts(found) == rough.reducts(table, found.criterion)
+        assert found.complete
+        assert in_the_source(database, rules="none", **options) == found
+
+
+@settings(max_examples=6)
+@given(table=decision_tables(max_conditions=4))
+def test_reducts_with_wildcards_equal_brute_force(database, engine, table):
+    database.load("t", **table)
+    absolute = {"decision": None, "conditions": rough.conditions_of(table)}
+    for options in [absolute, {"criterion": "generalized_decision"}]:
+        found = analyse(database, engine, missing="wildcard", **options)
+
+        assert reducts(found) == rough.reducts(table, found.criterion, wildcard=True)
+
+
+@pytest.mark.parametrize("missing", ["value", "wildcard"])
+@settings(max_examples=6)
+@given(table=decision_tables(max_conditions=4))
+def test_the_source_bears_out_rules_and_inconsistent_rows(database, missing, table):
+    database.load("t", id=list(range(len(table["d"]))), **table)
+    found = analyse(database, table={"key": ["id"]}, missing=missing, associations=True)
+    tallies = rough.tallies(table, rough.conditions_of(table), missing == "wildcard")
+    decided = dict(database.execute(f"SELECT id, {found.case_sql} FROM t"))
+
+    assert {row.row_key["id"]: row.possible_values for row in found.inconsistent_rows} == {
+        row: tuple(map(str, sorted(tally))) for row, tally in enumerate(tallies) if len(tally) > 1
+    }
+    assert None not in decided.values()
+    assert all(decided[u] == table["d"][u] for u, tally in enumerate(tallies) if len(tally) == 1)
+    for rule in found.rules[:6] + found.rules[-3:]:
+        assert rows_where(database, rule.premise_sql) == round(rule.support / rule.certainty)
+
+
+def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(database):
+    database.load("t", **written("a 000000, d 000012"))
+
+    [row] = analyse(database, max_rows=1).inconsistent_rows
+    assert row.possible_values == ("0", "1", "2")
+
+
+def test_rules_come_from_the_reduct_when_the_table_outgrows_memory(database):
+    rows = range(400)
+    noise = {f"n{step}": [f"v{row * step % 97}" for row in rows] for step in (1, 7)}
+    database.load("t", a=[row % 3 for row in rows], **noise, d=[row % 3 == 1 for row in rows])
+    options = {"associations": {"min_support": "0.2"}, "distances": ["a", "d"]}
+
+    found = in_the_source(database, 20_000, **options)
+    with_tree = in_the_source(database, 20_000, tree=True, **options)
+
+    assert found == analyse(database, **options)
+    assert (reducts(found), found.rules[0].label) == ([("a",)], "a = 0 → d = false")
+    assert with_tree.reason.startswith("Stopped growing the tree. 291 different rows do not fit")
+    assert replace(with_tree, reason=None) == found
+    with pytest.raises(MemoryLimitError, match="wildcard"):
+        in_the_source(database, 20_000, missing="wildcard")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["it's", 'a "b"', "100%", ":x \\", "NULL", "", None],
+        [date(2026, 1, 1), date(1999, 12, 31)],
+        [Decimal("1.5"), Decimal("-0.0000000001"), Decimal(10**20)],
+        [0.1, 1e300, -1e-300, math.inf, math.nan],
+        [True, False, None],
+    ],
+)
+def test_the_case_expression_decides_every_row_whatever_its_values(database, values):
+    database.load("t", **{"o'd \"%:x": values, "d": list(range(len(values)))})
+    found = analyse(database, tree=True)
+
+    assert rows_where(database, f"d = {found.case_sql}") == len(values)
+
+
+def test_values_that_are_equal_but_spelled_apart_are_one_value(postgres_database):
+    postgres_database.execute(
+        "CREATE TABLE t (a numeric, b real, d text);"
+        "INSERT INTO t VALUES (1.0, 0.0, 'x'), (1.00, '-0', 'y'), (2, 0.7, 'x')"
+    )
+
+    assert analyse(postgres_database).positive_rows == 1
+    assert (
+        rows_where(
+            postgres_database, analyse(postgres_database, conditions="b").rules[0].premise_sql
+        )
+        == 1
+    )
+
+
+def test_a_null_decision_is_a_value_but_is_set_aside_with_wildcards(database):
+    database.load("t", **written("a 001, d 0*1"))
+
+    assert analyse(database).gamma == 1 / 3
+    assert (found := analyse(database, missing="wildcard")).gamma == 1
+    assert found.row_count == 2
+    with pytest.raises(SourceError, match="No row has a value"):
+        analyse(database, missing="wildcard", table={"where": "d IS NULL"})
+
+
+def test_given_cuts_make_intervals_of_conditions_and_of_the_decision(database):
+    database.load("t", age=[5, 17, 18, 64, 65, None], d=[1.0, 2.0, 10.0, 11.5, 3.0, 4.0])
+    found = analyse(database, cuts={"age": [65, 18], "d": [10]})
+
+    assert found.attributes[0].cuts == ("18", "65")
+    assert {c.value: c.row_count for c in found.classes} == {"(-∞, 10)": 4, "[10, ∞)": 2}
+    assert {rule.label: rows_where(database, rule.premise_sql) for rule in found.rules} == {
+        "age < 18 → d < 10": 2,
+        "18 ≤ age < 65 → d ≥ 10": 2,
+        "age ≥ 65 → d < 10": 1,
+        "age is NULL → d < 10": 1,
+    }
+    assert in_the_source(database, cuts={"age": [65, 18], "d": [10]}).classes == found.classes
+
+
+def test_numbers_with_many_values_get_supervised_cuts(database):
+    sizes = [row / 2 for row in range(120)]
+    noise = [row * 37 % 40 for row in range(120)]
+    database.load("t", size=sizes, noise=noise, d=[20.5 <= size < 40.5 for size in sizes])
+    found = analyse(database, tree=True)
+
+    assert [a.cuts for a in found.attributes] == [("20.5", "40.5"), ()]
+    assert (found.gamma, reducts(found)) == (1, [("size",)])
+    assert {node.branch for node in found.tree.nodes} > {"size < 20.5", "size ≥ 40.5"}
+    assert analyse(database, cuts={"noise": "none"}).attributes[1].cuts is None
+
+
+@pytest.mark.parametrize(("noise", "miss"), [("false", 0), ("x % 3 = 0", 20)])
+def test_a_cut_among_very_many_values_is_exact_unless_noise_blurs_it(database, noise, miss):
+    database.execute(
+        f"CREATE TABLE t AS SELECT 2 * x AS x, x >= 7001 AND NOT ({noise}) AS d "
+        "FROM generate_series(0, 19999) s(x)"
+    )
+
+    [cut] = analyse(database, max_rows=0).attributes[0].cuts
+    assert abs(int(cut) - 14_002) <= miss
+
+
+def test_columns_that_name_rows_are_no_conditions_unless_they_are_listed(database):
+    rows = range(60)
+    names = {"id": list(rows), "name": [f"n{row}" for row in rows]}
+    database.load("t", **names, amount=[row**2 for row in rows], d=[row < 30 for row in rows])
+
+    assert analyse(database).conditions == ("amount",)
+    listed = analyse(database, conditions=["amount", "name"], tree=True)
+    assert (listed.conditions, listed.tree.key_columns) == (("name", "amount"), ("name",))
+
+
+def test_a_nearly_determined_column_is_pruned_only_on_request(duckdb_database):
+    duckdb_database.load(
+        "t", **written(f"a {'0001112222' * 9}, b {'0000001110' * 9}, d {'0000001110' * 9}")
+    )
+    exact = analyse(duckdb_database, cuts={"a": "none"}, tree=True).tree
+    loose = analyse(duckdb_database, cuts={"a": "none"}, tree={"max_error": "0.1"}).tree
+
+    assert (exact.pruned_columns, exact.held_out_rows, exact.accuracy) == ((), 27, 1)
+    assert loose.pruned_columns == ("b",)
+    assert loose.accuracy < loose.unpruned_accuracy == 1
+
+
+def test_limits_on_reducts_and_rules_are_owned_up_to(duckdb_database):
+    duckdb_database.load("t", **written("a 012, b 012, c 012, e 000, d 012"))
+    found = analyse(duckdb_database, max_reducts=2, max_rules=2)
+    greedy = analyse(duckdb_database, reducts="greedy")
+
+    assert (reducts(found), found.complete, found.reason) == ([("a",), ("b",)], False, None)
+    assert [a.role for a in found.attributes] == ["reductive"] * 2 + ["unknown"] * 2
+    assert (len(found.rules), found.rules_complete) == (2, False)
+    assert (reducts(greedy), greedy.complete, greedy.rules_complete) == ([("a",)], False, True)
+
+
+def test_a_search_that_runs_out_of_time_keeps_the_greedy_reduct(duckdb_database):
+    duckdb_database.load("t", **written("a 01, b 01, d 01"))
+    with open_table(duckdb_database, "t") as table:
+        # The clock is made to run out as the search begins.
+        table.budget.progress = lambda step: "search" in step and table.budget.halted.fill(1)
+        found = analyse_decision(table, DecisionSettings(decision="d"))
+
+    assert (reducts(found), found.complete) == ([("a",)], False)
+    assert found.reason.startswith("Stopped searching for all reducts. The time limit")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"decision": "dd"}, "Did you mean 'd'"),
+        ({"conditions": ["a", "d"]}, "its own conditions"),
+        ({"criterion": "jaccard", "missing": "wildcard"}, "may then rise as well as fall"),
+        ({"cuts": {"word": [1]}}, "only numbers can be cut"),
+        ({"cuts": {"a": ["nan"]}}, "finite"),
+        ({"decision": None, "tree": True}, "need a decision"),
+        ({"decision": None, "conditions": []}, "at least one condition"),
+    ],
+)
+def test_wrong_settings_are_named(duckdb_database, options, message):
+    duckdb_database.load("t", a=[1], word=["x"], d=[1])
+
+    with pytest.raises(UsageError, match=message):
+        analyse(duckdb_database, **options)
