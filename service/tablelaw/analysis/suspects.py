@@ -49,6 +49,17 @@ def best_witnesses(ranked: Iterable[Dependency]) -> list[Dependency]:
     return chosen
 
 
+def consequences(dependency: Dependency, dependencies: Iterable[Dependency]) -> list[str]:
+    """The columns that its dependent determines, though its determinant does not."""
+    after, before = [], {*dependency.determinant}
+    for each in dependencies:
+        if each.determinant == (dependency.dependent,):
+            after.append(each.dependent)
+        elif each.determinant == dependency.determinant:
+            before.add(each.dependent)
+    return [column for column in after if column not in before]
+
+
 def flawed_constants(
     dependencies: Sequence[Dependency], broken: Collection[Subject], texts: Collection[str]
 ) -> list[Dependency]:
@@ -90,8 +101,18 @@ def blame(
     for subject, found in offences.items():
         for offence in found:
             by_row[tuple(offence.row_key.values())][subject] = offence
-    suspects = [suspect for broken in by_row.values() for suspect in _explain(broken, checks)]
+    doubted = {(row, subject.dependent) for row, broken in by_row.items() for subject in broken}
+    suspects: list[Suspect] = []
+    for broken in by_row.values():
+        mendable = {s: offence for s, offence in broken.items() if _can_mend(offence, doubted)}
+        suspects += _explain(mendable, checks)
     return sorted(suspects, key=lambda suspect: -suspect.confidence)
+
+
+def _can_mend(offence: Offence, doubted: Collection[tuple[object, str | None]]) -> bool:
+    """The expected value must not break another dependency, with a cell that nothing doubts."""
+    rows = tuple(offence.row_key.values()), tuple(offence.witness_key.values())
+    return all(any((row, column) in doubted for row in rows) for column in offence.differing)
 
 
 def _explain(broken: dict[Subject, Offence], checks: Counter[str | None]) -> Iterator[Suspect]:

@@ -37,6 +37,8 @@ class Offence:
     expected: str | None
     class_rows: int
     majority_rows: int
+    differing: tuple[str, ...] = ()
+    """Of the further columns that were compared, those where the witness has another value."""
 
     @property
     def fingerprint(self) -> str:

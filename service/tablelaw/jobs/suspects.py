@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from tablelaw.analysis.suspects import best_witnesses, blame, clarity_at, flawed_constants, strays
+from tablelaw.analysis.suspects import (
+    best_witnesses,
+    blame,
+    clarity_at,
+    consequences,
+    flawed_constants,
+    strays,
+)
 from tablelaw.config.tables import DiscoverySettings
 from tablelaw.engines.evidence.rows import offences
 from tablelaw.findings.dependencies import Dependency
@@ -52,7 +59,8 @@ def _under_discoveries(
     clarity = clarity_at(settings.max_error, declared=False)
 
     def read(each: Dependency) -> list[Offence]:
-        return offences(table.snapshot, each.subject, each.nulls, MAX_SUSPECTS, clarity)
+        also = consequences(each, dependencies)
+        return offences(table.snapshot, each.subject, each.nulls, MAX_SUSPECTS, clarity, also)
 
     inexact = [each for each in best_witnesses(dependencies) if each.violating_rows]
     found = {each.subject: rows for each in inexact[:MAX_DEPENDENCIES] if (rows := read(each))}

@@ -5,6 +5,8 @@ commonest value of their class, for a key all but the first of their class.
 """
 
 from collections.abc import Sequence
+from itertools import compress, islice
+from typing import Any, NamedTuple
 
 from sqlalchemy import case, func, literal, not_, null, or_, select
 
@@ -26,6 +28,13 @@ from tablelaw.sources.protocols import Expression, Snapshot
 from tablelaw.sources.row_keys import to_row_key
 
 
+class _Shown(NamedTuple):
+    """What to select of each row, and then of its witness."""
+
+    own: Sequence[Expression]
+    of_witness: Sequence[Expression] = ()
+
+
 def count_violations(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> tuple[int, int]:
     """Return the number of violating rows, and of compared rows."""
     conditions = compared(snapshot, subject, nulls)
@@ -40,8 +49,9 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
     readable = (c.name for c in snapshot.info.columns if c.skipped_reason is None)
     shown = {**snapshot.row_key, **{name: snapshot.relation.c[name] for name in readable}}
     if subject.dependent is None:
-        members = _repeated_rows(snapshot, subject, nulls, [*shown.values()]).subquery("members")
-        named = (members.c[f"c{place}"].label(name) for place, name in enumerate(shown))
+        repeated = _repeated_rows(snapshot, subject, nulls, _Shown([*shown.values()]))
+        members = repeated.subquery("members")
+        named = (value.label(name) for name, value in zip(shown, members.c, strict=False))
         return select(*named).where(members.c.offends > 0)
     classes = impure_classes(snapshot, subject, nulls)
     agrees = has_value(snapshot, subject.dependent, classes.c.expected)
@@ -54,57 +64,69 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
 
 
 def offences(
-    snapshot: Snapshot, subject: Subject, nulls: Nulls, limit: int, clarity: Clarity | None = None
+    snapshot: Snapshot,
+    subject: Subject,
+    nulls: Nulls,
+    limit: int,
+    clarity: Clarity | None = None,
+    also: Sequence[str] = (),
 ) -> list[Offence]:
     """The first violating rows by name, each with its values and a witness.
 
-    With `clarity`, only those that differ from a clear majority.
+    With `clarity`, only those that differ from a clear majority. Each row is `also` compared with
+    its witness in some further columns.
     """
     columns, parts = columns_of(subject), snapshot.row_key
-    shown = [*(snapshot.relation.c[name] for name in columns), *parts.values()]
+    own = [*parts.values(), *(snapshot.relation.c[name] for name in (*also, *columns))]
+    shown = _Shown(own, of_witness=own[: len(parts) + len(also)])
     if subject.dependent is None:
-        query = _repeated_rows(snapshot, subject, nulls, shown)
+        members = _repeated_rows(snapshot, subject, nulls, shown).subquery("members").c
+        expected: Expression = null()
     else:
-        query = _differing_rows(snapshot, subject, nulls, shown, clarity)
-    members = query.subquery("members").c
-    values = [snapshot.as_text(name, members[f"c{place}"]) for place, name in enumerate(columns)]
-    own = [members[f"c{len(columns) + place}"] for place in range(len(parts))]
-    witness = [members[f"w{place}"] for place in range(len(parts))]
-    expected = members.expected
+        members = _differing_rows(snapshot, subject, nulls, shown, clarity).subquery("members").c
+        expected = snapshot.as_text(subject.dependent, members.expected)
+    row, witness = [*members][: len(own)], [*members][len(own) :][: len(shown.of_witness)]
+    values = [*map(snapshot.as_text, columns, row[-len(columns) :])]
     fetched = snapshot.rows(
-        select(members.size, members.majority)
-        .add_columns(
-            null() if subject.dependent is None else snapshot.as_text(columns[-1], expected)
-        )
-        .add_columns(*values, *map(snapshot.row_key_part, parts, own))
+        select(members.size, members.majority, expected, *values)
+        .add_columns(*map(snapshot.row_key_part, parts, row))
         .add_columns(*map(snapshot.row_key_part, parts, witness))
+        .add_columns(*(row[at] != witness[at] for at in range(len(parts), len(witness))))
         .where(members.offends > 0)
-        .order_by(*(own or values))
+        .order_by(*(row[: len(parts)] or values))
         .limit(limit)
     )
-    width = len(columns)
-    return [
-        Offence(
-            row_key=to_row_key(snapshot, rest[width : width + len(parts)]),
-            values=dict(zip(columns, rest, strict=False)),
-            witness_key=to_row_key(snapshot, rest[width + len(parts) :]),
-            expected=expected_text,
-            class_rows=int(size),
-            majority_rows=int(majority),
-        )
-        for size, majority, expected_text, *rest in fetched
-    ]
+    return [_offence(snapshot, columns, also, *cells) for cells in fetched]
 
 
-def _repeated_rows(
-    snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: Sequence[Expression]
-) -> Query:
+def _offence(
+    snapshot: Snapshot,
+    columns: Sequence[str],
+    also: Sequence[str],
+    size: int,
+    majority: int,
+    expected: str | None,
+    *cells: Any,
+) -> Offence:
+    rest = iter(cells)
+    return Offence(
+        values={name: next(rest) for name in columns},
+        row_key=to_row_key(snapshot, islice(rest, len(snapshot.row_key))),
+        witness_key=to_row_key(snapshot, islice(rest, len(snapshot.row_key))),
+        differing=tuple(compress(also, rest)),
+        expected=expected,
+        class_rows=int(size),
+        majority_rows=int(majority),
+    )
+
+
+def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _Shown) -> Query:
     classes = repeated_classes(snapshot, subject, nulls)
     key = [snapshot.relation.c[name] for name in subject.columns]
     order = [*snapshot.row_key.values()] or key
     return (
         _members(snapshot, subject, shown, order)
-        .add_columns(classes.c.size, literal(1).label("majority"), null().label("expected"))
+        .add_columns(classes.c.size, literal(1).label("majority"))
         .add_columns(
             (func.row_number().over(partition_by=key, order_by=order) - 1).label("offends")
         )
@@ -116,7 +138,7 @@ def _differing_rows(
     snapshot: Snapshot,
     subject: Subject,
     nulls: Nulls,
-    shown: Sequence[Expression],
+    shown: _Shown,
     clarity: Clarity | None,
 ) -> Query:
     """The violating rows, and the few others among which their witnesses are chosen."""
@@ -137,18 +159,15 @@ def _differing_rows(
 
 
 def _members(
-    snapshot: Snapshot, subject: Subject, shown: Sequence[Expression], order: Sequence[Expression]
+    snapshot: Snapshot, subject: Subject, shown: _Shown, order: Sequence[Expression]
 ) -> Query:
-    """Select `shown` as `c0`, `c1`, ... and the name of the class's first row as `w0`, ..."""
+    """The witness is the first row of its class in this order."""
     determinant = [snapshot.relation.c[name] for name in subject.columns]
     first = (
-        func.first_value(part).over(partition_by=determinant, order_by=order)
-        for part in snapshot.row_key.values()
+        func.first_value(value).over(partition_by=determinant, order_by=order)
+        for value in shown.of_witness
     )
-    return select(
-        *(value.label(f"c{place}") for place, value in enumerate(shown)),
-        *(part.label(f"w{place}") for place, part in enumerate(first)),
-    )
+    return select(*(value.label(f"c{at}") for at, value in enumerate([*shown.own, *first])))
 
 
 def _witness_mark(snapshot: Snapshot) -> Expression | None:
