@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 import typer
 
 from tablelaw.cli.demo import demo
+from tablelaw.cli.explain import explain
 from tablelaw.cli.export import export
 from tablelaw.cli.normalize import normalize
 from tablelaw.cli.profile import profile
@@ -34,7 +35,7 @@ app = typer.Typer(
 _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Explore": (demo, profile, reduce, normalize),
     "Run every night": (init, check, run, serve),
-    "Read and triage": (sql, accept, mute, report, export),
+    "Read and triage": (sql, explain, accept, mute, report, export),
     "Upkeep": (migrate, prune, schema),
 }
 for panel, commands in _PANELS.items():

@@ -45,9 +45,7 @@ def check_store(config: Config) -> Checked:
             path = SqliteBackend(config.store, create=True).path
             if not path.exists():
                 if not os.access(path.parent, os.W_OK):
-                    raise UsageError(
-                        "Its folder is missing or read-only. Create it, or move the store."
-                    )
+                    raise UsageError("Its folder is missing or read-only. Name another.")
                 return Checked(str(path), _STORE_STATES[None])
         with connect(config.store) as store, store.reading() as connection:
             state = _STORE_STATES.get(stored_revision(connection), "will be upgraded")

@@ -4,8 +4,11 @@ from datetime import date
 from typing import Any
 
 from tablelaw.config.base import Settings
+from tablelaw.config.jobs import Config
 from tablelaw.config.sources import SourceSettings
 from tablelaw.config.tables import TableSettings
+from tablelaw.errors import TablelawError
+from tablelaw.findings.history import StoredFinding
 from tablelaw.jobs.task import Task
 from tablelaw.urls import without_password
 
@@ -28,3 +31,15 @@ def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
         | {"name": str(task.name), "discovery": discovery and discovery.model_dump(mode="json")},
         "run_date": task.run_date.isoformat(),
     }
+
+
+def recipe_from(finding: StoredFinding, config: Config | None) -> Recipe:
+    """A configuration supplies the source with its password; else libpq's own means apply."""
+    if not finding.recipe:
+        raise TablelawError(
+            f"The last run could not read {finding.table_name}. `current_tables` has the reason."
+        )
+    recipe = Recipe.checked(finding.recipe)
+    if config is not None and finding.source in config.sources:
+        return recipe.model_copy(update={"source": config.sources[finding.source]})
+    return recipe

@@ -8,7 +8,7 @@ from typing import Any
 
 from tablelaw.budget import Budget
 from tablelaw.config.tables import TableSettings
-from tablelaw.errors import LimitError, StoppedError, TablelawError, in_our_words
+from tablelaw.errors import LimitError, StoppedError, TablelawError, UsageError, in_our_words
 from tablelaw.findings.evidence import Rule, RuleResult
 from tablelaw.findings.history import Memory
 from tablelaw.findings.identity import Subject
@@ -123,10 +123,13 @@ class _Analysis:
             with self._step(table, "checking rules"):
                 self._add(rules=check_rules(table, rules))
         for settings in self._task.settings.audits:
-            from tablelaw.jobs.audits import run_audit
+            from tablelaw.jobs.audits import run_audit, unchecked_audit
 
             with self._step(table, f"auditing {settings.name}"):
-                audits = run_audit(table, settings)
+                try:
+                    audits = run_audit(table, settings)
+                except UsageError as error:
+                    audits = unchecked_audit(settings, str(error))
                 self._add(audits=[*self.result.audits, *audits])
 
     def _discover(self, table: OpenTable) -> None:

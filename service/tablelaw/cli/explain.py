@@ -1,0 +1,62 @@
+"""`tablelaw explain`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tablelaw.cli import options
+from tablelaw.errors import UsageError
+
+if TYPE_CHECKING:
+    from tablelaw.findings.identity import RowKey
+
+
+def explain(
+    finding: options.FindingArgument,
+    store: options.StoreOption = None,
+    config: options.OptionalConfig = None,
+    rows: Annotated[int, typer.Option(min=1, max=1000, help="Offending rows to show.")] = 10,
+    pair: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="KEY KEY", help="Compare two rows, named as in the views."),
+    ] = None,
+    sql: Annotated[bool, typer.Option("--sql", help="Print only the SQL.")] = False,
+    output_format: options.FormatOption = "table",
+) -> None:
+    """Say what a finding means, show its rows, and print the SQL that lists them all."""
+    from tablelaw.cli.console import progress_line
+    from tablelaw.cli.explanation import explanation_document, print_explanation, print_meaning
+    from tablelaw.config.loading import load_config
+    from tablelaw.jobs import explain as explaining
+    from tablelaw.jobs.control import RunControl
+    from tablelaw.jobs.recipe import recipe_from
+    from tablelaw.store.connection import open_store
+    from tablelaw.store.lookup import find_finding
+
+    keys = pair and (_row_key(pair[0]), _row_key(pair[1]))
+    with open_store(options.store_url(store, config), create=False) as opened:
+        found = find_finding(opened, finding)
+    recipe = recipe_from(found, load_config(config) if config else None)
+    audit = explaining.audit_behind(found, recipe.table)
+    if not sql and output_format == "table":
+        print_meaning(found, recipe, audit)
+    with progress_line() as progress:
+        told = explaining.explain(found, recipe, 0 if sql else rows, keys, RunControl(progress))
+    if sql:
+        if told.sql is None:
+            raise UsageError("No rows break this finding, so there is no SQL that lists them.")
+        print(f"{told.sql};")
+    elif output_format == "json":
+        print(json.dumps(explanation_document(found, audit, told), ensure_ascii=False))
+    else:
+        print_explanation(found, told)
+
+
+def _row_key(text: str) -> "RowKey":
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(dict[str, bool | int | str | None]).validate_json(text, strict=True)
+    except ValidationError:
+        raise UsageError("""Name a row as the views do, such as '{"entry_id": 17}'.""") from None
