@@ -155,6 +155,6 @@ def _records(connection: Connection, query: Query) -> list[dict[str, Any]]:
 def _shown(value: object) -> object:
     """Row keys become text here, since JavaScript would round a 64-bit integer."""
     if isinstance(value, dict):
-        parts = (f"{name} = {'NULL' if part is None else part}" for name, part in value.items())
+        parts = (f"{name}={'NULL' if part is None else part}" for name, part in value.items())
         return ", ".join(parts)
     return value

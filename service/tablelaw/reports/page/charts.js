@@ -37,16 +37,18 @@ function plot(description, traces, xaxis, yaxis) {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("soft") },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
-    colorway: SERIES_COLOURS,
-    showlegend: traces.some((trace) => trace.name),
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    showlegend: false,
     hovermode: "closest",
     // On a touch screen, dragging must scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
   });
-  node.draw = () => Plotly.newPlot(node, traces, layout(), { responsive: true, displayModeBar: false });
+  node.draw = () =>
+    Plotly.newPlot(node, traces, layout(), { responsive: true, displayModeBar: false });
   pendingPlots.observe(node);
-  return node;
+  // Plotly's own legend would squeeze the plot to make room for long names.
+  const entry = ({ label, marker }) =>
+    element("span", element("i.dot", { style: `--tone: ${marker.color}` }), label);
+  return [node, element("p.key", traces.filter((trace) => trace.label).map(entry))];
 }
 
 /** An axis for a column of a table. Moments are stored as seconds since 1970. */
@@ -62,9 +64,13 @@ function auditPlot(audit, rows, sample, columns) {
   const determinants = audit.determinant.map(typed);
   const [x, y] = sample
     ? [determinants.find(isMeasured) ?? determinants[0], typed(audit.dependent)].map(columnAxis)
-    : [`distance from the neighbours' ${audit.dependent}`, "score"].map((title) => ({ title, unit: 1, rangemode: "tozero" }));
-  const dots = (name, points, marker, text) => ({
-    name,
+    : [`distance from the neighbours' ${audit.dependent}`, "score"].map((title) => ({
+        title,
+        unit: 1,
+        rangemode: "tozero",
+      }));
+  const dots = (label, points, marker, text) => ({
+    label,
     x: points.map((point) => point[0] * x.unit),
     y: points.map((point) => point[1] * y.unit),
     mode: "markers",
@@ -82,7 +88,9 @@ function auditPlot(audit, rows, sample, columns) {
     ),
   );
   if (sample) {
-    traces.unshift(dots("Sample of rows", sample.points, { size: 5, opacity: 0.45, color: colour("accent") }));
+    traces.unshift(
+      dots("Sample of rows", sample.points, { size: 5, opacity: 0.45, color: colour("accent") }),
+    );
   }
   return traces.length > 0 && plot(`${y.title} against ${x.title}`, traces, x, y);
 }
@@ -91,13 +99,30 @@ function auditPlot(audit, rows, sample, columns) {
 function trendPlot(title, rows, seriesOf, field, format) {
   if (new Set(rows.map((row) => row.run_id)).size < 2) return null;
   const byDay = new Set(rows.map((row) => row.run_date)).size > 1;
-  const traces = [...groupBy(rows, seriesOf)].map(([name, own]) => {
-    const points = new Map(own.map((row) => [byDay ? row.run_date : `run ${row.run_id}`, row[field]]));
+  const traces = [...groupBy(rows, seriesOf)].map(([label, own], index) => {
+    const points = new Map(
+      own.map((row) => [byDay ? row.run_date : `run ${row.run_id}`, row[field]]),
+    );
     const [x, y] = [[...points.keys()], [...points.values()]];
-    return { name: plain(name), x, y, mode: "lines+markers", marker: { size: 5 }, hoverinfo: "x+y+name" };
+    const marker = { size: 5, color: SERIES_COLOURS[index % SERIES_COLOURS.length] };
+    return {
+      label,
+      x,
+      y,
+      mode: "lines+markers",
+      marker,
+      text: plain(label),
+      hoverinfo: "x+y+text",
+    };
   });
-  const days = { type: byDay ? "date" : "category", showgrid: false, tickformat: "%d %b", nticks: 6 };
-  if (byDay && traces.every(({ x }) => new Date(x.at(-1)) - new Date(x[0]) < 6 * DAY)) days.dtick = DAY;
+  const days = {
+    type: byDay ? "date" : "category",
+    showgrid: false,
+    tickformat: "%d %b",
+    nticks: 6,
+  };
+  if (byDay && traces.every(({ x }) => new Date(x.at(-1)) - new Date(x[0]) < 6 * DAY))
+    days.dtick = DAY;
   return card(title, plot(title, traces, days, { rangemode: "tozero", tickformat: format }));
 }
 
@@ -110,7 +135,8 @@ function dependencyGraph(dependencies) {
   // Each side moves to the mean place of its partners, which undoes most crossings.
   const untangled = (names, nameOf, others, otherOf) => {
     const own = groupBy(edges, nameOf);
-    const centre = (name) => sum(own.get(name), (e) => others.indexOf(otherOf(e))) / own.get(name).length;
+    const centre = (name) =>
+      sum(own.get(name), (e) => others.indexOf(otherOf(e))) / own.get(name).length;
     return names.toSorted((a, b) => centre(a) - centre(b));
   };
   for (let round = 0; round < 3; round++) {
@@ -123,21 +149,36 @@ function dependencyGraph(dependencies) {
     const kind = edge.violating_rows ? "approximate" : "exact";
     return element(`path.${kind}`, { d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}` });
   });
-  const light = (isLit) => paths.forEach((path, i) => path.classList.toggle("dim", !isLit(edges[i])));
+  const light = (isLit) =>
+    paths.forEach((path, i) => path.classList.toggle("dim", !isLit(edges[i])));
   const side = (selector, names, nameOf) =>
-    element(selector, names.map((name) => {
-      const onmouseenter = () => light((edge) => nameOf(edge) === name);
-      return element("span", { title: name, onmouseenter, onmouseleave: () => light(() => true) }, code(name));
-    }));
-  const more = fullLength(dependencies) > edges.length;
-  return edges.length > 0 && [
     element(
-      "div.graph",
-      { style: `height: ${34 * Math.max(left.length, right.length)}px` },
-      side("div.from", left, leftOf),
-      element("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, paths),
-      side("div.to", right, rightOf),
-    ),
-    element("p.key", element("i.exact"), "exact", element("i.approximate"), "with exceptions", more && ` · the ${edges.length} strongest`),
-  ];
+      selector,
+      names.map((name) => {
+        const onmouseenter = () => light((edge) => nameOf(edge) === name);
+        return element(
+          "span",
+          { title: name, onmouseenter, onmouseleave: () => light(() => true) },
+          code(name),
+        );
+      }),
+    );
+  const more = fullLength(dependencies) > edges.length;
+  return (
+    edges.length > 0 && [
+      element(
+        "div.graph",
+        { style: `height: ${34 * Math.max(left.length, right.length)}px` },
+        side("div.from", left, leftOf),
+        element("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, paths),
+        side("div.to", right, rightOf),
+      ),
+      element(
+        "p.key",
+        element("span", element("i.exact"), "exact"),
+        element("span", element("i.approximate"), "with exceptions"),
+        more && `the ${edges.length} strongest`,
+      ),
+    ]
+  );
 }

@@ -18,7 +18,11 @@ function element(selector, ...children) {
   return node;
 }
 
-const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const NUMBERS = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 2,
+  maximumSignificantDigits: 3,
+  roundingPriority: "morePrecision",
+});
 const SHARES = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 });
 const NOTHING = "–";
 
@@ -58,10 +62,15 @@ function verdictOf(check) {
   return check.passed ? "passed" : "failed";
 }
 
+// Only what is perfect reads 1.00.
 const meter = (value) =>
   value == null
     ? NOTHING
-    : element("span.meter", element("meter", { value }), value.toFixed(2));
+    : element(
+        "span.meter",
+        element("meter", { value }),
+        (value < 1 ? Math.min(value, 0.99) : 1).toFixed(2),
+      );
 
 /** Figures in a row. Each is [value, caption, tone if the value is not 0]. */
 const tiles = (figures) =>

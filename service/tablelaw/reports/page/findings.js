@@ -1,7 +1,10 @@
 // A table's page: its checks, discoveries and trends.
 
 const idColumn = column("Id", "finding_id", (id) => element("code.id", id));
-const rowColumn = column("Row", "row_key", (key, row) => [code(key), row.triage === "muted" && badge("muted")]);
+const rowColumn = column("Row", "row_key", (key, row) => [
+  code(key),
+  row.triage === "muted" && badge("muted"),
+]);
 const valueColumns = [
   column("Observed", "observed", (value) => element("span.observed", value ?? "NULL")),
   column("Expected", "expected"),
@@ -30,7 +33,8 @@ function checkCard(check, rows, ...body) {
     element("code.id", check.finding_id),
   );
   const earlier = rows.length > 0 && rows[0].run_id !== check.run_id;
-  const notice = earlier && note(`These rows are from run ${rows[0].run_id}, which last made the check.`);
+  const notice =
+    earlier && note(`These rows are from run ${rows[0].run_id}, which last made the check.`);
   return element("details.card", { open: check.passed === false }, summary, notice, body);
 }
 
@@ -39,7 +43,12 @@ function ruleCard(table, rule) {
   const allowed = rule.max_error ? `Up to ${share(rule.max_error)} of the rows` : "No row";
   const nulls = rule.nulls === "ignore" ? "Rows with a NULL are set aside." : "NULL equals NULL.";
   const columns = [rowColumn, ...valueColumns, witnessColumn, seenColumn];
-  return checkCard(rule, rows, note(`${allowed} may break it. ${nulls}`), grid(rows, columns, { view: "current_violations" }));
+  return checkCard(
+    rule,
+    rows,
+    note(`${allowed} may break it. ${nulls}`),
+    grid(rows, columns, { view: "current_violations" }),
+  );
 }
 
 function auditCard(table, audit) {
@@ -52,15 +61,31 @@ function auditCard(table, audit) {
     figure("Neighbours", "neighbours"),
     seenColumn,
   ];
+  const unexamined = present([
+    audit.rows_without_neighbours > 0 &&
+      `${counted(audit.rows_without_neighbours, "row")} without neighbours`,
+    audit.rows_not_compared > 0 &&
+      `${counted(audit.rows_not_compared, "row")} without a comparable value`,
+  ]);
   const coverage =
     audit.passed !== null &&
     note(
       `${number(audit.violating_pairs)} of ${counted(audit.close_pairs, "close pair")} disagree. `,
-      `Not checked: ${counted(audit.rows_without_neighbours, "row")} without neighbours `,
-      `and ${number(audit.rows_not_compared)} without a comparable value.`,
+      unexamined.length ? `Not checked: ${unexamined.join(", ")}.` : "Every row was compared.",
     );
-  const scatter = auditPlot(audit, rows, table.list("audit_samples").find(sameCheck(audit)), table.list("columns"));
-  return checkCard(audit, rows, coverage, scatter, grid(rows, columns, { view: "current_anomaly_rows" }));
+  const scatter = auditPlot(
+    audit,
+    rows,
+    table.list("audit_samples").find(sameCheck(audit)),
+    table.list("columns"),
+  );
+  return checkCard(
+    audit,
+    rows,
+    coverage,
+    scatter,
+    grid(rows, columns, { view: "current_anomaly_rows" }),
+  );
 }
 
 function checksSection(table) {
@@ -93,7 +118,12 @@ function dependenciesSection(table) {
     "Rows that agree on the left also agree on the right.",
     card(null, dependencyGraph(dependencies)),
     card(null, grid(dependencies, columns, { view: "current_dependencies" })),
-    card("Within a tolerance", grid(table.list("tolerance_dependencies"), tolerant, { view: "current_tolerance_dependencies" })),
+    card(
+      "Within a tolerance",
+      grid(table.list("tolerance_dependencies"), tolerant, {
+        view: "current_tolerance_dependencies",
+      }),
+    ),
     card("Also observed", remarks.length > 0 && element("ul", remarks)),
   );
 }
@@ -105,7 +135,10 @@ function keysSection(table) {
     "Keys",
     "Columns that tell the rows apart.",
     card(null, grid(table.list("keys"), exact, { view: "current_keys" })),
-    card("Within a tolerance", grid(table.list("tolerance_keys"), tolerant, { view: "current_tolerance_keys" })),
+    card(
+      "Within a tolerance",
+      grid(table.list("tolerance_keys"), tolerant, { view: "current_tolerance_keys" }),
+    ),
   );
 }
 
@@ -119,14 +152,24 @@ function suspectsSection(table) {
     figure("Confidence", "confidence", meter),
   ];
   const suspects = grid(table.list("suspects"), columns, { view: "current_suspects" });
-  return section("Suspects", "Cells that differ from the clear majority of like rows.", card(null, suspects));
+  return section(
+    "Suspects",
+    "Cells that differ from the clear majority of like rows.",
+    card(null, suspects),
+  );
 }
 
 function trendsSection(table) {
   const checks = [...table.list("rule_history"), ...table.list("audit_history")];
   const plots = present([
     trendPlot("Open rows of checks", checks, checkName, "open_rows", ",~r"),
-    trendPlot("Error of dependencies and keys", table.list("dependency_history"), (row) => row.label, "g3", ".2~%"),
+    trendPlot(
+      "Error of dependencies and keys",
+      table.list("dependency_history"),
+      (row) => row.label,
+      "g3",
+      ".2~%",
+    ),
     trendPlot("Rows", table.list("table_history"), () => "", "row_count", ",~r"),
   ]);
   const changes = table.list("changes").map(withSummary);
@@ -134,7 +177,13 @@ function trendsSection(table) {
     "Trends",
     null,
     plots.length > 0 && element("div.side-by-side", plots),
-    card("Changes", grid(changes, [column("Day", "run_date"), ...changeColumns], { view: "changes" })),
+    card(
+      "Changes",
+      grid(changes, [column("Day", "run_date"), ...changeColumns], {
+        view: "changes",
+        prose: true,
+      }),
+    ),
   );
 }
 
@@ -147,7 +196,11 @@ function mutesSection(table) {
     column("Since", "created_at", moment),
     column("Until", "expires_at", moment),
   ];
-  return section("Mutes", null, card(null, grid(table.list("mutes"), columns, { view: "current_mutes" })));
+  return section(
+    "Mutes",
+    null,
+    card(null, grid(table.list("mutes"), columns, { view: "current_mutes" })),
+  );
 }
 
 function columnsSection(table) {
@@ -162,9 +215,20 @@ function columnsSection(table) {
 }
 
 function tablePage(table) {
-  const parts = [checksSection, dependenciesSection, keysSection, suspectsSection, trendsSection];
-  const sections = present([...parts, decisionsSection, schemaSection, mutesSection, columnsSection].map((part) => part(table)));
-  const jump = (part) => element("button", { onclick: () => part.scrollIntoView() }, part.firstChild.textContent);
+  const parts = [
+    checksSection,
+    dependenciesSection,
+    keysSection,
+    suspectsSection,
+    decisionsSection,
+  ];
+  const sections = present(
+    [...parts, schemaSection, trendsSection, mutesSection, columnsSection].map((part) =>
+      part(table),
+    ),
+  );
+  const jump = (part) =>
+    element("button", { onclick: () => part.scrollIntoView() }, part.firstChild.textContent);
   const [state, why] = caveatOf(table) ?? [table.status, table.reason];
   const older = table.published_run_id && table.published_run_id !== table.run_id;
   const facts = present([
@@ -174,8 +238,17 @@ function tablePage(table) {
     `run ${table.run_id}, ${moment(table.finished_at)}`,
   ]);
   return [
-    element("header", element("h1", table.table_name, badge(state)), element("p.lead", facts.join(" · "))),
-    (why || older) && element(`p.banner.${toneOf(state)}`, why, older && ` The discoveries below are from run ${table.published_run_id}.`),
+    element(
+      "header",
+      element("h1", table.table_name, state !== "ok" && badge(state), checksBadge(table)),
+      element("p.lead", facts.join(" · ")),
+    ),
+    (why || older) &&
+      element(
+        `p.banner.${toneOf(state)}`,
+        why,
+        older && ` The discoveries below are from run ${table.published_run_id}.`,
+      ),
     sections.length > 1 && element("div.jumps", sections.map(jump)),
     sections,
   ];

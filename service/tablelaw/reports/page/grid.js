@@ -18,22 +18,35 @@ function sortedBy(rows, { field }, direction) {
   return rows.toSorted((a, b) => absent(a) - absent(b) || direction * compare(a[field], b[field]));
 }
 
-/** Columns with no value in any row are left out. `view` is where a cut list can be read whole. */
-function grid(rows, allColumns, { view, shown = FIRST_ROWS } = {}) {
+/**
+ * Columns with no value in any row are left out. `view` is where a cut list can be read whole.
+ * A `prose` row reads as a sentence, so on a narrow screen it may wrap like one.
+ */
+function grid(rows, allColumns, { view, shown = FIRST_ROWS, prose = false } = {}) {
   if (rows.length === 0) return null;
   const columns = allColumns.filter(({ field }) => rows.some((row) => row[field] != null));
   const cell = (tag, { numeric }) => `${tag}${numeric ? ".numeric" : ""}`;
   const body = element("tbody");
   const footer = element("div.grid-footer");
-  const filter = element("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
+  const filter = element("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter",
+  });
   let ordered = rows;
 
   function draw() {
     const wanted = filter.value.toLowerCase();
-    const holds = (value) => String(value ?? "").toLowerCase().includes(wanted);
+    const holds = (value) =>
+      String(value ?? "")
+        .toLowerCase()
+        .includes(wanted);
     const matching = ordered.filter((row) => columns.some(({ field }) => holds(row[field])));
     const line = (row) =>
-      element("tr", columns.map((each) => element(cell("td", each), each.show(row[each.field], row))));
+      element(
+        "tr",
+        columns.map((each) => element(cell("td", each), each.show(row[each.field], row))),
+      );
     body.replaceChildren(...matching.slice(0, shown).map(line));
     const left = Math.min(matching.length - shown, MORE_ROWS);
     const showMore = () => {
@@ -45,7 +58,13 @@ function grid(rows, allColumns, { view, shown = FIRST_ROWS } = {}) {
       ...present([
         left > 0 && element("button", { onclick: showMore }, `Show ${left} more`),
         matching.length === 0 && "Nothing matches.",
-        cut && element("span", `The first ${number(rows.length)} of ${number(fullLength(rows))}; all are in `, code(view), "."),
+        cut &&
+          element(
+            "span",
+            `The first ${number(rows.length)} of ${number(fullLength(rows))}; all are in `,
+            code(view),
+            ".",
+          ),
       ]),
     );
   }
@@ -64,6 +83,15 @@ function grid(rows, allColumns, { view, shown = FIRST_ROWS } = {}) {
   });
   filter.oninput = draw;
   draw();
-  const table = element("table", element("thead", element("tr", headings)), body);
-  return element("div.grid", rows.length > FIRST_ROWS && filter, element("div.scroll", table), footer);
+  const table = element(
+    prose ? "table.prose" : "table",
+    element("thead", element("tr", headings)),
+    body,
+  );
+  return element(
+    "div.grid",
+    rows.length > FIRST_ROWS && filter,
+    element("div.scroll", table),
+    footer,
+  );
 }

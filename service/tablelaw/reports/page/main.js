@@ -20,15 +20,27 @@ function readReport() {
 
 function sidebar(tables) {
   const links = tables.map((table) =>
-    element("a", { href: table.href, title: table.title }, element(`i.dot.${toneOfTable(table)}`), element("span", table.title)),
+    element(
+      "a",
+      { href: table.href, title: table.title },
+      element(`i.dot.${toneOfTable(table)}`),
+      element("span", table.title),
+    ),
   );
   const oninput = ({ target }) => {
-    for (const link of links) link.hidden = !link.title.toLowerCase().includes(target.value.toLowerCase());
+    for (const link of links)
+      link.hidden = !link.title.toLowerCase().includes(target.value.toLowerCase());
   };
   return present([
     element("a.brand", { href: "#" }, "tablelaw"),
     element("a.home", { href: "#" }, "Overview"),
-    tables.length > FIRST_ROWS && element("input", { type: "search", placeholder: "Find a table", "aria-label": "Find a table", oninput }),
+    tables.length > FIRST_ROWS &&
+      element("input", {
+        type: "search",
+        placeholder: "Find a table",
+        "aria-label": "Find a table",
+        oninput,
+      }),
     element("div.tables", element("p.eyebrow", counted(tables.length, "table")), links),
   ]);
 }

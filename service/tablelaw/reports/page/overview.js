@@ -11,7 +11,10 @@ const unchecked = (table) => checksOf(table).filter((check) => check.passed === 
 
 /** Not read for two days, and for twice its longest recent pause between runs. */
 function isStale(table, now) {
-  const days = table.list("table_history").slice(-8).map((run) => new Date(run.run_date));
+  const days = table
+    .list("table_history")
+    .slice(-8)
+    .map((run) => new Date(run.run_date));
   const pause = Math.max(DAY, ...days.slice(1).map((day, i) => day - days[i]));
   return !table.missing && now - new Date(table.finished_at) > 2 * pause;
 }
@@ -21,7 +24,8 @@ function caveatOf(table) {
   if (table.missing && table.status !== "failed") return null;
   if (table.status !== "ok") return [table.status, table.reason];
   if (table.stale) return ["stale", `Last read ${moment(table.finished_at)}.`];
-  if (table.filtered) return ["filtered", "Row security may hide rows, and a hidden row can fake a key."];
+  if (table.filtered)
+    return ["filtered", "Row security may hide rows, and a hidden row can fake a key."];
   return null;
 }
 
@@ -33,14 +37,24 @@ function toneOfTable(table) {
 
 function checkOutcome(check) {
   if (check.passed === null) return check.reason;
+  if (check.violating_rows === 0) return `holds in ${counted(check.compared_rows, "row")}`;
   const rows = counted(openRows(check), "row");
   const muted = check.muted_rows ? `, ${number(check.muted_rows)} muted` : "";
-  if (!check.audit) return `${rows} in ${number(check.compared_rows)} against it${muted}`;
+  if (!check.audit) return `broken by ${rows} in ${number(check.compared_rows)}${muted}`;
   const pairs = check.strict ? `, ${counted(check.violating_pairs, "violating pair")}` : "";
   return `${rows} flagged${muted}${pairs}`;
 }
 
-const tableColumn = column("Table", "title", (title, row) => element("a", { href: row.href }, title));
+function checksBadge(table) {
+  const [all, failed, notMade] = [checksOf, failing, unchecked].map((pick) => pick(table).length);
+  if (failed) return element("span.badge.bad", `${failed} of ${all} failing`);
+  if (notMade) return element("span.badge.warn", `${notMade} of ${all} not made`);
+  return all ? element("span.badge.good", `${all} passing`) : null;
+}
+
+const tableColumn = column("Table", "title", (title, row) =>
+  element("a", { href: row.href }, title),
+);
 const about = ({ title, href }, row) => ({ title, href, ...row });
 
 const changeColumns = [
@@ -53,7 +67,10 @@ function withSummary(change) {
   const [before, after] = [change.error_before, change.error_after];
   let errors = after ? `broken by ${share(after)} of rows` : "exact";
   if (before != null) errors += before ? `, was ${share(before)}` : ", was exact";
-  return { ...change, summary: change.detail ?? (after == null ? "its column or table is gone" : errors) };
+  return {
+    ...change,
+    summary: change.detail ?? (after == null ? "its column or table is gone" : errors),
+  };
 }
 
 function attentionRows(tables) {
@@ -69,7 +86,11 @@ function attentionRows(tables) {
   });
   // A failed table stands for all of its checks.
   const notMade = ofChecks((table) => (table.status === "failed" ? [] : unchecked(table)));
-  return [...ofChecks(failing), ...ofTables.toSorted((a, b) => (b.state === "failed") - (a.state === "failed")), ...notMade];
+  return [
+    ...ofChecks(failing),
+    ...ofTables.toSorted((a, b) => (b.state === "failed") - (a.state === "failed")),
+    ...notMade,
+  ];
 }
 
 function headline(tables, failed, notMade, doubtful) {
@@ -81,7 +102,9 @@ function headline(tables, failed, notMade, doubtful) {
   ]);
   if (troubles.length) return troubles.join(", ");
   const checks = sum(tables, (table) => checksOf(table).length);
-  return checks ? "Every check passes" : `${counted(tables.length, "table")} profiled, no check declared`;
+  return checks
+    ? "Every check passes"
+    : `${counted(tables.length, "table")} profiled, no check declared`;
 }
 
 function tablesGrid(tables) {
@@ -90,23 +113,17 @@ function tablesGrid(tables) {
       state: table.missing ? "gone" : (caveatOf(table)?.[0] ?? "ok"),
       rows: table.row_count,
       failing: checksOf(table).length ? failing(table).length : null,
-      checks: checksOf(table).length,
-      notMade: unchecked(table).length,
+      table,
       dependencies: fullLength(table.list("dependencies")),
       keys: fullLength(table.list("keys")),
       suspects: fullLength(table.list("suspects")),
       read: table.last_success_at,
     }),
   );
-  const showChecks = (failed, { checks, notMade }) => {
-    if (failed) return element("span.badge.bad", `${failed} of ${checks} failing`);
-    if (notMade) return element("span.badge.warn", `${notMade} of ${checks} not made`);
-    return checks ? element("span.badge.good", `${checks} passing`) : NOTHING;
-  };
   const columns = [
     tableColumn,
     column("Status", "state", badge),
-    column("Checks", "failing", showChecks),
+    column("Checks", "failing", (_, { table }) => checksBadge(table) ?? NOTHING),
     figure("Rows", "rows"),
     figure("Dependencies", "dependencies"),
     figure("Keys", "keys"),
@@ -117,10 +134,17 @@ function tablesGrid(tables) {
 }
 
 function overviewPage({ tables, runs, written_at }) {
-  const [failed, notMade] = [failing, unchecked].map((pick) => sum(tables, (table) => pick(table).length));
+  const [failed, notMade] = [failing, unchecked].map((pick) =>
+    sum(tables, (table) => pick(table).length),
+  );
   const doubtful = tables.filter(caveatOf).length;
   const changes = tables
-    .flatMap((table) => table.list("changes").filter((c) => c.latest).map((c) => about(table, withSummary(c))))
+    .flatMap((table) =>
+      table
+        .list("changes")
+        .filter((c) => c.latest)
+        .map((c) => about(table, withSummary(c))),
+    )
     .toSorted((a, b) => CHANGE_ORDER.indexOf(a.change) - CHANGE_ORDER.indexOf(b.change));
   const attention = [
     column("State", "state", badge),
@@ -144,13 +168,20 @@ function overviewPage({ tables, runs, written_at }) {
     ),
     tiles([
       [failed, "failed checks", "bad"],
-      [doubtful, "tables stale or not fully read", "warn"],
+      [doubtful, "tables stale or unchecked", "warn"],
       [changes.length, "changes", "info"],
       [sum(tables, (table) => fullLength(table.list("suspects"))), "suspect cells"],
-      [sum(tables, (table) => fullLength(table.list("dependencies"))), "dependencies"],
     ]),
-    section("Needs attention", null, card(null, grid(attentionRows(tables), attention))),
-    section("Changes", "Since the run before, for each table.", card(null, grid(changes, changeColumns.toSpliced(1, 0, tableColumn)))),
+    section(
+      "Needs attention",
+      null,
+      card(null, grid(attentionRows(tables), attention, { prose: true })),
+    ),
+    section(
+      "Changes",
+      "Since the run before, for each table.",
+      card(null, grid(changes, changeColumns.toSpliced(1, 0, tableColumn), { prose: true })),
+    ),
     section("Tables", null, card(null, tablesGrid(tables))),
     section("Recent runs", null, card(null, grid(runs, runColumns, { shown: 5 }))),
   ];

@@ -1,0 +1,119 @@
+"""A year of nightly runs over 200 tables: how quickly do the views answer for one table?
+
+The first and the last night are published as a run would. The nights between are copies of the
+first, made in SQL, since publishing them all would take a quarter of an hour.
+"""
+
+import tempfile
+import time
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import func, insert, select, true, update
+
+from tablelaw.reports.html import write_report
+from tablelaw.store import slots, triage
+from tablelaw.store.connection import open_store
+from tablelaw.store.publishing import publish
+from tablelaw.store.retention import prune
+from tablelaw.store.tables import metadata, runs
+from tablelaw.store.types import now
+from tablelaw.store.views import VIEWS, view
+from tests.support import postgres
+from tests.support.results import TOTAL_VAT, Nights, audit, dependency, full_table
+
+NIGHTS, TABLES = 365, 200
+YEAR = timedelta(days=NIGHTS)
+NAMES = [f"public.table_{number}" for number in range(TABLES)]
+SERIALS = {"attempt_id": "attempts", "check_id": "checks", "decision_id": "decisions"}
+
+
+def result(name):
+    dependencies = [dependency(number, (f"column_{number}",)) for number in range(15)]
+    return replace(full_table(name), dependencies=dependencies, audits=[audit(*range(1, 6))])
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - started
+
+
+def publish_night(nights):
+    run_id = nights.start()
+    for name in NAMES:
+        publish(nights.store, run_id, result(name), keep_values=True)
+    slots.finish(nights.store, run_id, "ok")
+
+
+def copy_first_night(nights):
+    for _ in range(NIGHTS - 2):
+        slots.finish(nights.store, nights.start(), "ok")
+    night = select((runs.c.run_id - 1).label("number")).where(runs.c.run_id > 1).subquery()
+    with nights.store.writing() as connection:
+        on_postgres = connection.dialect.name == "postgresql"
+        if on_postgres:
+            connection.exec_driver_sql("SET LOCAL session_replication_role = replica")
+        steps = {"run_id": 1} | {
+            key: connection.scalar(select(func.max(metadata.tables[table].c[key])))
+            for key, table in SERIALS.items()
+        }
+        for table in metadata.sorted_tables:
+            if table.foreign_keys:
+                shifted = [
+                    column + steps[column.name] * night.c.number if column.name in steps else column
+                    for column in table.columns
+                ]
+                copies = select(*shifted).join_from(night, table, true()).order_by(night.c.number)
+                connection.execute(insert(table).from_select(table.columns, copies))
+        if on_postgres:
+            for key, table in SERIALS.items():
+                sequence = func.pg_get_serial_sequence(table, key)
+                connection.execute(select(func.setval(sequence, steps[key] * NIGHTS)))
+            # As autovacuum would have done in the course of a year.
+            connection.exec_driver_sql("ANALYZE")
+
+
+def read(store, name, table_name):
+    query = select(view(name)).filter_by(table_name=table_name)
+    with store.reading() as connection:
+        rows = connection.execute(query).all()
+    assert rows or name == "current_accepted_rules", name
+
+
+def measure(title, url, folder):
+    with open_store(url) as store:
+        nights = Nights(store)
+        publish_night(nights)
+        for name in NAMES:
+            baseline = triage.Signature("benchmark")
+            triage.mute_rows(store, nights.finding(TOTAL_VAT, name), None, baseline, None)
+        copy_first_night(nights)
+        publishing = timed(publish_night, nights)
+        with store.reading() as connection:
+            counts = (select(func.count()).select_from(table) for table in metadata.sorted_tables)
+            rows = sum(connection.scalar(count) for count in counts)
+        print(f"{title}: {NIGHTS} runs of {TABLES} tables, {rows:,} rows")
+
+        current = [name for name in VIEWS if name.startswith("current_")]
+        worst = {name: max(timed(read, store, name, t) for t in NAMES[::20]) for name in current}
+        slowest = max(worst, key=worst.get)
+        print(f"  slowest view for one table  {worst[slowest] * 1000:7.1f} ms  {slowest}")
+        print(f"  publishing one table        {publishing / TABLES * 1000:7.1f} ms")
+        report = folder / "report.html"
+        seconds = timed(write_report, store, report)
+        print(
+            f"  report of all tables        {seconds:7.1f} s   {report.stat().st_size / 1e6:.1f} MB"
+        )
+        with store.writing() as connection:
+            connection.execute(update(runs).filter_by(run_id=1).values(started_at=now() - 2 * YEAR))
+        print(f"  pruning the oldest night    {timed(prune, store, YEAR):7.1f} s")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        measure("SQLite", f"sqlite:///{folder / 'store.sqlite'}", folder)
+        with postgres.local_cluster() as cluster:
+            measure("Postgres", cluster.url, folder)
