@@ -40,14 +40,14 @@ class Comparison:
                 continue
             limit = {"max_lhs": max_lhs} if max_lhs else {}
             peer = run_peer("Tane", table, error=MAX_ERROR, afd_error_measure="g3", **limit)
-            ours, answer = profile(table, max_lhs)
+            ours, answer = time_and_answer(table, max_lhs)
             agree = sorted(answer) == sorted(peer.answer)
             self.disagreements += [] if agree else [table.name]
             self.ratios.append(peer.seconds / ours.seconds)
             yield [
                 *(table.name, max_lhs or "none", f"{len(answer):,}", "yes" if agree else "NO"),
                 f"{peer.seconds:.1f} s, {peer.peak_mb:,.0f} MB",
-                f"{ours.seconds:.2f} s, {ours.peak_mb:,.0f} MB",
+                ours,
                 f"{self.ratios[-1]:.1f}×",
                 f"{ours.peak_mb / peer.peak_mb:.0%}",
             ]
@@ -55,7 +55,7 @@ class Comparison:
         self.ratios.clear()
 
 
-def profile(table: CsvTable, max_lhs: int) -> tuple[Measured, list[str]]:
+def time_and_answer(table: CsvTable, max_lhs: int) -> tuple[Measured, list[str]]:
     """Time runs into a new store each, and read the answer back from the last."""
     with TemporaryDirectory() as folder:
         store = Path(folder, "store.sqlite")

@@ -33,6 +33,10 @@ class Measured:
     seconds: float
     peak_mb: float
     output: str
+    errors: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.peak_mb:,.0f} MB"
 
 
 def run(code: str) -> int:
@@ -41,16 +45,25 @@ def run(code: str) -> int:
 
 
 def process(
-    *command: object, env: Mapping[str, str] | None = None, statuses: Sequence[int] = (0,)
+    *command: object,
+    cwd: str | Path = ROOT,
+    env: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
 ) -> Measured:
     """Time a program, given by its path, from start to exit."""
     with tempfile.NamedTemporaryFile("r") as report:
         launch = [sys.executable, "-S", "-c", _LAUNCHER, report.name, *map(str, command)]
-        done = subprocess.run(launch, cwd=ROOT, env=env, text=True, capture_output=True)
+        done = subprocess.run(launch, cwd=cwd, env=env, text=True, capture_output=True)
         if done.returncode not in statuses:
             raise RuntimeError(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
         seconds, peak_mb = json.load(report)
-    return Measured(seconds, peak_mb, done.stdout + done.stderr)
+    return Measured(seconds, peak_mb, done.stdout, done.stderr)
+
+
+def profile(*arguments: object) -> Measured:
+    """Time `tablelaw profile` into a new store."""
+    with tempfile.TemporaryDirectory() as folder:
+        return process(TABLELAW, "profile", *arguments, cwd=folder)
 
 
 def in_new_process(function: Callable[..., Any], *arguments: object) -> tuple[Measured, Any]:

@@ -44,7 +44,7 @@ def class_sums(table, determinant, dependent, ignore_nulls=False):
         "impure_pdep": sum(Fraction(_squares(c), c.total()) for c in impure),
         "impure_r": sum(Fraction(max(c.values()) ** 2, c.total()) for c in impure),
         "impure_rn": sum(Fraction(_squares(c), c.total() ** 2) for c in impure),
-        "dependent_squares": _squares(sum(found, Counter())),
+        "dependent_squares": _squares(Counter(value for c in found for value in c.elements())),
     }
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import CORES, in_background
@@ -28,8 +29,7 @@ def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) ->
     The database groups the table into its finest classes only if that at least halves the first
     rows. Otherwise the GROUP BY costs more than the rows that it saves.
     """
-    values = [snapshot.canonical(name).label(f"c{index}") for index, name in enumerate(columns)]
-    query = select(*values).select_from(snapshot.relation)
+    query = rows_query(snapshot, columns)
     table = _Table(columns, budget, _SEARCH_BYTES_PER_ROW + _SEARCH_BYTES_PER_CELL * len(columns))
     with closing(snapshot.batches(query)) as batches:
         table.read(batches, _PROBED_ROWS)
@@ -41,6 +41,11 @@ def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) ->
     with closing(snapshot.batches(select(*rows.c, func.count()).group_by(*rows.c))) as batches:
         table.read(batches)
     return table.counts()
+
+
+def rows_query(snapshot: Snapshot, columns: Sequence[str]) -> Select[Any]:
+    values = [snapshot.canonical(name).label(f"c{index}") for index, name in enumerate(columns)]
+    return select(*values).select_from(snapshot.relation)
 
 
 def counts_of_batches(
