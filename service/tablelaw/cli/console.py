@@ -35,7 +35,10 @@ def verdict_mark(passed: bool | None) -> Text:
 
 def print_grid(lines: Sequence[Line], indent: int) -> None:
     grid = Table.grid(padding=(0, 2))
-    for _ in lines[0]:
+    # The first column names the line, so the others give way first.
+    longest_name = min(max(len(line[0]) for line in lines), out.width // 3)
+    grid.add_column(overflow="fold", width=longest_name or None)
+    for _ in lines[0][1:]:
         grid.add_column(overflow="fold")
     for line in lines:
         grid.add_row(*(c if isinstance(c, Text) else Text(printable(c)) for c in line))

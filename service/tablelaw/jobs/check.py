@@ -31,7 +31,7 @@ _STORE_STATES = {None: "will be created", REVISIONS[-1]: "up to date"}
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """A store, a source or a table, with what a run would do there or the error that it would meet."""
+    """A store, source or table, with what a run would do there or the error it would meet."""
 
     name: str
     plan: str = ""

@@ -1,0 +1,108 @@
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.support import postgres
+from tests.support.cli import COMMAND, stored, tablelaw, write_config
+
+
+def write_orders(folder, brand="brand", odd="odd"):
+    rows = (f"{n},s{n % 12},{odd if n == 7 else f'b{n % 12 // 3}'}" for n in range(300))
+    (folder / "orders.csv").write_text("\n".join([f"id,sku,{brand}", *rows]))
+
+
+def test_findings_are_said_in_words_and_stored_without_values(tmp_path):
+    write_orders(tmp_path)
+
+    done = tablelaw("profile", "orders.csv", cwd=tmp_path)
+
+    assert done.returncode == 0
+    assert "sku determines brand  except in 1 row (0.33%)" in done.stdout
+    assert "id is unique" in done.stdout
+    assert "row 8  brand is 'odd'; others with its sku have 'b2'" in done.stdout
+    [(finding_id,)] = stored(tmp_path, "SELECT finding_id FROM current_dependencies")
+    assert finding_id[:8] in done.stdout
+    assert stored(tmp_path, "SELECT observed, expected FROM current_suspects") == [(None, None)]
+
+
+def test_json_holds_what_the_store_holds(tmp_path):
+    write_orders(tmp_path)
+
+    done = tablelaw("profile", "orders.csv", "--keep", "all", "--format", "json", cwd=tmp_path)
+
+    [table] = json.loads(done.stdout)["tables"]
+    printed = {(d["finding_id"], d["g3"], d["mu_plus"]) for d in table["dependencies"]}
+    assert len(printed) == 3
+    assert printed == set(
+        stored(tmp_path, "SELECT finding_id, g3, mu_plus FROM current_dependencies")
+    )
+
+
+def test_names_and_cells_cannot_steer_the_terminal(tmp_path):
+    write_orders(tmp_path, brand="[red]:smile:", odd="\x1b[2J")
+
+    done = tablelaw("profile", "orders.csv", cwd=tmp_path)
+
+    assert r"[red]:smile: is '\x1b[2J'" in done.stdout
+
+
+@pytest.mark.parametrize("output_format", ["table", "json"])
+def test_a_configured_run_prints_no_cell_values(tmp_path, output_format):
+    write_orders(tmp_path, odd="CANARY")
+    rule = {"determinant": ["sku"], "dependent": "brand"}
+    write_config(tmp_path, "orders.csv", [{"name": "orders", "rules": [rule]}])
+
+    done = tablelaw("run", "--format", output_format, cwd=tmp_path)
+
+    assert done.returncode == 1
+    assert "sku → brand" in done.stdout
+    assert "CANARY" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["absent.csv"], 2, "No such file"),
+        (["mysql://u:CANARY@localhost/db"], 2, "no kind that tablelaw reads"),
+        (["orders.csv", "order"], 2, "Did you mean 'orders'"),
+        (["orders.csv", "x*"], 2, "matches no table"),
+        (["orders.csv", "--max-error", "5"], 2, "max_error: should be less than 1"),
+        (["orders.csv", "--exclude", "bran"], 2, "Did you mean 'brand'"),
+        (["orders.csv", "--store", "sqlite:///no/such/folder.sqlite"], 3, "folder"),
+    ],
+)
+def test_bad_input_gets_one_message(tmp_path, arguments, status, message):
+    write_orders(tmp_path)
+
+    done = tablelaw("profile", *arguments, cwd=tmp_path)
+
+    assert done.returncode == status
+    [line] = done.stderr.splitlines()
+    assert message in line
+    assert "CANARY" not in line
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_cancels_the_query_and_is_recorded(postgres_database, tmp_path, stop):
+    postgres_database.execute("CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(600)")
+    sleeping = """SELECT count(*) FROM pg_stat_activity
+                  WHERE wait_event = 'PgSleep' AND datname = current_database()"""
+
+    def wait_for(sleepers):
+        deadline = time.monotonic() + 60
+        while postgres.execute(postgres_database.url, sleeping) != [(sleepers,)]:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    with subprocess.Popen([*COMMAND, "profile", postgres_database.url], cwd=tmp_path) as process:
+        try:
+            wait_for(1)
+        finally:
+            process.send_signal(stop)
+    wait_for(0)
+
+    assert process.returncode == 130
+    assert stored(tmp_path, "SELECT status FROM run_history") == [("stopped",)]
