@@ -1,7 +1,7 @@
 """A year of nightly runs over 200 tables: how quickly do the views answer for one table?
 
 The first and the last night are published as a run would. The nights between are copies of the
-first, made in SQL, since publishing them all would take a quarter of an hour.
+first, made in SQL, which is many times quicker.
 """
 
 import tempfile
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import func, insert, select, true, update
 
+from benchmarks.measure import print_table
 from tablelaw.reports.html import write_report
 from tablelaw.store import slots, triage
 from tablelaw.store.connection import open_store
@@ -82,38 +83,46 @@ def read(store, name, table_name):
     assert rows or name == "current_accepted_rules", name
 
 
-def measure(title, url, folder):
-    with open_store(url) as store:
-        nights = Nights(store)
-        publish_night(nights)
-        for name in NAMES:
-            baseline = triage.Signature("benchmark")
-            triage.mute_rows(store, nights.finding(TOTAL_VAT, name), None, baseline, None)
-        copy_first_night(nights)
-        publishing = timed(publish_night, nights)
-        with store.reading() as connection:
-            counts = (select(func.count()).select_from(table) for table in metadata.sorted_tables)
-            rows = sum(connection.scalar(count) for count in counts)
-        print(f"{title}: {NIGHTS} runs of {TABLES} tables, {rows:,} rows")
+def fill(store):
+    """Return the seconds that the last night took to publish."""
+    nights = Nights(store)
+    publish_night(nights)
+    for name in NAMES:
+        baseline = triage.Signature("benchmark")
+        triage.mute_rows(store, nights.finding(TOTAL_VAT, name), None, baseline, None)
+    copy_first_night(nights)
+    return timed(publish_night, nights)
 
+
+def measure(title, url, report):
+    with open_store(url) as store:
+        publishing = fill(store)
         current = [name for name in VIEWS if name.startswith("current_")]
         worst = {name: max(timed(read, store, name, t) for t in NAMES[::20]) for name in current}
         slowest = max(worst, key=worst.get)
-        print(f"  slowest view for one table  {worst[slowest] * 1000:7.1f} ms  {slowest}")
-        print(f"  publishing one table        {publishing / TABLES * 1000:7.1f} ms")
-        report = folder / "report.html"
-        seconds = timed(write_report, store, report)
-        print(
-            f"  report of all tables        {seconds:7.1f} s   {report.stat().st_size / 1e6:.1f} MB"
-        )
+        reporting = timed(write_report, store, report)
         with store.writing() as connection:
+            counts = (select(func.count()).select_from(table) for table in metadata.sorted_tables)
+            rows = sum(connection.scalar(count) for count in counts)
             connection.execute(update(runs).filter_by(run_id=1).values(started_at=now() - 2 * YEAR))
-        print(f"  pruning the oldest night    {timed(prune, store, YEAR):7.1f} s")
+        return (
+            title,
+            f"{rows:,}",
+            f"{worst[slowest] * 1000:.1f} ms ({slowest})",
+            f"{publishing / TABLES * 1000:.0f} ms",
+            f"{reporting:.1f} s, {report.stat().st_size / 1e6:.0f} MB",
+            f"{timed(prune, store, YEAR):.2f} s",
+        )
+
+
+def measurements():
+    with tempfile.TemporaryDirectory() as name:
+        report = Path(name) / "report.html"
+        yield measure("SQLite", f"sqlite:///{Path(name) / 'store.sqlite'}", report)
+        with postgres.local_cluster() as cluster:
+            yield measure("Postgres", cluster.url, report)
 
 
 def main():
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        measure("SQLite", f"sqlite:///{folder / 'store.sqlite'}", folder)
-        with postgres.local_cluster() as cluster:
-            measure("Postgres", cluster.url, folder)
+    header = ("store", "rows", "slowest view", "publish a table", "report", "prune a night")
+    print_table(header, measurements())

@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text),
         sa.PrimaryKeyConstraint("finding_id", name="acceptances_pk"),
     )
+    op.create_index("acceptances_discovery_id_ix", "acceptances", ["discovery_id"])
     op.create_table(
         "mutes",
         sa.Column("finding_id", sa.Text, nullable=False),

@@ -40,10 +40,14 @@ def test_json_has_the_same_types_from_either_store(sql):
     assert '{"determinant":["zip"],"declared":false,"muted":1}' in printed
 
 
-def test_without_a_query_the_views_are_listed():
+def test_without_a_query_the_views_are_listed_or_one_is_described():
     listed = CliRunner().invoke(app, ["sql", "--format", "json"]).stdout
 
     assert [row["view"] for row in json.loads(listed)] == sorted(VIEWS)
+    assert (
+        "NULL if the check could not be made"
+        in CliRunner().invoke(app, ["sql", "current_rules"]).stdout
+    )
 
 
 def test_a_missing_store_is_bad_usage_and_is_not_created(tmp_path):

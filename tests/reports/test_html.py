@@ -159,4 +159,4 @@ def test_an_unknown_job_or_folder_is_explained(nights, tmp_path):
     with pytest.raises(UsageError, match="Did you mean 'nightly'"):
         write_report(nights.store, tmp_path / "report.html", ["nighty"])
     with pytest.raises(UsageError, match="Cannot write"):
-        write_report(nights.store, tmp_path / "absent" / "report.html")
+        write_report(nights.store, tmp_path)

@@ -7,14 +7,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect
+from sqlalchemy import inspect, make_url
 
 from tablelaw.errors import StoreError
 from tablelaw.store import schema
 from tablelaw.store.connection import connect, open_store
 from tablelaw.store.tables import metadata
 from tablelaw.store.views import VIEWS, view
-from tests.support import postgres
 from tests.support.results import Nights, full_table
 
 NEXT_REVISION = """
@@ -117,25 +116,27 @@ def test_an_older_store_is_upgraded_on_opening_and_loses_nothing(nights, store_u
             assert schema.stored_revision(connection) == "next"
 
 
-def test_a_reader_keeps_its_grants_through_an_upgrade(postgres_database, add_revision):
-    role = f'"Reader {uuid.uuid4().hex}"'
+def test_a_reader_of_one_view_keeps_just_that_through_an_upgrade(postgres_database, add_revision):
+    role = f"Reader-{uuid.uuid4().hex}"
     with open_store(postgres_database.url):
-        postgres_database.execute(f"CREATE ROLE {role}; GRANT SELECT ON tablelaw.changes TO {role}")
-    add_revision()
-
-    with open_store(postgres_database.url):
-        rights = ", ".join(
-            f"has_table_privilege('{role[1:-1]}', 'tablelaw.{name}', 'SELECT')"
-            for name in ("changes", "run_history")
+        postgres_database.execute(
+            f"""CREATE ROLE "{role}" LOGIN PASSWORD 'p'; GRANT USAGE ON SCHEMA tablelaw TO "{role}";
+            GRANT SELECT ON tablelaw.changes TO "{role}";"""
         )
-        assert postgres_database.execute(f"SELECT {rights}") == [(True, False)]
-    postgres_database.execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
+    add_revision()
+    with open_store(postgres_database.url):
+        url = make_url(postgres_database.url).set(username=role, password="p")
+
+    with open_store(url.render_as_string(hide_password=False), create=False) as store:
+        assert Nights(store).rows("changes") == []
+        with pytest.raises(StoreError, match="denied permission"):
+            Nights(store).rows("run_history")
+    postgres_database.execute(f'DROP OWNED BY "{role}"; DROP ROLE "{role}"')
 
 
 def test_every_view_and_column_has_a_comment_on_postgres(postgres_database):
     with open_store(postgres_database.url):
-        comments = postgres.execute(
-            postgres_database.url,
+        comments = postgres_database.execute(
             "SELECT obj_description(attrelid, 'pg_class'), col_description(attrelid, attnum)"
             " FROM pg_attribute JOIN pg_class ON oid = attrelid"
             " WHERE relnamespace = 'tablelaw'::regnamespace AND relkind = 'v'",

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
+from numbers import Number
 from typing import Annotated, Literal
 
 import typer
@@ -11,12 +12,13 @@ from tablelaw.cli.options import OptionalConfig, StoreOption, store_url
 
 # Columns are as wide as this many first rows need, so that a long result is printed as it comes.
 _MEASURED_ROWS = 2000
-_WIDEST_PADDING = 60
+_WIDEST_PADDING = 80
 
 
 def sql(
     query: Annotated[
-        str | None, typer.Argument(help="One SELECT. Without it, the views are listed.")
+        str | None,
+        typer.Argument(help="One SELECT, or a view to describe. Without it, views are listed."),
     ] = None,
     format: Annotated[
         Literal["table", "json", "csv"], typer.Option(help="For people, or for programs.")
@@ -28,9 +30,13 @@ def sql(
     from tablelaw.store.connection import open_store
     from tablelaw.store.queries import run_query
     from tablelaw.store.views import VIEWS
+    from tablelaw.store.views.comments import meanings
 
     if query is None:
         _write(("view", "shows"), [(name, VIEWS[name].__doc__) for name in sorted(VIEWS)], format)
+        return
+    if query in VIEWS:
+        _write(("column", "meaning"), meanings(query).items(), format)
         return
     with (
         open_store(store_url(store, config), create=False) as opened,
@@ -52,8 +58,6 @@ def _write(
 
 def _print_table(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a line for each row and cut nothing off: ids and keys get copied from here."""
-    from numbers import Number
-
     from rich.cells import cell_len
 
     from tablelaw.cli.console import counted, printable
@@ -80,8 +84,7 @@ def _print_table(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     ]
     print(line(names), line(["-" * width for width in widths]), sep="\n")
     count = 0
-    for part in (first, rest):
-        for row in part:
-            print(line(row))
-            count += 1
+    for row in chain(first, rest):
+        print(line(row))
+        count += 1
     print(f"({counted(count, 'row')})")

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 
-from tablelaw.errors import UsageError
 from tablelaw.reports.contents import report_contents
+from tablelaw.reports.files import written
 from tablelaw.reports.rows import as_json
 from tablelaw.store.connection import Store
 
@@ -27,7 +27,5 @@ def write_report(store: Store, path: Path, jobs: Sequence[str] = ()) -> None:
     }
     skeleton = (_PAGE / "index.html").read_bytes()
     page = re.sub(rb"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], skeleton)
-    try:
-        path.write_bytes(page)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path} ({error.strerror}). Name another file.") from None
+    with written(path) as file:
+        file.buffer.write(page)

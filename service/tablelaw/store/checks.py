@@ -170,8 +170,8 @@ def _insert(attempt: Attempt, check: _Check, made: RowMapping | None) -> None:
 
 def _verdict(row: RowMapping) -> Verdict:
     muted_rows = (row["offending_rows"] or 0) - (row["open_rows"] or 0)
-    named = (row[name] for name in ("finding_id", "kind", "label", "audit", "verdict", "muted"))
-    return Verdict(*named, row["open_rows"], muted_rows, row["reason"])
+    alike = ("finding_id", "kind", "label", "audit", "muted", "open_rows", "reason")
+    return Verdict(**{n: row[n] for n in alike}, passed=row["verdict"], muted_rows=muted_rows)
 
 
 def _error(check: RowMapping) -> float | None:

@@ -1,12 +1,13 @@
 """Storing dependencies and keys, and comparing them with the last result."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from operator import attrgetter
 
 from sqlalchemy import Connection, select
 
-from tablelaw.findings.dependencies import Dependency, Key
+from tablelaw.findings.dependencies import Dependency, Key, Remeasured
 from tablelaw.findings.history import Change, ChangeName
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.findings.tables import TableResult
@@ -14,6 +15,9 @@ from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all
 from tablelaw.store.standing import Standing, advance
 from tablelaw.store.tables import discoveries
+
+# A million dependencies arrive as arrays, and become objects only this many at a time.
+_BATCH = 10_000
 
 
 @dataclass(slots=True)
@@ -56,50 +60,58 @@ def watched_in(connection: Connection, attempt_id: int | None) -> dict[str, Watc
 
 
 def store_discoveries(attempt: Attempt, before: dict[str, Watched]) -> list[Change]:
-    """Insert the result's dependencies and keys, and those of `before` that are still watched."""
-    result = attempt.result
-    dependencies, keys = list(result.dependencies), list(result.keys)
-    now_dependencies = [_reported(result, found, found.violating_rows) for found in dependencies]
-    now_keys = [_reported(result, key, key.duplicate_rows) for key in keys]
-    reported = {found.finding_id: found for found in now_dependencies + now_keys}
-    unreported = [found for found in _remeasured(result) if found.finding_id not in reported]
-    unreported = [found for found in unreported if found.finding_id in before]
+    """Insert the result's dependencies and keys, and those of `before` that are still watched.
 
-    changes = list(_compare([*reported.values(), *unreported], before))
-    measured = reported.keys() | {found.finding_id for found in unreported}
+    `before` is used up.
+    """
+    result = attempt.result
+    changes = _store_reported(attempt, result.dependencies, attrgetter("violating_rows"), before)
+    changes += _store_reported(attempt, result.keys, attrgetter("duplicate_rows"), before)
+    again = (
+        _watch(result, found, found.violating_rows, found.accepted) for found in result.remeasured
+    )
+    unreported = [found for found in again if found.finding_id in before]
+    changes += _compare(unreported, before)
     usable = {column.name for column in result.columns if column.skipped_reason is None}
-    for old in (old for old in before.values() if old.finding_id not in measured):
+    for old in before.values():
         needed = {*old.subject.columns, old.subject.dependent} - {None}
         if result.missing or (result.columns and not needed <= usable):
             changes.append(old.change("gone", old.present_standing.error, None))
         elif result.searched or result.status == "partial":
-            carried = Watched(old.finding_id, old.subject, old.nulls)
-            unreported.append(replace(carried, standing=old.present_standing))
-
-    _insert(attempt, dependencies, now_dependencies, reported=True)
-    _insert(attempt, keys, now_keys, reported=True)
+            standing = old.present_standing
+            unreported.append(Watched(old.finding_id, old.subject, old.nulls, standing=standing))
     _insert(attempt, unreported, unreported, reported=False)
     return changes
 
 
-def _reported(result: TableResult, found: Dependency | Key, violating_rows: int) -> Watched:
+def _store_reported(
+    attempt: Attempt,
+    findings: Iterable[Dependency | Key],
+    violating_rows: Callable[[Dependency | Key], int],
+    before: dict[str, Watched],
+) -> list[Change]:
+    changes: list[Change] = []
+    remaining = iter(findings)
+    while batch := list(islice(remaining, _BATCH)):
+        watched = [_watch(attempt.result, found, violating_rows(found), True) for found in batch]
+        changes += _compare(watched, before)
+        _insert(attempt, batch, watched, reported=True)
+    return changes
+
+
+def _watch(
+    result: TableResult, found: Dependency | Key | Remeasured, violating_rows: int, accepted: bool
+) -> Watched:
     subject = found.subject
     finding_id = subject.finding_id(result.source, result.table_name)
-    return Watched(finding_id, subject, found.nulls, violating_rows, found.compared_rows, True)
-
-
-def _remeasured(result: TableResult) -> Iterator[Watched]:
-    for found in result.remeasured:
-        finding_id = found.subject.finding_id(result.source, result.table_name)
-        counts = found.violating_rows, found.compared_rows
-        yield Watched(finding_id, found.subject, found.nulls, *counts, found.accepted)
+    return Watched(finding_id, subject, found.nulls, violating_rows, found.compared_rows, accepted)
 
 
 def _compare(measured: list[Watched], before: dict[str, Watched]) -> Iterator[Change]:
     """Yield the news about each finding, and note its new standing on it."""
     for found in measured:
         error = found.error
-        old = before.get(found.finding_id)
+        old = before.pop(found.finding_id, None)
         if old is None:
             yield found.change("new", None, error)
         elif old.standing is not None or old.error != error or not found.accepted:

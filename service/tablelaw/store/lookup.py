@@ -40,8 +40,8 @@ def find_finding(store: Store, id_or_prefix: str) -> StoredFinding:
     row = max(rows, key=lambda row: row.run_id)
     subject = Subject(row.kind, (*row.columns, *(row.same or ())), row.dependent)
     place = row.run_id, row.job, row.source, row.table_name
-    details = row.nulls or "equal", row.audit, row.violating_rows, row.recipe
-    return StoredFinding(row.finding_id, *place, subject, *details)
+    details = row.audit, row.violating_rows, row.recipe
+    return StoredFinding(row.finding_id, *place, subject, row.nulls or "equal", *details)
 
 
 def rows_still_failing(store: Store, finding_id: str) -> int | None:

@@ -24,7 +24,7 @@ _FAILURES = {
     "25006": ("is read-only. Name the primary server", False),
     "2BP01": ("has objects of yours that depend on its views. Drop them, then migrate", False),
     "40": ("gave way to other work", True),
-    "42501": (f"denied permission. The role must own the schema {SCHEMA} or may create it", False),
+    "42501": (f"denied permission. To write, a role must own the schema {SCHEMA}", False),
     "53": ("ran short of disk, memory or connections", True),
     "55P03": ("stayed locked by another process", True),
     "57": ("shut down or ended the session", True),

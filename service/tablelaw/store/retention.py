@@ -1,5 +1,6 @@
 """Deleting old history."""
 
+import time
 from datetime import timedelta
 
 from sqlalchemy import delete, exists, func, select, union
@@ -8,8 +9,9 @@ from tablelaw.store.connection import Store
 from tablelaw.store.tables import attempts, checks, runs, targets
 from tablelaw.store.types import now
 
-# Attempts go in short transactions, so that a run beside them never waits long.
-_BATCH = 500
+# Attempts go in short transactions, with a pause in which a run that waits for SQLite gets in.
+_BATCH = 1000
+_PAUSE_SECONDS = 0.15
 
 
 def prune(store: Store, older_than: timedelta) -> tuple[int, int]:
@@ -32,12 +34,15 @@ def prune(store: Store, older_than: timedelta) -> tuple[int, int]:
     )
     doomed = select(attempts.c.attempt_id).correlate(None).limit(_BATCH)
     doomed = doomed.where(attempts.c.run_id.in_(old), attempts.c.attempt_id.not_in(current))
-    results, deleted = 0, _BATCH
-    while deleted == _BATCH:
+    results = 0
+    while True:
         with store.writing() as connection:
             batch = delete(attempts).where(attempts.c.attempt_id.in_(doomed))
             deleted = connection.execute(batch).rowcount
         results += deleted
+        if deleted < _BATCH:
+            break
+        time.sleep(_PAUSE_SECONDS)
 
     other = runs.alias()
     started = select(other).where(other.c.job == runs.c.job, other.c.status != "missed")

@@ -20,6 +20,8 @@ from sqlalchemy.schema import CreateSchema, CreateView, DropView
 
 from tablelaw.errors import StoreError
 from tablelaw.store.tables import metadata
+from tablelaw.store.views import VIEWS
+from tablelaw.store.views.comments import meanings
 
 SCHEMA = "tablelaw"
 # Oldest first. Listed here so that opening a store need not load Alembic.
@@ -53,7 +55,8 @@ def upgrade(connection: Connection, *, replay: bool = False) -> str | None:
     An empty store is made straight from the models, which is several times quicker, unless
     `replay` asks for the migrations.
     """
-    if connection.dialect.name == "postgresql":
+    on_postgres = connection.dialect.name == "postgresql"
+    if on_postgres:
         connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         # IF NOT EXISTS would demand the right to create schemas even when there is one.
         if not inspect(connection).has_schema(SCHEMA):
@@ -68,6 +71,9 @@ def upgrade(connection: Connection, *, replay: bool = False) -> str | None:
         _create_views(connection)
     else:
         _migrate(connection)
+    if on_postgres:
+        # So that a role which may read only the views can still open the store.
+        connection.exec_driver_sql(f"GRANT SELECT ON {_version.name} TO PUBLIC")
     return revision
 
 
@@ -81,8 +87,6 @@ def migrations_folder() -> Path:
 def _migrate(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
-
-    from tablelaw.store.views import VIEWS
 
     readers = _readers(connection)
     # A table cannot be altered beneath a view.
@@ -112,16 +116,18 @@ def _readers(connection: Connection) -> list[tuple[str, str]]:
 
 
 def _create_views(connection: Connection) -> None:
-    from tablelaw.store.views import VIEWS
-    from tablelaw.store.views.comments import meaning
-
-    literal = String().literal_processor(connection.dialect)
     for name, build in VIEWS.items():
         connection.execute(CreateView(build(), name))
-        if connection.dialect.supports_comments and literal:
-            comments = {f"VIEW {name}": str(build.__doc__)} | {
-                f'COLUMN {name}."{key}"': meaning(name, key)
-                for key in build().selected_columns.keys()  # noqa: SIM118
-            }
-            statements = (f"COMMENT ON {on} IS {literal(text)}" for on, text in comments.items())
-            connection.exec_driver_sql("; ".join(statements))
+        if connection.dialect.supports_comments:
+            _comment_on(connection, name)
+
+
+def _comment_on(connection: Connection, name: str) -> None:
+    comments = {f"VIEW {name}": VIEWS[name].__doc__}
+    comments |= {f'COLUMN {name}."{key}"': text for key, text in meanings(name).items()}
+    compiler = connection.dialect.statement_compiler(connection.dialect, None)
+    statements = (
+        f"COMMENT ON {target} IS {compiler.render_literal_value(text, String())}"
+        for target, text in comments.items()
+    )
+    connection.exec_driver_sql("; ".join(statements))

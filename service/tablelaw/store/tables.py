@@ -281,6 +281,7 @@ acceptances = Table(
     *required(discovery_id=Text, columns=Json, max_error=Text, nulls=Text),
     *optional(dependent=Text),
     *_triage(),
+    Index(None, "discovery_id"),
 )
 
 # One row: the key under which fingerprints are stored.

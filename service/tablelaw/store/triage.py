@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, union_all
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, union
 
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import StoredFinding
@@ -119,14 +119,13 @@ def _listed_rows(connection: Connection, finding_id: str) -> list[_Mutable]:
         .join_from(t.targets, t.suspects, t.suspects.c.attempt_id == t.targets.c.published_id)
         .where(t.suspects.c.finding_id == finding_id)
     )
-    rows = dict(connection.execute(union_all(offenders, suspects)).all())
-    return [_Mutable(*row) for row in rows.items()]
+    return [_Mutable(*row) for row in connection.execute(union(offenders, suspects))]
 
 
 def _chosen(rows: list[_Mutable], names: Sequence[RowName] | None, state: str) -> list[_Mutable]:
     if names is None:
         return rows
-    chosen = {}
+    chosen: dict[str, _Mutable] = {}
     for number, name in enumerate(names, start=1):
         matches = {
             row.fingerprint: row for row in rows if row.row_key and _names(name, row.row_key)

@@ -1,5 +1,7 @@
 """What each column of the views means. `view.column` overrides `column`."""
 
+from tablelaw.store.views import VIEWS
+
 _MEANINGS = {
     "accepted": "The error was within the threshold.",
     "accepted_as_rule": "It was made a rule by tablelaw accept.",
@@ -151,5 +153,7 @@ _MEANINGS = {
 }
 
 
-def meaning(view: str, column: str) -> str:
-    return _MEANINGS.get(f"{view}.{column}") or _MEANINGS[column]
+def meanings(name: str) -> dict[str, str]:
+    """The columns of a view, in order, with what each means."""
+    keys = VIEWS[name]().selected_columns.keys()
+    return {key: _MEANINGS.get(f"{name}.{key}") or _MEANINGS[key] for key in keys}
