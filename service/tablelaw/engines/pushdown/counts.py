@@ -32,18 +32,18 @@ from tablelaw.engines.pushdown.table import RemoteTable
 from tablelaw.sources.protocols import Snapshot
 
 # The rest is for the shard that is kept, the search, and a database inside this process.
-SHARD_SHARE_OF_MEMORY = 0.3
+SHARD_SHARE_OF_MEMORY = 0.15
 # A larger shard would only put off the moment when a refuted candidate is dropped.
 MAX_SHARD_BYTES = 256 * 10**6
-MIN_SHARD_BYTES = 250_000
+MIN_SHARD_BYTES = 4 * 10**6
 
 
 def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
     """Count these columns in memory that does not grow with the table."""
-    shard_bytes = np.clip(
-        budget.free_bytes * SHARD_SHARE_OF_MEMORY, MIN_SHARD_BYTES, MAX_SHARD_BYTES
+    share = int(budget.memory_bytes * SHARD_SHARE_OF_MEMORY)
+    table = RemoteTable(
+        snapshot, columns, budget, min(max(share, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
     )
-    table = RemoteTable(snapshot, columns, budget, int(shard_bytes))
     if on_cluster(snapshot):
         return PushdownCounts(table, None)
     sample = table.first_shard()

@@ -74,5 +74,5 @@ def map_parts(
 def _stream(
     snapshot: Snapshot, query: SelectBase, function: Callable[[Batches, Budget], T], budget: Budget
 ) -> T:
-    with closing(cast(Any, snapshot.batches(query))) as batches:
+    with closing(snapshot.batches(query)) as batches:
         return function(batches, budget)

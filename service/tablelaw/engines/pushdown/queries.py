@@ -6,9 +6,12 @@ NULL equals NULL, as in any GROUP BY, unless a query is told to set such rows as
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Double, FromClause, Select, Subquery, case, cast, func, select
+from sqlalchemy import BigInteger, Double, FromClause, Select, Subquery, case, cast, func, select
+from sqlalchemy.dialects.postgresql import array
 
-from tablelaw.sources.protocols import Expression
+from tablelaw.sources.protocols import Expression, Snapshot
+
+_HASH_RANGE = 2**31 - 1
 
 
 def known(relation: FromClause, columns: Iterable[str]) -> list[Expression]:
@@ -72,6 +75,13 @@ def column_query(
     value, size = classes(relation, [column], *conditions).c
     nulls = case((value.is_not_distinct_from(None), size))
     return _totals((func.count(size), func.sum(nulls), func.max(size), func.sum(size * size)))
+
+
+def hashed(snapshot: Snapshot, value: Expression) -> Expression:
+    """A number from 0 to 2^31 that is equal for equal canonical values, and never NULL."""
+    # Postgres has no hash function for values of any type, but it has one for any array.
+    number = func.hash_array(array([value])) if snapshot.dialect == "postgres" else func.hash(value)
+    return func.abs(cast(func.mod(number, _HASH_RANGE), BigInteger), type_=BigInteger)
 
 
 def _totals(aggregates: Iterable[Expression]) -> Select[*tuple[Any, ...]]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sqlalchemy import BigInteger, Select, cast, func, literal, select, union_all
-from sqlalchemy.dialects.postgresql import array
 
 from tablelaw.analysis.counts import Flags, Floats, Integers
 from tablelaw.budget import Budget
@@ -23,7 +22,6 @@ Query = Select[*tuple[Any, ...]]
 
 SLICES = 7
 """A prime, so that a sum of equal hashes still reaches every slice."""
-_HASH_RANGE = 2**31 - 1
 # Small queries share a statement, to save round trips. Large ones do not, since a database may
 # hold the hash tables of all the branches of a UNION at once.
 _ROWS_PER_STATEMENT = 1_000_000
@@ -94,7 +92,7 @@ class RemoteTable:
         """
         columns = candidates.columns()
         rows = self._canonical(np.union1d(columns, cut)).subquery()
-        hashes = [self._hash(rows.c[f"c{column}"]) for column in cut]
+        hashes = [queries.hashed(self.snapshot, rows.c[f"c{column}"]) for column in cut]
         place = reduce(add, hashes) if hashes else cast(literal(0), BigInteger)
         query = select(*(rows.c[f"c{column}"] for column in columns)).select_from(rows)
         query = query.where(func.mod(place, SLICES) == index)
@@ -111,12 +109,6 @@ class RemoteTable:
     def _canonical(self, columns: Integers) -> Query:
         values = (self.snapshot.canonical(self.names[c]).label(f"c{c}") for c in columns)
         return select(*values).select_from(self.snapshot.relation)
-
-    def _hash(self, value: Expression) -> Expression:
-        # Postgres has no hash function for values of any type, but it has one for any array.
-        postgres = self.snapshot.dialect == "postgres"
-        hashed = func.hash_array(array([value])) if postgres else func.hash(value)
-        return func.abs(cast(func.mod(hashed, _HASH_RANGE), BigInteger), type_=BigInteger)
 
     def _named(self, flags: Flags) -> list[str]:
         return [self.names[column] for column in np.flatnonzero(flags)]

@@ -1,0 +1,123 @@
+"""Queries on one relation in Spark."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+import pyarrow as pa
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, types
+from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
+
+from tablelaw.sources.names import unused_name
+from tablelaw.sources.protocols import Column, ColumnKind, Expression, TableName
+from tablelaw.sources.session import Canonical, Place, StoredColumn, StoredTable, ranked, unchanged
+from tablelaw.sources.spark.connection import Connection
+from tablelaw.sources.spark.spelling import quoted, spell
+
+_PINNED = "tablelaw_pinned"
+_KINDS: dict[str, ColumnKind] = {
+    **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer"),
+    **dict.fromkeys(("float", "double"), "float"),
+    **dict.fromkeys(("timestamp", "timestamp_ntz"), "timestamp"),
+    **dict.fromkeys(("string", "varchar", "char"), "text"),
+    "decimal": "decimal",
+    "date": "date",
+}
+
+
+def _one_zero_one_nan(value: Expression) -> Expression:
+    return case(
+        (value == literal_column("0"), literal_column("0")),
+        (func.isnan(value), func.double("NaN")),
+        else_=value,
+    )
+
+
+# Any type not named here is ranked, and so is text under a collation.
+_CANONICAL: dict[str, Canonical] = {
+    **dict.fromkeys((*_KINDS, "boolean", "binary"), unchanged),
+    **dict.fromkeys(("float", "double"), _one_zero_one_nan),
+}
+
+
+def _stored_column(field: types.StructField) -> StoredColumn:
+    data_type = field.dataType.simpleString()
+    base = data_type.partition("(")[0]
+    kind = _KINDS.get(base.partition(" collate ")[0], "other")
+    return StoredColumn(Column(field.name, data_type, kind), _CANONICAL.get(base, ranked))
+
+
+class SparkTableSession:
+    """Implements `Session` for the relation that the SQL text `origin` names."""
+
+    dialect: Literal["spark"] = "spark"
+
+    def __init__(self, connection: Connection, name: TableName, origin: str) -> None:
+        self.connection = connection
+        self._query_for_user = f"SELECT * FROM {origin}"
+        with connection.guarded():
+            frame = connection.spark.sql(self._query_for_user)
+            self.table = StoredTable(name, tuple(map(_stored_column, frame.schema)))
+            with suppress(AnalysisException):
+                frame = self._with_places(origin)
+            # A view of a frame keeps the frame's list of files, so later ones go unseen.
+            frame.createOrReplaceTempView(_PINNED)
+
+    def _with_places(self, origin: str) -> DataFrame:
+        """Name rows by their file and their number in it. Spark knows these for Parquet only."""
+        taken = [stored.column.name for stored in self.table.columns]
+        file, row = (unused_name(name, taken) for name in ("_file", "_row"))
+        query = (
+            f"SELECT *, _metadata.file_path AS {quoted(file)}, "
+            f"_metadata.row_index + 1 AS {quoted(row)} FROM {origin}"
+        )
+        frame = self.connection.spark.sql(query)
+        frame.schema  # noqa: B018 - Spark Connect analyses a query only when asked.
+        place = (Place("_file", file, integer=False), Place("_row", row))
+        self.table, self._query_for_user = replace(self.table, place=place), query
+        return frame
+
+    def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
+        return spell(query, self._query_for_user if for_user else f"SELECT * FROM {_PINNED}")
+
+    def objection(self, sql: str) -> str | None:
+        with self.connection.guarded():
+            try:
+                self.connection.spark.sql(sql).schema  # noqa: B018
+            except AnalysisException as error:
+                return " ".join(str(error).partition("SQLSTATE")[0].split())
+        return None
+
+    def describe(self, name: str, sql: str) -> StoredColumn:
+        with self.connection.guarded():
+            [field] = self.connection.spark.sql(sql).schema
+        return _stored_column(types.StructField(name, field.dataType))
+
+    def as_text(self, value: Expression) -> Expression:
+        return cast(value, Text)
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        with self.connection.guarded():
+            return [tuple(row) for row in self.connection.spark.sql(sql).collect()]
+
+    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        """Spark streams only rows, so each batch travels as one."""
+        with self.connection.guarded():
+            packed = self.connection.spark.sql(sql).mapInArrow(_packed, PAYLOAD)
+            for (payload,) in packed.toLocalIterator():
+                self.connection.budget.check()
+                yield from pa.ipc.open_stream(payload)
+
+
+PAYLOAD = "payload binary"
+
+
+def as_payload(data: bytes) -> pa.RecordBatch:
+    return pa.record_batch({"payload": [data]})
+
+
+def _packed(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in filter(len, batches):
+        yield as_payload(batch.schema.serialize().to_pybytes() + batch.serialize().to_pybytes())

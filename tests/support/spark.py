@@ -1,0 +1,87 @@
+"""A real Spark cluster on loopback: two executor processes, a master URL and Spark Connect."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import psutil
+
+from tablelaw.budget import Budget
+from tablelaw.config.sources import SourceSettings
+from tests.support.databases import sql_type
+from tests.support.postgres import free_port
+
+MASTER = "local-cluster[2,1,1024]"
+SPARK_TYPES = {"float8": "double", "text": "string", "timestamp": "timestamp_ntz"}
+
+
+def missing():
+    """What keeps a cluster from starting here, or None."""
+    if find_spec("pyspark") is None:
+        return "no pyspark: install the extra `spark`"
+    return None if shutil.which("java") or "JAVA_HOME" in os.environ else "no Java: install 17"
+
+
+class SparkDatabase:
+    """Like `Database`. Its `url` is Spark Connect's."""
+
+    kind = "spark"
+    schema = "default"
+
+    def __init__(self, spark, port):
+        self.spark = spark
+        self.url = f"sc://127.0.0.1:{port}"
+
+    def execute(self, statement):
+        return [tuple(row) for row in self.spark.sql(statement).collect()]
+
+    def load(self, name, /, **columns):
+        from tablelaw.sources.spark.spelling import quoted, text_literal
+
+        def cell(value, kind):
+            text = "NULL" if value is None else text_literal(str(value))
+            return f"CAST({text} AS {SPARK_TYPES.get(kind, kind)})"
+
+        kinds = [sql_type(values) for values in columns.values()]
+        rows = zip(*columns.values(), strict=True)
+        values = ", ".join(f"({', '.join(map(cell, row, kinds))})" for row in rows)
+        names = ", ".join(map(quoted, columns))
+        return self.create(name, f"SELECT * FROM VALUES {values} AS given({names})")
+
+    def create(self, name, query):
+        self.execute(f"DROP TABLE IF EXISTS `{name}`")
+        self.execute(f"CREATE TABLE `{name}` USING parquet AS {query}")
+        return f"{self.schema}.{name}"
+
+    def executors(self):
+        """The executors' processes, all of which descend from this cluster's driver."""
+        driver = psutil.Process(self.spark.sparkContext._gateway.proc.pid)
+        return [p for p in driver.children() if "--executor-id" in p.cmdline()]
+
+
+@contextmanager
+def local_cluster(folder):
+    from pyspark import SparkContext
+
+    from tablelaw.sources.spark.connection import connect
+
+    port = free_port()
+    options = {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.sql.shuffle.partitions": "2",
+        # Compiling thoroughly costs these short-lived processes more than it saves.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+        "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+    }
+    with connect(SourceSettings(url=MASTER, spark=options), Budget()) as connection:
+        driver = SparkContext._gateway.proc
+        try:
+            yield SparkDatabase(connection.spark, port)
+        finally:
+            connection.spark.stop()
+            driver.stdin.close()
+            driver.wait(60)
