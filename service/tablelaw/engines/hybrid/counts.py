@@ -30,7 +30,7 @@ class HybridCounts:
         self._table = table
         self._squares = np.append(squares, self.rows)
         self._budget = budget
-        self._scanner = Scanner(table, squares, budget)
+        self._scanner = Scanner(table, columns, squares, budget)
         self._remembered: dict[bytes, Floats] = {}
 
     @classmethod

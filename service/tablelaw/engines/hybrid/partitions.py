@@ -35,7 +35,6 @@ class PackedRows(NamedTuple):
     fields: NDArray[np.uint32]
     """For each column, its word, shift and mask. The last field is the row column's, and empty."""
     weights: Integers
-    """Read only for rows that are flagged heavy."""
 
 
 class Scratch(NamedTuple):
@@ -50,6 +49,23 @@ class Scratch(NamedTuple):
     pairs: Partition
     pair_words: Integers
     classes: Integers
+
+    @staticmethod
+    def for_table(table: PackedRows, depth: int) -> "Scratch":
+        """With room for one class of all rows. Only the pages that are touched take memory."""
+        rows = len(table.weights)
+        return Scratch(
+            tally=np.zeros(int(table.fields[:, 2].max()) + 1, dtype=np.int64),
+            clock=np.ones(1, dtype=np.int64),
+            stack=np.empty((depth + 1) * rows + 1, dtype=np.uint32),
+            ends=np.zeros(depth + 2, dtype=np.int64),
+            path=np.empty(depth, dtype=np.int64),
+            codes=np.empty(rows, dtype=np.uint32),
+            cursors=np.empty(rows, dtype=np.uint32),
+            pairs=np.empty(rows + 1, dtype=np.uint32),
+            pair_words=np.empty((2, rows // 2), dtype=np.int64),
+            classes=np.empty((3, rows), dtype=np.int64),
+        )
 
 
 class Work(NamedTuple):
@@ -108,7 +124,7 @@ def scan(
                         break
                     if depth == known or path[depth] != work.columns[index]:
                         path[depth], known = work.columns[index], depth + 1
-                        ends[depth + 2] = refine(
+                        ends[depth + 2] = _refine(
                             table, scratch, ends[depth], ends[depth + 1], path[depth], skipped_code
                         )
                     depth += 1
@@ -137,7 +153,16 @@ def scan(
 
 
 @kernel
-def refine(
+def split_table(table: PackedRows, scratch: Scratch, column: int, skipped_code: int) -> int:
+    """Put all rows on the stack as one class, and refine it."""
+    rows = len(table.weights)
+    for row in range(rows):
+        scratch.stack[row] = row << ROW_SHIFT | HEAVY * (table.weights[row] > 1) | (row == 0)
+    return _refine(table, scratch, np.int64(0), rows, column, skipped_code)
+
+
+@inlined
+def _refine(
     table: PackedRows, scratch: Scratch, start: int, end: int, column: int, skipped_code: int
 ) -> int:
     """Split the classes in `stack[start:end]` by a column, write them next, return their end."""

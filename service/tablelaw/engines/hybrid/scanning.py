@@ -1,11 +1,13 @@
 """Sorts dependencies so that they share refinements, and scans them on all cores."""
 
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from tablelaw.analysis.counts import ColumnSets, Flags, Floats, Integers
+from tablelaw.analysis.counts import ColumnCounts, ColumnSets, Flags, Floats, Integers
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.kernels import CORES, in_threads
 from tablelaw.budget import Budget
@@ -13,14 +15,8 @@ from tablelaw.engines.hybrid import partitions
 from tablelaw.engines.hybrid.partitions import PackedRows, Partition, Scratch, Work
 
 _NO_CODE = -1
-# A thread gets a share of the work only if that has this many rows times dependencies.
+# Work is split between threads only above this many rows times dependencies.
 _SMALLEST_SHARE = 1 << 18
-
-
-@dataclass(frozen=True, slots=True)
-class _Root:
-    partition: Partition
-    largest_class: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +28,18 @@ class Scanned:
 
 
 class Scanner:
-    def __init__(self, table: PackedRows, squares: Floats, budget: Budget) -> None:
+    """A determinant's *root* is the partition by its finest column, which is made once."""
+
+    def __init__(
+        self, table: PackedRows, columns: Sequence[ColumnCounts], squares: Floats, budget: Budget
+    ) -> None:
         self._table = table
         self._budget = budget
-        self._width = len(table.fields) - 1
-        # A determinant starts with its finest column, which has the highest bit here.
-        self._column_of_bit = np.append(np.argsort(-squares, kind="stable"), self._width)
-        self._roots: dict[tuple[int, int], _Root] = {}
+        self._width = len(columns)
+        self._nullable = {place for place, column in enumerate(columns) if column.null_count}
+        self._coarsest_first = np.append(np.argsort(-squares, kind="stable"), self._width)
+        self._roots: dict[tuple[int, int], Partition] = {}
+        self._per_thread = threading.local()
 
     def run(
         self,
@@ -49,19 +50,12 @@ class Scanner:
         ignore_nulls: bool,
     ) -> Scanned:
         """Count each `determinants[owners[i]] → dependents[i]` until it is past `slack[i]`."""
-        flags = column_sets.to_flags(determinants, self._width)
-        sets, places = column_sets.distinct(column_sets.from_flags(flags[:, self._column_of_bit]))
-        places = places[owners]
-        # Read backwards, each determinant's columns run from the finest to the coarsest.
-        columns = np.append(self._column_of_bit[column_sets.entries(sets)[1]][::-1], self._width)
-        sizes = column_sets.sizes(sets)
-        starts = len(columns) - 1 - np.cumsum(sizes)
-        order = np.argsort(places, kind="stable")
-        places = places[order]
+        columns, starts, ends = self._paths(determinants)
+        order = np.argsort(starts[owners], kind="stable")
         work = Work(
             columns,
-            starts[places] + 1,
-            starts[places] + sizes[places],
+            starts[owners[order]] + 1,
+            ends[owners[order]],
             dependents[order],
             slack[order],
             uncounted=np.zeros_like(order),
@@ -72,72 +66,67 @@ class Scanner:
         self._scan(work, skipped_code, may_bound=True)
         # Where bounds did not refute after all, count the part that they stood in for.
         unsure = np.flatnonzero((work.uncounted > 0) & (work.slack >= 0))
-        if len(unsure):
-            rest = work.select(unsure)
-            violating = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
-            rest.slack[:] = slack[order[unsure]] - violating.astype(np.int64)
-            self._scan(rest, skipped_code, may_bound=False)
-            work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
+        rest = work.select(unsure)
+        violating = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
+        rest.slack[:] = slack[order[unsure]] - violating.astype(np.int64)
+        self._scan(rest, skipped_code, may_bound=False)
+        work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
         return Scanned(work.slack[back] >= 0, work.witnesses[back], work.sums[back])
 
+    def _paths(self, determinants: ColumnSets) -> tuple[Integers, Integers, Integers]:
+        """Spell the determinants finest column first, in dictionary order; say where each lies.
+
+        The empty one starts at the row column, whose empty field splits nothing.
+        """
+        flags = column_sets.to_flags(determinants, self._width)[:, self._coarsest_first]
+        sets, places = column_sets.distinct(column_sets.from_flags(flags))
+        columns = self._coarsest_first[column_sets.entries(sets)[1]][::-1]
+        sizes = column_sets.sizes(sets)
+        starts = len(columns) - np.cumsum(sizes)
+        return np.append(columns, self._width), starts[places], (starts + sizes)[places]
+
     def _scan(self, work: Work, skipped_code: int, may_bound: bool) -> None:
-        roots = work.columns[work.starts - 1]
-        bounds = np.flatnonzero(np.diff(roots, prepend=-1, append=-1)).tolist()
-        keys = [(int(roots[start]), skipped_code) for start in bounds[:-1]]
-        missing = [key for key in keys if key not in self._roots]
-        self._roots.update(zip(missing, in_threads(self._root, missing, self._budget), strict=True))
-
-        rows = [len(self._roots[key].partition) for key in keys]
-        share = max(_SMALLEST_SHARE, int(np.dot(rows, np.diff(bounds))) // (4 * CORES))
+        if not len(work.slack):
+            return
+        firsts = work.columns[work.starts - 1]
+        bounds = np.flatnonzero(np.diff(firsts, prepend=-1, append=-1)).tolist()
+        roots = self._roots_of(firsts[bounds[:-1]].tolist(), skipped_code)
+        load = int(np.dot(list(map(len, roots)), np.diff(bounds)))
+        share = max(_SMALLEST_SHARE, load // (4 * CORES))
         tasks = [
-            (self._roots[key], slice(first, min(end, first + share // size + 1)))
-            for key, size, (start, end) in zip(keys, rows, pairwise(bounds), strict=True)
-            if size
-            for first in range(start, end, share // size + 1)
+            (root, work.select(slice(first, min(end, first + step))))
+            for root, (start, end) in zip(roots, pairwise(bounds), strict=True)
+            if len(root) and (step := share // len(root) + 1)
+            for first in range(start, end, step)
         ]
+        depth = int((work.ends - work.starts).max())
 
-        def scan(task: tuple[_Root, slice]) -> None:
-            root, items = task
-            part = work.select(items)
-            chunk = min(len(root.partition), partitions.LARGEST_CHUNK + root.largest_class)
-            scratch = self._scratch(chunk, max(0, int((part.ends - part.starts).max())))
-            partitions.scan(
-                self._table, root.partition, part, scratch, skipped_code, may_bound,
-                self._budget.halted,
-            )  # fmt: skip
+        def scan(task: tuple[Partition, Work]) -> None:
+            scratch, halted = self._scratch(depth), self._budget.halted
+            partitions.scan(self._table, *task, scratch, skipped_code, may_bound, halted)
 
+        # With the largest first, the threads end together.
+        tasks.sort(key=lambda task: -len(task[0]) * len(task[1].slack))
         in_threads(scan, tasks, self._budget)
 
-    def _root(self, key: tuple[int, int]) -> _Root:
-        """Partition the table by one column; by none, if it is the row column."""
-        column, skipped_code = key
-        rows = len(self._table.weights)
-        self._budget.require_memory(32 * rows)
-        scratch = self._scratch(rows, 1)
-        whole = scratch.stack[:rows]
-        whole[:] = np.arange(0, rows << partitions.ROW_SHIFT, 1 << partitions.ROW_SHIFT, np.uint32)
-        whole[self._table.weights > 1] |= partitions.HEAVY
-        whole[:1] |= partitions.FIRST
-        if column == self._width:
-            skipped_code = _NO_CODE
-        end = partitions.refine(self._table, scratch, 0, rows, column, skipped_code)
-        partition = scratch.stack[rows:end].copy()
-        firsts = np.flatnonzero(partition & partitions.FIRST != 0)
-        return _Root(partition, int(np.diff(firsts, append=len(partition)).max(initial=0)))
+    def _roots_of(self, columns: list[int], skipped_code: int) -> list[Partition]:
+        keys = [(c, skipped_code if c in self._nullable else _NO_CODE) for c in columns]
+        missing = [key for key in keys if key not in self._roots]
+        self._roots.update(zip(missing, in_threads(self._root, missing, self._budget), strict=True))
+        return [self._roots[key] for key in keys]
 
-    def _scratch(self, chunk: int, depth: int) -> Scratch:
-        """Only the pages that a kernel touches take memory."""
-        return Scratch(
-            tally=np.zeros(int(self._table.fields[:, 2].max()) + 1, dtype=np.int64),
-            clock=np.ones(1, dtype=np.int64),
-            stack=np.empty((depth + 1) * chunk + 1, dtype=np.uint32),
-            ends=np.zeros(depth + 2, dtype=np.int64),
-            path=np.empty(depth, dtype=np.int64),
-            codes=np.empty(chunk, dtype=np.uint32),
-            cursors=np.empty(chunk, dtype=np.uint32),
-            pairs=np.empty(chunk + 1, dtype=np.uint32),
-            pair_words=np.empty((2, chunk // 2), dtype=np.int64),
-            classes=np.empty((3, chunk), dtype=np.int64),
-        )
+    def _root(self, key: tuple[int, int]) -> Partition:
+        rows = len(self._table.weights)
+        self._budget.require_memory(8 * rows)
+        scratch = self._scratch(1)
+        end = partitions.split_table(self._table, scratch, *key)
+        return scratch.stack[rows:end].copy()
+
+    def _scratch(self, depth: int) -> Scratch:
+        """It is kept, since fresh pages cost more than a short scan."""
+        scratch: Scratch | None = getattr(self._per_thread, "scratch", None)
+        if scratch is None or len(scratch.path) < depth:
+            scratch = self._per_thread.scratch = Scratch.for_table(self._table, 2 * max(depth, 1))
+        return scratch
