@@ -11,6 +11,7 @@ from tablelaw.findings.evidence import Rule, RuleResult
 from tablelaw.findings.identity import Subject
 from tablelaw.reports.contents import LONGEST_LIST, report_contents
 from tablelaw.reports.html import write_report
+from tablelaw.store import slots
 from tablelaw.store.connection import open_store
 from tablelaw.store.tables import attempts
 from tablelaw.store.types import now
@@ -78,6 +79,16 @@ def test_the_report_opens_on_what_needs_attention(nights, view_report):
         ["failedbrokenzip → citybroken by 2 rows", "faileddown", "staleold"]
     )
     expect(section(page, "Changes").locator("tbody tr")).to_have_count(2)
+
+
+def test_a_job_that_failed_before_any_table_is_not_overlooked(nights, view_report):
+    nights.publish(table(rules=[rule()]))
+    slots.finish(nights.store, nights.start(job="weekly"), "failed", "The source is down.")
+
+    page = view_report()
+
+    expect(page.locator("h1")).to_have_text("1 job did not finish")
+    expect(section(page, "Needs attention")).to_contain_text("job weeklyThe source is down.")
 
 
 def test_an_empty_store_makes_a_report_that_says_so(view_report):

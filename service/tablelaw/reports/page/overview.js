@@ -93,14 +93,33 @@ function attentionRows(tables) {
   ];
 }
 
-function headline(tables, failed, notMade, doubtful) {
-  if (tables.length === 0) return "No table has been read yet";
+/** Jobs whose last run went wrong in a way that none of their tables shows. */
+function jobFaults(runs, tables) {
+  const shownByTable = (run) =>
+    tables.some(
+      (table) =>
+        table.run_id === run.run_id && (table.status === "failed" || unchecked(table).length),
+    );
+  return [
+    ...groupBy(
+      runs.filter((run) => run.finished_at),
+      (run) => run.job,
+    ).values(),
+  ]
+    .map(([newest]) => newest)
+    .filter((run) => ["failed", "stopped", "died"].includes(run.status) && !shownByTable(run))
+    .map((run) => ({ state: run.status, title: `job ${run.job}`, href: "#", why: run.reason }));
+}
+
+function headline(tables, failed, notMade, doubtful, faults) {
   const troubles = present([
+    faults > 0 && `${counted(faults, "job")} did not finish`,
     failed > 0 && `${counted(failed, "check fails", "checks fail")}`,
     notMade > 0 && `${counted(notMade, "check was", "checks were")} not made`,
     doubtful > 0 && `${counted(doubtful, "table needs", "tables need")} a look`,
   ]);
   if (troubles.length) return troubles.join(", ");
+  if (tables.length === 0) return "No table has been read yet";
   const checks = sum(tables, (table) => checksOf(table).length);
   return checks
     ? "Every check passes"
@@ -137,6 +156,7 @@ function overviewPage({ tables, runs, written_at }) {
   const [failed, notMade] = [failing, unchecked].map((pick) =>
     sum(tables, (table) => pick(table).length),
   );
+  const faults = jobFaults(runs, tables);
   const doubtful = tables.filter(caveatOf).length;
   const changes = tables
     .flatMap((table) =>
@@ -146,6 +166,9 @@ function overviewPage({ tables, runs, written_at }) {
         .map((c) => about(table, withSummary(c))),
     )
     .toSorted((a, b) => CHANGE_ORDER.indexOf(a.change) - CHANGE_ORDER.indexOf(b.change));
+  const cut = tables
+    .map((table) => table.list("changes"))
+    .some((own) => own.at(-1)?.latest && fullLength(own) > own.length);
   const attention = [
     column("State", "state", badge),
     tableColumn,
@@ -164,18 +187,18 @@ function overviewPage({ tables, runs, written_at }) {
     element(
       "header",
       element("p.eyebrow", `Data quality report · ${moment(written_at)}`),
-      element("h1", headline(tables, failed, notMade, doubtful)),
+      element("h1", headline(tables, failed, notMade, doubtful, faults.length)),
     ),
     tiles([
       [failed, "failed checks", "bad"],
       [doubtful, "tables stale or unchecked", "warn"],
-      [changes.length, "changes", "info"],
+      [changes.length, cut ? "changes, and more in the store" : "changes", "info"],
       [sum(tables, (table) => fullLength(table.list("suspects"))), "suspect cells"],
     ]),
     section(
       "Needs attention",
       null,
-      card(null, grid(attentionRows(tables), attention, { prose: true })),
+      card(null, grid([...faults, ...attentionRows(tables)], attention, { prose: true })),
     ),
     section(
       "Changes",
