@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.distances import distance
-from tablelaw.analysis.rough.granules import refined_by
 from tablelaw.analysis.rough.reducts import EnoughReductsError, Reduction
 from tablelaw.budget import Budget
 from tests.support import oracle, rough
@@ -20,7 +19,7 @@ thorough = settings(max_examples=80)
 
 
 def granules(table, columns, wildcard=False, decision="d"):
-    return refined_by(Blocks.whole(classes_of(table, wildcard), decision, Budget()), columns)
+    return Blocks.whole(classes_of(table, wildcard), decision, Budget()).refined(columns)
 
 
 def reduction(table, criterion, wildcard=False):

@@ -145,3 +145,16 @@ def test_a_declared_key_counts_even_if_it_is_wider_than_the_search(database):
 def test_wrong_settings_are_named(options, message):
     with pytest.raises(UsageError, match=message):
         tablelaw.normalize(**options)
+
+
+def test_dependencies_that_chance_explains_are_no_ground_for_advice(duckdb_database):
+    duckdb_database.execute(
+        "CREATE TABLE t AS SELECT x AS id, x % 20 AS zip, x % 20 // 4 AS city, "
+        "md5(x::text)[:4] AS a, md5(x::text)[5:6] AS b FROM range(1000) s(x)"
+    )
+    useful = tablelaw.normalize(duckdb_database.url)
+    everything = tablelaw.normalize(duckdb_database.url, keep="all")
+
+    assert [part.columns for part in useful.parts] == [("zip", "city"), ("id", "zip", "a", "b")]
+    assert {each.determinant for each in useful.cover} == {("id",), ("zip",)}
+    assert any("a" in each.determinant for each in everything.cover)

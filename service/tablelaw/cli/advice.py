@@ -10,7 +10,7 @@ from tablelaw.cli.summary import print_heading, print_section
 from tablelaw.cli.wording import listed, percent, row_name, shortened
 from tablelaw.errors import LimitError
 from tablelaw.findings.decisions import DecisionResult, DecisionRule, DecisionTree
-from tablelaw.findings.schema import SchemaAdvice, SchemaDependency
+from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency
 from tablelaw.findings.tables import TableResult
 from tablelaw.jobs.advice_api import advice_of, decision_of
 
@@ -141,12 +141,7 @@ def _print_tree(tree: DecisionTree, top: int) -> None:
 
 def _print_advice(advice: SchemaAdvice, top: int) -> None:
     _say(f"It is in {advice.normal_form}, by its {advice.basis} dependencies.")
-    keys = (
-        (", ".join(key.columns) or "no column: all are constant",
-         counted(key.duplicate_rows, "duplicate row") if key.duplicate_rows else "")
-        for key in advice.keys
-    )  # fmt: skip
-    print_section("Candidate keys", keys, top, len(advice.keys))
+    print_section("Candidate keys", map(_key, advice.keys), top, len(advice.keys))
     for title, dependencies in (
         ("Minimal cover", advice.cover),
         (f"In the way of {_NEXT_FORM.get(advice.normal_form)}", advice.violations),
@@ -167,10 +162,15 @@ def _print_advice(advice: SchemaAdvice, top: int) -> None:
         _say("Some rows break the cover, so the split is not lossless until they are mended.")
 
 
+def _key(key: CandidateKey) -> Line:
+    label, repeats = ", ".join(key.columns) or "∅", key.duplicate_rows
+    return (f"{label}  ({counted(repeats, 'duplicate row')})" if repeats else label,)
+
+
 def _dependencies(dependencies: Sequence[SchemaDependency]) -> Iterator[Line]:
     """One line for the dependents that share a determinant and a count."""
     for (determinant, broken), group in groupby(
         dependencies, key=lambda each: (each.determinant, each.violating_rows)
     ):
         label = f"{', '.join(determinant) or '∅'} → {', '.join(each.dependent for each in group)}"
-        yield label, f"broken by {counted(broken, 'row')}" if broken else ""
+        yield (f"{label}  (broken by {counted(broken, 'row')})" if broken else label,)

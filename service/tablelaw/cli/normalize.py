@@ -31,6 +31,9 @@ def normalize(
     max_lhs: Annotated[
         int, typer.Option(help="The most columns in a determinant; 0 for no limit.")
     ] = 3,
+    keep: Annotated[
+        Literal["useful", "all"], typer.Option(help="Leave out what chance explains, or not.")
+    ] = "useful",
     closure: Annotated[
         list[str] | None, typer.Option(metavar="A,B,...", help="Show what these determine.")
     ] = None,
@@ -44,10 +47,10 @@ def normalize(
     top: one_table.TopOption = 15,
     store: one_table.StoreOption = None,
     engine: options.EngineOption = "auto",
-    where: one_table.WhereOption = None,
-    exclude: one_table.ExcludeOption = None,
-    memory: one_table.MemoryOption = None,
-    time_per_table: one_table.TimeOption = None,
+    where: options.WhereOption = None,
+    exclude: options.ExcludeOption = None,
+    memory: options.MemoryOption = None,
+    time_per_table: options.TimeOption = None,
     delimiter: options.DelimiterOption = None,
     encoding: options.EncodingOption = None,
     header: options.HeaderOption = None,
@@ -67,6 +70,7 @@ def normalize(
             max_error=max_error,
             tolerance=tolerance,
             max_lhs=max_lhs,
+            keep=keep,
             closures=[one_table.names(each) for each in closure or ()],
             implies=implies,
         )

@@ -13,16 +13,6 @@ TableArgument = Annotated[str | None, typer.Argument(help="Needed if the source 
 StoreOption = Annotated[
     str | None, typer.Option(metavar="URL", help="Also keep the result in this metadata store.")
 ]
-WhereOption = Annotated[str | None, typer.Option(metavar="SQL", help="A filter on the rows.")]
-ExcludeOption = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out; repeatable.")
-]
-MemoryOption = Annotated[
-    str | None, typer.Option(metavar="SIZE", help="For one table.", show_default="4GB")
-]
-TimeOption = Annotated[
-    str | None, typer.Option(metavar="DURATION", help="For one table.", show_default="30m")
-]
 TopOption = Annotated[int, typer.Option(min=1, help="Lines to print of each kind.")]
 
 

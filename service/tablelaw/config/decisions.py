@@ -123,6 +123,8 @@ class NormalizeSettings(Settings):
     """Start from the tolerance dependencies at this relative tolerance."""
     max_lhs: int = Field(default=3, ge=0)
     """The most columns in a determinant that is looked for; 0 means no limit."""
+    keep: Literal["useful", "all"] = "useful"
+    """Start from the dependencies that chance does not explain, or from all that hold."""
     closures: tuple[ColumnNames, ...] = ()
     """Sets of columns whose closures are wanted."""
     implies: tuple[GivenDependency, ...] = ()

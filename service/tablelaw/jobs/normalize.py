@@ -13,10 +13,8 @@ from tablelaw.errors import UsageError, suggestion
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency, SchemaPart
 from tablelaw.jobs.context import OpenTable
+from tablelaw.jobs.schema_facts import Named, found_dependencies, measured
 from tablelaw.sources.protocols import Snapshot
-
-Named = tuple[Iterable[str], str]
-"""A determinant and a dependent."""
 
 # Postgres cuts a longer name short; this leaves room for a number.
 _NAME_BYTES = 56
@@ -53,8 +51,6 @@ def advise(table: OpenTable, settings: NormalizeSettings) -> SchemaAdvice:
 
     A search that the budget ends raises its LimitError, as a missing dependency changes the form.
     """
-    from tablelaw.jobs.schema_facts import found_dependencies, measured
-
     columns = check_normalize(table.snapshot, settings)
     if settings.dependencies is None:
         dependencies = found_dependencies(table, columns, settings)
@@ -62,7 +58,7 @@ def advise(table: OpenTable, settings: NormalizeSettings) -> SchemaAdvice:
         dependencies = _named(settings.dependencies)
     name = table.snapshot.info.name.name
     advice = _Reasoning(columns, table.budget).advice(name, dependencies, settings)
-    counts = table.counts(columns)
+    counts = table.counts(columns if settings.dependencies else table.profiled_columns)
     advice = measured(advice, counts)
 
     nullable = {column.name for column in counts.columns if column.null_count}

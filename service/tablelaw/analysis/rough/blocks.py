@@ -6,21 +6,23 @@ complete table is the case with no links. Rows whose decision is certain stay so
 columns, and are dropped.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import in_threads
+from tablelaw.analysis.kernels import Item, Result, in_threads
 from tablelaw.analysis.rough import kernels
-from tablelaw.analysis.rough.classes import Classes, Codes, Values, totals
+from tablelaw.analysis.rough.classes import Classes, Values, totals
 from tablelaw.analysis.rough.granules import Approximation, Impurity
+from tablelaw.analysis.rough.kernels import Indices
 from tablelaw.budget import Budget
 
 # Below this many items and links, starting a thread or asking for memory costs more than it gives.
 _LARGE = 20_000
+_JOINT_CODES = 1 << 17
 _BYTES_PER_ITEM = 80
 _BYTES_PER_LINK = 24
 
@@ -36,45 +38,45 @@ class _Table:
 class _Layout:
     """Block b holds `items[starts[b]:starts[b + 1]]`; its links are found in the same way."""
 
-    items: Codes
-    decisions: Codes
+    items: Integers
+    decisions: Indices
     weights: Integers
     starts: Integers
     link_starts: Integers
-    links: Codes
+    links: Indices
 
 
-def _starts(sizes: Integers | Codes) -> Integers:
+def _starts(sizes: Integers | Indices) -> Integers:
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
 
 
 class Blocks:
-    """The blocks of `parent`, split by `values`. Start from `Blocks.whole`."""
+    """The blocks of `parent`, split by its items' `codes`. Start from `Blocks.whole`."""
 
-    def __init__(self, table: _Table, parent: _Layout, values: Values) -> None:
+    def __init__(self, table: _Table, parent: _Layout, codes: Indices, size: int) -> None:
         self._table, self._parent = table, parent
+        self._gathered: _Layout | None = None
         count = len(parent.items)
         self._reserve(count, _BYTES_PER_ITEM)
         first_child = np.zeros(len(parent.starts), np.int32)
         blocks, cells = np.empty((count, 3), np.int32), np.empty((count, 3), np.int64)
         self._block_of_item = np.empty(count, np.int32)
         kernels.split(
-            *(values.codes, parent.items, parent.decisions, parent.weights, parent.starts),
-            np.full(values.size, -1, np.int32),
-            *(first_child, blocks, cells, self._block_of_item),
-        )
+            codes, parent.decisions, parent.weights, parent.starts, np.full(size, -1, np.int32),
+            first_child, blocks, cells, self._block_of_item,
+        )  # fmt: skip
         self._blocks = blocks[: first_child[-1]]
-        self._link_starts, self._links = self._linked(first_child, values.size)
+        self._link_starts, self._links = self._linked(first_child, size)
         self._outcomes = np.empty(len(self._blocks), np.int32)
         tally, self._boundary = np.zeros((2, table.decision.size), np.int64)
         counts, sums = np.zeros(3, np.int64), np.zeros(3)
         kernels.weigh(
-            *(self._blocks, cells, self._link_starts, self._links),
-            *(tally, np.empty(len(tally), np.int32)),
-            *(self._outcomes, self._boundary, counts, sums, table.budget.halted),
-        )
+            self._blocks, cells, self._link_starts, self._links,
+            tally, np.empty(len(tally), np.int32),
+            self._outcomes, self._boundary, counts, sums, table.budget.halted,
+        )  # fmt: skip
         table.budget.check()
         self.impurity = Impurity(*counts.tolist(), *sums.tolist())
 
@@ -87,24 +89,34 @@ class Blocks:
         # A stable sort of the narrowest type is a radix sort.
         order = np.argsort(outcome.codes.astype(np.min_scalar_type(outcome.size)), kind="stable")
         layout = _Layout(
-            *(order.astype(np.int32), outcome.codes[order], classes.weights[order]),
-            *(np.array([0, count]), np.zeros(2, np.int64), np.empty(0, np.int32)),
+            items=order,
+            decisions=outcome.codes[order].astype(np.int32),
+            weights=classes.weights[order],
+            starts=np.array([0, count]),
+            link_starts=np.zeros(2, np.int64),
+            links=np.empty(0, np.int32),
         )
-        constant = Values(np.ones(count, np.int32), 2, str)
-        return cls(_Table(classes, outcome, budget), layout, constant)
+        return cls(_Table(classes, outcome, budget), layout, np.ones(count, np.int32), 2)
 
-    def refined(self, column: str) -> "Blocks":
-        if not self.impurity.boundary_rows:
-            return self
-        return Blocks(self._table, self._layout, self._table.classes.columns[column])
+    def refined(self, columns: Sequence[str]) -> "Blocks":
+        blocks, waiting = self, [self._table.classes.columns[name] for name in reversed(columns)]
+        while waiting and blocks.impurity.boundary_rows:
+            layout, values = blocks._layout, waiting.pop()
+            codes, size = values.codes.take(layout.items).astype(np.int32), values.size
+            # Without wildcards, several columns of few values split as one.
+            room = 0 if self._table.classes.wildcard else _JOINT_CODES
+            while waiting and size * waiting[-1].size <= room:
+                values = waiting.pop()
+                codes *= values.size
+                codes += values.codes.take(layout.items)
+                size *= values.size
+            blocks = Blocks(self._table, layout, codes, size)
+        return blocks
 
-    def impurities(self, columns: Sequence[str]) -> list[Impurity]:
-        def left_by(column: str) -> Impurity:
-            return self.refined(column).impurity
-
+    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         if len(self._layout.items) + len(self._layout.links) < _LARGE:
-            return [left_by(column) for column in columns]
-        return in_threads(left_by, columns, self._table.budget)
+            return [function(item) for item in items]
+        return in_threads(function, items, self._table.budget)
 
     def same_shares(self, finer: "Blocks") -> bool:
         (own, size), (finer_own, finer_size) = self._shares, finer._shares
@@ -117,7 +129,7 @@ class Blocks:
         sizes = np.column_stack([rows, lower, lower + self._boundary]).tolist()
         return {decision.label(code): Approximation(*s) for code, s in enumerate(sizes) if s[0]}
 
-    def outcome_counts(self) -> Codes:
+    def outcome_counts(self) -> Indices:
         """The size of each class's generalized decision."""
         counts = np.ones(len(self._table.classes), np.int32)
         counts[self._parent.items] = self._outcomes[self._block_of_item]
@@ -130,7 +142,7 @@ class Blocks:
             return [int(self._table.decision.codes[item])]
         near = [block, *layout.links[layout.link_starts[block] : layout.link_starts[block + 1]]]
         found = [layout.decisions[layout.starts[b] : layout.starts[b + 1]] for b in near]
-        return np.unique(np.concatenate(found)).tolist()
+        return list(map(int, np.unique(np.concatenate(found))))
 
     def granule_sizes(self) -> Integers:
         """The rows in each class's granule, where each class is its own decision."""
@@ -145,15 +157,15 @@ class Blocks:
         if count > _LARGE:
             self._table.budget.require_memory(count * bytes_each)
 
-    def _linked(self, first_child: Codes, code_count: int) -> tuple[Integers, Codes]:
+    def _linked(self, first_child: Indices, code_count: int) -> tuple[Integers, Indices]:
         budget, parent = self._table.budget, self._parent
 
-        def link(ends: Integers, links: Codes) -> None:
+        def link(ends: Integers, links: Indices) -> None:
             block_of_code = np.full(code_count, -1, np.int32)
             kernels.link(
-                *(parent.link_starts, parent.links, first_child, self._blocks),
-                *(block_of_code, ends, links, budget.halted),
-            )
+                parent.link_starts, parent.links, first_child, self._blocks,
+                block_of_code, ends, links, budget.halted,
+            )  # fmt: skip
             budget.check()
 
         counts, links = np.zeros(len(self._blocks) + 1, np.int64), np.empty(0, np.int32)
@@ -166,8 +178,13 @@ class Blocks:
         link(starts.copy(), links)
         return starts, links
 
-    @cached_property
+    @property
     def _layout(self) -> _Layout:
+        # In Python 3.11 a cached_property has one lock for all instances, and so for all threads.
+        self._gathered = self._gathered or self._gather()
+        return self._gathered
+
+    def _gather(self) -> _Layout:
         """Bring together the items of the mixed granules, and leave the others out."""
         kept, parent = self._outcomes > 1, self._parent
         links, link_counts = self._links, np.diff(self._link_starts)
@@ -181,8 +198,7 @@ class Blocks:
         places = np.full(len(kept), -1)
         places[kept] = starts[:-1]
         old = parent.items, parent.decisions, parent.weights
-        items, decisions = np.empty((2, starts[-1]), np.int32)
-        weights = np.empty(starts[-1], np.int64)
+        items, decisions, weights = (np.empty(starts[-1], each.dtype) for each in old)
         kernels.gather(self._block_of_item, places, *old, items, decisions, weights)
         return _Layout(items, decisions, weights, starts, _starts(link_counts[kept]), links)
 
@@ -198,9 +214,8 @@ class Blocks:
         """Each class's s_d(u) and s in a complete table; 1 and 1 in a pure granule."""
         layout = self._layout
         blocks = self._kept_blocks[layout.items]
-        cells = np.cumsum(
-            np.diff(blocks * self._table.decision.size + layout.decisions, prepend=0) > 0
-        )
+        pairs = blocks * self._table.decision.size + layout.decisions
+        cells = np.cumsum(np.diff(pairs, prepend=0) > 0, dtype=np.int64)
         own, size = np.ones((2, len(self._table.classes)), np.int64)
         own[layout.items] = totals(cells, layout.weights)[cells]
         size[layout.items] = totals(blocks, layout.weights)[blocks]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Integers
 
-Codes = NDArray[np.int32]
+Codes = NDArray[np.integer[Any]]
 NULL = 0
 
 
@@ -32,7 +33,7 @@ class Classes:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def _groups(self, columns: Sequence[str]) -> Codes:
+    def _groups(self, columns: Sequence[str]) -> Integers:
         """Number the classes by their codes in these columns, in order, below `len(self)`."""
         combined, size = np.zeros(len(self), np.int64), 1
         for name in columns:
@@ -44,7 +45,7 @@ class Classes:
             size *= values.size
         if size > len(self):
             combined = np.unique(combined, return_inverse=True)[1]
-        return combined.astype(np.int32)
+        return combined
 
     def project(self, names: Sequence[str], min_rows: int = 1) -> "Classes":
         """The classes of some columns that have at least `min_rows`, in order of their codes."""
@@ -57,6 +58,6 @@ class Classes:
         return Classes(columns, rows[rows >= min_rows], self.wildcard)
 
 
-def totals(codes: NDArray[np.integer], weights: Integers, size: int = 0) -> Integers:
+def totals(codes: Codes, weights: Integers, size: int = 0) -> Integers:
     """The rows with each code. NumPy adds doubles, which count exactly up to 2^53."""
     return np.bincount(codes, weights, size).astype(np.int64)

@@ -6,9 +6,9 @@ Yam (2002) is extended to covers after Nguyen Long Giang and Nguyen Hung Son (20
 
 import numpy as np
 
+from tablelaw.analysis.counts import Floats
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
-from tablelaw.analysis.rough.granules import refined_by
 from tablelaw.budget import Budget
 from tablelaw.findings.decisions import Distance
 
@@ -18,12 +18,12 @@ def distance(
 ) -> Distance:
     whole = Blocks.whole(classes, None, budget)
     on_left, on_right, on_both = (
-        refined_by(whole, columns).granule_sizes() for columns in (left, right, left + right)
+        whole.refined(columns).granule_sizes() for columns in (left, right, left + right)
     )
     on_either = on_left + on_right - on_both
     rows = int(classes.weights.sum())
 
-    def mean(per_class: np.typing.ArrayLike) -> float:
+    def mean(per_class: Floats) -> float:
         return round(float(np.average(per_class, weights=classes.weights)), 12)
 
     return Distance(

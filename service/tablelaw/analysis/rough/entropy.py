@@ -35,7 +35,8 @@ def threshold_gains(cross: Integers, apart: Integers | None = None) -> Floats:
     apart = np.zeros_like(known) if apart is None else apart
     below = np.cumsum(cross[:-1], axis=0)
     left = _information(below) + _information(known - below) + _information(apart)
-    return np.maximum(0.0, (_information(known + apart) - left) / (known + apart).sum())
+    gains: Floats = (_information(known + apart) - left) / (known + apart).sum()
+    return np.maximum(gains, 0.0)
 
 
 def first_best(gains: Floats) -> int:

@@ -5,8 +5,10 @@ equivalence class, or with wildcards its tolerance class (Kryszkiewicz 1998). Be
 size of that set and s_j its rows with decision j.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self, TypeVar
+
+from tablelaw.analysis.kernels import Item, Result
 
 
 class Impurity(NamedTuple):
@@ -40,11 +42,11 @@ class Granules(Protocol):
     @property
     def impurity(self) -> Impurity: ...
 
-    def refined(self, column: str) -> Self:
-        """The granules under one more column."""
+    def refined(self, columns: Sequence[str]) -> Self:
+        """The granules under more columns."""
 
-    def impurities(self, columns: Sequence[str]) -> list[Impurity]:
-        """The impurity that each of these columns would leave if it were added."""
+    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Do work that refines these granules, on several cores if that pays. Do not nest it."""
 
     def same_shares(self, finer: Self) -> bool:
         """Say exactly whether each row has the same s_d(u) / s here as under more columns."""
@@ -54,9 +56,3 @@ class Granules(Protocol):
 
 
 AnyGranules = TypeVar("AnyGranules", bound=Granules)
-
-
-def refined_by(granules: AnyGranules, columns: Iterable[str]) -> AnyGranules:
-    for column in columns:
-        granules = granules.refined(column)
-    return granules

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.analysis.kernels import kernel
-from tablelaw.analysis.rough.classes import NULL, Codes
+from tablelaw.analysis.rough.classes import NULL
+
+Indices = NDArray[np.int32]
 
 # The columns of the arrays that describe blocks and cells.
 CODE, LAST_CELL, ITEMS = range(3)
@@ -19,23 +21,22 @@ DECISION, PREVIOUS_CELL, ROWS = range(3)
 
 @kernel
 def split(
-    codes: Codes,
-    items: Codes,
-    decisions: Codes,
+    codes: Indices,
+    decisions: Indices,
     weights: Integers,
     starts: Integers,
-    block_of_code: Codes,
-    first_child: Codes,
-    blocks: Codes,
+    block_of_code: Indices,
+    first_child: Indices,
+    blocks: Indices,
     cells: Integers,
-    block_of_item: Codes,
+    block_of_item: Indices,
 ) -> None:
     """Split each block by one column, without moving an item."""
     block_count = cell_count = 0
     for parent in range(len(starts) - 1):
         first = block_count
         for place in range(starts[parent], starts[parent + 1]):
-            code = codes[items[place]]
+            code = codes[place]
             block = block_of_code[code]
             if block < first:
                 block = block_of_code[code] = block_count
@@ -56,12 +57,12 @@ def split(
 @kernel
 def link(
     parent_link_starts: Integers,
-    parent_links: Codes,
-    first_child: Codes,
-    blocks: Codes,
-    block_of_code: Codes,
+    parent_links: Indices,
+    first_child: Indices,
+    blocks: Indices,
+    block_of_code: Indices,
     ends: Integers,
-    links: Codes,
+    links: Indices,
     halted: NDArray[np.uint8],
 ) -> None:
     """Link the tolerant children of linked parents, advancing `ends` for each link.
@@ -95,13 +96,13 @@ def link(
 
 @kernel
 def weigh(
-    blocks: Codes,
+    blocks: Indices,
     cells: Integers,
     link_starts: Integers,
-    links: Codes,
+    links: Indices,
     tally: Integers,
-    met: Codes,
-    outcomes: Codes,
+    met: Indices,
+    outcomes: Indices,
     boundary: Integers,
     counts: Integers,
     sums: Floats,
@@ -152,13 +153,13 @@ def weigh(
 
 @kernel
 def gather(
-    block_of_item: Codes,
+    block_of_item: Indices,
     block_places: Integers,
-    items: Codes,
-    decisions: Codes,
+    items: Integers,
+    decisions: Indices,
     weights: Integers,
-    new_items: Codes,
-    new_decisions: Codes,
+    new_items: Integers,
+    new_decisions: Indices,
     new_weights: Integers,
 ) -> None:
     """Move each item to the next free place of its block; a place below 0 drops the block."""

@@ -1,8 +1,8 @@
 """Reducts: the minimal sets of conditions that tell rows apart as well as all of them do."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Generic, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from tablelaw.analysis.counts import ColumnSets, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
-from tablelaw.analysis.rough.granules import AnyGranules, Impurity, refined_by
+from tablelaw.analysis.rough.granules import AnyGranules, Granules, Impurity
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -40,15 +40,14 @@ class Reduction(Generic[AnyGranules]):
         self._whole = whole
         self._conditions = conditions
         self._criterion = criterion
-        self.finest = refined_by(whole, conditions)
-        self.core: list[str] = []
-        self.lost_rows: dict[str, int] = {}
+        early, late = _halves(conditions)
+        on_early, on_late = whole.each(whole.refined, [early, late])
+        self.finest = on_early.refined(late)
+        halves = [(on_late, early), (on_early, late)]
+        losses = sum(whole.each(lambda half: self._losses(*half), halves), [])
+        self.core = [column for column, _, preserved in losses if not preserved]
+        self.lost_rows = {column: lost_rows for column, lost_rows, _ in losses}
         """For each condition, the rows that leave the positive region without it."""
-        for column, granules in _without_each(whole, conditions):
-            lost = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
-            self.lost_rows[column] = lost
-            if not self.preserved(granules):
-                self.core.append(column)
         self._optional = [column for column in conditions if column not in self.core]
 
     def preserved(self, granules: AnyGranules) -> bool:
@@ -67,9 +66,9 @@ class Reduction(Generic[AnyGranules]):
         """
         granules, added, left = self._on_core, [], list(self._optional)
         while not self.preserved(granules):
-            scores = [_MEASURES[guide](impurity) for impurity in granules.impurities(left)]
+            scores = granules.each(partial(_score, guide, granules), left)
             added.append(left.pop(int(np.argmax(np.array(scores) <= min(scores) * (1 + 1e-10)))))
-            granules = granules.refined(added[-1])
+            granules = granules.refined(added[-1:])
         return self._with_core(self._needed(self._on_core, added))
 
     def all(self, most: int, budget: Budget) -> tuple[list[Columns], LimitError | None]:
@@ -81,10 +80,22 @@ class Reduction(Generic[AnyGranules]):
 
     @cached_property
     def _on_core(self) -> AnyGranules:
-        return refined_by(self._whole, self.core)
+        return self._whole.refined(self.core)
 
     def _with_core(self, columns: Sequence[str]) -> Columns:
         return tuple(c for c in self._conditions if c in columns or c in self.core)
+
+    def _losses(self, granules: AnyGranules, columns: Sequence[str]) -> list[tuple[str, int, bool]]:
+        """Refine by all the columns but one, for each in turn, in m log m refinements.
+
+        Give each column, the positive rows lost without it, and whether the criterion holds.
+        """
+        if len(columns) <= 1:
+            lost_rows = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
+            return [(column, lost_rows, self.preserved(granules)) for column in columns]
+        early, late = _halves(columns)
+        of_early = self._losses(granules.refined(late), early)
+        return of_early + self._losses(granules.refined(early), late)
 
     def _needed(self, granules: AnyGranules, added: Sequence[str]) -> list[str]:
         """Drop, the latest first, each column that the others make up for.
@@ -95,21 +106,17 @@ class Reduction(Generic[AnyGranules]):
             return []
         if len(added) == 1:
             return list(added)
-        early, late = added[: len(added) // 2], added[len(added) // 2 :]
-        late = self._needed(refined_by(granules, early), late)
-        return self._needed(refined_by(granules, late), early) + late
+        early, late = _halves(added)
+        late = self._needed(granules.refined(early), late)
+        return self._needed(granules.refined(late), early) + late
 
 
-def _without_each(
-    granules: AnyGranules, columns: Sequence[str]
-) -> Iterator[tuple[str, AnyGranules]]:
-    """Refine by all the columns but one, for each in turn, in m log m refinements."""
-    if len(columns) == 1:
-        yield columns[0], granules
-    elif columns:
-        early, late = columns[: len(columns) // 2], columns[len(columns) // 2 :]
-        yield from _without_each(refined_by(granules, late), early)
-        yield from _without_each(refined_by(granules, early), late)
+def _score(guide: Guide, granules: Granules, column: str) -> float:
+    return _MEASURES[guide](granules.refined([column]).impurity)
+
+
+def _halves(columns: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    return columns[: len(columns) // 2], columns[len(columns) // 2 :]
 
 
 class _Judge(Generic[AnyGranules]):
@@ -152,7 +159,7 @@ class _Judge(Generic[AnyGranules]):
         granules = self._start
         for depth, member in enumerate(members):
             if depth == len(self._path) or self._path[depth][0] != member:
-                self._path[depth:] = [(member, granules.refined(self._columns[member]))]
+                self._path[depth:] = [(member, granules.refined([self._columns[member]]))]
             granules = self._path[depth][1]
         return granules
 
@@ -160,7 +167,7 @@ class _Judge(Generic[AnyGranules]):
         """A largest set that fails with these columns, and so refutes all the sets inside it."""
         widened = set(members)
         for member, column in enumerate(self._columns):
-            if member not in widened and not self._preserved(finer := granules.refined(column)):
+            if member not in widened and not self._preserved(finer := granules.refined([column])):
                 widened.add(member)
                 granules = finer
         return widened

@@ -14,7 +14,6 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import NULL, Classes, totals
-from tablelaw.analysis.rough.granules import refined_by
 from tablelaw.budget import Budget
 
 Premise = tuple[tuple[str, str | None], ...]
@@ -56,7 +55,7 @@ class Inducer:
         reduct, and only for a class that no earlier premise explains as sharply.
         """
         whole = Blocks.whole(self._classes, self._decision, self._budget)
-        outcome_counts = refined_by(whole, self._conditions).outcome_counts()
+        outcome_counts = whole.refined(self._conditions).outcome_counts()
         explained, seen = np.zeros(len(self._classes), np.bool_), set()
         premises: Callable[[int], Sequence[Sequence[str]]] = {
             "short": lambda item: [self._short_premise(item)],

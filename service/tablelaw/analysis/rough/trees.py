@@ -116,7 +116,7 @@ class Grower:
     def _parts(self, split: Split, items: Integers) -> Iterator[tuple[int, Integers]]:
         ways = self.classes.columns[split.column].codes[items]
         if split.threshold is not None:
-            ways = np.digitize(ways, [NULL + 1, split.threshold]).astype(np.int32)
+            ways = np.digitize(ways, [NULL + 1, split.threshold])
         for way in np.flatnonzero(np.bincount(ways)).tolist():
             yield way, items[ways == way]
 
@@ -152,7 +152,7 @@ class Grower:
 
 def _present(codes: Codes) -> tuple[Integers, Integers]:
     """The codes that occur, in order, and each entry's place among them."""
-    if codes.max() > 8 * len(codes):
+    if int(codes.max()) > 8 * len(codes):
         return np.unique(codes.astype(np.int64), return_inverse=True)
     occurs = np.bincount(codes) > 0
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]

@@ -1,12 +1,13 @@
 """Granules of a complete table whose classes outgrow memory: each measure is one GROUP BY."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from sqlalchemy import BigInteger, Double, case, cast, func, select
 
+from tablelaw.analysis.kernels import Item, Result
 from tablelaw.analysis.rough.granules import Approximation, Impurity
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.sources.protocols import Expression
@@ -41,11 +42,11 @@ class SqlGranules:
         sums = (func.coalesce(func.sum(share), 0) for share in shares)
         return Impurity(*self.table.snapshot.rows(select(*counts, *sums))[0])
 
-    def refined(self, column: str) -> Self:
-        return replace(self, columns=(*self.columns, column))
+    def refined(self, columns: Sequence[str]) -> Self:
+        return replace(self, columns=(*self.columns, *columns)) if columns else self
 
-    def impurities(self, columns: Sequence[str]) -> list[Impurity]:
-        return [self.refined(column).impurity for column in columns]
+    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        return [function(item) for item in items]
 
     def same_shares(self, finer: Self) -> bool:
         assert self.table.decision is not None

@@ -7,7 +7,6 @@ import numpy as np
 from sqlalchemy import func, select
 
 from tablelaw.analysis.rough.blocks import Blocks
-from tablelaw.analysis.rough.granules import refined_by
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.findings.decisions import InconsistentRow
 from tablelaw.sources.row_keys import row_key_columns, to_row_key
@@ -51,10 +50,9 @@ def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[Inconsis
 
 
 def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:
-    name = row_key_columns(table.snapshot)
-    rows, fetched = table.rows(name)
-    granules = refined_by(Blocks.whole(rows, decision, table.budget), table.conditions)
-    outcome, parts = rows.columns[decision], fetched.columns[-len(name) :]
+    rows, parts = table.rows(row_key_columns(table.snapshot))
+    granules = Blocks.whole(rows, decision, table.budget).refined(table.conditions)
+    outcome = rows.columns[decision]
     return [
         InconsistentRow(
             to_row_key(table.snapshot, (part[row].as_py() for part in parts)),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
-from sqlalchemy import and_, column, literal, literal_column, null, or_, select, true
+from sqlalchemy import and_, column, literal, null, or_, select, true
 
 from tablelaw.analysis.rough.rules import ValueRule
 from tablelaw.engines.decisions.scales import Scale
@@ -82,7 +82,7 @@ class Speller:
         return f"({self._sql(or_(test, cell.is_(None)))})" if wildcard else self._sql(test)
 
     def _sql(self, expression: Expression) -> str:
-        query = select(literal_column("1")).order_by(expression)
+        query = select(literal(1)).order_by(expression)
         return self._table.snapshot.sql(query).partition("ORDER BY ")[2]
 
 

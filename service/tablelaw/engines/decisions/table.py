@@ -1,26 +1,26 @@
 """A decision table in a source, and the reading of its classes into memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from sqlalchemy import Select, Subquery, func, literal, select
 
 from tablelaw.analysis.kernels import in_threads
-from tablelaw.analysis.rough.classes import NULL, Classes, Values
+from tablelaw.analysis.rough.classes import Classes
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.scales import Scale
-from tablelaw.engines.hybrid.encoding import as_numpy, encode
+from tablelaw.engines.decisions.values import ValueReader
+from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
 # What a class takes while it is read and refined, and more for each of its columns.
 _BYTES_PER_CLASS = 250
-_BYTES_PER_VALUE = 16
+_BYTES_PER_VALUE = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +62,16 @@ class DecisionTable:
         query = query.group_by(*map(self.value, names))
         if min_rows > 1:
             query = query.having(func.count() >= min_rows)
-        fetched = self._fetch(query, len(names), self.row_count // min_rows)
-        return self._encoded(names, fetched)
+        self._require_room(query, len(names), self.row_count // min_rows)
+        return self._encoded(names, self.snapshot.batches(query))
 
-    def rows(self, extra: Sequence[Expression]) -> tuple[Classes, pa.Table]:
+    def rows(self, extra: Sequence[Expression]) -> tuple[Classes, list[pa.ChunkedArray]]:
         """Read each row as a class of its own, in the order of the row key, with more values."""
-        one = literal(1).label("size")
-        query = self.select(*self._fields(self.columns), one, *extra)
-        query = query.order_by(*self.snapshot.row_key.values())
-        fetched = self._fetch(query, len(self.columns) + len(extra), self.row_count)
-        return self._encoded(self.columns, fetched), fetched
+        query = self.select(*self._fields(self.columns), literal(1).label("size"), *extra)
+        self._require_room(query, len(self.columns) + len(extra), self.row_count)
+        batches = list(self.snapshot.batches(query.order_by(*self.snapshot.row_key.values())))
+        extras = pa.Table.from_batches(batches).columns[-len(extra) :]
+        return self._encoded(self.columns, batches), extras
 
     def _fields(self, names: Sequence[str]) -> list[Expression]:
         """Each column's canonical value, and its text unless that is plain from the value."""
@@ -85,55 +85,28 @@ class DecisionTable:
                 fields.append(scale.text(self.snapshot, value).label(f"text{place}"))
         return fields
 
-    def _fetch(self, query: Select[Any], width: int, most_rows: int) -> pa.Table | None:
+    def _require_room(self, query: Select[Any], width: int, most_rows: int) -> None:
         room = self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE)
         if most_rows > room:
-            counted = query.with_only_columns(literal(1)).order_by(None).subquery()
+            counted = query.with_only_columns(literal(1)).subquery()
             [(count,)] = self.snapshot.rows(select(func.count()).select_from(counted))
             if count > room:
                 raise MemoryLimitError(
                     f"{count:,} different rows do not fit the memory limit. "
                     "Raise limits.memory, name fewer conditions or cut them into intervals."
                 )
-        batches = []
-        for batch in self.snapshot.batches(query):
+
+    def _encoded(self, names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Classes:
+        readers = [ValueReader(self.scales[name]) for name in names]
+        sizes = [np.empty(0, np.int64)]
+
+        def add(batch: pa.RecordBatch, place: int) -> None:
+            value, text = f"value{place}", f"text{place}"
+            readers[place].add(batch[value], batch[text if text in batch.schema.names else value])
+
+        for batch in batches:
             self.budget.require_memory(batch.nbytes)
-            batches.append(batch)
-        return pa.Table.from_batches(batches) if batches else None
-
-    def _encoded(self, names: Sequence[str], fetched: pa.Table | None) -> Classes:
-        if fetched is None:
-            nothing = Values(np.empty(0, np.int32), 1, str)
-            return Classes(dict.fromkeys(names, nothing), np.empty(0, np.int64), self.wildcard)
-
-        def values(place: int) -> Values:
-            text = f"text{place}" if f"text{place}" in fetched.column_names else f"value{place}"
-            return _values(self.scales[names[place]], fetched[f"value{place}"], fetched[text])
-
-        columns = in_threads(values, range(len(names)), self.budget)
-        sizes = [as_numpy(chunk, np.int64) for chunk in fetched["size"].cast(pa.int64()).chunks]
+            in_threads(partial(add, batch), range(len(names)), self.budget)
+            sizes.append(np.array(as_numpy(batch["size"].cast(pa.int64()), np.int64)))
+        columns = in_threads(ValueReader.values, readers, self.budget)
         return Classes(dict(zip(names, columns, strict=True)), np.concatenate(sizes), self.wildcard)
-
-
-def _values(scale: Scale, canonical: pa.ChunkedArray, texts: pa.ChunkedArray) -> Values:
-    """Number the values in rising order, so that no result depends on the order of the rows."""
-    codes = encode(canonical)
-    example = np.zeros(codes.max() + 1, np.int64)
-    example[codes] = np.arange(len(codes))
-    places = pa.Array.from_buffers(pa.int64(), len(example) - 1, [None, pa.py_buffer(example[1:])])
-    labels = texts.take(places)
-    spelled_numbers = scale.numeric and not pa.types.is_integer(labels.type)
-    order = pc.sort_indices(labels.cast(pa.float64()) if spelled_numbers else labels)
-    labels = labels.take(order)
-    renumbered = np.zeros(len(example), np.int32)
-    if len(order):
-        renumbered[as_numpy(order, np.int64) + 1] = np.arange(1, len(example))
-
-    @cache
-    def label(code: int) -> str | None:
-        if code == NULL:
-            return None
-        value = labels[code - 1].as_py()
-        return str(value) if scale.cuts is None else scale.intervals[value]
-
-    return Values(renumbered[codes], len(example), label)
