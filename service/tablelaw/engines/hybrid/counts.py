@@ -15,7 +15,7 @@ from tablelaw.engines.hybrid.packing import pack_rows, unpack
 from tablelaw.engines.hybrid.partitions import PackedRows
 from tablelaw.engines.hybrid.scanning import Scanner
 
-_BYTES_PER_DEPENDENCY = 300
+_DEPENDENCIES_PER_STEP = 1 << 16
 _ENDLESS_SLACK = 1 << 62
 # Accepting a dependency yields its sums. On smaller tables a second count beats looking them up.
 _REMEMBERED_FROM_ROWS = 5000
@@ -63,22 +63,16 @@ class HybridCounts:
         *,
         ignore_nulls: bool = False,
     ) -> Verdicts:
-        width = len(self.columns)
-        self._budget.require_memory(_BYTES_PER_DEPENDENCY * column_sets.sizes(dependents).sum())
-        allowances = np.broadcast_to(max_violating_rows, width + 1).astype(np.int64)
-        owners, columns = column_sets.entries(dependents)
-        scanned = self._scanner.run(
-            determinants, owners, columns, allowances[columns], ignore_nulls
-        )
-        owners, columns = owners[scanned.accepted], columns[scanned.accepted]
-        if self.rows >= _REMEMBERED_FROM_ROWS:
-            labels = _labels(determinants[owners], columns, ignore_nulls)
-            self._remembered.update(zip(labels, scanned.sums[scanned.accepted], strict=True))
-        accepted = np.zeros((len(determinants), width + 1), dtype=np.bool_)
-        accepted[owners, columns] = True
-        exact = not ignore_nulls and not allowances.any()
-        pairs = scanned.witnesses[~scanned.accepted & exact]
-        return Verdicts(column_sets.from_flags(accepted), self._agree_sets(pairs))
+        allowances = np.broadcast_to(max_violating_rows, len(self.columns) + 1).astype(np.int64)
+        asked = np.cumsum(column_sets.sizes(dependents))
+        steps = np.flatnonzero(np.diff(asked // _DEPENDENCIES_PER_STEP)) + 1
+        verdicts = [
+            self._judge_step(some, their_dependents, allowances, ignore_nulls)
+            for some, their_dependents in zip(
+                np.split(determinants, steps), np.split(dependents, steps), strict=True
+            )
+        ]
+        return Verdicts(*map(np.concatenate, zip(*verdicts, strict=True)))
 
     def class_sums(
         self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False
@@ -101,6 +95,29 @@ class HybridCounts:
             impure_rn=sums[partitions.RN],
             dependent_squares=squares,
         )
+
+    def _judge_step(
+        self,
+        determinants: ColumnSets,
+        dependents: ColumnSets,
+        allowances: Integers,
+        ignore_nulls: bool,
+    ) -> tuple[ColumnSets, ColumnSets]:
+        owners, columns = column_sets.entries(dependents)
+        scanned = self._scanner.run(
+            determinants, owners, columns, allowances[columns], ignore_nulls
+        )
+        owners, columns = owners[scanned.accepted], columns[scanned.accepted]
+        if len(self._remembered) > _DEPENDENCIES_PER_STEP:
+            self._remembered.clear()
+        if self.rows >= _REMEMBERED_FROM_ROWS:
+            labels = _labels(determinants[owners], columns, ignore_nulls)
+            self._remembered.update(zip(labels, scanned.sums[scanned.accepted], strict=True))
+        accepted = np.zeros((len(determinants), len(allowances)), dtype=np.bool_)
+        accepted[owners, columns] = True
+        exact = not ignore_nulls and not allowances.any()
+        pairs = scanned.witnesses[~scanned.accepted & exact]
+        return column_sets.from_flags(accepted), self._agree_sets(pairs)
 
     def _stripped_sums(
         self, determinants: ColumnSets, dependents: Integers, ignore_nulls: bool

@@ -15,6 +15,7 @@ from tablelaw.engines.hybrid import partitions
 from tablelaw.engines.hybrid.partitions import PackedRows, Partition, Scratch, Work
 
 _NO_CODE = -1
+_BYTES_PER_DEPENDENCY = 300
 # Work is split between threads only above this many rows times dependencies.
 _SMALLEST_SHARE = 1 << 18
 
@@ -38,6 +39,7 @@ class Scanner:
         self._width = len(columns)
         self._nullable = {place for place, column in enumerate(columns) if column.null_count}
         self._coarsest_first = np.append(np.argsort(-squares, kind="stable"), self._width)
+        self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
         self._roots: dict[tuple[int, int], Partition] = {}
         self._per_thread = threading.local()
 
@@ -50,6 +52,7 @@ class Scanner:
         ignore_nulls: bool,
     ) -> Scanned:
         """Count each `determinants[owners[i]] → dependents[i]` until it is past `slack[i]`."""
+        self._budget.require_memory(_BYTES_PER_DEPENDENCY * len(owners))
         columns, starts, ends = self._paths(determinants)
         order = np.argsort(starts[owners], kind="stable")
         work = Work(
@@ -102,6 +105,7 @@ class Scanner:
             for first in range(start, end, step)
         ]
         depth = int((work.ends - work.starts).max())
+        self._budget.require_memory(4 * CORES * depth * self._largest_class[firsts].max())
 
         def scan(task: tuple[Partition, Work]) -> None:
             scratch, halted = self._scratch(depth), self._budget.halted
