@@ -23,6 +23,8 @@ _USUAL_QUANTILE = 0.8
 _ENOUGH_NEIGHBOURS = 8
 _ENOUGH_ROWS = 1000
 _LADDER = np.append(0, 2 ** (np.arange(-256, 512) / 4))
+_USUAL_WEIGHT = 1.5
+_MANY_NEIGHBOURS = 64
 _ROWS_PER_STEP = 1 << 16
 
 
@@ -39,7 +41,7 @@ class Deviations:
     """The rows on each rung of the ladder."""
 
     def scores(self, tolerance: float, usual_spread: float) -> Floats:
-        floors = usual_spread * 2 / np.sqrt(1 + self.neighbours / _ENOUGH_NEIGHBOURS)
+        floors = usual_spread * _USUAL_WEIGHT / np.sqrt(1 + self.neighbours / _MANY_NEIGHBOURS)
         spreads = np.maximum(self.spreads, np.maximum(floors, tolerance) * self.units)
         with np.errstate(all="ignore"):
             return np.where(self.impacts > 0, np.minimum(self.impacts / spreads, MAX_SCORE), 0)

@@ -3,41 +3,26 @@
 The query is for people to run. It visits pairs one by one, which the audit itself never does.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from fractions import Fraction
-from functools import reduce
-from math import floor
-from operator import add
+from operator import eq, lt
 from typing import Any
 
-from sqlalchemy import (
-    FromClause,
-    Integer,
-    Numeric,
-    Select,
-    and_,
-    cast,
-    func,
-    literal,
-    or_,
-    select,
-    true,
-)
+from sqlalchemy import CTE, Select, and_, func, or_, select, true
 
 from tablelaw.budget import Budget
 from tablelaw.config.audits import AuditSettings, ToleranceSettings
 from tablelaw.engines.audits.columns import read_axes
 from tablelaw.engines.audits.plan import plan_audit, reading_of
-from tablelaw.engines.audits.readings import DuckType, Reading
+from tablelaw.engines.audits.readings import Reading
+from tablelaw.engines.audits.spans import exact_value, span
 from tablelaw.findings.identity import RowKey, Subject
+from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Expression, Snapshot
 
 Query = Select[*tuple[Any, ...]]
 
-# The most decimal places that a DuckDB value of each kind is spelled with.
-_PLACES = {"float": 345, "decimal": 38}
-_SPARK_NUMBER = Numeric(32, 12)
+_ENDS = ("from", "to")
 
 
 def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: str) -> Query:
@@ -81,88 +66,74 @@ def _pairs_query(
     """The last reading is the dependent. Without `known`, missing values agree with each other."""
     values = {reading.name: snapshot.relation.c[reading.name] for reading in readings}
     shown = {**snapshot.row_key, **values}
-    place = func.row_number().over(order_by=list((snapshot.row_key or values).values()))
-    columns = [place.label("place")]
-    columns += [value.label(f"shown_{index}") for index, value in enumerate(shown.values())]
-    for index, reading in enumerate(readings):
-        columns += [part.label(f"{n}_{index}") for n, part in _window(snapshot, reading).items()]
-    rows = select(*columns).where(*known or ()).cte("compared")
-    left, right = rows.alias("one"), rows.alias("other")
-    *close, agrees = (_close(left, right, i, known is None) for i in range(len(readings)))
-    output = (
-        side.c[f"shown_{index}"].label(f"{prefix}_{name}")
-        for prefix, side in (("left", left), ("right", right))
-        for index, name in enumerate(shown)
+    labels = _Labels(shown)
+    rows = _with_spans(snapshot, readings, shown, labels, known or [])
+    one, other = rows.alias("one"), rows.alias("other")
+
+    def both(name: str, role: str) -> tuple[Expression, Expression]:
+        return one.c[labels.of(name, role)], other.c[labels.of(name, role)]
+
+    def close(reading: Reading) -> Expression:
+        if not _is_ranged(reading):
+            return eq(*both(reading.name, "class"))
+        starts, stops = (both(reading.name, role) for role in _ENDS)
+        overlap = and_(starts[0] <= stops[1], starts[1] <= stops[0])
+        return or_(overlap, and_(*(s.is_(None) for s in starts))) if known is None else overlap
+
+    *near, agrees = map(close, readings)
+    sides = {"left": one, "right": other}
+    output = (side.c[n].label(f"{prefix}_{n}") for prefix, side in sides.items() for n in shown)
+    pairs = one.join(other, and_(*near, true()))
+    return (
+        select(*output).select_from(pairs).where(lt(*both("row", "place")), agrees.is_not(true()))
     )
-    pairs = left.join(right, and_(*close, left.c.place < right.c.place))
-    return select(*output).select_from(pairs).where(agrees.is_not(true()))
 
 
-def _close(left: FromClause, right: FromClause, index: int, maybe_missing: bool) -> Expression:
-    value, low, high = (f"{name}_{index}" for name in ("value", "low", "high"))
-    if low not in left.c:
-        return left.c[value] == right.c[value]
-    # A relative tolerance is a share of the larger number, whichever that is.
-    close = or_(
-        *(a.c[value].between(b.c[low], b.c[high]) for a, b in ((left, right), (right, left)))
-    )
-    if maybe_missing:
-        return or_(close, and_(left.c[value].is_(None), right.c[value].is_(None)))
-    return close
+def _is_ranged(reading: Reading) -> bool:
+    return reading.tolerance is not None and reading.tolerance.amount > 0
 
 
-def _window(snapshot: Snapshot, reading: Reading) -> dict[str, Expression]:
-    """A row's value and, unless it must be equal, the exact range that its tolerance spans."""
-    tolerance = reading.tolerance
-    if tolerance is None:
-        return {"value": func.dense_rank().over(order_by=snapshot.relation.c[reading.name])}
-    number = reading.number(snapshot)
-    if not tolerance.amount:
-        return {"value": func.dense_rank().over(order_by=number)}
-    text = snapshot.as_text(reading.name, number)
-    amount = tolerance.amount * (1 if tolerance.relative else 10**reading.scale)
-    if snapshot.dialect == "duckdb":
-        value, slack = _as_bignums(
-            text, _PLACES.get(reading.column.kind, 0), amount, tolerance.relative
+def _with_spans(
+    snapshot: Snapshot,
+    readings: Sequence[Reading],
+    shown: Mapping[str, Expression],
+    labels: "_Labels",
+    known: list[Expression],
+) -> CTE:
+    """The rows, each with its place, and a span or a class for each reading."""
+    place = func.row_number().over(order_by=list((snapshot.row_key or shown).values()))
+    columns = [value.label(name) for name, value in shown.items()]
+    columns.append(place.label(labels.of("row", "place")))
+    for reading in readings:
+        if _is_ranged(reading):
+            columns.append(exact_value(snapshot, reading).label(labels.of(reading.name, "exact")))
+        else:
+            value = shown[reading.name] if reading.tolerance is None else reading.number(snapshot)
+            columns.append(
+                func.dense_rank().over(order_by=value).label(labels.of(reading.name, "class"))
+            )
+    numbered = select(*columns).where(*known).cte("numbered")
+    ends = (
+        end.label(labels.of(r.name, role))
+        for r in filter(_is_ranged, readings)
+        for role, end in zip(
+            _ENDS, span(snapshot, r, numbered.c[labels.of(r.name, "exact")]), strict=True
         )
-    else:
-        value = cast(text, Numeric() if snapshot.dialect == "postgres" else _SPARK_NUMBER)
-        digits, places = _decimal_digits(amount)
-        slack = literal(Decimal(f"{digits}e-{places}"))
-        slack = slack * func.abs(value) if tolerance.relative else slack
-    return {"value": value, "low": value - slack, "high": value + slack}
+    )
+    return select(numbered, *ends).cte("spans")
 
 
-def _as_bignums(
-    text: Expression, places: int, amount: Fraction, relative: bool
-) -> tuple[Expression, Expression]:
-    """A value and its slack as integers of one scale.
+class _Labels:
+    """Names for the query's own columns, after the table's but distinct from them."""
 
-    DuckDB 2.0's only unbounded number adds but does not multiply, so digits are shifted as text.
-    """
-    bignum = DuckType("BIGNUM")
-    mantissa = func.split_part(text, "e", 1)
-    exponent = cast(func.nullif(func.split_part(text, "e", 2), ""), Integer)
-    zeros = func.coalesce(exponent, 0) - func.length(func.split_part(mantissa, ".", 2)) + places
-    digits = func.replace(mantissa, ".", "")
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = list(taken)
+        self._given: dict[tuple[str, str], str] = {}
 
-    def shifted(number: Expression, power: int) -> Expression:
-        return cast(number.op("||")(func.repeat("0", zeros + power)), bignum)
-
-    if not relative:
-        return shifted(digits, 0), cast(literal(str(floor(amount * 10**places))), bignum)
-    share, share_places = _decimal_digits(amount)
-    terms = [
-        shifted(func.ltrim(digits, "-"), power)
-        for power, digit in enumerate(reversed(str(share)))
-        for _ in range(int(digit))
-    ]
-    return shifted(digits, share_places), reduce(add, terms)
-
-
-def _decimal_digits(amount: Fraction) -> tuple[int, int]:
-    """A decimal fraction as an integer, and the places by which to shift it."""
-    places = 0
-    while (amount * 10**places).denominator > 1:
-        places += 1
-    return int(amount * 10**places), places
+    def of(self, name: str, role: str) -> str:
+        if (name, role) not in self._given:
+            # Postgres cuts names at 63 bytes.
+            stem = name.encode()[:40].decode(errors="ignore")
+            taken = [*self._taken, *self._given.values()]
+            self._given[name, role] = unused_name(f"{stem}_{role}", taken)
+        return self._given[name, role]

@@ -15,6 +15,7 @@ from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
 from tablelaw.analysis.counts import Floats
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading, double
+from tablelaw.engines.pushdown.queries import hashed
 from tablelaw.errors import SourceError
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -72,8 +73,6 @@ def _directions(snapshot: Snapshot, plan: AuditPlan) -> Iterator[Direction]:
         if reading.tolerance is not None:
             yield Direction.along(snapshot, reading)
             continue
-        from tablelaw.engines.pushdown.queries import hashed
-
         coordinate = cast(hashed(snapshot, snapshot.relation.c[reading.name]), Double)
         # Postgres can group a few types that it cannot hash.
         with suppress(SourceError):

@@ -1,0 +1,124 @@
+import random
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablelaw.config.tables import DiscoverySettings
+from tablelaw.engines.audits.explaining import agree_set, dependency_pairs_query
+from tablelaw.jobs.tolerance import discover_tolerance
+from tests.support import audit_oracle as oracle
+from tests.support.audits import MONTHS, audit, stored_pairs
+from tests.support.oracle import minimal_sets
+from tests.support.tables import open_table
+
+FIVE_COLUMNS = {
+    "A": [2.5, 2.51, 3.6, 3.65],
+    "B": [18, 18, 20, 20],
+    "C": [160, 160.5, 320, 323],
+    "D": [19, 21, 22, 20],
+    "E": [18, 20, 20, 18],
+}
+POOLS = [[95, 100, 104, 108, 200], [0.95, 1.0, -1.0, 0.0], ["a", "b", "c"], [1, 2]]
+
+
+def discover(table, tolerance, **more):
+    search = {"keep": "all", "max_error": 0, "max_lhs": 0, "tolerance": tolerance, **more}
+    return discover_tolerance(table, DiscoverySettings.checked(search))
+
+
+def by_columns(found):
+    return {(each.determinant, each.dependent): each for each in found.dependencies}
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(2, 14))
+    pools = draw(st.lists(st.sampled_from(POOLS), min_size=2, max_size=5))
+    return {
+        f"c{index}": draw(st.lists(st.sampled_from([*pool, None]), min_size=rows, max_size=rows))
+        for index, pool in enumerate(pools)
+    }
+
+
+@given(tables(), st.sampled_from(["0", "0.05"]), st.sampled_from(["0", "0.25"]))
+def test_discovery_equals_a_comparison_of_all_pairs(database, columns, level, max_error):
+    agreeing = oracle.agree_sets(columns, level)
+    allowance = int(Fraction(max_error) * len(columns["c0"]))
+    expected = [oracle.minimal_dependencies(columns, agreeing, a) for a in (0, allowance)]
+    keys = minimal_sets(columns, lambda x: oracle.closure(columns, agreeing, x) == set(columns))
+
+    with open_table(database, database.load("t", **columns)) as table:
+        found = discover(table, level, max_error=max_error)
+        for each in sorted(found.dependencies, key=lambda each: -each.violating_pairs)[:2]:
+            query = dependency_pairs_query(table.snapshot, each.subject, each.tolerance)
+            assert len(table.snapshot.rows(query)) == each.violating_pairs
+
+    assert set(by_columns(found)) == expected[0] | expected[1]
+    assert sorted(key.columns for key in found.keys) == sorted(keys)
+    for (x, y), each in by_columns(found).items():
+        near = [agreed for agreed in agreeing.values() if set(x) <= agreed]
+        assert each.close_pairs == len(near)
+        assert each.violating_pairs == sum(y not in agreed for agreed in near)
+        assert each.violating_rows == oracle.rows_set_aside(columns, agreeing, x, y)
+        assert set(each.closure) == oracle.closure(columns, agreeing, x)
+
+
+def test_closures_and_keys_follow_from_the_table(database, engine):
+    with open_table(database, database.load("t", **FIVE_COLUMNS), engine) as table:
+        found = discover(table, "0.05")
+
+    assert by_columns(found)[("A",), "C"].closure == ("A", "B", "C")
+    assert by_columns(found)[("E",), "D"].close_pairs == 2
+    assert sorted("".join(k.columns) for k in found.keys) == ["AD", "AE", "BD", "BE", "CD", "CE"]
+
+
+def test_two_determinants_hold_for_one_dependent_and_not_another(database):
+    name = database.load("t", id=[1, 2, 3, 4], **FIVE_COLUMNS)
+    with open_table(database, name, key=["id"]) as table:
+        holds, fails = (audit(table, ["A", "B"], y, tolerance="0.05") for y in "CE")
+
+    assert (holds.close_pairs, holds.violating_pairs) == (2, 0)
+    assert stored_pairs(fails) == [(1, 2), (3, 4)]
+
+
+@pytest.mark.parametrize(("level", "holds"), [("0.005", True), ("0.05", False), ("0.5", True)])
+def test_one_level_says_nothing_about_another(database, level, holds):
+    with open_table(database, database.load("t", X=[100, 101], Y=[1, 2])) as table:
+        assert any(d.dependent == "Y" for d in discover(table, level).dependencies) == holds
+
+
+def test_the_agree_set_of_a_pair_of_months(database):
+    costs = ("total_cost", "material_cost", "wages", "vat")
+    with open_table(database, database.load("t", **MONTHS), key=["month"]) as table:
+
+        def agreed(one, other, level):
+            keys = {"month": one}, {"month": other}
+            return agree_set(table.snapshot, keys, Decimal(level), {}, table.budget)
+
+        assert agreed(1, 2, "0.01") == agreed(2, 3, "0.011") == ()
+        assert agreed(3, 4, "0.01") == agreed(1, 2, "0.011") == costs
+        assert agreed(3, 5, "0.01") == agreed(4, 5, "0.011") == ("total_cost", "wages")
+        assert agreed(5, 6, "0.01") is None
+
+
+def test_useful_keeps_a_rule_that_a_few_rows_break_and_drops_chance(database):
+    chance = random.Random(3)
+    net = [chance.uniform(100, 200) for _ in range(600)]
+    gross = [value * (1.25 if row % 100 else 3) for row, value in enumerate(net)]
+    noise = [chance.lognormvariate(0, 2) for _ in net]
+    name = database.load("t", code=[f"c{n}" for n in range(600)], net=net, gross=gross, noise=noise)
+    with open_table(database, name) as table:
+        found = by_columns(discover(table, "0.01", keep="useful", max_error="0.05"))
+
+    assert set(found) == {(("net",), "gross"), (("gross",), "net")}
+    assert found[("net",), "gross"].violating_rows == 6
+
+
+def test_one_row_has_no_dependencies(database):
+    with open_table(database, database.load("t", x=[1], y=[2])) as table:
+        found = discover(table, "0.01")
+
+    assert not found.dependencies and not found.keys
