@@ -51,7 +51,7 @@ def accept(
     if found.violating_rows and not threshold:
         _say(
             f"The last run found {counted(found.violating_rows, 'row')} against it, so the next"
-            " will fail. Mend or mute them, or accept it again with --max-error."
+            " will fail. Mend them, mute them after that run, or give --max-error."
         )
 
 

@@ -198,8 +198,8 @@ def _news(
     if made is None or made["verdict"]:
         return "broken", failing
     unseen = offenders.c.first_seen_at == attempt.finished_at
-    muted = muting.is_muted(checks.c.finding_id, offenders.c.fingerprint)
-    query = select(func.count()).join_from(checks, offenders).where(unseen, ~muted)
+    is_open = muting.triage(checks.c.finding_id, offenders.c.fingerprint) == "open"
+    query = select(func.count()).join_from(checks, offenders).where(unseen, is_open)
     new_rows = attempt.connection.scalar(query.where(checks.c.check_id == row["check_id"]))
     if new_rows or row["open_rows"] > made["open_rows"]:
         return "worse", f"{failing}, {new_rows:,} new" if new_rows else failing

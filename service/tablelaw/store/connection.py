@@ -97,4 +97,4 @@ def _backend(url: str, create: bool) -> Backend:
         from tablelaw.store.postgres import PostgresBackend
 
         return PostgresBackend(url)
-    raise UsageError("Write the store as sqlite:///path/to/store.sqlite or as postgresql://....")
+    raise UsageError("Write the store as sqlite:///store.sqlite or postgresql://host/database.")

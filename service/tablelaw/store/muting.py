@@ -43,12 +43,20 @@ def triage(finding_id: ColumnElement[str], fingerprint: ColumnElement[str]) -> C
     return case((is_muted(finding_id, fingerprint), "muted"), else_="open")
 
 
+# One look-up for each row. As a join, stale statistics could make Postgres compare every row with
+# every mute.
+_row_mute = (
+    select(mutes.c.fingerprint)
+    .where(mutes.c.finding_id == checks.c.finding_id, in_force)
+    .where(mutes.c.fingerprint == offenders.c.fingerprint)
+    .correlate_except(mutes)
+    .scalar_subquery()
+)
 # Only stored rows can be muted, so those past a cap always stay open.
 muted_rows = (
     select(func.count())
-    .select_from(offenders.join(mutes, mutes.c.fingerprint == offenders.c.fingerprint))
-    .where(offenders.c.check_id == checks.c.check_id, mutes.c.finding_id == checks.c.finding_id)
-    .where(in_force)
+    .select_from(offenders)
+    .where(offenders.c.check_id == checks.c.check_id, _row_mute.is_not(None))
     .correlate(checks)
     .scalar_subquery()
 )

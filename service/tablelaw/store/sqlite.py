@@ -61,6 +61,8 @@ class SqliteBackend:
         connection = sqlite3.connect(
             self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
+        # ATTACH in a user's query would create a file, even when read-only.
+        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         connection.execute("PRAGMA cache_size = -32000")
         if connection.execute("PRAGMA page_count").fetchone() == (0,):
             _use_write_ahead_log(connection)
