@@ -234,3 +234,23 @@ def test_a_wide_table_of_keys_gives_nothing_else():
     found = useful({f"c{n}": [1, 2, 3] for n in range(900)})
 
     assert (len(found.keys), len(found.dependencies), found.observations) == (900, 0, [])
+
+
+@pytest.mark.parametrize("max_error", ["0", "0.05"])
+def test_a_rule_and_a_key_of_five_columns_are_found_without_a_limit(max_error):
+    rows = range(6000)
+    digits = {f"d{n}": [row // 4**n % 4 for row in rows] for n in range(5)}
+    table = {
+        **digits,
+        "check": [sum(row) % 4 + 4 * row[0] for row in zip(*digits.values(), strict=True)],
+    }
+    table["noise"] = drawn(3, 1, rows)
+    grid = {name: values[:1024] for name, values in digits.items()}
+
+    assert "d0, d1, d2, d3, d4 → check" in labels(useful({**table, "id": [*rows]}, max_error, 0))
+    assert keys(useful(grid, max_error, 0)) == {tuple(grid): 0}
+    assert keys(useful(grid, max_error, 4)) == {}
+
+
+def test_one_row_proves_not_even_a_declared_key():
+    assert keys(useful({"id": [1]}, declared_keys=[(0,)])) == {}

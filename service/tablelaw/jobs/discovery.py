@@ -8,7 +8,7 @@ import numpy as np
 
 from tablelaw.analysis.counts import Counts
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.complete import discover_all
+from tablelaw.analysis.discovery.complete import AllMinimal, discover_all
 from tablelaw.analysis.discovery.measures import DependencyTable
 from tablelaw.analysis.tracking import remeasure
 from tablelaw.analysis.useful.selection import Useful, discover_useful
@@ -52,6 +52,7 @@ def discover(
     """Raise a LimitError only if the budget ran out before the search could start."""
     snapshot = table.snapshot
     counts = table.counts(table.profiled_columns)
+    found: AllMinimal | Useful
     with table.budget.running(_SEARCH_SHARE):
         if settings.keep == "all":
             found = discover_all(counts, settings.max_error, settings.max_lhs, table.budget)

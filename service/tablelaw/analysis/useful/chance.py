@@ -10,7 +10,6 @@ from tablelaw.analysis.discovery.measures import DependencyTable, dependency_tab
 
 SMALL_TABLE_ROWS = 30
 """With fewer rows nothing can be told from chance, so the simplest exact rules are believed."""
-MIN_SUPPORT = 0.2
 FULL_SUPPORT = 0.9
 MAX_RIVALS = 3
 """Of more keys than this, or determinants of one size for one dependent, none stands out."""
@@ -68,6 +67,11 @@ def weigh(counts: Counts, determinants: ColumnSets, dependents: Integers, copies
         clustered=(table.violating_rows >= _MIN_CLUSTER_ROWS)
         & (_CLUSTERING * (sums.rows - sums.pure_rows) < impure_by_chance),
     )
+
+
+def needed_support(size: int) -> float:
+    """Enough columns fit anything once they leave most rows alone in their class."""
+    return 0.2 if size < 3 else 0.5 if size == 3 else FULL_SUPPORT
 
 
 def needed_surprise(size: int, width: int) -> float:

@@ -1,6 +1,6 @@
 """Which of the dependencies that stay within the allowance are rules."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from decimal import Decimal
 
 import numpy as np
@@ -10,8 +10,8 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.measures import DependencyTable, allowance
 from tablelaw.analysis.useful.chance import (
     FULL_SUPPORT,
-    MIN_SUPPORT,
     Evidence,
+    needed_support,
     needed_surprise,
     weigh,
 )
@@ -74,7 +74,7 @@ class DependencySieve:
         table = found.table
         plausible = (
             accepted(table, self._max_error)
-            & (found.support >= MIN_SUPPORT)
+            & (found.support >= needed_support(size))
             & found.significant(size, self._width)
         )
         useful = plausible & self._close_enough(found, size)
@@ -86,7 +86,7 @@ class DependencySieve:
         else:
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])
-        settled: Flags = (table.violating_rows == 0) | (found.support < MIN_SUPPORT)
+        settled: Flags = (table.violating_rows == 0) | (found.support < needed_support(size + 1))
         return settled
 
     def _close_enough(self, found: Evidence, size: int) -> Flags:
@@ -125,14 +125,14 @@ class DependencySieve:
             & (surprise >= needed_surprise(size, self._width))
             & (mended > set_aside)
         )
-        every: Flags = needed.reshape(-1, size).all(axis=1)
-        return every
+        return np.bincount(owners[~needed], minlength=len(chosen)) == 0
 
 
 def accepted(table: DependencyTable, max_error: Decimal) -> Flags:
     """Apply the threshold to the rows that each dependency compares."""
-    allowed: Sequence[int] = [allowance(max_error, rows) for rows in table.compared_rows.tolist()]
-    return table.violating_rows <= np.array(allowed, dtype=np.int64)
+    compared, places = np.unique(table.compared_rows, return_inverse=True)
+    allowed = np.array([allowance(max_error, rows) for rows in compared.tolist()], dtype=np.int64)
+    return table.violating_rows <= allowed[places]
 
 
 def _as_noisy_as_its_peers(found: Evidence, useful: Flags) -> Flags:

@@ -18,7 +18,7 @@ _GAIN = 5
 
 
 class KeySieve:
-    """Takes the nearly unique sets of a search, smallest first."""
+    """Takes the sets of a search, smallest first."""
 
     def __init__(self, counts: Counts, max_error: Decimal, continuous: Collection[int]) -> None:
         """Among `continuous` values, such as amounts and instants, few repeats are no sign."""
@@ -37,18 +37,20 @@ class KeySieve:
 
     def declare(self, declared: Iterable[Columns]) -> None:
         """Keep the keys that the schema declares, which need no proof."""
-        self._declared = self._measure(column_sets.pack(declared, len(self._profiles)))
+        measured = self._measure(column_sets.pack(declared, len(self._profiles)))
+        self._declared = [key for key in measured if self._measured[key].compared_rows > 1]
 
-    def sift(self, sets: ColumnSets, size: int) -> Flags:
+    def sift(self, sets: ColumnSets, nearly_unique: Flags, size: int) -> Flags:
         """Keep the useful keys, and say for which sets no superset can be useful."""
         needed = needed_surprise(size, len(self._profiles))
         by_chance = self._duplicates_by_chance(sets)
-        wanted = (by_chance >= needed) | (self._counts.rows < SMALL_TABLE_ROWS)
-        completing = np.zeros_like(wanted)
+        completing = np.zeros(len(sets), dtype=np.bool_)
         for subset in column_sets.pack(self._inexact(), len(self._profiles)):
             completing |= (sets & subset == subset).all(axis=1)
-        chosen = np.flatnonzero(wanted | completing)
-        settled = np.ones(len(sets), dtype=np.bool_)
+        settled: Flags = (
+            (by_chance < needed) & ~completing & (self._counts.rows >= SMALL_TABLE_ROWS)
+        )
+        chosen = np.flatnonzero(nearly_unique & ~settled)
         for place, columns in zip(chosen, self._measure(sets[chosen]), strict=True):
             key = self._measured[columns]
             expected = min([by_chance[place], *self._left_by_chance(columns)])

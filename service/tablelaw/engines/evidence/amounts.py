@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import Numeric, case, cast, column, func, select
+from sqlalchemy import Numeric, Text, case, cast, column, func, select
 
 from tablelaw.analysis.amounts import AmountFormat, amount_format
 from tablelaw.analysis.counts import ColumnCounts
@@ -46,7 +46,7 @@ def _samples(snapshot: Snapshot, names: Sequence[str], skip_nulls: bool = False)
 
 def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:
     """What is no amount becomes NULL, since one stray value would otherwise fail each query."""
-    text = column(name)
+    text = column(name, Text)
     digits = func.translate(text, f"({found.decimal_mark}{found.ornaments}", "-.")
     number = case((text.regexp_match(found.pattern), cast(digits, Numeric(38, 6))))
     statement = snapshot.sql(select(number.label("amount")))

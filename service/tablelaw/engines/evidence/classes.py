@@ -32,50 +32,49 @@ def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Subq
 
 
 def impure_classes(
-    snapshot: Snapshot, subject: Subject, nulls: Nulls, mark: Expression | None = None
+    snapshot: Snapshot,
+    subject: Subject,
+    nulls: Nulls,
+    mark: Expression | None = None,
+    clarity: Clarity | None = None,
 ) -> Subquery:
-    """The classes with several values of the dependent.
+    """The classes with several values of the dependent; with `clarity`, only the clear ones.
 
     `expected` is the commonest value; a tie goes to the smallest, NULL last. It has `majority`
-    rows, among which `mark` is the least, and the next commonest has `rival` rows.
+    rows, among which `mark` is the least.
     """
-    query = _cells(snapshot, subject, nulls)
     marks = [] if mark is None else [func.min(mark).label("mark")]
-    cells = query.add_columns(*marks).subquery("cells")
+    cells = _cells(snapshot, subject, nulls).add_columns(*marks).subquery("cells")
     *determinant, value, size = cells.c[: len(subject.columns) + 2]
     order = [size.desc(), value.asc().nulls_last()]
+    rival = func.lead(size).over(partition_by=determinant, order_by=order).label("rival")
     ranked = select(
         *determinant,
-        func.sum(size)
-        .over(partition_by=determinant, order_by=order, rows=(None, None))
-        .label("size"),
+        func.sum(size).over(partition_by=determinant).label("size"),
         value.label("expected"),
         size.label("majority"),
-        *(cells.c[each.name] for each in marks),
-        func.lead(size).over(partition_by=determinant, order_by=order).label("rival"),
         func.row_number().over(partition_by=determinant, order_by=order).label("place"),
+        *(cells.c[each.name] for each in marks),
+        *([] if clarity is None else [rival]),
     ).subquery("ranked")
     # Postgres takes `= 1` to leave almost nothing, and would then join by a nested loop.
-    first = ranked.c.place < 2
-    return select(ranked).where(first, ranked.c.majority < ranked.c.size).subquery("classes")
+    impure = select(ranked).where(ranked.c.place < 2, ranked.c.majority < ranked.c.size)
+    return (impure if clarity is None else _clear(impure, clarity)).subquery("classes")
 
 
-def clear_classes(classes: Subquery, clarity: Clarity) -> Subquery:
-    """Those impure classes that have a clear majority; none, if too many others have not."""
-    size, majority, rival = classes.c.size, classes.c.majority, classes.c.rival
+def _clear(impure: Query, clarity: Clarity) -> Query:
+    """Keep the classes that have a clear majority; none, if too many others have not."""
+    own = impure.selected_columns
     clear = and_(
-        classes.c.expected.is_distinct_from(None),
-        majority * 2 > size,
-        or_(rival < 2, rival <= majority * clarity.rival_share),
+        own.expected.is_distinct_from(None),
+        own.majority * 2 > own.size,
+        or_(own.rival < 2, own.rival <= own.majority * clarity.rival_share),
     )
     # A class of two rows can have no majority, whatever the cause of its fault.
-    excess = case((size < 3, 0), (clear, 0), else_=1) - case(
-        (size > 2, clarity.divided_share), else_=0
-    )
-    judged = select(
-        classes, clear.label("clear"), func.sum(excess).over().label("excess")
-    ).subquery("judged")
-    return select(judged).where(judged.c.clear, judged.c.excess <= 1).subquery("clear_classes")
+    share = clarity.divided_share
+    excess = func.sum(case((own.size < 3, 0), (clear, -share), else_=1 - share)).over()
+    judged = impure.add_columns(clear.label("clear"), excess.label("excess")).subquery("judged")
+    return select(judged).where(judged.c.clear, judged.c.excess <= 1)
 
 
 def rows_of(snapshot: Snapshot, subject: Subject, classes: Subquery) -> FromClause:

@@ -13,7 +13,6 @@ from sqlalchemy import case, func, literal, not_, null, or_, select
 from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.evidence.classes import (
     Query,
-    clear_classes,
     columns_of,
     compared,
     has_value,
@@ -143,9 +142,7 @@ def _differing_rows(
 ) -> Query:
     """The violating rows, and the few others among which their witnesses are chosen."""
     mark = _witness_mark(snapshot)
-    classes = impure_classes(snapshot, subject, nulls, mark)
-    if clarity is not None:
-        classes = clear_classes(classes, clarity)
+    classes = impure_classes(snapshot, subject, nulls, mark, clarity)
     agrees = has_value(snapshot, columns_of(subject)[-1], classes.c.expected)
     offends = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
