@@ -43,10 +43,7 @@ count_ones: Callable[[Any], int] = intrinsic(_count_ones)
 def in_threads(
     function: Callable[[Item], Result], items: Iterable[Item], budget: Budget
 ) -> list[Result]:
-    """Map over all cores, in order, and raise if the budget ran out meanwhile. Do not nest it.
-
-    The calling thread only waits, so that Ctrl-C reaches it while kernels run.
-    """
+    """Map over all cores, in order, and raise if the budget ran out meanwhile. Do not nest it."""
     return in_background(function, items, budget)()
 
 
@@ -59,14 +56,10 @@ def in_background(
         budget.check()
         return function(item)
 
-    running = _pool().map(checked, items)
+    running = _pool(os.getpid()).map(checked, items)
 
     def wait() -> list[Result]:
-        try:
-            results = list(running)
-        except KeyboardInterrupt:
-            budget.stop()
-            raise
+        results = list(running)
         budget.check()
         return results
 
@@ -74,7 +67,8 @@ def in_background(
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def _pool(_process_id: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork does not copy threads."""
     return ThreadPoolExecutor(CORES, thread_name_prefix="tablelaw-kernel")
 
 

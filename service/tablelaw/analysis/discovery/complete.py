@@ -11,7 +11,8 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.equivalence import equivalent_columns, with_equivalents
 from tablelaw.analysis.discovery.lookahead import Lookahead
 from tablelaw.analysis.discovery.measures import DependencyTable, allowance, measure
-from tablelaw.analysis.discovery.search import MinimalSets, search_agree_sets, search_levels
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets
+from tablelaw.analysis.discovery.search import search_agree_sets, search_levels
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Key

@@ -11,7 +11,7 @@ import numpy as np
 
 from tablelaw.analysis.counts import ColumnSets, Counts, Integers
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.search import BYTES_PER_RESULT, MinimalSets
+from tablelaw.analysis.discovery.minimal_sets import BYTES_PER_RESULT, MinimalSets
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 

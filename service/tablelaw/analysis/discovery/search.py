@@ -4,7 +4,6 @@ It prunes by minimality alone. TANE's further rules lose dependencies once an er
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from tablelaw.analysis.counts import ColumnSets, Integers, Judge, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.hitting_sets import climb_hitting_sets
 from tablelaw.analysis.discovery.lattice import climb_lattice
+from tablelaw.analysis.discovery.minimal_sets import BYTES_PER_RESULT, MinimalSets
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -19,19 +19,6 @@ from tablelaw.errors import LimitError
 Allowed = Mapping[int, Iterable[int]]
 
 _DETERMINANTS_PER_BATCH = 1 << 15
-# What a result will take once it is measured and ranked.
-BYTES_PER_RESULT = 400
-
-
-@dataclass(frozen=True, slots=True)
-class MinimalSets:
-    """`determinants[i] → dependents[i]` was accepted, and no proper subset was. Smallest first."""
-
-    determinants: ColumnSets
-    dependents: Integers
-    complete_level: int | None = None
-    """If the budget ran out, the size up to which nothing is missing; -1 if there is none."""
-    limit: LimitError | None = None
 
 
 def search_levels(

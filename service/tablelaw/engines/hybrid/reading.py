@@ -1,6 +1,6 @@
 """Reads a table into memory, encoding each batch while the next one is fetched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 from sqlalchemy import Select, func, select
 
 from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import CORES, in_background
+from tablelaw.analysis.kernels import in_background
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.counts import HybridCounts
 from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
@@ -18,9 +18,9 @@ from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Snapshot
 
 _PROBED_ROWS = 1 << 16
-# What the search takes: a column's partition and its share of the packed row; a thread's scratch.
+# What the search takes: a column's partition and its share of the packed row; scratch memory.
 _SEARCH_BYTES_PER_CELL = 6
-_SEARCH_BYTES_PER_ROW = 16 + 24 * CORES
+_SEARCH_BYTES_PER_ROW = 48
 
 
 def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> HybridCounts:
@@ -30,15 +30,16 @@ def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) ->
     rows. Otherwise the GROUP BY costs more than the rows that it saves.
     """
     query = rows_query(snapshot, columns)
-    table = _Table(columns, budget, _SEARCH_BYTES_PER_ROW + _SEARCH_BYTES_PER_CELL * len(columns))
-    with closing(snapshot.batches(query)) as batches:
+    table = _Table(columns, budget)
+    with closing(_watched(snapshot, query, budget)) as batches:
         table.read(batches, _PROBED_ROWS)
         if table.rows < _PROBED_ROWS or 2 * table.distinct_rows() > table.rows:
             table.read(batches)
             return table.counts()
-    rows = query.subquery()
-    table = _Table(columns, budget, table.spare_bytes_per_row)
-    with closing(snapshot.batches(select(*rows.c, func.count()).group_by(*rows.c))) as batches:
+    values = query.subquery().c
+    table = _Table(columns, budget)
+    finest_classes = select(*values, func.count()).group_by(*values)
+    with closing(_watched(snapshot, finest_classes, budget)) as batches:
         table.read(batches)
     return table.counts()
 
@@ -51,17 +52,27 @@ def rows_query(snapshot: Snapshot, columns: Sequence[str]) -> Select[Any]:
 def counts_of_batches(
     names: Sequence[str], batches: Iterable[pa.RecordBatch], budget: Budget
 ) -> HybridCounts:
-    table = _Table(names, budget, 0)
+    table = _Table(names, budget)
     table.read(iter(batches))
     return table.counts()
+
+
+def _watched(snapshot: Snapshot, query: Select[Any], budget: Budget) -> Generator[pa.RecordBatch]:
+    rows = 0
+    with closing(snapshot.batches(query)) as batches:
+        for batch in batches:
+            rows += len(batch)
+            budget.progress(f"reading, {rows:,} rows")
+            row_bytes = _SEARCH_BYTES_PER_ROW + _SEARCH_BYTES_PER_CELL * batch.num_columns
+            budget.require_memory(rows * row_bytes)
+            yield batch
 
 
 class _Table:
     """A batch may have one more column than there are names: the sizes of its classes."""
 
-    def __init__(self, names: Sequence[str], budget: Budget, spare_bytes_per_row: int) -> None:
+    def __init__(self, names: Sequence[str], budget: Budget) -> None:
         self.rows = 0
-        self.spare_bytes_per_row = spare_bytes_per_row
         self._names = names
         self._budget = budget
         self._encoders = [Encoder() for _ in names]
@@ -73,8 +84,7 @@ class _Table:
         for batch in batches:
             wait()
             self.rows += len(batch)
-            self._budget.require_memory(3 * batch.nbytes + self.rows * self.spare_bytes_per_row)
-            self._budget.progress(f"reading, {self.rows:,} rows")
+            self._budget.require_memory(3 * batch.nbytes)
             if batch.num_columns > len(self._names):
                 self._weights.append(as_numpy(batch.columns[-1], np.int64))
             columns = enumerate(batch.columns[: len(self._names)])

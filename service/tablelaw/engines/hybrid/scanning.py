@@ -1,9 +1,10 @@
 """Sorts dependencies so that they share refinements, and scans them on all cores."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
+from queue import LifoQueue
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from tablelaw.engines.hybrid.partitions import PackedRows, Partition, Scratch, W
 
 _NO_CODE = -1
 _BYTES_PER_DEPENDENCY = 300
+_SCRATCH_BYTES_PER_ROW = 32
 # Work is split between threads only above this many rows times dependencies.
 _SMALLEST_SHARE = 1 << 18
 
@@ -41,7 +43,12 @@ class Scanner:
         self._coarsest_first = np.append(np.argsort(-squares, kind="stable"), self._width)
         self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
         self._roots: dict[tuple[int, int], Partition] = {}
-        self._per_thread = threading.local()
+        # As many threads scan at once as have room for their scratch memory.
+        affordable = budget.free_bytes // (4 * _SCRATCH_BYTES_PER_ROW * len(table.weights) + 1)
+        self._threads = min(max(1, affordable), CORES)
+        self._scratches: LifoQueue[Scratch | None] = LifoQueue()
+        for _ in range(self._threads):
+            self._scratches.put(None)
 
     def run(
         self,
@@ -97,7 +104,7 @@ class Scanner:
         bounds = np.flatnonzero(np.diff(firsts, prepend=-1, append=-1)).tolist()
         roots = self._roots_of(firsts[bounds[:-1]].tolist(), skipped_code)
         load = int(np.dot(list(map(len, roots)), np.diff(bounds)))
-        share = max(_SMALLEST_SHARE, load // (4 * CORES))
+        share = max(_SMALLEST_SHARE, load // (4 * self._threads))
         tasks = [
             (root, work.select(slice(first, min(end, first + step))))
             for root, (start, end) in zip(roots, pairwise(bounds), strict=True)
@@ -105,11 +112,12 @@ class Scanner:
             for first in range(start, end, step)
         ]
         depth = int((work.ends - work.starts).max())
-        self._budget.require_memory(4 * CORES * depth * self._largest_class[firsts].max())
+        self._budget.require_memory(4 * self._threads * depth * self._largest_class[firsts].max())
 
         def scan(task: tuple[Partition, Work]) -> None:
-            scratch, halted = self._scratch(depth), self._budget.halted
-            partitions.scan(self._table, *task, scratch, skipped_code, may_bound, halted)
+            with self._scratch(depth) as scratch:
+                halted = self._budget.halted
+                partitions.scan(self._table, *task, scratch, skipped_code, may_bound, halted)
 
         # With the largest first, the threads end together.
         tasks.sort(key=lambda task: -len(task[0]) * len(task[1].slack))
@@ -124,13 +132,17 @@ class Scanner:
     def _root(self, key: tuple[int, int]) -> Partition:
         rows = len(self._table.weights)
         self._budget.require_memory(8 * rows)
-        scratch = self._scratch(1)
-        end = partitions.split_table(self._table, scratch, *key)
-        return scratch.stack[rows:end].copy()
+        with self._scratch(1) as scratch:
+            end = partitions.split_table(self._table, scratch, *key)
+            return scratch.stack[rows:end].copy()
 
-    def _scratch(self, depth: int) -> Scratch:
-        """It is kept, since fresh pages cost more than a short scan."""
-        scratch: Scratch | None = getattr(self._per_thread, "scratch", None)
-        if scratch is None or len(scratch.path) < depth:
-            scratch = self._per_thread.scratch = Scratch.for_table(self._table, 2 * max(depth, 1))
-        return scratch
+    @contextmanager
+    def _scratch(self, depth: int) -> Iterator[Scratch]:
+        """It is used again and again, since fresh pages cost more than a short scan."""
+        scratch = self._scratches.get()
+        try:
+            if scratch is None or len(scratch.path) < depth:
+                scratch = Scratch.for_table(self._table, 2 * max(depth, 1))
+            yield scratch
+        finally:
+            self._scratches.put(scratch)

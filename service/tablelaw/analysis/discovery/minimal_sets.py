@@ -1,0 +1,20 @@
+"""What a search finds."""
+
+from dataclasses import dataclass
+
+from tablelaw.analysis.counts import ColumnSets, Integers
+from tablelaw.errors import LimitError
+
+# What a result will take once it is measured and ranked.
+BYTES_PER_RESULT = 400
+
+
+@dataclass(frozen=True, slots=True)
+class MinimalSets:
+    """`determinants[i] → dependents[i]` was accepted, and no proper subset was. Smallest first."""
+
+    determinants: ColumnSets
+    dependents: Integers
+    complete_level: int | None = None
+    """If the budget ran out, the size up to which nothing is missing; -1 if there is none."""
+    limit: LimitError | None = None
