@@ -23,11 +23,11 @@ def test_reduce_reads_at_a_glance_and_can_store(tmp_path):
     assert done.returncode == 0, done.stderr
     assert lines >= {
         "The conditions decide rating in 3 of 6 rows: γ 0.500.",
-        "size, max_speed",
+        "2 columns size, max_speed",
         "row 5 is excellent rows like it are excellent and good",
-        "size = 'compact' → rating = 'poor' 1 row covers 100%",
+        "1 row covers 100% size = 'compact' → rating = 'poor'",
         "Association rules (first 10 of 19)",
-        "Tree",
+        "Tree (rows predicted rightly)",
     }
     [(reduct, complete)] = stored(tmp_path, "SELECT reduct, complete FROM current_reducts")
     assert (json.loads(reduct), complete) == (["size", "max_speed"], True)

@@ -80,6 +80,15 @@ def test_approximations_significance_and_rules_of_flu():
     }
 
 
+def test_more_rows_can_be_kept_than_the_positive_region_has():
+    def violating_rows(table, *dependencies):
+        advice = tablelaw.normalize(pa.table(table), dependencies=dependencies)
+        return [each.violating_rows for each in advice.cover]
+
+    assert violating_rows(FLU, "headache, muscle_pain, temperature -> flu") == [2]
+    assert violating_rows(BUYERS, "job_allowance -> job", "area -> area_allowance") == [0, 0]
+
+
 def test_two_reducts_share_their_core_and_a_constant_is_redundant():
     found = reduce({"fatigue": ["yes"] * 6, **CONSISTENT_FLU}, "flu", criterion="jaccard")
 

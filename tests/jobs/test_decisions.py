@@ -79,6 +79,13 @@ def test_the_source_bears_out_rules_and_inconsistent_rows(database, missing, tab
         assert rows_where(database, rule.premise_sql) == round(rule.support / rule.certainty)
 
 
+def test_the_case_expression_gives_a_row_a_decision_that_rows_like_it_have(duckdb_database):
+    duckdb_database.load("t", **written("a 000000000011, b 001111111100, d 012222220133"))
+    case = analyse(duckdb_database, criterion="generalized_decision").case_sql
+
+    assert duckdb_database.execute(f"SELECT DISTINCT {case} FROM t WHERE a + b = 0") == [(0,)]
+
+
 def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(database):
     database.load("t", **written("a 000000, d 000012"))
 
@@ -183,6 +190,18 @@ def test_a_cut_among_very_many_values_is_exact_unless_noise_blurs_it(database, n
     assert abs(int(cut) - 14_002) <= miss
 
 
+def test_cuts_are_round_numbers_compared_in_the_precision_of_their_column(database):
+    database.execute(
+        "CREATE TABLE t AS SELECT (x / 10.0)::real AS x, (x + 0.123456)::float8 AS y, x >= 7 AS d "
+        "FROM generate_series(0, 39) s(x)"
+    )
+    found = analyse(database, conditions=["x", "y"])
+
+    assert [a.cuts for a in found.attributes] == [("0.7",), ("7",)]
+    assert reducts(found) == [("x",), ("y",)]
+    assert rows_where(database, f"d = {found.case_sql}") == 40
+
+
 def test_columns_that_name_rows_are_no_conditions_unless_they_are_listed(database):
     rows = range(60)
     names = {"id": list(rows), "name": [f"n{row}" for row in rows]}
@@ -200,7 +219,8 @@ def test_a_nearly_determined_column_is_pruned_only_on_request(duckdb_database):
     exact = analyse(duckdb_database, cuts={"a": "none"}, tree=True).tree
     loose = analyse(duckdb_database, cuts={"a": "none"}, tree={"max_error": "0.1"}).tree
 
-    assert (exact.pruned_columns, exact.held_out_rows, exact.accuracy) == ((), 27, 1)
+    assert (exact.pruned_columns, exact.accuracy) == ((), 1)
+    assert 15 < exact.held_out_rows < 40
     assert loose.pruned_columns == ("b",)
     assert loose.accuracy < loose.unpruned_accuracy == 1
 

@@ -88,7 +88,7 @@ def _measures(found: DecisionResult) -> str:
 
 def _print_reducts(found: DecisionResult, top: int) -> None:
     title = f"{'All reducts' if found.complete else 'Some reducts'}, {found.criterion}"
-    reducts = ((", ".join(reduct.columns) or "no column is needed",) for reduct in found.reducts)
+    reducts = (_columns(reduct.columns) for reduct in found.reducts)
     print_section(title, reducts, top, len(found.reducts))
     roles = []
     for role in ("core", "reductive", "redundant", "unknown"):
@@ -109,7 +109,11 @@ def _print_reducts(found: DecisionResult, top: int) -> None:
 
 def _rule(rule: DecisionRule) -> Line:
     sure = "" if rule.kind == "certain" else f", {_share(rule.certainty)} sure"
-    return rule.label, f"{counted(rule.support, 'row')}{sure}", f"covers {_share(rule.coverage)}"
+    return f"{counted(rule.support, 'row')}{sure}", f"covers {_share(rule.coverage)}", rule.label
+
+
+def _columns(names: Sequence[str], remark: str = "") -> Line:
+    return counted(len(names), "column"), f"{', '.join(names) or '∅'}{remark}"
 
 
 def _share(share: float) -> str:
@@ -125,9 +129,9 @@ def _print_tree(tree: DecisionTree, top: int) -> None:
     for node in (node for node in tree.nodes if node.depth < too_deep):
         is_last = node.split_column is None or node.depth == too_deep - 1
         branch = "│ " * (node.depth - 1) + (node.branch or "all rows")
-        prediction = f"→ {shortened(node.prediction)}" if is_last else ""
-        lines.append((branch, prediction, f"{node.correct_rows:,} of {node.row_count:,}"))
-    print_section("Tree", lines, total=len(tree.nodes))
+        prediction = f" → {shortened(node.prediction)}" if is_last else ""
+        lines.append((f"{node.correct_rows:,} of {node.row_count:,}", branch + prediction))
+    print_section("Tree (rows predicted rightly)", lines, total=len(tree.nodes))
     if tree.accuracy is not None and tree.unpruned_accuracy is not None:
         _say(
             f"Right on {tree.accuracy:.1%} of {counted(tree.held_out_rows, 'held-out row')}, "
@@ -163,8 +167,8 @@ def _print_advice(advice: SchemaAdvice, top: int) -> None:
 
 
 def _key(key: CandidateKey) -> Line:
-    label, repeats = ", ".join(key.columns) or "∅", key.duplicate_rows
-    return (f"{label}  ({counted(repeats, 'duplicate row')})" if repeats else label,)
+    repeats = key.duplicate_rows
+    return _columns(key.columns, f" ({counted(repeats, 'duplicate row')})" if repeats else "")
 
 
 def _dependencies(dependencies: Sequence[SchemaDependency]) -> Iterator[Line]:
@@ -172,5 +176,6 @@ def _dependencies(dependencies: Sequence[SchemaDependency]) -> Iterator[Line]:
     for (determinant, broken), group in groupby(
         dependencies, key=lambda each: (each.determinant, each.violating_rows)
     ):
-        label = f"{', '.join(determinant) or '∅'} → {', '.join(each.dependent for each in group)}"
-        yield (f"{label}  (broken by {counted(broken, 'row')})" if broken else label,)
+        remark = f" (broken by {counted(broken, 'row')})" if broken else ""
+        dependents = ", ".join(each.dependent for each in group)
+        yield ", ".join(determinant) or "∅", f"→ {dependents}{remark}"

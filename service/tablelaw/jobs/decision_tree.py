@@ -26,16 +26,16 @@ def decision_tree(
     pruned = grower.determined_columns(unpruned, _dependencies(grower, unpruned, settings))
     columns = [column for column in unpruned if column not in pruned]
 
-    held_out_rows = allowance(settings.holdout, int(weights.sum()))
-    held_out = np.random.default_rng(0).multivariate_hypergeometric(weights, held_out_rows)
-    accuracy = unpruned_accuracy = grower.accuracy(columns, held_out) if held_out_rows else None
-    if pruned and held_out_rows:
-        unpruned_accuracy = grower.accuracy(unpruned, held_out)
+    held_out = np.random.default_rng(0).binomial(weights, float(settings.holdout))
+    accuracy = unpruned_accuracy = None
+    if 0 < held_out.sum() < weights.sum():
+        accuracy = grower.accuracy(columns, held_out)
+        unpruned_accuracy = grower.accuracy(unpruned, held_out) if pruned else accuracy
     return DecisionTree(
         nodes=tuple(_listed(grower.grow(columns, weights), grower, scales)),
         key_columns=tuple(keys),
         pruned_columns=tuple(pruned),
-        held_out_rows=held_out_rows,
+        held_out_rows=int(held_out.sum()),
         accuracy=accuracy,
         unpruned_accuracy=unpruned_accuracy,
     )

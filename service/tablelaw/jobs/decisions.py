@@ -1,5 +1,6 @@
 """The rough-set analysis of one decision table."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -147,7 +148,9 @@ class _Analysis:
             for of_premise in islice(premises, self._settings.max_rules)
             for rule in of_premise
         ]
-        rules.sort(key=lambda rule: (-rule.certainty, -rule.support))
+        # In this order, the first premise that a row meets allows only decisions that it may have.
+        outcomes = Counter(rule.premise_sql for rule in rules)
+        rules.sort(key=lambda rule: (outcomes[rule.premise_sql], -rule.certainty, -rule.support))
         self._add(rules=tuple(rules), case_sql=self._speller.case(rules))
         self._add(rules_complete=next(premises, None) is None)
 

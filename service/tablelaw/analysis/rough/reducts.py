@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import Generic, Literal
 
 import numpy as np
@@ -44,7 +45,7 @@ class Reduction(Generic[AnyGranules]):
         on_early, on_late = whole.each(whole.refined, [early, late])
         self.finest = on_early.refined(late)
         halves = [(on_late, early), (on_early, late)]
-        losses = sum(whole.each(lambda half: self._losses(*half), halves), [])
+        losses = list(chain(*whole.each(lambda half: self._losses(*half), halves)))
         self.core = [column for column, _, preserved in losses if not preserved]
         self.lost_rows = {column: lost_rows for column, lost_rows, _ in losses}
         """For each condition, the rows that leave the positive region without it."""

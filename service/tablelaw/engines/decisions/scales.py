@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Context, Decimal
 
 import numpy as np
-from sqlalchemy import BigInteger, Subquery, case, cast, func, null, or_, select
+from sqlalchemy import BigInteger, Subquery, case, cast, func, literal, null, or_, select
 
 from tablelaw.analysis.rough.entropy import supervised_cuts
 from tablelaw.sources.protocols import Column, Expression, Snapshot
@@ -37,12 +37,16 @@ class Scale:
         place, ends = self.intervals.index(interval), [None, *(self.cuts or ()), None]
         return ends[place], ends[place + 1]
 
+    def number(self, number: Decimal) -> Expression:
+        """Quoted, a float is read in the column's own precision."""
+        return literal(str(number) if self.column.kind == "float" else number)
+
     def value(self, snapshot: Snapshot) -> Expression:
         """What to group by: the column, or the number of its interval."""
         value = snapshot.relation.c[self.column.name]
         if self.cuts is None:
             return value
-        below = ((value < cut, place) for place, cut in enumerate(self.cuts))
+        below = ((value < self.number(cut), place) for place, cut in enumerate(self.cuts))
         return case((value.is_(None), null()), *below, else_=len(self.cuts))
 
     def text(self, snapshot: Snapshot, value: Expression) -> Expression:
@@ -81,20 +85,29 @@ def find_cuts(
     thinned = (stretch - 1) * most / func.greatest(func.max(stretch).over(), most)
     place = cast(func.floor(thinned), BigInteger).label("place")
     value, outcome, size, place_found = select(value, outcome, size, place).subquery().c
-    least = func.min(value)
-    query = select(
-        place_found, outcome, cast(func.sum(size), BigInteger), snapshot.as_text(name, least)
-    )
-    found = snapshot.rows(query.group_by(place_found, outcome).order_by(least.desc()))
-    if not found:
+    ends = (snapshot.as_text(name, end(value)) for end in (func.min, func.max))
+    query = select(place_found, outcome, cast(func.sum(size), BigInteger), *ends)
+    if not (found := snapshot.rows(query.group_by(place_found, outcome))):
         return ()
-    places, outcomes, sizes, texts = zip(*found, strict=True)
+    places, outcomes, sizes, *_ = zip(*found, strict=True)
     cross = np.zeros((max(places) + 1, max(outcomes)), np.int64)
     cross[places, np.array(outcomes) - 1] = sizes
-    # The order of the query leaves each place with its least value.
-    starts = dict(zip(places, map(Decimal, texts), strict=True))
-    cuts = (starts[cut] for cut in supervised_cuts(cross))
-    return tuple(Decimal(f"{cut.normalize():f}") for cut in cuts if cut.is_finite())
+    numbers: list[list[Decimal]] = [[] for _ in cross]
+    for number, _, _, *texts in found:
+        numbers[number] += (end for end in map(Decimal, texts) if not end.is_nan())
+    gaps = ((numbers[cut - 1], numbers[cut]) for cut in supervised_cuts(cross))
+    return tuple(
+        _round_between(max(below), min(above))
+        for below, above in gaps
+        if above and min(above).is_finite()
+    )
+
+
+def _round_between(below: Decimal, above: Decimal) -> Decimal:
+    """Drop the last digits of `above` while it stays greater than `below`."""
+    contexts = (Context(digits, ROUND_FLOOR) for digits in range(1, len(str(above))))
+    rounded = (context.normalize(above) for context in contexts)
+    return Decimal(f"{next((each for each in rounded if each > below), above):f}")
 
 
 def _stretches(snapshot: Snapshot, name: str, decision: Scale) -> Subquery:

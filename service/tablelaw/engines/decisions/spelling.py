@@ -70,14 +70,14 @@ class Speller:
         if value is None:
             return self._sql(cell.is_(None))
         if scale.cuts is None:
-            # Quoted, a float is read in the column's own precision.
+            typed = _typed(scale, value)
             tests = [
-                cell == literal(value if scale.column.kind == "float" else _typed(scale, value))
+                cell == (scale.number(typed) if isinstance(typed, Decimal) else literal(typed))
             ]
         else:
             low, high = scale.bounds(value)
-            tests = [cell >= low] if low is not None else []
-            tests += [cell < high] if high is not None else []
+            tests = [cell >= scale.number(low)] if low is not None else []
+            tests += [cell < scale.number(high)] if high is not None else []
         test = and_(*tests) if tests else cell.is_not(None)
         return f"({self._sql(or_(test, cell.is_(None)))})" if wildcard else self._sql(test)
 
