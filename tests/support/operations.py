@@ -12,11 +12,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from uuid import uuid4
 
 import psycopg
+import pytest
 from sqlalchemy import text
 
 from tablelaw.store import slots
 from tablelaw.store.connection import open_store
 from tests.support.cli import COMMAND
+from tests.support.postgres import find_binaries
 
 YEARLY = "0 0 1 1 *"
 
@@ -38,6 +40,14 @@ def rows(store, query):
 def change(store, statement):
     with store.writing() as connection:
         connection.execute(text(statement))
+
+
+def psql(url, *arguments, **variables):
+    """Run Postgres's own client, and return the lines that it prints."""
+    if (binaries := find_binaries()) is None:
+        pytest.skip("no psql: install Postgres")
+    command = [binaries / "psql", url, "-XAt", *arguments]
+    return subprocess.check_output(command, text=True, env=os.environ | variables).splitlines()
 
 
 def owe_a_slot(store_url, *jobs, years=1):

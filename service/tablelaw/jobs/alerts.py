@@ -2,7 +2,9 @@
 
 import html
 import logging
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from tablelaw.config.operations import AlertSettings
@@ -89,7 +91,7 @@ def _post(url: str, message: Mapping[str, Any]) -> str | None:
         raise_on_status=False,
     )
     try:
-        with requests.Session() as session:
+        with _library_log_muted(), requests.Session() as session:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
             # A redirect would turn the POST into a GET, and lose the message unnoticed.
@@ -99,3 +101,18 @@ def _post(url: str, message: Mapping[str, Any]) -> str | None:
     except (requests.RequestException, ValueError) as error:
         return f"The webhook cannot be reached ({type(error).__name__}). Check alerts.webhook."
     return None if 200 <= status < 300 else f"The webhook answered {status}. Check alerts.webhook."
+
+
+@contextmanager
+def _library_log_muted() -> Iterator[None]:
+    """urllib3 logs the URL with each retry, and a host such as Airflow would keep that."""
+    log, thread = logging.getLogger("urllib3.connectionpool"), threading.get_ident()
+
+    def of_other_threads(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    log.addFilter(of_other_threads)
+    try:
+        yield
+    finally:
+        log.removeFilter(of_other_threads)

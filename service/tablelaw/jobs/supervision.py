@@ -1,6 +1,7 @@
 """Keeps a run's record true: claimed before it starts, alive while it works, ended and reported."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from tablelaw.store import slots
 from tablelaw.store.connection import Store
 
 HEARTBEAT_SECONDS = 10
+FINISH_PAUSES = (0.5, 1, 2, 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,12 @@ class SupervisedRun:
     def finish(
         self, status: slots.Ending, reason: str | None = None, transient: bool = False
     ) -> None:
-        slots.finish(self.store, self.run_id, status, reason, transient)
+        """Wait for a store that is restarting: until the end is on record, old verdicts show."""
+        for pause in FINISH_PAUSES:
+            with suppress(StoreError):
+                return slots.finish(self.store, self.run_id, status, reason, transient)
+            time.sleep(pause)
+        return slots.finish(self.store, self.run_id, status, reason, transient)
 
 
 @contextmanager

@@ -58,9 +58,7 @@ def _statement(one: TableRule) -> AddConstraint:
     constraint: UniqueConstraint | ExcludeConstraint
     if subject.dependent is None:
         alike = one.rule.nulls == "equal" or None
-        constraint = UniqueConstraint(
-            *columns, name=name, postgresql_nulls_not_distinct=alike
-        )
+        constraint = UniqueConstraint(*columns, name=name, postgresql_nulls_not_distinct=alike)
     else:
         columns.append(Column(subject.dependent))
         # No two rows may agree on the determinant and differ on the dependent.

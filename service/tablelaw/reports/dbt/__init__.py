@@ -23,7 +23,7 @@ def dbt_files(rules: Sequence[TableRule]) -> dict[Path, str]:
         declared = sources.setdefault((source, schema), _source(source, schema))
         tests = [_test(one, number) for number, one in _numbered(list(group))]
         declared["tables"].append(
-            {"name": _dbt_name(name), "identifier": _identifier(name), "data_tests": tests}
+            {"name": _dbt_name(name), "identifier": _text(name), "data_tests": tests}
         )
     document = {"version": 2, "sources": list(sources.values())}
     properties = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=1000)
@@ -37,7 +37,7 @@ def _source(source: str, schema: str | None) -> dict[str, Any]:
     return {
         "name": "__".join(_dbt_name(part) for part in ("tablelaw", source, schema) if part),
         # A file has no schema; dbt would hold it as a seed.
-        "schema": _identifier(schema) if schema else "{{ target.schema }}",
+        "schema": _text(schema) if schema else "{{ target.schema }}",
         "quoting": {"schema": True, "identifier": True},
         "tables": [],
     }
@@ -53,7 +53,7 @@ def _test(one: TableRule, number: int) -> dict[str, Any]:
     rule, subject = one.rule, one.rule.subject
 
     def column(name: str) -> str:
-        return _sql(one.computed[name]) if name in one.computed else _text(f'"{_doubled(name)}"')
+        return _sql(one.computed[name]) if name in one.computed else _quoted(name)
 
     columns = [column(name) for name in subject.columns]
     arguments: dict[str, Any] = (
@@ -78,13 +78,8 @@ def _sql(fragment: str) -> str:
     return _text(f"({dated}\n)" if "--" in dated else f"({dated})")
 
 
-def _identifier(name: str) -> str:
-    """dbt puts quotes around a name, but leaves the quotes within it as they are."""
-    return _text(_doubled(name))
-
-
-def _doubled(name: str) -> str:
-    return name.replace('"', '""')
+def _quoted(name: str) -> str:
+    return _text('"' + name.replace('"', '""') + '"')
 
 
 def _text(value: str) -> str:
