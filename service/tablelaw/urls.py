@@ -48,4 +48,5 @@ def without_password(url: str) -> str:
         return f"postgresql://{user}{parts['place']}{'?' if kept else ''}{kept}"
     # Nothing is known of the form, so whatever might be a password goes.
     url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]+(?=:[^/\\])):.*@", r"\1@", url)
+    url = re.sub(r"(?s)^([\w+]+://[^:/@\[]*):(?!\d+(/|$)).*", r"\1", url)
     return re.sub(rf"(^|[;&? ]){_SECRET_OPTION}.*", "", url, flags=re.DOTALL)

@@ -1,6 +1,6 @@
 """What engines and jobs may ask of any source."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
@@ -96,7 +96,7 @@ class Snapshot(Protocol):
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         """Run a query with a small result."""
 
-    def batches(self, query: SelectBase) -> Iterator[pa.RecordBatch]:
+    def batches(self, query: SelectBase) -> Generator[pa.RecordBatch]:
         """Stream a large result. Exhaust or close the iterator before the next query.
 
         Integers, floats and booleans arrive as such. Postgres sends all else as text.

@@ -1,6 +1,6 @@
 """What a kind of database provides, for `SqlSnapshot` to build on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -84,4 +84,4 @@ class Session(Protocol):
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]: ...
 
-    def batches(self, sql: str) -> Iterator[pa.RecordBatch]: ...
+    def batches(self, sql: str) -> Generator[pa.RecordBatch]: ...

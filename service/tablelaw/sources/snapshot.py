@@ -1,7 +1,7 @@
 """A table's settings laid over a session: the snapshot that every kind of database shares."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 from datetime import date
 from typing import Any, Literal
@@ -98,7 +98,7 @@ class SqlSnapshot:
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         return self._session.rows(self._session.spell(query))
 
-    def batches(self, query: SelectBase) -> Iterator[pa.RecordBatch]:
+    def batches(self, query: SelectBase) -> Generator[pa.RecordBatch]:
         return self._session.batches(self._session.spell(query))
 
     def sql(self, query: SelectBase) -> str:
@@ -126,6 +126,8 @@ class SqlSnapshot:
         sql = re.sub(
             rf"'\{{run_date\}}'|\{{run_date\}}|({_QUOTED})", lambda m: m[1] or day, fragment
         )
+        if not sql.strip():
+            raise UsageError(f"{setting} of {self._stored.name} must be one SQL expression.")
         # The line break ends a trailing comment.
         sql += "\n" if "--" in sql else ""
         enclosed: Expression = literal_column(f"({sql})")

@@ -3,9 +3,9 @@
 import io
 import logging
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import TextIO
 
@@ -38,7 +38,9 @@ def load_csv(path: Path, settings: SourceSettings, connection: Connection) -> Lo
     layout = find_layout(lines, settings)
     if any(map(str.strip, lines[: layout.title_rows])):
         _log.warning("%s: the table starts at line %d.", path.name, layout.title_rows + 1)
-    readable = path if encoding == "utf-8" else _as_utf8(path, encoding, connection.folder)
+    plain = encoding == "utf-8" and path.suffix.lower() not in COMPRESSIONS
+    readable = path if plain else _plain_copy(path, encoding, connection)
+    _check_last_row(readable)
     typings = _load(connection, _cells(readable, layout, settings.null), len(layout.names))
     for name, typing in zip(layout.names, typings.values(), strict=True):
         if typing.doubt:
@@ -62,7 +64,7 @@ def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     except UnicodeError:
         raise _wrong_encoding(encoding) from None
     except OSError:
-        raise SourceError(f"Cannot read {path} to its end: it is damaged or gone.") from None
+        raise SourceError(f"Cannot read {path}: it is damaged, or the disk is full.") from None
 
 
 def _first_lines(path: Path, encoding: str) -> list[str]:
@@ -83,12 +85,25 @@ def _first_lines(path: Path, encoding: str) -> list[str]:
     return lines
 
 
-def _as_utf8(path: Path, encoding: str, folder: Path) -> Path:
+def _plain_copy(path: Path, encoding: str, connection: Connection) -> Path:
     """DuckDB's wheel decodes neither Windows code pages nor big-endian UTF-16."""
-    copy = folder / "utf-8.csv"
+    copy = connection.folder / "plain.csv"
     with _open_text(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
-        shutil.copyfileobj(text, out)
+        while part := text.read(2**20):
+            connection.budget.check()
+            out.write(part)
     return copy
+
+
+def _check_last_row(path: Path) -> None:
+    """DuckDB 2.0 refuses a row that overruns its buffers, except the last, which it drops."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        end = len(content)
+        while end and content[end - 1] in b"\r\n":
+            end -= 1
+        start = end - MAX_CSV_ROW_BYTES
+        if start > 0 and all(content.rfind(mark, start, end) < 0 for mark in (b"\n", b"\r")):
+            raise SourceError(_LONG_ROW)
 
 
 def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8") -> str:
@@ -157,7 +172,7 @@ def _reading(connection: Connection) -> Iterator[None]:
     with connection.guarded():
         try:
             yield
-        except duckdb.InvalidInputException as error:
+        except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
             raise _malformed(str(error)) from None
 
 
@@ -167,7 +182,7 @@ def _malformed(complaint: str) -> TablelawError:
     where = f"Line {line[1]}" if line else "A line"
     if "Invalid unicode" in complaint:
         return _wrong_encoding("utf-8")
-    if "aximum line size" in complaint:
+    if "aximum line size" in complaint or "Parallel CSV" in complaint:
         return SourceError(_LONG_ROW)
     if width := re.search(r"\nExpected Number of Columns: (\d+) Found: (\d+)\n", complaint):
         more = "more" if int(width[2]) > int(width[1]) else "fewer"

@@ -1,7 +1,7 @@
 """Queries on one relation in DuckDB."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -130,7 +130,7 @@ class DuckdbSession:
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._connection.rows(sql)
 
-    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def batches(self, sql: str) -> Generator[pa.RecordBatch]:
         with self._connection.guarded():
             result = self._connection.raw.sql(sql)
             size = min(_BATCH_ROWS, _BATCH_CELLS // len(result.columns))

@@ -97,6 +97,9 @@ class Transaction:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Cancel the block's query with the budget, word its error, and recover from it."""
+        if self.connection.info.transaction_status == TransactionStatus.ACTIVE:
+            # psycopg would wait for ever.
+            raise RuntimeError("a query was started while a stream was still open")
         try:
             with self.budget.cancelling(self._cancel):
                 yield
@@ -114,7 +117,7 @@ class Transaction:
 
     def _cancel(self) -> None:
         with suppress(psycopg.Error):
-            self.connection.cancel_safe(timeout=5)
+            self.connection.cancel_safe(timeout=_GRACE_SECONDS)
 
 
 @contextmanager
@@ -133,9 +136,12 @@ def connect(url: str, budget: Budget) -> Iterator[Transaction]:
             raise SourceError(f"This Postgres is too old: tablelaw reads {OLDEST_VERSION} and up.")
         yield Transaction(connection, budget)
     finally:
-        # A pooler throws away a server connection that is left inside a transaction.
         with suppress(psycopg.Error):
-            connection.rollback()
+            if connection.info.transaction_status == TransactionStatus.ACTIVE:
+                connection.cancel_safe(timeout=_GRACE_SECONDS)
+            else:
+                # A pooler throws away a server connection that is left inside a transaction.
+                connection.rollback()
         connection.close()
 
 

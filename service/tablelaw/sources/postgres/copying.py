@@ -5,7 +5,7 @@ for the first one's lock, need a second slot in a pooler, and have another now()
 """
 
 import selectors
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import pyarrow as pa
 from psycopg.postgres import types
@@ -25,7 +25,7 @@ _ARROW_TYPES = {
 }
 
 
-def copy_batches(transaction: Transaction, sql: str) -> Iterator[pa.RecordBatch]:
+def copy_batches(transaction: Transaction, sql: str) -> Generator[pa.RecordBatch]:
     with transaction.guarded():
         shape = transaction.parse(sql)
         schema = pa.schema(

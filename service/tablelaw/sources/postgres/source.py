@@ -1,6 +1,6 @@
 """A Postgres database as a source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any, Literal
@@ -104,5 +104,5 @@ class PostgresSession:
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._transaction.rows(sql)
 
-    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def batches(self, sql: str) -> Generator[pa.RecordBatch]:
         return copy_batches(self._transaction, sql)

@@ -1,0 +1,237 @@
+"""CSV files as people save them: the clean file's table, or a message that names the remedy."""
+
+import csv
+import gzip
+import io
+
+import duckdb
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from tablelaw.errors import SourceError, TablelawError, UsageError
+from tests.support.sources import open_snapshot, row_keys, texts
+
+CLEAN = "zip,town,paid,day\n01907,Zürich,1200.50,2026-01-31\n10115,Ely,7.00,2026-02-01\n"
+TABLE = {
+    "zip": ["01907", "10115"],
+    "town": ["Zürich", "Ely"],
+    "paid": ["1200.50", "7.00"],
+    "day": ["2026-01-31", "2026-02-01"],
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+def read(path, **reading):
+    with open_snapshot(path, reading=reading) as snapshot:
+        return texts(snapshot)
+
+
+def typed(path):
+    with open_snapshot(path) as snapshot:
+        return snapshot.column("value").kind, texts(snapshot)["value"]
+
+
+def one_column(values):
+    return "id,value\n" + "".join(f'{n},"{value}"\n' for n, value in enumerate(values))
+
+
+def dated(first, second):
+    return CLEAN.replace("2026-01-31", first).replace("2026-02-01", second)
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands": CLEAN.replace("1200.50", '"1,200.50"'),
+    "german thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "announced separator": "sep=;\n" + CLEAN.replace(",", ";"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "empty rows": "\n" + CLEAN.replace("\n1", "\n\n,,,\n1") + ",,,\n\n",
+    "title": "Payments, first quarter\n\n" + CLEAN,
+    "padded title": "Payments,,,\n,,,\n" + CLEAN,
+    "all quoted": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "dotted dates": dated("31.01.2026", "1.2.2026"),
+    "day first": dated("31/01/2026", "01/02/2026"),
+    "month first": dated("1/31/2026", "2/1/2026"),
+    "mixed dates": dated("31 Jan 2026", "2026/02/01"),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_reads_as_the_clean_file(saved, variant):
+    assert read(saved(VARIANTS[variant])) == TABLE
+
+
+def test_a_compressed_file_is_named_without_both_suffixes(saved):
+    with open_snapshot(saved(gzip.compress(CLEAN.encode()), "paid.csv.gz"), "paid") as snapshot:
+        assert texts(snapshot) == TABLE
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252"])
+def test_another_encoding_is_read_once_it_is_named(saved, encoding):
+    path = saved(CLEAN.encode(encoding))
+
+    with pytest.raises(UsageError, match="--encoding"):
+        read(path)
+    assert read(path, encoding=encoding) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        (CLEAN.partition("\n")[2], ["column0", "column1", "column2", "column3"], 2),
+        ("p,x\ne,x\np,b\n", ["column0", "column1"], 3),
+        ("1,5;2,5\n3,5;4,5\n", ["column0", "column1"], 2),
+        ("7,,\n8,a,b\n9,a,c\n", ["column0", "column1", "column2"], 3),
+        ("name,town\nann,Ely\n", ["name", "town"], 1),
+        ("land,2025,2026\nCH,1.5,2.5\n", ["land", "2025", "2026"], 1),
+        (",a,A, b ,a_1\n1,2,3,4,5\n", ["column0", "a", "A_2", "b", "a_1"], 1),
+        ("rowid,_row\n5,6\n", ["rowid", "_row"], 1),
+        ("a,b\n#1,2\n3,4\n", ["a", "b"], 2),
+        ("a,b\n", ["a", "b"], 0),
+    ],
+)
+def test_the_header_is_told_from_data_and_no_row_is_lost(saved, content, names, rows):
+    with open_snapshot(saved(content)) as snapshot:
+        assert [column.name for column in snapshot.info.columns] == names
+        assert row_keys(snapshot) == [{"_row": n + 1} for n in range(rows)]
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "reading", "first"),
+    [
+        ("x,1\n2,3\n4,5\n", "--no-header", {"header": False}, ["x", "2", "4"]),
+        ("a,b;c\nd,e;f\n", "--delimiter", {"delimiter": ";"}, ["d,e"]),
+    ],
+)
+def test_an_ambiguous_file_asks_for_its_option(saved, content, option, reading, first):
+    with pytest.raises(UsageError, match=option):
+        read(saved(content))
+    assert next(iter(read(saved(content), **reading).values())) == first
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b,c\n1,2,3\nCANARY,5\n6,7,8\n", "Line 3 .* fewer fields"),
+        ("a,b\n1,2\n3,4\n5,6,CANARY\n8,9,10\n7,7,7\n6,6,6\n", "Line 4 .* more fields"),
+        ('a,b\n1,"CANARY\n2,y\n', "Line 2 .* quote"),
+        ("a,b\r\n1,CANARY\n3,4\r\n", "line ends"),
+        (b"a,b\n" + b"1,2\n" * 9000 + b"3,CANARY\xe9\n", "--encoding"),
+        ("\n \n", "is empty"),
+    ],
+    ids=["short", "long", "quote", "line ends", "late byte", "empty"],
+)
+def test_a_malformed_file_is_refused_without_quoting_it(saved, content, message):
+    with pytest.raises(TablelawError, match=message) as refusal:
+        read(saved(content))
+
+    assert "CANARY" not in str(refusal.value)
+
+
+def test_a_cut_off_archive_is_refused(saved):
+    whole = gzip.compress(one_column(range(50_000)).encode())
+
+    with pytest.raises(SourceError):
+        read(saved(whole[: len(whole) // 2], "cut.csv.gz"))
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (["-3", "9223372036854775807"], "integer"),
+        (["12345678901234567890", "12345678901234567891"], "decimal"),
+        (["1" * 39, "2"], "text"),
+        (["01907", "1907"], "text"),
+        (["+4930", "4930"], "text"),
+        (["1E5", "10E4"], "text"),
+        (["0x1F", "1_000"], "text"),
+        (["1.5e-07", "inf"], "float"),
+        (["1,234", "5,678"], "text"),
+        (["01/02/2026", "03/04/2026"], "text"),
+        (["2026-02-28", "2026-02-30"], "text"),
+        (["2026-01-01 10:00:00.123456", "2026-01-01 10:00:00"], "timestamp"),
+        (["2026-01-01 10:00:00.123456789", "2026-01-01 10:00:00"], "text"),
+        (["2026-01-01 10:00:00+02", "2026-01-01 10:00:00"], "text"),
+        (["09:30:00", "23:59:59"], "time"),
+        (["true", "T", "yes"], "text"),
+    ],
+)
+def test_a_type_changes_no_value(saved, values, kind):
+    assert typed(saved(one_column(values))) == (kind, values)
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "kind"),
+    [
+        ("10", "10.4", "decimal"),
+        ("10.5", "10.125", "decimal"),
+        ("10", "12345678901234567890", "decimal"),
+        ("10", "010", "text"),
+        ("", "3", "integer"),
+        ("2026-01-01", "2026-01-01 10:00:00", "timestamp"),
+    ],
+)
+def test_a_late_value_decides_the_type_too(saved, usual, late, kind):
+    found, values = typed(saved(one_column([usual] * 5000 + [late])))
+
+    assert (found, values[-1]) == (kind, late)
+
+
+def test_a_late_date_settles_the_order_of_day_and_month(saved):
+    _, values = typed(saved(one_column(["02/01/2026"] * 5000 + ["02/13/2026"])))
+
+    assert (values[0], values[-1]) == ("2026-02-01", "2026-02-13")
+
+
+def test_other_columns_settle_the_decimal_mark_and_doubt_is_voiced(saved, caplog):
+    assert read(saved("a;b\n1.234;2,5\n"))["a"] == ["1234"]
+    assert read(saved("a;b\n1,234;2.5\n"))["a"] == ["1234"]
+    assert not caplog.text
+    assert read(saved("a;b\n1,234;2\n"))["a"] == ["1,234"]
+    assert "'a' stays text" in caplog.text
+
+
+def test_only_an_empty_field_and_the_named_text_are_null(saved):
+    path = saved("a,b\nNA,NULL\n2,\nNA,NA\n")
+
+    assert read(path) == {"a": ["NA", "2", "NA"], "b": ["NULL", None, "NA"]}
+    assert read(path, null="NA") == {"a": [None, "2", None], "b": ["NULL", None, None]}
+
+
+def test_quotes_may_be_escaped_by_a_backslash(saved):
+    assert read(saved('a;b\n1;"{\\"k\\":1}"\n'))["b"] == ['{"k":1}']
+    assert read(saved('a;b\n1;"C:\\"\n2;"x"\n'))["b"] == ["C:\\", "x"]
+
+
+@given(st.lists(st.text("ab,;\"'\n\\#\t ", min_size=1).map("x{}".format), min_size=1, max_size=6))
+def test_any_text_survives_quoting(saved, values):
+    written = io.StringIO()
+    csv.writer(written).writerows([("id", "value"), *enumerate(values)])
+
+    assert read(saved(written.getvalue()))["value"] == values
+
+
+def test_rows_are_numbered_before_the_filter_and_the_printed_sql_agrees(saved):
+    path = saved(VARIANTS["german thousands"], "it's [a]*.csv")
+    saved(CLEAN + CLEAN, "it's a.csv")
+
+    with open_snapshot(path, where="paid < 10") as snapshot:
+        query = select(snapshot.relation)
+        assert row_keys(snapshot) == [{"_row": 2}]
+        assert duckdb.sql(snapshot.sql(query)).fetchall() == snapshot.rows(query)

@@ -1,0 +1,265 @@
+"""Postgres's kinds of relation, and good manners on a production server."""
+
+import threading
+import time
+import uuid
+from contextlib import closing
+
+import psycopg
+import pytest
+from sqlalchemy import func, make_url, select
+
+from tablelaw.budget import Budget
+from tablelaw.config.sources import SourceSettings
+from tablelaw.errors import SourceError, TimeLimitError, UsageError
+from tablelaw.sources.opening import open_source
+from tests.support import postgres
+from tests.support.pgbouncer import pooled
+from tests.support.sources import open_snapshot, row_count, row_keys, texts
+
+SLEEPY_VIEW = "CREATE VIEW sleepy AS SELECT 1 AS a FROM pg_sleep(600)"
+OTHER_SESSIONS = """
+    SELECT wait_event_type FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name = 'tablelaw' AND state <> 'idle'
+"""
+
+
+@pytest.fixture
+def db(postgres_database):
+    postgres_database.load("t", a=[1, 2, 3], b=["x", "y", "z"])
+    return postgres_database
+
+
+@pytest.fixture
+def reader(db):
+    """The URL of a role without any rights."""
+    role = f"reader_{uuid.uuid4().hex}"
+    db.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'p@ss'")
+    server = make_url(db.url)
+    yield f"postgres://{role}:p@ss@{server.host}:{server.port}/{server.database}"
+    db.execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def setting(snapshot, name):
+    return snapshot.rows(select(func.current_setting(name)))[0][0]
+
+
+def test_a_partitioned_table_is_read_as_its_parent(db):
+    db.execute("""
+        CREATE TABLE sales (id int, yr int) PARTITION BY LIST (yr);
+        CREATE TABLE sales_2024 PARTITION OF sales FOR VALUES IN (2024);
+        CREATE TABLE sales_2025 PARTITION OF sales FOR VALUES IN (2025);
+        INSERT INTO sales VALUES (1, 2024), (2, 2024), (1, 2025);
+        ANALYZE sales_2024, sales_2025
+    """)
+
+    with open_snapshot(db, "sales*") as snapshot:
+        assert snapshot.info.estimated_rows == 3
+        assert len({tuple(key.values()) for key in row_keys(snapshot)}) == 3
+
+
+def test_materialized_views_and_foreign_tables_are_read(db):
+    db.execute("""
+        CREATE MATERIALIZED VIEW m AS SELECT * FROM t;
+        CREATE MATERIALIZED VIEW unfilled AS SELECT * FROM t WITH NO DATA;
+        CREATE EXTENSION file_fdw;
+        CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE FOREIGN TABLE f (a int) SERVER files OPTIONS (program 'seq 3')
+    """)
+
+    for name in ("m", "f"):
+        with open_snapshot(db, name) as snapshot:
+            assert texts(snapshot)["a"] == ["1", "2", "3"]
+    with pytest.raises(SourceError, match="Refresh it"), open_snapshot(db, "unfilled"):
+        pass
+
+
+def test_only_an_index_that_covers_every_row_declares_a_key(db):
+    db.execute("""
+        CREATE UNIQUE INDEX ON t (a) WHERE a > 1;
+        CREATE UNIQUE INDEX ON t (b) INCLUDE (a);
+        CREATE TABLE parent (id int PRIMARY KEY);
+        CREATE TABLE child () INHERITS (parent)
+    """)
+
+    with open_snapshot(db, "t") as plain, open_snapshot(db, "parent") as inherited:
+        assert plain.info.declared_keys == (("b",),)
+        assert inherited.info.declared_keys == ()
+
+
+def test_a_role_reads_just_what_it_may(db, reader):
+    db.execute("""
+        GRANT SELECT (a) ON t TO PUBLIC;
+        CREATE TABLE closed AS TABLE t;
+        CREATE TABLE guarded AS TABLE t;
+        GRANT SELECT ON guarded TO PUBLIC;
+        ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY low ON guarded USING (a < 3)
+    """)
+
+    with open_snapshot(reader, "t") as snapshot:
+        assert (texts(snapshot), snapshot.info.filtered) == ({"a": ["1", "2", "3"]}, False)
+        assert "no SELECT right" in snapshot.info.columns[1].skipped_reason
+    with pytest.raises(SourceError, match="Permission denied"), open_snapshot(reader, "closed"):
+        pass
+    with open_snapshot(reader, "guarded") as snapshot:
+        assert (row_count(snapshot), snapshot.info.filtered) == (2, True)
+
+
+def test_the_transaction_is_named_read_only_and_limited(db):
+    with open_snapshot(db, budget=Budget(seconds=60)) as snapshot:
+        assert setting(snapshot, "application_name") == "tablelaw"
+        assert setting(snapshot, "transaction_read_only") == "on"
+        assert setting(snapshot, "lock_timeout") == "10s"
+        assert setting(snapshot, "statement_timeout") != "0"
+
+
+def test_a_function_in_a_filter_cannot_write(db):
+    db.execute("CREATE FUNCTION wipe() RETURNS bool LANGUAGE sql AS 'DELETE FROM t; SELECT true'")
+
+    with open_snapshot(db, where="wipe()") as snapshot, pytest.raises(SourceError, match="write"):
+        row_count(snapshot)
+
+    assert db.execute("SELECT count(*) FROM t") == [(3,)]
+
+
+def test_the_roles_settings_change_no_value_but_its_timeout_holds(db):
+    name = make_url(db.url).database
+    db.execute(f"""
+        CREATE TABLE v AS SELECT timestamptz '2026-01-02 00:00+00' AS at, 0.1::float8 + 0.2 AS x;
+        ALTER DATABASE {name} SET TimeZone = 'Asia/Tokyo';
+        ALTER DATABASE {name} SET DateStyle = 'German';
+        ALTER DATABASE {name} SET extra_float_digits = -3;
+        ALTER DATABASE {name} SET statement_timeout = '20s'
+    """)
+
+    with open_snapshot(db, "v") as snapshot:
+        assert texts(snapshot) == {"at": ["2026-01-02 00:00:00+00"], "x": ["0.30000000000000004"]}
+        assert setting(snapshot, "statement_timeout") == "20s"
+
+
+def test_later_writes_are_not_seen_and_no_lock_outlives_the_snapshot(db):
+    with open_snapshot(db) as snapshot:
+        db.execute("DELETE FROM t")
+        assert sum(map(len, snapshot.batches(select(snapshot.canonical("a"))))) == 3
+
+    db.execute("BEGIN; LOCK t NOWAIT; COMMIT")
+
+
+def test_a_waiting_truncate_does_not_block_an_open_snapshot(db):
+    truncate = threading.Thread(target=db.execute, args=["TRUNCATE t"])
+
+    with open_snapshot(db) as snapshot:
+        with pytest.raises(SourceError):
+            snapshot.rows(select(func.sqrt(-snapshot.relation.c.a)))
+        truncate.start()
+        wait_until(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        assert sum(map(len, snapshot.batches(select(snapshot.canonical("a"))))) == 3
+    truncate.join()
+
+
+@pytest.mark.parametrize("rights", ["SELECT", "SELECT (a)"])
+@pytest.mark.parametrize("name", ["t", "v"])
+def test_a_reload_under_way_is_never_read_as_empty(db, reader, rights, name):
+    db.execute(f"CREATE VIEW v AS TABLE t; GRANT {rights} ON t, v TO PUBLIC")
+
+    with psycopg.connect(db.url) as loader:
+        loader.execute("TRUNCATE t; INSERT INTO t VALUES (4), (5)")
+
+        def commit_once_awaited():
+            wait_until(lambda: ("Lock",) in db.execute(OTHER_SESSIONS))
+            loader.commit()
+
+        threading.Thread(target=commit_once_awaited).start()
+        with open_snapshot(reader, name) as snapshot:
+            assert row_count(snapshot) == 2
+
+
+def test_a_lock_is_awaited_only_so_long(db):
+    with psycopg.connect(db.url) as holder:
+        holder.execute("LOCK t")
+        with (
+            pytest.raises(SourceError, match="stayed locked") as failure,
+            open_snapshot(db, reading={"lock_timeout": "100ms"}),
+        ):
+            pass
+
+    assert failure.value.transient
+
+
+def test_a_lost_connection_is_a_passing_fault(db):
+    with open_snapshot(db) as snapshot:
+        [(backend,)] = snapshot.rows(select(func.pg_backend_pid()))
+        db.execute(f"SELECT pg_terminate_backend({backend})")
+        wait_until(lambda: not db.execute(OTHER_SESSIONS))
+        with pytest.raises(SourceError) as failure:
+            list(snapshot.batches(select(snapshot.canonical("a"))))
+
+    assert failure.value.transient
+
+
+def test_a_stream_that_is_left_open_ends_with_the_snapshot(db):
+    db.execute("CREATE VIEW v AS SELECT generate_series(1, 1e12::bigint) AS a")
+
+    with open_snapshot(db, "v") as snapshot:
+        batches = snapshot.batches(select(snapshot.canonical("a")))
+        next(batches)
+
+    with closing(batches):
+        wait_until(lambda: not db.execute(OTHER_SESSIONS))
+
+
+def test_through_a_pooler_queries_end_at_the_limit_and_leave_nothing_behind(db):
+    db.execute(SLEEPY_VIEW)
+    state = "SELECT current_setting('jit'), current_setting('lock_timeout')"
+
+    with pooled(db.url) as url:
+        with open_snapshot(url, "t") as snapshot:
+            assert sum(map(len, snapshot.batches(select(snapshot.canonical("b"))))) == 3
+        budget = Budget()
+        with (
+            open_snapshot(url, "sleepy", budget=budget) as snapshot,
+            pytest.raises(TimeLimitError),
+            budget.running(share=0.0002),
+        ):
+            row_count(snapshot)
+        assert postgres.execute(url, state) == db.execute(state)
+
+    assert db.execute(OTHER_SESSIONS) == []
+
+
+def test_a_read_replica_is_read():
+    if postgres.find_binaries() is None:
+        pytest.skip("no local Postgres to make a replica of")
+
+    with postgres.local_cluster() as cluster:
+        postgres.execute(cluster.url, "CREATE TABLE t AS SELECT 1 AS a; CHECKPOINT")
+        cluster.run("pg_ctl", "stop", "-w")
+        (cluster.folder / "data" / "standby.signal").touch()
+        cluster.start()
+
+        with open_snapshot(cluster.url, where="abs(a) = 1") as snapshot:
+            assert snapshot.rows(select(func.pg_is_in_recovery())) == [(True,)]
+            assert sum(map(len, snapshot.batches(select(snapshot.canonical("a"))))) == 1
+
+
+def test_a_failure_to_connect_names_its_cause(db):
+    server = make_url(db.url)
+    wrong = {
+        "no such database": server.set(database="absent"),
+        "role cannot log in|login was refused": server.set(username="absent"),
+        "nothing listens": server.set(host="127.0.0.1", port=postgres.free_port()),
+    }
+
+    for cause, url in wrong.items():
+        with pytest.raises(SourceError, match=cause):
+            open_source(SourceSettings(url=url.render_as_string(hide_password=False))).tables()
+    with pytest.raises(UsageError, match="unknown or malformed option"):
+        open_source(SourceSettings(url=f"{db.url}?colour=blue"))
