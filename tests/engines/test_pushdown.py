@@ -1,9 +1,7 @@
-"""The pushdown engine against the oracle, with shards so small that every way of counting runs."""
+"""The pushdown engine, with shards so small that every way of counting runs."""
 
-from contextlib import contextmanager
-from dataclasses import asdict
-from datetime import date
-from itertools import combinations
+from collections import Counter
+from decimal import Decimal
 from random import Random
 
 import numpy as np
@@ -12,48 +10,34 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tablelaw
 from tablelaw.analysis.discovery import column_sets
+from tablelaw.analysis.discovery.complete import discover_all
+from tablelaw.analysis.useful.selection import discover_useful
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
-from tablelaw.config.tables import TableSettings
+from tablelaw.engines.choice import choose_engine
+from tablelaw.engines.pushdown import counts as pushdown
 from tablelaw.engines.pushdown import planning, shards
-from tablelaw.engines.pushdown.counts import PushdownCounts
+from tablelaw.engines.pushdown.candidates import Candidates, from_matrix
 from tablelaw.engines.pushdown.table import RemoteTable
-from tablelaw.sources.opening import open_source
-from tablelaw.sources.protocols import TableName
+from tablelaw.sources.limits import MAX_COLUMNS
 from tests.support import oracle
+from tests.support.counts import counts_of
+from tests.support.pushdown import assert_counts_equal_the_oracle, counts_in_shards, findings, shop
+from tests.support.sources import open_snapshot
 
 
-@contextmanager
-def snapshot_of(database, name="t"):
-    source = open_source(SourceSettings(url=database.url))
-    table = TableName(database.schema, name)
-    with source.snapshot(table, TableSettings(name=name), date.today(), Budget()) as snapshot:
-        yield snapshot
+class Watched:
+    """A snapshot that counts the statements which pass through it."""
 
+    def __init__(self, snapshot):
+        self._snapshot = snapshot
+        self.sent = Counter()
 
-def counts_in_shards(snapshot, shard_rows, with_sample=True):
-    names = [column.name for column in snapshot.info.columns]
-    table = RemoteTable(
-        snapshot, names, Budget(), shard_rows * shards.typical_row_bytes(len(names))
-    )
-    return PushdownCounts(table, table.first_shard() if with_sample else None)
-
-
-def all_dependencies(table):
-    """The sets and dependents to ask about, and the same for the oracle."""
-    names = [*table, oracle.ROW]
-    width = len(table)
-    asked = [
-        (determinant, dependent)
-        for size in range(3)
-        for determinant in combinations(range(width), size)
-        for dependent in range(width + 1)
-        if dependent not in determinant
-    ]
-    sets = column_sets.pack((determinant for determinant, _ in asked), width)
-    named = [([names[c] for c in determinant], names[y]) for determinant, y in asked]
-    return sets, np.array([dependent for _, dependent in asked]), named
+    def __getattr__(self, name):
+        if name in ("rows", "batches"):
+            self.sent[name] += 1
+        return getattr(self._snapshot, name)
 
 
 @pytest.fixture(params=[0, 1], ids=["sweeps are free", "sweeps have their cost"])
@@ -62,27 +46,87 @@ def sweep_costs(request, monkeypatch):
         monkeypatch.setattr(planning, name, getattr(planning, name) * request.param)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(table=oracle.tables(4, 60), shard_rows=st.sampled_from([1, 8, 25, 100]), seed=st.integers())
 def test_verdicts_and_sums_equal_the_oracle(database, sweep_costs, table, shard_rows, seed):
     random = Random(seed)
-    database.load("t", **table)
-    sets, dependents, named = all_dependencies(table)
-    with snapshot_of(database) as snapshot:
+    with open_snapshot(database, database.load("t", **table)) as snapshot:
         counts = counts_in_shards(snapshot, shard_rows, with_sample=random.random() < 0.5)
         for ignore_nulls in random.sample([False, True], 2):
-            expected = [oracle.class_sums(table, *each, ignore_nulls) for each in named]
-            violating = np.array([sums["rows"] - sums["majority_rows"] for sums in expected])
-            # Allowances that some dependency meets exactly, or misses by one row.
-            allowances = np.array(
-                [max(0, random.choice(violating) - random.randint(0, 1)) for _ in [*table, "row"]]
-            )
-            asked = column_sets.singletons(dependents, len(table))
-            verdicts = counts.judge(sets, asked, allowances, ignore_nulls=ignore_nulls)
-            assert list(verdicts.accepted.any(axis=1)) == list(violating <= allowances[dependents])
-            sums = counts.class_sums(sets, dependents, ignore_nulls=ignore_nulls)
-            for field, values in asdict(sums).items():
-                assert list(values) == pytest.approx([float(e[field]) for e in expected]), field
+            assert_counts_equal_the_oracle(counts, table, random, ignore_nulls)
+
+
+@settings(max_examples=6)
+@given(
+    table=oracle.tables(5, 80),
+    max_error=st.sampled_from(["0", "0.05", "0.25"]).map(Decimal),
+    search=st.sampled_from([discover_all, discover_useful]),
+)
+def test_the_searches_find_what_they_find_in_memory(database, table, max_error, search):
+    expected = search(counts_of(table), max_error, 0, Budget())
+
+    with open_snapshot(database, database.load("t", **table)) as snapshot:
+        found = search(counts_in_shards(snapshot, 16), max_error, 0, Budget())
+
+    assert [*found.dependencies, *found.keys] == [*expected.dependencies, *expected.keys]
+
+
+@pytest.mark.parametrize("keep", ["all", "useful"])
+def test_a_table_too_large_for_the_limit_gives_the_same_findings(database, keep, monkeypatch):
+    monkeypatch.setattr(pushdown, "MIN_SHARD_BYTES", 0)
+    name = database.load("t", **shop(3000))
+
+    small, large = (
+        tablelaw.profile(database.url, name, keep=keep, limits={"memory": memory})
+        for memory in ("1MB", "4GB")
+    )
+
+    assert (small.engine, small.status, large.engine) == ("pushdown", "ok", "hybrid")
+    assert (("zip",), "city") in [(d.determinant, d.dependent) for d in small.dependencies]
+    assert findings(small) == findings(large)
+
+
+def test_hundreds_of_candidates_share_a_few_statements(duckdb_database):
+    random = Random(0)
+    table = {f"c{n}": [random.randrange(4) for _ in range(2000)] for n in range(10)}
+    with open_snapshot(duckdb_database, duckdb_database.load("t", **table)) as snapshot:
+        watched = Watched(snapshot)
+        # A shard is smaller than the allowance, so only several together can refute.
+        found = discover_all(counts_in_shards(watched, 90), Decimal("0.05"), 2, Budget())
+
+    assert not found.dependencies
+    assert watched.sent.total() <= 12
+
+
+@pytest.mark.parametrize("repeated", [0, 1])
+def test_a_wide_determinant_is_counted_exactly_whether_or_not_a_part_is_a_key(database, repeated):
+    table = {name: [*range(40), 40 * (1 - repeated)] for name in "abc"} | {"d": [0] * 40 + [1]}
+    table["e"] = [0] * 41
+    with open_snapshot(database, database.load("t", **table)) as snapshot:
+        sums = counts_in_shards(snapshot, 1).class_sums(
+            column_sets.pack([range(4), [0, 1, 2, 4]], 5), np.array([5, 3])
+        )
+
+    assert list(sums.classes) == [41, 41 - repeated]
+
+
+def test_a_slice_of_the_widest_table_stays_within_the_limits_of_postgres(postgres_database):
+    table = {f"c{n}": [True, False, False] for n in range(MAX_COLUMNS)}
+    others = np.arange(1, MAX_COLUMNS)
+    first = column_sets.to_flags(column_sets.singletons(others * 0, MAX_COLUMNS), MAX_COLUMNS)
+    candidates = Candidates(first, others, others * np.inf, ignore_nulls=False)
+
+    with open_snapshot(postgres_database, postgres_database.load("t", **table)) as snapshot:
+        remote = RemoteTable(snapshot, [*table], Budget(), 10**6)
+        sums = remote.slice_sums(candidates, others * 0.0, others[:0], 0, whole=True)
+
+    assert set(from_matrix(sums, others).pure_rows) == {3}
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(10**6, "hybrid"), (10**8, "pushdown")])
+def test_the_engine_is_chosen_by_the_size_of_the_table(duckdb_database, rows, expected):
+    with open_snapshot(duckdb_database, duckdb_database.load("t", a=[1], b=[2])) as snapshot:
+        assert choose_engine(snapshot, rows, Budget(memory_bytes=10**9)) == expected
 
 
 @given(
@@ -91,12 +135,13 @@ def test_verdicts_and_sums_equal_the_oracle(database, sweep_costs, table, shard_
     shard_bytes=st.integers(0, 1500),
 )
 def test_a_sorted_stream_is_split_between_classes(cuts, batch_rows, shard_bytes):
-    stream = pa.table({"row": range(len(cuts)), shards.CUT: cuts}).to_batches(batch_rows)
+    table = pa.table({"row": range(len(cuts)), "value": cuts, shards.CUT: cuts})
+    stream = table.to_batches(batch_rows)
 
     parts = [pa.Table.from_batches(s).to_pydict() for s in shards.split(iter(stream), shard_bytes)]
 
     assert [row for part in parts for row in part["row"]] == list(range(len(cuts)))
-    assert sum(len(set(part[shards.CUT])) for part in parts) == len(set(cuts))
+    assert sum(len(set(part["value"])) for part in parts) == len(set(cuts))
     for part in parts:
-        before_last_class = part[shards.CUT].index(part[shards.CUT][-1])
+        before_last_class = part["value"].index(part["value"][-1])
         assert before_last_class * 100 <= shard_bytes

@@ -54,6 +54,10 @@ class SparkDatabase:
         self.execute(f"CREATE TABLE `{name}` USING parquet AS {query}")
         return f"{self.schema}.{name}"
 
+    def clear(self):
+        for table in self.spark.catalog.listTables():
+            self.execute(f"DROP {'VIEW' if table.tableType == 'VIEW' else 'TABLE'} `{table.name}`")
+
     def executors(self):
         """The executors' processes, all of which descend from this cluster's driver."""
         driver = psutil.Process(self.spark.sparkContext._gateway.proc.pid)

@@ -34,7 +34,7 @@ from tablelaw.sources.protocols import Snapshot
 # The rest is for the shard that is kept, the search, and a database inside this process.
 SHARD_SHARE_OF_MEMORY = 0.15
 # A larger shard would only put off the moment when a refuted candidate is dropped.
-MAX_SHARD_BYTES = 256 * 10**6
+MAX_SHARD_BYTES = 200 * 10**6
 MIN_SHARD_BYTES = 4 * 10**6
 
 

@@ -71,10 +71,11 @@ def sums_query(
 def column_query(
     relation: FromClause, column: str, *conditions: Expression
 ) -> Select[*tuple[Any, ...]]:
-    """A column's classes, its NULLs, the size of its largest class, and Σ n_j²."""
+    """A column's classes, its NULLs, the size of its largest class but NULL, and Σ n_j²."""
     value, size = classes(relation, [column], *conditions).c
-    nulls = case((value.is_not_distinct_from(None), size))
-    return _totals((func.count(size), func.sum(nulls), func.max(size), func.sum(size * size)))
+    nulls = func.sum(case((value.is_not_distinct_from(None), size)))
+    largest = func.max(case((value.is_distinct_from(None), size)))
+    return _totals((func.count(size), nulls, largest, func.sum(size * size)))
 
 
 def hashed(snapshot: Snapshot, value: Expression) -> Expression:

@@ -77,7 +77,7 @@ class RemoteTable:
         query = query.limit(max(1, self.shard_rows(len(self.names))))
 
         def read(batches: Batches, budget: Budget) -> HybridCounts:
-            shard = next(shards.split(batches, self.shard_bytes), [])
+            shard = next(shards.split(batches, self.shard_bytes), ())
             return counts_of_batches(self.names, shard, budget)
 
         return map_parts(self.snapshot, query, read, self.budget, parts=1, by=None)[0]

@@ -3,8 +3,11 @@
 import logging
 import os
 import sys
+import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,14 +16,14 @@ from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
-from pyspark.sql.connect.client.retries import DefaultPolicy
-from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 from tablelaw.budget import Budget
 from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import UsageError
 from tablelaw.sources.spark.failures import failure
 
+_SPARK_ERRORS = (PySparkException, Py4JError, ConnectionError)
+_INTERRUPT_SECONDS = 0.25
 _LOOPBACK = "127.0.0.1"
 _LOCAL_HOSTS = (_LOOPBACK, "localhost")
 # About 4 s in all. The client's own policy waits ten minutes, and cannot be interrupted.
@@ -50,12 +53,22 @@ class Connection:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Cancel the block's jobs with the budget, and word its error."""
-        with _translated(self.budget), self.budget.cancelling(self.spark.interruptAll):
-            try:
+        ended = threading.Event()
+        interrupter = threading.Thread(target=self._interrupt_until, args=[ended], daemon=True)
+        try:
+            with _translated(self.budget), self.budget.cancelling(cache(interrupter.start)):
                 yield
-            except KeyboardInterrupt:
+        finally:
+            ended.set()
+            if interrupter.is_alive():
+                interrupter.join()
+
+    def _interrupt_until(self, ended: threading.Event) -> None:
+        """An interrupt finds no job while a query is being planned, so it is repeated."""
+        with suppress(*_SPARK_ERRORS):
+            while not ended.is_set():
                 self.spark.interruptAll()
-                raise
+                ended.wait(_INTERRUPT_SECONDS)
 
 
 @contextmanager
@@ -79,19 +92,24 @@ def connect(settings: SourceSettings, budget: Budget) -> Iterator[Connection]:
 def _translated(budget: Budget) -> Iterator[None]:
     try:
         yield
-    except (PySparkException, Py4JError, ConnectionError) as error:
+    except _SPARK_ERRORS as error:
         budget.check()
         raise failure(error) from None
 
 
 def _silence_client() -> None:
-    """These loggers print Spark's errors, which quote cells."""
+    # pyspark 4.3 imports pandas and doubts its version, though nothing here uses it.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    # These loggers print Spark's errors, which quote cells.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger", "PySparkLogger"):
         PySparkLogger.getLogger(name).disabled = True
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
 
 
 def _remote_session(url: str) -> SparkSession:
+    from pyspark.sql.connect.client.retries import DefaultPolicy
+    from pyspark.sql.connect.session import SparkSession as ConnectSession
+
     try:
         spark = ConnectSession(url)
     except ValueError:

@@ -1,6 +1,6 @@
 """Queries on one relation in Spark."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
@@ -10,9 +10,17 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, types
 from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
 
-from tablelaw.sources.names import unused_name
+from tablelaw.sources.names import called_functions, unused_name
 from tablelaw.sources.protocols import Column, ColumnKind, Expression, TableName
-from tablelaw.sources.session import Canonical, Place, StoredColumn, StoredTable, ranked, unchanged
+from tablelaw.sources.session import (
+    Canonical,
+    Place,
+    StoredColumn,
+    StoredTable,
+    ranked,
+    unchanged,
+    unrepeatable,
+)
 from tablelaw.sources.spark.connection import Connection
 from tablelaw.sources.spark.spelling import quoted, spell
 
@@ -24,6 +32,12 @@ _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("string", "varchar", "char"), "text"),
     "decimal": "decimal",
     "date": "date",
+}
+# Spark does not tell a client which functions are volatile. Its clock moves with each query.
+_UNREPEATABLE = {
+    *("rand", "randn", "random", "randstr", "uniform", "uuid", "shuffle"),
+    *("now", "current_timestamp", "localtimestamp", "current_time"),
+    *("monotonically_increasing_id", "spark_partition_id", "reflect", "try_reflect", "java_method"),
 }
 
 
@@ -83,6 +97,8 @@ class SparkTableSession:
         return spell(query, self._query_for_user if for_user else f"SELECT * FROM {_PINNED}")
 
     def objection(self, sql: str) -> str | None:
+        if changing := sorted(_UNREPEATABLE.intersection(called_functions(sql))):
+            return unrepeatable(changing)
         with self.connection.guarded():
             try:
                 self.connection.spark.sql(sql).schema  # noqa: B018
@@ -102,7 +118,7 @@ class SparkTableSession:
         with self.connection.guarded():
             return [tuple(row) for row in self.connection.spark.sql(sql).collect()]
 
-    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def batches(self, sql: str) -> Generator[pa.RecordBatch]:
         """Spark streams only rows, so each batch travels as one."""
         with self.connection.guarded():
             packed = self.connection.spark.sql(sql).mapInArrow(_packed, PAYLOAD)
