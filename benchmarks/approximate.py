@@ -41,7 +41,7 @@ class Comparison:
             limit = {"max_lhs": max_lhs} if max_lhs else {}
             peer = run_peer("Tane", table, error=MAX_ERROR, afd_error_measure="g3", **limit)
             ours, answer = time_and_answer(table, max_lhs)
-            agree = sorted(answer) == sorted(peer.answer)
+            agree = peer.agrees(answer)
             self.disagreements += [] if agree else [table.name]
             self.ratios.append(peer.seconds / ours.seconds)
             yield [

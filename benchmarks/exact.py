@@ -8,37 +8,41 @@ from functools import partial
 import tablelaw
 from benchmarks import tables
 from benchmarks.measure import print_table, warm_seconds
-from benchmarks.peer import CORES, CsvTable, run_peer, spelled
+from benchmarks.peer import CsvTable, run_peer, spelled
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
+from tablelaw.analysis.kernels import CORES
 from tablelaw.budget import Budget
 from tablelaw.config.sources import SourceSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.engines.hybrid.reading import hybrid_counts
 from tablelaw.sources.opening import open_source
 
+# Only the faster of the two peers counts, so the other need not finish.
+PEER_LIMIT_SECONDS = 120
+
 
 def dependency_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[object]]:
     for table in cases:
         peers = {
-            "HyFD": run_peer("HyFD", table, threads=CORES),
-            "Pyro": run_peer("Pyro", table, threads=CORES, error=0.0),
+            "HyFD": run_peer("HyFD", table, PEER_LIMIT_SECONDS, threads=CORES),
+            "Pyro": run_peer("Pyro", table, PEER_LIMIT_SECONDS, threads=CORES, error=0.0),
         }
         settings = {"delimiter": table.delimiter, "header": table.header, "keep": "all"}
         seconds, result = warm_seconds(
             partial(tablelaw.profile, table.path, max_error=0, max_lhs=0, **settings)
         )
         places = {column.name: place for place, column in enumerate(result.columns)}
-        answer = sorted(
+        answer = [
             spelled((places[name] for name in found.determinant), places[found.dependent])
             for found in result.dependencies
-        )
+        ]
         # HyFD is no oracle: it has returned false dependencies.
-        agreeing = [name for name, peer in peers.items() if sorted(peer.answer) == answer]
+        agreeing = [name for name, peer in peers.items() if peer.agrees(answer)]
         disagreements += [] if agreeing else [table.name]
         yield [
             *(table.name, f"{len(answer):,}", ", ".join(agreeing) or "NEITHER"),
-            *(f"{peer.seconds:.2f} s" for peer in peers.values()),
+            *peers.values(),
             f"{seconds:.2f} s",
             f"{min(peer.seconds for peer in peers.values()) / seconds:.1f}×",
         ]
@@ -62,11 +66,11 @@ def key_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[o
     for table in cases:
         peer = run_peer("HPIValid", table)
         seconds, answer = warm_seconds(partial(exact_keys, table))
-        agree = sorted(answer) == sorted(peer.answer)
+        agree = peer.agrees(answer)
         disagreements += [] if agree else [f"the keys of {table.name}"]
         yield [
             *(table.name, f"{len(answer):,}", "yes" if agree else "NO"),
-            *(f"{peer.seconds:.2f} s", f"{seconds:.2f} s", f"{peer.seconds / seconds:.1f}×"),
+            *(peer, f"{seconds:.2f} s", f"{peer.seconds / seconds:.1f}×"),
         ]
 
 

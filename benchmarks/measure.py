@@ -24,7 +24,8 @@ _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ
 peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 with open(sys.argv[1], "w") as report:
     json.dump([time.perf_counter() - started, peak / 1e6], report)
-sys.exit(os.waitstatus_to_exitcode(status))
+code = os.waitstatus_to_exitcode(status)
+sys.exit(128 - code if code < 0 else code)
 """
 
 
@@ -37,6 +38,12 @@ class Measured:
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.peak_mb:,.0f} MB"
+
+
+class FailedError(Exception):
+    def __init__(self, status: int, errors: str) -> None:
+        super().__init__(f"The process exited with {status}:\n{errors}")
+        self.status = status
 
 
 def run(code: str) -> int:
@@ -55,7 +62,7 @@ def process(
         launch = [sys.executable, "-S", "-c", _LAUNCHER, report.name, *map(str, command)]
         done = subprocess.run(launch, cwd=cwd, env=env, text=True, capture_output=True)
         if done.returncode not in statuses:
-            raise RuntimeError(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
+            raise FailedError(done.returncode, done.stderr)
         seconds, peak_mb = json.load(report)
     return Measured(seconds, peak_mb, done.stdout, done.stderr)
 

@@ -9,8 +9,6 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-import duckdb
-
 CACHE = Path(__file__).resolve().parent / ".cache"
 NOT_RUN = "not run: set TABLELAW_BENCH_DATA"
 
@@ -34,6 +32,9 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
 
 def from_query(name: str, query: str) -> Path:
     """A Parquet or CSV file of a DuckDB query. A CSV file has every value quoted."""
+    # The peer's process imports this module, and its memory is measured.
+    import duckdb
+
     options = "FORMAT csv, FORCE_QUOTE *" if name.endswith(".csv") else "FORMAT parquet"
     return cached(name, lambda path: duckdb.execute(f"COPY ({query}) TO '{path}' ({options})"))
 

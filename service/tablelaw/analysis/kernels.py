@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.extending import intrinsic
 
@@ -38,6 +39,8 @@ def _count_ones(_context: Any, word: Any) -> Any:
 
 # The bits set in a 64-bit word, inside a kernel. Numba 0.68 lacks `np.bitwise_count`.
 count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+# Numba keeps unsigned types apart, and compiles a step anew for each literal that it is given.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 def in_threads(

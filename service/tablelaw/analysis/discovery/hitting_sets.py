@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import ColumnSets, Integers, Judge
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.kernels import count_ones, in_threads, inlined, kernel
+from tablelaw.analysis.kernels import as_int, count_ones, in_threads, inlined, kernel
 from tablelaw.budget import Budget
 
 Bits = NDArray[np.uint64]
@@ -142,7 +142,7 @@ def _list_minimal(
     halted: NDArray[np.uint8],
 ) -> tuple[int, bool]:
     """Fill `found`; return how far, and whether some set was cut short by the size."""
-    listed, cut_short, depth = 0, False, np.int64(0)
+    listed, cut_short, depth = 0, False, as_int(0)
     _branch(differences, unmet, free, branches, depth)
     while depth >= 0 and listed < len(found) and not halted[0]:
         column = _take_lowest(branches, depth)

@@ -25,7 +25,12 @@ class _Level:
 
     def still_open(self) -> "_Level":
         keep = self.dependents.any(axis=1)
-        return _Level(*(part[keep] for part in self.parts()))
+        return _Level(
+            self.determinants[keep],
+            self.dependents[keep],
+            self.last_columns[keep],
+            self.subsets[keep],
+        )
 
     def parts(self) -> tuple[ColumnSets, ColumnSets, Integers, Integers]:
         return self.determinants, self.dependents, self.last_columns, self.subsets

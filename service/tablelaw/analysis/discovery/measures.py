@@ -81,9 +81,8 @@ class DependencyTable(Sequence[Dependency]):
 
     def extended(self, *others: "DependencyTable") -> "DependencyTable":
         tables = (self, *others)
-        return replace(
-            self, **{name: np.concatenate([getattr(t, name) for t in tables]) for name in _ARRAYS}
-        )
+        arrays = (np.concatenate([getattr(table, name) for table in tables]) for name in _ARRAYS)
+        return DependencyTable(self.names, self.nulls, *arrays)
 
     def ranked(self) -> "DependencyTable":
         """Order by μ+, then the fewest columns, the fewest violating rows and table order."""

@@ -10,9 +10,10 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid import partitions
+from tablelaw.engines.hybrid.arrays import PackedRows
 from tablelaw.engines.hybrid.encoding import Codes
+from tablelaw.engines.hybrid.nulls import NullRows
 from tablelaw.engines.hybrid.packing import pack_rows, unpack
-from tablelaw.engines.hybrid.partitions import PackedRows
 from tablelaw.engines.hybrid.scanning import Scanner
 
 _DEPENDENCIES_PER_STEP = 1 << 16
@@ -29,7 +30,7 @@ class HybridCounts:
         self.columns = columns
         self._table = table
         self._squares = np.append(squares, self.rows)
-        self._budget = budget
+        self._null_rows = NullRows(table, columns, budget)
         self._scanner = Scanner(table, columns, squares, budget)
         self._remembered: dict[bytes, Floats] = {}
 
@@ -81,7 +82,7 @@ class HybridCounts:
         sums = self._stripped_sums(determinants, dependents, ignore_nulls).T
         rows, squares = np.full(len(dependents), self.rows), self._squares[dependents]
         if ignore_nulls:
-            self._set_nulls_aside(determinants, dependents, rows, squares)
+            self._null_rows.set_aside(determinants, dependents, rows, squares)
         whole = sums.astype(np.int64)
         stripped = rows - whole[partitions.ROWS]
         return ClassSums(
@@ -140,32 +141,6 @@ class HybridCounts:
         agree = unpack(differences.view(np.int64), self._table.fields) == 0
         agree[:, -1] = False
         return column_sets.from_flags(agree)
-
-    def _set_nulls_aside(
-        self, determinants: ColumnSets, dependents: Integers, rows: Integers, squares: Floats
-    ) -> None:
-        """Correct `rows` and `squares`, once for each dependent and set of nullable columns."""
-        width = len(self.columns)
-        words, fields, weights = self._table
-        nullable = column_sets.pack(
-            [(c for c in range(width) if self.columns[c].null_count)], width
-        )
-        sides, places = column_sets.distinct(
-            (determinants | column_sets.singletons(dependents, width)) & nullable
-        )
-
-        def correct(task: tuple[int, tuple[int, ...]]) -> None:
-            place, columns = task
-            compared = np.logical_and.reduce([unpack(words, fields[c]) != 0 for c in columns])
-            kept = weights * compared
-            alike = np.flatnonzero(places == place)
-            rows[alike] = squares[alike] = kept.sum()
-            for dependent in set(dependents[alike].tolist()) - {width}:
-                counts = np.bincount(unpack(words, fields[dependent]), kept)
-                squares[alike[dependents[alike] == dependent]] = np.square(counts).sum()
-
-        tasks = [task for task in enumerate(column_sets.members(sides)) if task[1]]
-        in_threads(correct, tasks, self._budget)
 
 
 def _labels(determinants: ColumnSets, dependents: Integers, ignore_nulls: bool) -> list[bytes]:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Integers
+from tablelaw.engines.hybrid.arrays import PackedRows
 from tablelaw.engines.hybrid.encoding import Codes
-from tablelaw.engines.hybrid.partitions import PackedRows
 
 _ROWS_PER_STEP = 1 << 15
 

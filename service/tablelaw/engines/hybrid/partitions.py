@@ -8,84 +8,21 @@ choose by masks, since a branch on the data is mispredicted so often that it tri
 class above the class before, so a cell below the class's base is known to be stale.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Floats, Integers
-from tablelaw.analysis.kernels import inlined, kernel
-
-Partition = NDArray[np.uint32]
+from tablelaw.analysis.kernels import as_int, inlined, kernel
+from tablelaw.engines.hybrid.arrays import PackedRows, Partition, Scratch, Work
 
 FIRST, HEAVY, ROW_SHIFT = 1, 2, 2
 MAX_ROWS = 1 << (32 - ROW_SHIFT)
 # The columns of `Work.sums`, which cover the stripped classes only.
 ROWS, CLASSES, SINGLES, MAJORITY, PURE, PDEP, R, RN = range(SUMS := 8)
 # Chunks start small, as most candidates fail at once, and grow to what a core's cache holds.
-FIRST_CHUNK, LARGEST_CHUNK = 512, 4096
+_FIRST_CHUNK, _LARGEST_CHUNK = 512, 4096
 # A bound stands in for a count only at a pace that will use up the slack this many times.
 _SAFE_PACE = 1.25
-
-
-class PackedRows(NamedTuple):
-    """Each row's codes side by side, in as few bits as they need. Code 0 is NULL."""
-
-    words: Integers
-    fields: NDArray[np.uint32]
-    """For each column, its word, shift and mask. The last field is the row column's, and empty."""
-    weights: Integers
-
-
-class Scratch(NamedTuple):
-    tally: Integers
-    clock: Integers
-    stack: Partition
-    """A chunk of the root's classes, and after it the refinements along `path`."""
-    ends: Integers
-    path: Integers
-    codes: Partition
-    cursors: Partition
-    pairs: Partition
-    pair_words: Integers
-    classes: Integers
-
-    @staticmethod
-    def for_table(table: PackedRows, depth: int) -> "Scratch":
-        """With room for one class of all rows. Only the pages that are touched take memory."""
-        rows = len(table.weights)
-        return Scratch(
-            tally=np.zeros(int(table.fields[:, 2].max()) + 1, dtype=np.int64),
-            clock=np.ones(1, dtype=np.int64),
-            stack=np.empty((depth + 1) * rows + 1, dtype=np.uint32),
-            ends=np.zeros(depth + 2, dtype=np.int64),
-            path=np.empty(depth, dtype=np.int64),
-            codes=np.empty(rows, dtype=np.uint32),
-            cursors=np.empty(rows, dtype=np.uint32),
-            pairs=np.empty(rows + 1, dtype=np.uint32),
-            pair_words=np.empty((2, rows // 2), dtype=np.int64),
-            classes=np.empty((3, rows), dtype=np.int64),
-        )
-
-
-class Work(NamedTuple):
-    """Dependencies whose determinants share a first column, in the order of their other columns."""
-
-    columns: Integers
-    starts: Integers
-    ends: Integers
-    """Dependency i's other columns are `columns[starts[i]:ends[i]]`."""
-    dependents: Integers
-    slack: Integers
-    """How many more rows may violate. Below 0, the dependency is refuted."""
-    uncounted: Integers
-    """The sums leave out the root's entries before this one, for which a bound stood in."""
-    witnesses: Integers
-    """Two rows that violate it, if it was refuted with no slack."""
-    sums: Floats
-
-    def select(self, items: slice | Integers) -> "Work":
-        return Work(self.columns, *(array[items] for array in self[1:]))
 
 
 @kernel
@@ -102,51 +39,30 @@ def scan(
 
     Violations in whole classes are a lower bound, so most refinements stop after a few chunks.
     """
-    stack, ends, path, slack = scratch.stack, scratch.ends, scratch.path, work.slack
-    position, chunk, busy = 0, FIRST_CHUNK, True
+    slack, position, chunk, busy = work.slack, as_int(0), as_int(_FIRST_CHUNK), True
     while busy and position < len(root):
-        size = 0
-        while position < len(root) and (size < chunk or not root[position] & FIRST):
-            stack[size] = root[position]
-            size += 1
-            position += 1
-        ends[1] = size
+        size = _load_chunk(root, position, chunk, scratch)
+        position += size
         reach = 1 + (len(root) - position) / size / _SAFE_PACE
-        chunk, busy = min(2 * chunk, LARGEST_CHUNK), False
-        known, determinant, start, end, pairs, paired_word = 0, -1, 0, 0, -1, -1
+        chunk, busy = min(2 * chunk, _LARGEST_CHUNK), False
+        determinant = known = start = end = as_int(0)
         for item in range(len(slack)):
             if slack[item] < 0 or not (may_bound or position <= work.uncounted[item]):
                 continue
             if work.starts[item] != determinant:
-                determinant, depth, pairs, paired_word = work.starts[item], 0, -1, -1
-                for index in range(determinant, work.ends[item]):
-                    if ends[depth] == ends[depth + 1] or halted[0]:
-                        break
-                    if depth == known or path[depth] != work.columns[index]:
-                        path[depth], known = work.columns[index], depth + 1
-                        ends[depth + 2] = _refine(
-                            table, scratch, ends[depth], ends[depth + 1], path[depth], skipped_code
-                        )
-                    depth += 1
-                start, end = ends[depth], ends[depth + 1]
+                determinant = work.starts[item]
+                path = work.columns[determinant : work.ends[item]]
+                start, end, known = _descend(table, scratch, path, known, skipped_code, halted)
             if halted[0]:
                 return
             column, bound = work.dependents[item], 0
-            if may_bound and slack[item] > 0 and (end - start) * reach > 2 * slack[item]:
-                if pairs < 0:
-                    pairs = _pair_off(scratch, start, end)
-                if paired_word != table.fields[column, 0]:
-                    paired_word = np.int64(table.fields[column, 0])
-                    _fetch_pairs(table, scratch, pairs, paired_word)
-                bound = _differing_pairs(table, scratch, pairs, column, skipped_code)
+            if may_bound and 0 < 2 * slack[item] < (end - start) * reach:
+                bound = _differing_pairs(table, scratch, start, end, column, skipped_code)
             if bound * reach > slack[item]:
                 slack[item] -= bound
                 work.uncounted[item] = position
-                for total in range(SUMS):
-                    work.sums[item, total] = 0
-            elif start < end and not _settle_at_once(
-                table, stack, start, end, work, item, skipped_code
-            ):
+                work.sums[item] = 0
+            elif not _settle_at_once(table, scratch.stack, start, end, work, item, skipped_code):
                 count = _count_classes(table, scratch, start, end, column, skipped_code)
                 slack[item] -= _add_classes(scratch.classes, count, work.sums, item)
             busy |= slack[item] >= 0
@@ -158,7 +74,42 @@ def split_table(table: PackedRows, scratch: Scratch, column: int, skipped_code: 
     rows = len(table.weights)
     for row in range(rows):
         scratch.stack[row] = row << ROW_SHIFT | HEAVY * (table.weights[row] > 1) | (row == 0)
-    return _refine(table, scratch, np.int64(0), rows, column, skipped_code)
+    return _refine(table, scratch, as_int(0), rows, column, skipped_code)
+
+
+@inlined
+def _load_chunk(root: Partition, position: int, least: int, scratch: Scratch) -> int:
+    """Put whole classes at the bottom of the stack, and return their number of rows."""
+    size = 0
+    while position + size < len(root) and (size < least or not root[position + size] & FIRST):
+        scratch.stack[size] = root[position + size]
+        size += 1
+    scratch.ends[1] = size
+    return size
+
+
+@inlined
+def _descend(
+    table: PackedRows,
+    scratch: Scratch,
+    path: Integers,
+    known: int,
+    skipped_code: int,
+    halted: NDArray[np.uint8],
+) -> tuple[int, int, int]:
+    """Refine the chunk along a path, sharing what it can of the `known` steps on the stack.
+
+    Return where the partition starts and ends, and the number of steps that are known now.
+    """
+    ends, depth = scratch.ends, 0
+    while depth < len(path) and ends[depth] < ends[depth + 1] and not halted[0]:
+        if depth == known or scratch.path[depth] != path[depth]:
+            scratch.path[depth], known = path[depth], depth + 1
+            start, end = ends[depth], ends[depth + 1]
+            ends[depth + 2] = _refine(table, scratch, start, end, path[depth], skipped_code)
+        depth += 1
+    scratch.paired[0] = scratch.paired[1] = -1
+    return ends[depth], ends[depth + 1], known
 
 
 @inlined
@@ -188,7 +139,7 @@ def _refine(
     # A lone row is written to the free place, where the next class overwrites it.
     free = 0
     for index in range(end - start):
-        size, leader = np.int64(cursors[index]), codes[index]
+        size, leader = as_int(cursors[index]), codes[index]
         cursors[index] = free
         free += size >> 1 & (2 - size) >> 63
         entry, place = stack[np.uint64(start + index)], cursors[leader]
@@ -221,20 +172,24 @@ def _pair_off(scratch: Scratch, start: int, end: int) -> int:
 
 
 @inlined
-def _fetch_pairs(table: PackedRows, scratch: Scratch, count: int, word: int) -> None:
-    for pair in range(count):
-        scratch.pair_words[0, pair] = table.words[scratch.pairs[2 * pair], word]
-        scratch.pair_words[1, pair] = table.words[scratch.pairs[2 * pair + 1], word]
-
-
-@inlined
 def _differing_pairs(
-    table: PackedRows, scratch: Scratch, count: int, column: int, skipped_code: int
+    table: PackedRows, scratch: Scratch, start: int, end: int, column: int, skipped_code: int
 ) -> int:
-    """Bound the violations from below: each pair that differs must lose a row. It vectorises."""
+    """Bound the violations from below: each pair that differs must lose a row.
+
+    All dependents share the pairs, and the loop over them vectorises.
+    """
+    if scratch.paired[0] < 0:
+        scratch.paired[0] = _pair_off(scratch, start, end)
+    count: int = scratch.paired[0]
     if column == len(table.fields) - 1:
         return count
-    shift, mask = table.fields[column, 1], table.fields[column, 2]
+    word, shift, mask = table.fields[column, 0], table.fields[column, 1], table.fields[column, 2]
+    if scratch.paired[1] != word:
+        scratch.paired[1] = word
+        for pair in range(count):
+            scratch.pair_words[0, pair] = table.words[scratch.pairs[2 * pair], word]
+            scratch.pair_words[1, pair] = table.words[scratch.pairs[2 * pair + 1], word]
     differing = 0
     for pair in range(count):
         left = scratch.pair_words[0, pair] >> shift & mask
@@ -300,7 +255,7 @@ def _count_classes(
         weight = table.weights[entry >> ROW_SHIFT] if entry & HEAVY else 1
         count, growth = 1, weight
         if not is_key:
-            weight &= -np.int64(code != skipped_code)
+            weight &= -as_int(code != skipped_code)
             before = tally[code] - base
             count = (before & ~(before >> 63)) + weight
             tally[code] = base + count

@@ -13,7 +13,7 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.kernels import CORES, in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid import partitions
-from tablelaw.engines.hybrid.partitions import PackedRows, Partition, Scratch, Work
+from tablelaw.engines.hybrid.arrays import PackedRows, Partition, Scratch, Work
 
 _NO_CODE = -1
 _BYTES_PER_DEPENDENCY = 300
