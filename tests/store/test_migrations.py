@@ -144,3 +144,27 @@ def test_every_view_and_column_has_a_comment_on_postgres(postgres_database):
 
     assert len(comments) == sum(len(view(name).columns) for name in VIEWS)
     assert all(of_view and of_column for of_view, of_column in comments)
+
+
+def test_the_built_wheel_migrates_without_drift_and_writes_a_report(store_url, tmp_path):
+    project = schema.migrations_folder().parent
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
+    subprocess.run(build, cwd=project, check=True, capture_output=True)
+    (wheel,) = (tmp_path / "dist").iterdir()
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    script = (
+        "import sys; from tablelaw.cli.app import app; from tablelaw.store import schema\n"
+        "for command in ('migrate', 'report'):\n"
+        "    app([command, '--store', sys.argv[1]], standalone_mode=False)\n"
+        "print(schema.migrations_folder())"
+    )
+
+    said = subprocess.check_output(
+        [sys.executable, "-c", script, store_url], cwd=tmp_path / "site", text=True
+    )
+
+    assert said.splitlines()[-1] == str(tmp_path / "site" / "tablelaw" / "migrations")
+    assert "Plotly" in (tmp_path / "site" / "tablelaw-report.html").read_text()
+    with connect(store_url) as store, store.reading() as connection:
+        context = MigrationContext.configure(connection, opts={"compare_type": False})
+        assert compare_metadata(context, metadata) == []
