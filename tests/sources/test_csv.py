@@ -55,6 +55,8 @@ VARIANTS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "thousands": CLEAN.replace("1200.50", '"1,200.50"'),
     "german thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "french thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1\xa0200"),
+    "group names": "Place,,Payment,\n" + CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
     "pipes": CLEAN.replace(",", "|"),
     "announced separator": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -162,7 +164,7 @@ def test_a_cut_off_archive_is_refused(saved):
         (["1E5", "10E4"], "text"),
         (["0x1F", "1_000"], "text"),
         (["1.5e-07", "inf"], "float"),
-        (["1,234", "5,678"], "text"),
+        (["10.100.200.101", "10.100.200.102"], "text"),
         (["01/02/2026", "03/04/2026"], "text"),
         (["2026-02-28", "2026-02-30"], "text"),
         (["2026-01-01 10:00:00.123456", "2026-01-01 10:00:00"], "timestamp"),
@@ -204,6 +206,7 @@ def test_other_columns_settle_the_decimal_mark_and_doubt_is_voiced(saved, caplog
     assert read(saved("a;b\n1,234;2.5\n"))["a"] == ["1234"]
     assert not caplog.text
     assert read(saved("a;b\n1,234;2\n"))["a"] == ["1,234"]
+    assert read(saved("a;b\n1.500;2\n12;3\n"))["a"] == ["1.500", "12"]
     assert "'a' stays text" in caplog.text
 
 

@@ -214,7 +214,7 @@ class SqlSnapshot:
         )
 
     def _check_unique(self, key: tuple[str, ...]) -> None:
-        repeated = select(literal_column("1")).select_from(self.relation)
+        repeated = select(func.count()).select_from(self.relation)
         if self.rows(repeated.group_by(*self.row_key.values()).having(func.count() > 1).limit(1)):
             raise SourceError(
                 f"The key ({', '.join(key)}) of {self._stored.name} is not unique, so it cannot "

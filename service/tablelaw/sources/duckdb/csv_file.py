@@ -41,7 +41,7 @@ def load_csv(path: Path, settings: SourceSettings, connection: Connection) -> Lo
     plain = encoding == "utf-8" and path.suffix.lower() not in COMPRESSIONS
     readable = path if plain else _plain_copy(path, encoding, connection)
     _check_last_row(readable)
-    typings = _load(connection, _cells(readable, layout, settings.null), len(layout.names))
+    typings = _load(connection, _cells(readable, layout, settings.null), layout)
     for name, typing in zip(layout.names, typings.values(), strict=True):
         if typing.doubt:
             _log.warning(
@@ -108,7 +108,7 @@ def _check_last_row(path: Path) -> None:
 
 def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8") -> str:
     """A query of the file's cells as text, in columns c0, c1, ..., without its empty rows."""
-    cells = [f"c{position}" for position in range(len(layout.names))]
+    cells = _cell_names(layout)
     options = {
         "columns": "{" + ", ".join(f"{cell}: 'VARCHAR'" for cell in cells) + "}",
         "auto_detect": "false",
@@ -131,20 +131,25 @@ def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8"
     )
 
 
-def _load(connection: Connection, cells: str, width: int) -> dict[str, Typing]:
+def _load(connection: Connection, cells: str, layout: Layout) -> dict[str, Typing]:
     """Try the types of the first rows on all, and survey the whole file only if they fail."""
-    columns = [f"c{position}" for position in range(width)]
+    columns = _cell_names(layout)
     with _reading(connection):
-        typings = find_types(connection.raw, f"{cells} LIMIT {_SAMPLE_ROWS}", columns)
-        if any(t.doubt for t in typings.values()) or not _store(
-            connection, cells, columns, typings
-        ):
+        typings = find_types(
+            connection.raw, f"{cells} LIMIT {_SAMPLE_ROWS}", columns, layout.delimiter
+        )
+        doubtful = any(typing.doubt for typing in typings.values())
+        if doubtful or not _store(connection, cells, columns, typings):
             # One value that is no number or date settles that a column is text.
-            open_columns = [c for c in columns if typings.get(c) != Typing(TEXT)]
-            typings |= find_types(connection.raw, cells, open_columns)
+            unsettled = [column for column in columns if typings.get(column) != Typing(TEXT)]
+            typings |= find_types(connection.raw, cells, unsettled, layout.delimiter)
             if not _store(connection, cells, columns, typings):
                 raise SourceError("The file changed while it was read.", transient=True)
     return {column: typings.get(column, Typing(TEXT)) for column in columns}
+
+
+def _cell_names(layout: Layout) -> list[str]:
+    return [f"c{position}" for position in range(len(layout.names))]
 
 
 def _store(
@@ -192,7 +197,7 @@ def _malformed(complaint: str) -> TablelawError:
         )
     if "unterminated quote" in complaint:
         return SourceError(f'{where} of the file has a stray quote. Write " inside quotes as "".')
-    return SourceError("The file is no well-formed CSV. Look for mixed line ends and stray quotes.")
+    return SourceError("The file mixes CRLF and LF line ends, or has a stray quote. Save it again.")
 
 
 def _wrong_encoding(encoding: str) -> UsageError:

@@ -106,12 +106,22 @@ def _table_start(rows: Sequence[Row], width: int, header: bool | None) -> int:
     start = first
     while start < len(rows) and _may_be_title(rows[start], width):
         start += 1
+    if start == first and header is None and _names_groups(rows[first:]):
+        return first + 1
     if start in (first, len(rows)) or header is False:
         return first
     header_signs, data_signs = _signs(rows[start], rows[start + 1 :])
     one_cell_each = not any(any(row[1:]) for row in rows[:start])
     set_apart = one_cell_each or not any(rows[start - 1])
     return start if not data_signs and (header_signs or set_apart) else first
+
+
+def _names_groups(rows: Sequence[Row]) -> bool:
+    """Whether the first row has a few names over a second that is plainly the header."""
+    if len(rows) < 3 or all(rows[0][1:]) or not all(rows[1]):
+        return False
+    header_signs, data_signs = _signs(rows[1], rows[2:])
+    return header_signs > 1 and not data_signs and not _signs(rows[0], rows[2:])[1]
 
 
 def _may_be_title(row: Row, width: int) -> bool:

@@ -5,12 +5,16 @@ No spelling admits a value that its type would change: 01907, +49301 and 1E5 sta
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from duckdb import DuckDBPyConnection
 
 from tablelaw.sources.spelling import text_literal
 
 _NARROW_DIGITS, _WIDE_DIGITS = 18, 38
+_MARKS = {"point": ".", "comma": ","}
+# No-break spaces and the Swiss apostrophe. A plain space would admit telephone numbers.
+_OTHER_GROUP_MARKS = r"\x{a0}\x{202f}\x27"
 _WHOLE = r"-?(0|[1-9]\d*)"
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?"
@@ -72,8 +76,8 @@ def _parsed(sql_type: str, pattern: str, value: str = "trim(§)") -> Spelling:
 
 def _number(decimal_mark: str, group_mark: str) -> Spelling:
     fraction = rf"[{decimal_mark}]\d+"
-    grouped = rf"-?[1-9]\d?\d?([{group_mark}]\d\d\d)+"
-    value = f"replace(replace(trim(§), '{group_mark}', ''), ',', '.')"
+    grouped = rf"-?[1-9]\d?\d?([{group_mark}{_OTHER_GROUP_MARKS}]\d\d\d)+"
+    value = f"replace(regexp_replace(§, '[ {group_mark}{_OTHER_GROUP_MARKS}]', '', 'g'), ',', '.')"
     return Spelling("DECIMAL", _matches(f"({_WHOLE}|{grouped})({fraction})?|-?{fraction}"), value)
 
 
@@ -112,75 +116,75 @@ _SPELLINGS = {
 class _Survey:
     fitting: list[str]
     """The names of the spellings that all of a column's values have."""
-    has_comma: bool
-    days_swap: bool
     digits: Mapping[str, tuple[int, int]]
     """For each decimal mark, the most digits before it and after it."""
+    days_swap: bool
+
+    def has(self, mark: str) -> bool:
+        return self.digits[mark][1] > 0
+
+    def proves(self, mark: str) -> bool:
+        return self.has(mark) and set(self.fitting) & set(self.digits) == {mark}
 
 
 def find_types(
-    connection: DuckDBPyConnection, cells: str, columns: Sequence[str]
+    connection: DuckDBPyConnection, cells: str, columns: Sequence[str], delimiter: str
 ) -> dict[str, Typing]:
     """Type those columns of a query of text cells that hold a value."""
     surveys = _survey(connection, cells, columns)
-    # A column that fits one decimal mark alone settles 1,234 and 1.234 for the whole file.
-    marks = {s.fitting[0] for s in surveys.values() if len({"point", "comma"} & {*s.fitting}) == 1}
-    return {column: _choose(survey, marks) for column, survey in surveys.items()}
+    # What 1,234 and 1.234 mean is settled by the file's other numbers, else by its delimiter.
+    proven = [mark for mark in _MARKS if any(s.proves(mark) for s in surveys.values())]
+    if not proven and delimiter == ",":
+        proven = ["point"]
+    mark = proven[0] if len(proven) == 1 else None
+    return {column: _choose(survey, mark) for column, survey in surveys.items()}
 
 
 def _survey(
     connection: DuckDBPyConnection, cells: str, columns: Sequence[str]
 ) -> dict[str, _Survey]:
     tests = ", ".join(f"bool_and({spelling.test})" for spelling in _SPELLINGS.values())
-    day_first, month_first = (_SPELLINGS[f"{order} TIMESTAMP"].value for order in _DAY_ORDERS)
     # Signs and group marks count as digits here, which errs on the safe side.
     digits = ", ".join(
-        f"max(instr(§ || '{mark}', '{mark}') - 1), max(strlen(split_part(§, '{mark}', 2)))"
-        for mark in ".,"
+        f"(max(instr(§ || '{mark}', '{mark}') - 1), max(strlen(trim(split_part(§, '{mark}', 2)))))"
+        for mark in _MARKS.values()
     )
-    query = (
-        f"SELECT name, [{tests}], bool_or(contains(§, ',')), [{digits}], "
-        f"bool_or(CASE WHEN regexp_matches(§, '^ *\\d\\d?[-/]\\d\\d?[-/]') THEN {day_first} <> {month_first} END)"
-    ).replace("§", "cell")
-    query += (
-        f" FROM (SELECT DISTINCT name, cell FROM ({cells}) "
+    day_first, month_first = (_SPELLINGS[f"{order} TIMESTAMP"].value for order in _DAY_ORDERS)
+    swaps = _both(_matches(r"\d\d?[-/]\d\d?[-/].*"), f"{day_first} <> {month_first}")
+    findings = f"[{tests}], [{digits}], bool_or({swaps})".replace("§", "cell")
+    rows = connection.execute(
+        f"SELECT name, {findings} FROM (SELECT DISTINCT name, cell FROM ({cells}) "
         f"UNPIVOT (cell FOR name IN ({', '.join(columns)}))) GROUP BY name"
     )
     return {
-        name: _Survey(
-            [spelling for spelling, fit in zip(_SPELLINGS, fits, strict=True) if fit],
-            has_comma,
-            bool(days_swap),
-            {"point": tuple(digits[:2]), "comma": tuple(digits[2:])},
-        )
-        for name, fits, has_comma, digits, days_swap in connection.execute(query).fetchall()
+        name: _Survey(list(compress(_SPELLINGS, fits)), dict(zip(_MARKS, sizes, strict=True)), swap)
+        for name, fits, sizes, swap in rows.fetchall()
     }
 
 
-def _choose(survey: _Survey, marks_in_file: set[str]) -> Typing:
+def _choose(survey: _Survey, files_mark: str | None) -> Typing:
     if not survey.fitting:
         return Typing(TEXT)
     name, *others = survey.fitting
-    if name == "point" and "comma" in others:
-        if marks_in_file == {"comma"}:
-            name = "comma"
-        elif survey.has_comma and marks_in_file != {"point"}:
-            return Typing(TEXT, "its commas could mark decimals or thousands")
+    if name in _MARKS:
+        return _choose_number(survey, files_mark)
     if name.startswith("day first") and name.replace("day", "month") in others and survey.days_swap:
         return Typing(TEXT, "its dates could have the day or the month first")
-    if name not in survey.digits:
-        return Typing(_SPELLINGS[name])
-    whole, scale = survey.digits[name]
+    return Typing(_SPELLINGS[name])
+
+
+def _choose_number(survey: _Survey, files_mark: str | None) -> Typing:
+    mark = files_mark if files_mark in survey.fitting else survey.fitting[0]
+    if mark != files_mark and not survey.proves(mark) and any(map(survey.has, _MARKS)):
+        return Typing(TEXT, "its points or commas could mark decimals or thousands")
+    whole, scale = survey.digits[mark]
     if whole + scale > _WIDE_DIGITS:
-        return Typing(_SPELLINGS["float"] if "float" in others else TEXT)
-    spelling = _SPELLINGS[name]
+        return Typing(_SPELLINGS["float"] if "float" in survey.fitting else TEXT)
+    spelling = _SPELLINGS[mark]
     precision = _NARROW_DIGITS if whole + scale <= _NARROW_DIGITS else _WIDE_DIGITS
     not_rounded = f"length(split_part({spelling.value}, '.', 2)) <= {scale}"
-    plain = name == "point" and not survey.has_comma
+    plain = mark == "point" and "float" in survey.fitting
+    value = "§" if plain else spelling.value
     return Typing(
-        Spelling(
-            f"DECIMAL({precision}, {scale})",
-            f"{spelling.test} AND {not_rounded}",
-            "§" if plain else spelling.value,
-        )
+        Spelling(f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}", value)
     )

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
+from psycopg import generators
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import ExecStatus, TransactionStatus
 from psycopg.pq.abc import PGresult
@@ -89,7 +90,7 @@ class Transaction:
 
     def finish_command(self) -> PGresult:
         """Wait for the result of a command that was sent past psycopg's cursors."""
-        result, *_ = self.connection.wait(psycopg.generators.execute(self.connection.pgconn))
+        result: PGresult = self.connection.wait(generators.execute(self.connection.pgconn))[0]
         if result.status == ExecStatus.FATAL_ERROR:
             raise psycopg.errors.error_from_result(result)
         return result
