@@ -75,11 +75,13 @@ def sizes() -> Iterator[Row]:
     yield ["300 tables of 200 to 2,000 rows", "30 s", str(profile(many))]
 
 
-def limits() -> Iterator[Row]:
+def width() -> Iterator[Row]:
     wide = drawn("wide.parquet", 100_000, [2 + n**3 // 400 for n in range(200)])
     measured = profile(wide, "--format", "json", "--time-per-table", "2m")
     yield ["200 columns × 100,000 rows, `time_per_table: 2m`", "ends", outcome(measured)]
 
+
+def limits() -> Iterator[Row]:
     explosion = [drawn("explosion.parquet", 200, [3] * 40), "--max-lhs", "0", "--keep", "all"]
     for option, limit in (("--time-per-table", "3s"), ("--memory", "300MB")):
         measured = profile(*explosion, "--format", "json", option, limit)
@@ -108,5 +110,5 @@ def seconds_to_stop(path: Path, after_seconds: float) -> float:
 
 
 def main() -> None:
-    parts = (start_up, defaults, sizes, limits)
+    parts = (start_up, defaults, sizes, width, limits)
     print_table(["whole process", "target", "measured"], (row for part in parts for row in part()))

@@ -18,7 +18,7 @@ from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Key
 
 # The rest of the time is kept to measure what a search that ran out had found.
-_SEARCH_SHARE = 0.75
+_SEARCH_SHARE = 0.9
 _MEASURED_PER_BATCH = 1 << 16
 
 

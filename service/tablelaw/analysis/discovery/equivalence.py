@@ -11,7 +11,7 @@ import numpy as np
 
 from tablelaw.analysis.counts import ColumnSets, Counts, Integers
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.minimal_sets import BYTES_PER_RESULT, MinimalSets
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets, bytes_to_measure
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -55,16 +55,16 @@ def with_equivalents(
     count = 0
     for size in range(max(2, sizes.max(initial=0) + 1)):
         level = found.determinants[sizes == size], found.dependents[sizes == size]
+        mutual = [g for g in groups if size == 1 and complete_level != -1 and g[0] not in constants]
+        count += sum(len(group) ** 2 for group in mutual)
         try:
             for group in groups:
                 level = _substituted(level, group, width, count, budget)
         except LimitError as error:
             complete_level, limit = size - 1, error
             break
-        levels.append(level)
+        levels += [level, *(_mutual(group, width) for group in mutual)]
         count += len(level[1])
-        if size == 1 and complete_level != -1:
-            levels += [_mutual(group, width) for group in groups if group[0] not in constants]
     determinants, dependents = map(np.concatenate, zip(*levels, strict=True))
     return MinimalSets(determinants, dependents, complete_level, limit)
 
@@ -73,7 +73,8 @@ def _substituted(level: Pairs, group: Group, width: int, count: int, budget: Bud
     determinants, dependents = level
     on_right = dependents == group[0]
     affected = np.flatnonzero(on_right | column_sets.contains(determinants, group[0]))
-    budget.require_memory((count + len(dependents) + len(affected) * len(group)) * BYTES_PER_RESULT)
+    count += len(dependents) + len(affected) * (len(group) - 1)
+    budget.require_memory(bytes_to_measure(count, width))
     copies = np.repeat(affected, len(group) - 1)
     others = np.tile(group[1:], len(affected))
     swaps = column_sets.singletons(others, width) | column_sets.pack([group[:1]], width)
