@@ -105,6 +105,7 @@ def test_another_encoding_is_read_once_it_is_named(saved, encoding):
         (",a,A, b ,a_1\n1,2,3,4,5\n", ["column0", "a", "A_2", "b", "a_1"], 1),
         ("rowid,_row\n5,6\n", ["rowid", "_row"], 1),
         ("a,b\n#1,2\n3,4\n", ["a", "b"], 2),
+        ("tags\na;b\nc\nd\n", ["tags"], 3),
         ("a,b\n", ["a", "b"], 0),
     ],
 )
@@ -135,9 +136,10 @@ def test_an_ambiguous_file_asks_for_its_option(saved, content, option, reading, 
         ('a,b\n1,"CANARY\n2,y\n', "Line 2 .* quote"),
         ("a,b\r\n1,CANARY\n3,4\r\n", "line ends"),
         (b"a,b\n" + b"1,2\n" * 9000 + b"3,CANARY\xe9\n", "--encoding"),
+        ("path\nCANARY|b\nc|d\n", "Line 2 .* --delimiter"),
         ("\n \n", "is empty"),
     ],
-    ids=["short", "long", "quote", "line ends", "late byte", "empty"],
+    ids=["short", "long", "quote", "line ends", "late byte", "no title", "empty"],
 )
 def test_a_malformed_file_is_refused_without_quoting_it(saved, content, message):
     with pytest.raises(TablelawError, match=message) as refusal:

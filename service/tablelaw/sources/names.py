@@ -1,16 +1,23 @@
-"""Column names in SQL text."""
+"""The names that stand in SQL text, and names for columns that lack one."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+_STRING = r"'(?:[^']|'')*'"
 _KEYWORDS = {"", "and", "or", "not", "in", "as", "select", "from", "where", "then"}
 
 
 def mentioned_columns(expression: str, columns: Iterable[str]) -> tuple[str, ...]:
     """The columns whose names stand in an SQL expression, outside its strings."""
-    tokens = re.findall(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|`([^`]*)`|([\w$]+)""", expression)
+    tokens = re.findall(rf"""{_STRING}|"((?:[^"]|"")*)"|`([^`]*)`|([\w$]+)""", expression)
     words = {"".join(token).replace('""', '"').casefold() for token in tokens}
     return tuple(name for name in columns if name.casefold() in words)
+
+
+def with_run_date(expression: str, day: str) -> str:
+    """Put the SQL `day` for {run_date}, with or without quotes, but not inside a longer string."""
+    pattern = rf"""'\{{run_date\}}'|\{{run_date\}}|({_STRING}|"[^"]*"|`[^`]*`)"""
+    return re.sub(pattern, lambda match: match[1] or day, expression)
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
@@ -37,5 +44,5 @@ def distinct_names(wanted: Sequence[str]) -> tuple[str, ...]:
 
 def called_functions(sql: str) -> list[str]:
     """The names that stand before a bracket, outside strings, in lower case."""
-    calls = re.findall(r"""'(?:[^']|'')*'|(\w+)"?(?:\s|/\*.*?\*/|--.*\n)*\(""", sql)
+    calls = re.findall(rf"""{_STRING}|(\w+)"?(?:\s|/\*.*?\*/|--.*\n)*\(""", sql)
     return sorted({name.lower() for name in calls} - _KEYWORDS)

@@ -1,6 +1,5 @@
 """A table's settings laid over a session: the snapshot that every kind of database shares."""
 
-import re
 from collections.abc import Generator, Mapping
 from dataclasses import replace
 from datetime import date
@@ -24,11 +23,9 @@ from sqlalchemy.types import NullType
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, UsageError, suggestion
 from tablelaw.sources.limits import check_column_count
-from tablelaw.sources.names import mentioned_columns, unused_name
+from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
 from tablelaw.sources.protocols import Column, Expression, TableInfo
 from tablelaw.sources.session import Session, StoredColumn
-
-_QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`"""
 
 
 class _Composite(NullType):
@@ -122,10 +119,7 @@ class SqlSnapshot:
 
     def _expression(self, setting: str, fragment: str, *, condition: bool = False) -> Expression:
         """Admit the user's SQL once the database has read it as a single expression."""
-        day = f"DATE '{self._run_date.isoformat()}'"
-        sql = re.sub(
-            rf"'\{{run_date\}}'|\{{run_date\}}|({_QUOTED})", lambda m: m[1] or day, fragment
-        )
+        sql = with_run_date(fragment, f"DATE '{self._run_date.isoformat()}'")
         if not sql.strip():
             raise UsageError(f"{setting} of {self._stored.name} must be one SQL expression.")
         # The line break ends a trailing comment.

@@ -97,7 +97,7 @@ def _delimiter(lines: Sequence[str]) -> str:
             f"Both {best[0]!r} and {best[1]!r} could separate the file's fields. "
             "Say which with --delimiter (`delimiter` in a configuration)."
         )
-    return best[0] if best else next(iter(fits), ",")
+    return best[0] if best else ","
 
 
 def _table_start(rows: Sequence[Row], width: int, header: bool | None) -> int:
@@ -112,7 +112,7 @@ def _table_start(rows: Sequence[Row], width: int, header: bool | None) -> int:
         return first
     header_signs, data_signs = _signs(rows[start], rows[start + 1 :])
     one_cell_each = not any(any(row[1:]) for row in rows[:start])
-    set_apart = one_cell_each or not any(rows[start - 1])
+    set_apart = not any(rows[start - 1]) or (one_cell_each and (width > 2 or header))
     return start if not data_signs and (header_signs or set_apart) else first
 
 

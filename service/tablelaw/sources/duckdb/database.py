@@ -81,10 +81,13 @@ def _read_table(connection: Connection, name: TableName) -> StoredTable:
         f"database_name = current_database() AND schema_name = {text_literal(name.schema or '')} "
         f"AND table_name = {text_literal(name.name)}"
     )
-    columns = stored_columns(connection, f"FROM {quoted(name)}")
-    sizes = connection.rows(f"SELECT estimated_size FROM duckdb_tables() WHERE {this_table}")
-    if not sizes:
-        return StoredTable(name, columns)
+    listed = connection.rows(
+        f"SELECT estimated_size, contains(sql, 'COLLATE') FROM duckdb_tables() WHERE {this_table}"
+    )
+    if not listed:
+        return StoredTable(name, stored_columns(connection, f"FROM {quoted(name)}"))
+    [(estimated_rows, may_collate)] = listed
+    columns = stored_columns(connection, f"FROM {quoted(name)}", may_collate=may_collate)
     keys = connection.rows(
         "SELECT constraint_type = 'PRIMARY KEY', constraint_column_names FROM duckdb_constraints() "
         f"WHERE {this_table} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') UNION ALL "
@@ -110,7 +113,7 @@ def _read_table(connection: Connection, name: TableName) -> StoredTable:
         () if "rowid" in map(str.lower, names) else (Place("rowid", "rowid"),),
         next((key for primary, key in ordered if primary), ()),
         tuple(key for primary, key in ordered if not primary),
-        sizes[0][0],
+        estimated_rows,
     )
 
 
