@@ -254,3 +254,11 @@ def test_a_rule_and_a_key_of_five_columns_are_found_without_a_limit(max_error):
 
 def test_one_row_proves_not_even_a_declared_key():
     assert keys(useful({"id": [1]}, declared_keys=[(0,)])) == {}
+
+
+def test_a_rule_that_a_few_customers_break_on_all_their_orders_is_kept():
+    customers = [row % 200 for row in ROWS]
+    cities = [-c if c in (1, 2, 3) else c % 20 // 2 for c in customers]
+    table = {"customer": customers, "zip": [c % 20 for c in customers], "city": cities}
+
+    assert labels(useful({"id": list(ROWS), **table}))["zip → city"] == 15

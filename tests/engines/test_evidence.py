@@ -140,3 +140,16 @@ def test_the_limit_keeps_the_first_rows_by_name(database):
 
     assert [offence.row_key["id"] for offence in found] == list(range(3, 15))
     assert Counter(offence.witness_key["id"] for offence in found) == {1: 6, 2: 6}
+
+
+@pytest.mark.parametrize("nulls", ["equal", "ignore"])
+def test_case_blind_text_is_one_value(database, nulls):
+    if database.kind == "postgres":
+        database.execute("CREATE SCHEMA elsewhere; CREATE EXTENSION citext SCHEMA elsewhere")
+    text = "elsewhere.citext" if database.kind == "postgres" else "text COLLATE nocase"
+    database.execute(
+        f"CREATE TABLE t (id int PRIMARY KEY, zip {text}, city {text}); INSERT INTO t VALUES "
+        "(1, 'n1', 'Ely'), (2, 'N1', 'ELY'), (3, 'n1', 'ely'), (4, 'N1', 'Rye'), (5, 'n1', 'Ayr')"
+    )
+
+    assert sorted(row[0] for row in listed(database, "t", ZIP_CITY, nulls)) == [4, 5]

@@ -121,3 +121,33 @@ def test_the_textbook_answer_accuses_no_cell(duckdb_database):
     table["city"][24] = "typo"
 
     assert suspects(duckdb_database, table, keep="all") == {}
+
+
+def test_the_rows_of_one_odd_entity_are_suspect_with_less_confidence(duckdb_database):
+    planes = [row % 40 for row in ROWS]
+    table = {"plane": planes, "model": [p % 4 for p in planes]}
+    table["engine"] = ["refitted" if p == 0 else f"e{p % 4}" for p in planes]
+    table["engine"][7] = "typo"
+
+    found = suspects(duckdb_database, table)
+
+    typo = found.pop((7, "engine"))
+    assert found.keys() == {(row, "engine") for row in ROWS if planes[row] == 0}
+    assert max(each.confidence for each in found.values()) < 0.5 < typo.confidence
+
+
+def test_a_cell_that_is_as_likely_wrong_as_its_twin_has_half_the_confidence(duckdb_database):
+    table = {"code": [row % 24 for row in ROWS], "name": [f"n{row % 24}" for row in ROWS]}
+    table["name"][0] = "n1"
+
+    [suspect] = suspects(duckdb_database, table).values()
+
+    assert (suspect.row_key, suspect.confidence) == ({"id": 0}, 20 / 21 / 2)
+
+
+def test_a_missing_value_spelled_out_is_never_expected(duckdb_database):
+    table = addresses()
+    table["city"] = ["N/A" if city == "c0" else city for city in table["city"]]
+    table["city"][0] = "Ely"
+
+    assert suspects(duckdb_database, table) == {}

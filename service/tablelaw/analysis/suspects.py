@@ -10,6 +10,10 @@ from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.evidence import Offence, Suspect
 from tablelaw.findings.identity import Subject
 
+# The dependencies that one row breaks.
+Broken = dict[Subject, Offence]
+
+_NO_VALUE = frozenset({"", "-", "?", "na", "n/a", "nan", "null"})
 _PER_DEPENDENT = 2
 _HANDFUL = 10
 _RARE_SHARE = 0.01
@@ -97,7 +101,7 @@ def blame(
     `intact` are further dependencies, which no row is known to break.
     """
     checks = Counter(subject.dependent for subject in {*offences, *intact})
-    by_row: dict[tuple[object, ...], dict[Subject, Offence]] = defaultdict(dict)
+    by_row: dict[tuple[object, ...], Broken] = defaultdict(dict)
     for subject, found in offences.items():
         for offence in found:
             by_row[tuple(offence.row_key.values())][subject] = offence
@@ -110,42 +114,47 @@ def blame(
 
 
 def _can_mend(offence: Offence, doubted: Collection[tuple[object, str | None]]) -> bool:
-    """The expected value must not break another dependency, with a cell that nothing doubts."""
+    """The expected value must be one, and not be at odds with a cell that nothing doubts."""
+    if (offence.expected or "").strip().casefold() in _NO_VALUE:
+        return False
     rows = tuple(offence.row_key.values()), tuple(offence.witness_key.values())
     return all(any((row, column) in doubted for row in rows) for column in offence.differing)
 
 
-def _explain(broken: dict[Subject, Offence], checks: Counter[str | None]) -> Iterator[Suspect]:
-    """Blame, in turn, the cell in most of the broken dependencies, less those that confirm it.
+def _explain(broken: Broken, checks: Counter[str | None]) -> Iterator[Suspect]:
+    """Blame, in turn, the cell in most of the broken dependencies, less those that it obeys.
 
     A tie goes to a dependent, and then to the cell that the larger majority speaks against.
     """
-    confirming = checks - Counter(subject.dependent for subject in broken)
+    obeyed = checks - Counter(subject.dependent for subject in broken)
 
     def case_against(column: str) -> tuple[int, int]:
-        explained = sum(_involves(subject, column) for subject in broken)
+        explained = sum(column in offence.values for offence in broken.values())
         majorities = (o.majority_rows for s, o in broken.items() if s.dependent == column)
-        return explained - confirming[column], max(majorities, default=0)
+        return explained - obeyed[column], max(majorities, default=0)
 
     while broken:
-        column = max((name for o in broken.values() for name in o.values), key=case_against)
-        yield _suspect(column, {s: o for s, o in broken.items() if _involves(s, column)})
-        broken = {s: o for s, o in broken.items() if not _involves(s, column)}
+        cases = {name: case_against(name) for offence in broken.values() for name in offence.values}
+        column = max(cases, key=cases.__getitem__)
+        weight = cases[column][0]
+        explained = {s: offence for s, offence in broken.items() if column in offence.values}
+        tied = {name for name in cases if cases[name][0] == weight} & {
+            s.dependent for s in explained
+        }
+        # A cell that obeys as many dependencies as it breaks may be a true exception.
+        yield _suspect(column, explained, explanations=len({column, *tied}) + (weight <= 0))
+        broken = {s: offence for s, offence in broken.items() if s not in explained}
 
 
-def _involves(subject: Subject, column: str) -> bool:
-    return column == subject.dependent or column in subject.columns
-
-
-def _suspect(column: str, explained: Mapping[Subject, Offence]) -> Suspect:
+def _suspect(column: str, explained: Broken, explanations: int) -> Suspect:
     """Cite the clearest majority, if possible one that says what the cell should hold."""
-    subject = max(explained, key=lambda s: (s.dependent == column, _confidence(explained[s])))
+    subject = max(explained, key=lambda s: (s.dependent == column, _share(explained[s])))
     offence = explained[subject]
     return Suspect(
         subject=subject,
         row_key=offence.row_key,
         column_name=column,
-        confidence=_confidence(offence),
+        confidence=_share(offence) / explanations,
         witness_key=offence.witness_key,
         fingerprint=offence.fingerprint,
         observed=offence.values[column],
@@ -153,5 +162,5 @@ def _suspect(column: str, explained: Mapping[Subject, Offence]) -> Suspect:
     )
 
 
-def _confidence(offence: Offence) -> float:
+def _share(offence: Offence) -> float:
     return offence.majority_rows / offence.class_rows

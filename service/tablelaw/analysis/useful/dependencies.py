@@ -80,9 +80,7 @@ class DependencySieve:
         useful = plausible & self._close_enough(found, size)
         if size == 1:
             useful |= plausible & _as_noisy_as_its_peers(found, useful)
-            # Such a tendency is the shadow of the exact rule, as the year is of the date.
-            determined = table.dependents[useful & (table.violating_rows == 0)]
-            useful &= ~(found.clustered & np.isin(table.dependents, determined))
+            useful &= ~_shadows(found, useful)
         else:
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])
@@ -133,6 +131,23 @@ def accepted(table: DependencyTable, max_error: Decimal) -> Flags:
     compared, places = np.unique(table.compared_rows, return_inverse=True)
     allowed = np.array([allowance(max_error, rows) for rows in compared.tolist()], dtype=np.int64)
     return table.violating_rows <= allowed[places]
+
+
+def _shadows(found: Evidence, useful: Flags) -> Flags:
+    """Tendencies that only echo an exact rule: the day of delivery goes with the day of shipping.
+
+    If the exact rule's determinant decides both sides, as a customer does zip and city, the
+    violations cluster for another reason: each faulty customer has many rows.
+    """
+    table = found.table
+    determinants = column_sets.entries(table.determinants)[1]
+    exact = useful & (table.violating_rows == 0)
+    shadows = useful & found.clustered
+    for place in np.flatnonzero(shadows):
+        causes = determinants[exact & (table.dependents == table.dependents[place])]
+        above = determinants[useful & (table.dependents == determinants[place])]
+        shadows[place] = len(causes) and not np.isin(causes, above).any()
+    return shadows
 
 
 def _as_noisy_as_its_peers(found: Evidence, useful: Flags) -> Flags:

@@ -77,26 +77,31 @@ def _clear(impure: Query, clarity: Clarity) -> Query:
     return select(judged).where(judged.c.clear, judged.c.excess <= 1)
 
 
-def rows_of(snapshot: Snapshot, subject: Subject, classes: Subquery) -> FromClause:
+def rows_of(snapshot: Snapshot, subject: Subject, nulls: Nulls, classes: Subquery) -> FromClause:
     """The table's rows that lie in these classes, each joined to its own."""
     matches = (
-        has_value(snapshot, name, classes.c[f"v{place}"])
+        has_value(snapshot, name, classes.c[f"v{place}"], nulls)
         for place, name in enumerate(subject.columns)
     )
     return snapshot.relation.join(classes, and_(true(), *matches))
 
 
-def has_value(snapshot: Snapshot, name: str, value: Expression) -> Expression:
-    """Compare as GROUP BY does: NULL equals NULL."""
+def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Nulls) -> Expression:
+    """Compare as GROUP BY does. Unless NULLs are ignored, NULL equals NULL."""
     own = snapshot.relation.c[name]
+    plain = snapshot.column(name).kind != "other"
+    if plain and nulls == "ignore":
+        return own == value
     if snapshot.dialect != "postgres":
         return own.is_not_distinct_from(value)
-    # Postgres cannot hash a join on IS NOT DISTINCT FROM. Arrays compare their elements just as
-    # GROUP BY does, except that a NULL array is taken for an empty one.
+    # Postgres cannot hash a join on IS NOT DISTINCT FROM, and an extension's = may lie off the
+    # search path. Arrays compare their elements as GROUP BY does, but take a NULL array for empty.
     equal: Expression = array([own]) == array([value])
-    if snapshot.column(name).kind != "other":
-        return equal
-    return and_(equal, own.is_distinct_from(None) == value.is_distinct_from(None))
+    return (
+        equal
+        if plain
+        else and_(equal, own.is_not_distinct_from(None) == value.is_not_distinct_from(None))
+    )
 
 
 def _cells(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:

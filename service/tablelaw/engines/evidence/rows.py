@@ -53,11 +53,11 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
         named = (value.label(name) for name, value in zip(shown, members.c, strict=False))
         return select(*named).where(members.c.offends > 0)
     classes = impure_classes(snapshot, subject, nulls)
-    agrees = has_value(snapshot, subject.dependent, classes.c.expected)
+    agrees = has_value(snapshot, subject.dependent, classes.c.expected, nulls)
     return (
         select(*(value.label(name) for name, value in shown.items()))
         .add_columns(classes.c.expected.label(f"expected {subject.dependent}"))
-        .select_from(rows_of(snapshot, subject, classes))
+        .select_from(rows_of(snapshot, subject, nulls, classes))
         .where(*compared(snapshot, subject, nulls), not_(agrees))
     )
 
@@ -129,7 +129,7 @@ def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _S
         .add_columns(
             (func.row_number().over(partition_by=key, order_by=order) - 1).label("offends")
         )
-        .select_from(rows_of(snapshot, subject, classes))
+        .select_from(rows_of(snapshot, subject, nulls, classes))
     )
 
 
@@ -143,14 +143,14 @@ def _differing_rows(
     """The violating rows, and the few others among which their witnesses are chosen."""
     mark = _witness_mark(snapshot)
     classes = impure_classes(snapshot, subject, nulls, mark, clarity)
-    agrees = has_value(snapshot, columns_of(subject)[-1], classes.c.expected)
+    agrees = has_value(snapshot, columns_of(subject)[-1], classes.c.expected, nulls)
     offends = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
     return (
         _members(snapshot, subject, shown, [offends, *snapshot.row_key.values()])
         .add_columns(classes.c.size, classes.c.majority, classes.c.expected)
         .add_columns(offends.label("offends"))
-        .select_from(rows_of(snapshot, subject, classes))
+        .select_from(rows_of(snapshot, subject, nulls, classes))
         .where(*compared(snapshot, subject, nulls), or_(not_(agrees), *marked))
     )
 
@@ -174,4 +174,4 @@ def _witness_mark(snapshot: Snapshot) -> Expression | None:
     name = [*snapshot.row_key][-1]
     if any(c.name == name and c.kind == "other" for c in snapshot.info.columns):
         return snapshot.as_text(name)
-    return snapshot.row_key_part(name)
+    return snapshot.row_key[name]
