@@ -17,6 +17,10 @@ from tablelaw.errors import MemoryLimitError
 # Equal values have equal codes, none much above the number of rows. Code 0 is NULL.
 Codes = NDArray[np.integer[Any]]
 
+_OFFSET_TYPES = {
+    **dict.fromkeys((pa.string(), pa.binary()), np.int32),
+    **dict.fromkeys((pa.large_string(), pa.large_binary()), np.int64),
+}
 _LOW_HALF = (1 << 32) - 1
 _SCRAMBLE = -0x61C8864680B583EB
 # Values are hashed this many at a time, so that their slots are fetched from memory together.
@@ -93,9 +97,8 @@ def _as_bytes(array: pa.Array) -> tuple[Integers, Integers]:
     elif len(buffers := array.buffers()) == 2:
         offsets, octets = steps * array.type.byte_width, np.frombuffer(buffers[1], np.uint8)
     else:
-        is_large = array.type in (pa.large_string(), pa.large_binary())
-        offsets = np.frombuffer(buffers[1], np.int64 if is_large else np.int32, steps[-1] + 1)
-        offsets = offsets[array.offset :].astype(np.int64)
+        stored = np.frombuffer(buffers[1], _OFFSET_TYPES[array.type], steps[-1] + 1)
+        offsets = stored[array.offset :].astype(np.int64)
         octets = np.frombuffer(buffers[2] or b"", np.uint8)
     padded = np.concatenate([octets[offsets[0] : offsets[-1]], np.zeros(16, dtype=np.uint8)])
     offsets -= offsets[0]
