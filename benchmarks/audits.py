@@ -61,7 +61,7 @@ def range_join(rows: int) -> tuple[float, list[int]]:
 def _lines(results: dict[str, dict[str, Any]]) -> Iterator[list[object]]:
     for name, rows, determinant, memory, runs in (
         ("1M", MILLION, ["amount"], "4GB", 3),
-        ("10M", 10 * MILLION, ["amount"], "8GB", 3),
+        ("10M", 10 * MILLION, ["amount"], "4GB", 3),
         ("10M in 500 MB", 10 * MILLION, ["amount"], "500MB", 1),
         ("1M, 80% tied", MILLION, ["mostly_zero"], "4GB", 1),
         ("1M, two determinants", MILLION, ["amount", "rate"], "4GB", 1),

@@ -189,6 +189,15 @@ def test_same_uses_the_equality_of_the_source(database):
         assert counts(audit(table, same=["g", "h"], shard_rows=1)) == (2, 1, 0, 0)
 
 
+def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
+    duckdb_database.execute(
+        "CREATE TABLE t(g text COLLATE nocase, x int, y int); INSERT INTO t "
+        "SELECT chr((65 + range % 26 + 32 * (range // 26))::int), 1, range FROM range(52)"
+    )
+    with open_table(duckdb_database, "t") as table:
+        assert counts(audit(table, same="g", shard_rows=10)) == (26, 26, 0, 0)
+
+
 def test_a_category_is_flagged_against_a_clear_majority(database):
     cities = ["Ely"] * 5 + ["Eli", "Rye", "Ryde"]
     name = database.load("t", id=range(8), x=[1] * 6 + [2] * 2, y=cities)

@@ -1,5 +1,7 @@
 """Makes a table's audits."""
 
+from math import ceil
+
 from tablelaw.config.audits import AuditSettings
 from tablelaw.engines.audits.plan import AuditPlan, plan_audit
 from tablelaw.engines.audits.shard_rows import typical_row_bytes
@@ -10,11 +12,13 @@ from tablelaw.findings.audits import AuditResult
 from tablelaw.jobs.context import OpenTable
 from tablelaw.sources.protocols import Snapshot
 
-# The rest of the memory is left to the source, and to a shard that ties make larger than planned.
-_SHARE_OF_MEMORY = 0.5
+# Shares of the memory. The source's own cache fills up only as the shards are read, and ties can
+# make a shard larger than planned.
+_WHOLE_TABLE_SHARE = 0.7
+_SHARD_SHARE = 0.25
 # Each shard costs a scan of the table, so a tiny memory limit does not make them tinier than this.
 _LEAST_SHARD_ROWS = 20_000
-_MOST_SHARD_ROWS = {"hybrid": 100_000_000, "pushdown": 3_000_000, "cluster": 500_000}
+_MOST_SHARD_ROWS = {"hybrid": 100_000_000, "pushdown": 1_500_000, "cluster": 500_000}
 
 
 def check_audit(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
@@ -61,6 +65,7 @@ def unchecked_audit(settings: AuditSettings, reason: str) -> list[AuditResult]:
 
 
 def _shard_rows(table: OpenTable, plan: AuditPlan) -> int:
-    fitting = int(_SHARE_OF_MEMORY * table.budget.free_bytes) // typical_row_bytes(plan)
+    fitting = table.budget.free_bytes / typical_row_bytes(plan)
+    share = _WHOLE_TABLE_SHARE if table.row_count <= _WHOLE_TABLE_SHARE * fitting else _SHARD_SHARE
     most = _MOST_SHARD_ROWS["cluster" if on_cluster(table.snapshot) else table.engine]
-    return min(max(fitting, _LEAST_SHARD_ROWS), most)
+    return min(max(ceil(share * fitting), _LEAST_SHARD_ROWS), most)

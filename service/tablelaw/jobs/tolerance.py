@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from math import ceil
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.dependencies import Columns, PairCounts, ToleranceSearch
 from tablelaw.analysis.discovery.column_sets import members
 from tablelaw.analysis.discovery.measures import allowance
-from tablelaw.analysis.discovery.search import MinimalSets
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.config.tables import DiscoverySettings
 from tablelaw.engines.audits.columns import read_axes
 from tablelaw.engines.audits.plan import reading_of
@@ -18,7 +20,9 @@ from tablelaw.jobs.context import OpenTable
 _BYTES_PER_CELL = 32
 _BYTES_PER_ROW = 150
 # Below this share of rows with a neighbour, a dependency holds mostly for want of close pairs.
-_LEAST_SUPPORT = 0.5
+_LEAST_SUPPORT = 0.25
+# A useful determinant explains all but this share of the dependent's variety.
+_MOST_UNEXPLAINED = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,18 +41,16 @@ def discover_tolerance(table: OpenTable, settings: DiscoverySettings) -> Toleran
     table.budget.require_memory(table.row_count * (_BYTES_PER_ROW + _BYTES_PER_CELL * len(names)))
     readings = [reading_of(table.snapshot, name, level, {}) for name in names]
     axes = read_axes(table.snapshot, readings, table.budget)
+    search = ToleranceSearch(axes, settings.max_lhs or None, table.budget)
     useful = settings.keep == "useful"
     dependents = [i for i, r in enumerate(readings) if not useful or r.column.kind in NUMBERS]
+    sieve = _Sieve(search, axes, dependents, settings.max_error) if useful else None
 
-    search = ToleranceSearch(axes, settings.max_lhs or None, table.budget)
     last = search.exact()
     exact = found = _listed(last)
-    if (
-        (allowed := allowance(settings.max_error, table.row_count))
-        and dependents
-        and not last.limit
-    ):
-        last = search.approximate(dependents, allowed)
+    allowed = allowance(settings.max_error, table.row_count)
+    if allowed and dependents and last.limit is None:
+        last = search.approximate(dependents, allowed, sieve.support if sieve else 0)
         found = exact + _listed(last)
 
     def named(columns: Columns) -> tuple[str, ...]:
@@ -57,37 +59,47 @@ def discover_tolerance(table: OpenTable, settings: DiscoverySettings) -> Toleran
     closures = _Closures(exact, len(names))
     dependencies = [
         ToleranceDependency(
-            named(determinant),
-            names[dependent],
+            named(x),
+            names[y],
             level,
             counts.close_pairs,
             counts.violating_pairs,
             counts.violating_rows,
-            named(closures.of(determinant)),
+            named(closures.of(x)),
         )
-        for determinant, dependent in dict.fromkeys(found)
-        if dependent in dependents
-        for counts in [search.counts[determinant, dependent]]
-        if not useful or _is_telling([axes[c] for c in (*determinant, dependent)], counts, settings)
+        for x, y in dict.fromkeys(found)
+        if (counts := search.counted(x, y)) and (sieve is None or sieve.keeps(x, y, counts))
     ]
     dependencies.sort(key=lambda d: (len(d.determinant), d.violating_rows, -d.close_pairs))
-    keys = [
-        ToleranceKey(named(columns), level) for columns, last_one in exact if last_one == len(names)
-    ]
-    return ToleranceDiscovery(dependencies, keys, last.limit and str(last.limit))
+    keys = [ToleranceKey(named(x), level) for x, y in exact if y == len(names)]
+    return ToleranceDiscovery(dependencies, keys, str(last.limit) if last.limit else None)
 
 
 def _listed(found: MinimalSets) -> list[tuple[Columns, int]]:
     return list(zip(members(found.determinants), found.dependents.tolist(), strict=True))
 
 
-def _is_telling(involved: list[Axis], counts: PairCounts, settings: DiscoverySettings) -> bool:
-    """Leave out chance, and plain dependencies, where the tolerance joins no two values."""
-    return (
-        not all(axis.is_equality for axis in involved)
-        and counts.rows_with_neighbours >= _LEAST_SUPPORT * len(involved[0].ranks)
-        and counts.violating_rows <= allowance(settings.max_error, counts.rows_with_neighbours)
-    )
+class _Sieve:
+    """Leaves out chance, and plain dependencies, in which the tolerance joins no two values."""
+
+    def __init__(
+        self, search: ToleranceSearch, axes: list[Axis], dependents: list[int], max_error: Decimal
+    ) -> None:
+        rows = len(axes[0].ranks)
+        self.support = ceil(_LEAST_SUPPORT * rows)
+        self._max_error = max_error
+        self._is_plain = [axis.is_equality for axis in axes]
+        self._variety = {y: search.count((), y).violating_rows / rows for y in dependents}
+
+    def keeps(self, determinant: Columns, dependent: int, counts: PairCounts) -> bool:
+        compared, violating = counts.rows_with_neighbours, counts.violating_rows
+        return (
+            dependent in self._variety
+            and not all(self._is_plain[column] for column in (*determinant, dependent))
+            and compared >= self.support
+            and violating <= allowance(self._max_error, compared)
+            and violating <= _MOST_UNEXPLAINED * self._variety[dependent] * compared
+        )
 
 
 class _Closures:

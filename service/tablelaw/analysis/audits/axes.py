@@ -74,7 +74,7 @@ class Axis:
         own = keys % width
         low = np.searchsorted(keys, keys - own + self.low[own])
         high = np.searchsorted(keys, keys - own + self.high[own], side="right") - 1
-        return Axis(*(part.astype(np.int32) for part in (ranks, low, high)))
+        return Axis(ranks.astype(np.int32), low.astype(np.int32), high.astype(np.int32))
 
     def values(self, ranks: Ranks) -> Floats:
         assert self.numbers is not None
@@ -83,7 +83,7 @@ class Axis:
     def differences(self, ranks: Ranks, others: Ranks) -> Floats:
         """Subtract before rounding, so that large numbers keep their small differences."""
         if self.numbers is None:
-            return (ranks != others).astype(np.float64)
+            return np.asarray(ranks != others, dtype=np.float64)
         with np.errstate(over="ignore"):
             return self._floats(self.numbers[ranks] - self.numbers[others])
 

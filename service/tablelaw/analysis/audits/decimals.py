@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from tablelaw.analysis.audits.arrow import from_arrow
+
 # float64, int64 below INT64_ROOM, or Python's own integers. NumPy computes alike on all three.
 Numbers = NDArray[Any]
 INT64_ROOM = 2**61
@@ -18,9 +20,9 @@ _DECIMAL128_DIGITS = 38
 
 def parse_decimals(texts: pa.Array) -> tuple[Numbers, int]:
     """Return integers and a scale, such that each text is `integer / 10**scale`."""
-    lengths = np.from_dlpack(pc.binary_length(texts))
-    points = np.from_dlpack(pc.find_substring(texts, "."))
-    ends = np.from_dlpack(pc.binary_length(pc.ascii_rtrim(texts, "0")))
+    lengths = from_arrow(pc.binary_length(texts))
+    points = from_arrow(pc.find_substring(texts, "."))
+    ends = from_arrow(pc.binary_length(pc.ascii_rtrim(texts, "0")))
     scale = int(np.max(ends - points - 1, where=points >= 0, initial=0))
     digits = scale + np.max(np.where(points < 0, lengths, points), initial=0)
     plain = not pc.any(pc.match_substring(texts, "e")).as_py()
@@ -36,7 +38,7 @@ def _parse_long_decimals(texts: pa.Array) -> tuple[Numbers, int]:
     scale = max(0, -min(int(decimal.as_tuple().exponent) for decimal in decimals))
     unit = 10**scale
     integers = [top * unit // bottom for top, bottom in map(Decimal.as_integer_ratio, decimals)]
-    return np.array(integers, dtype=object)[np.from_dlpack(encoded.indices)], scale
+    return np.array(integers, dtype=object)[from_arrow(encoded.indices)], scale
 
 
 def spell_midpoint(one: float, other: float, scale: int) -> str:
@@ -44,9 +46,3 @@ def spell_midpoint(one: float, other: float, scale: int) -> str:
     with localcontext(prec=MAX_PREC):
         total = sum(Decimal(repr(n) if isinstance(n, float) else n) for n in (one, other))
         return f"{(total * Decimal('0.5')).scaleb(-scale).normalize():f}"
-
-
-def as_arrow(values: Numbers) -> pa.Array:
-    """Wrap a flat array. `pa.array` would import pandas where it is installed."""
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)

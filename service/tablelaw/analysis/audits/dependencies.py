@@ -5,18 +5,19 @@ gives no partition. So every candidate is judged on its own pairs.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
 from tablelaw.analysis.audits import sweep
-from tablelaw.analysis.audits.axes import Axis
+from tablelaw.analysis.audits.axes import MISSING, Axis
 from tablelaw.analysis.audits.matching import Matcher
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space, Survey
 from tablelaw.analysis.counts import ColumnSets, Integers, Verdicts
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.search import MinimalSets, search_levels
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets
+from tablelaw.analysis.discovery.search import search_levels
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 
@@ -40,23 +41,35 @@ class ToleranceSearch:
         self._max_size = max_size
         self._budget = budget
         self._matcher = Matcher(axes)
-        self.counts: dict[tuple[Columns, int], PairCounts] = {}
-        """Of every dependency that a search accepted."""
+        self._counts: dict[tuple[Columns, int], PairCounts] = {}
+        self._close_pairs = lru_cache(maxsize=1)(partial(_ClosePairs, axes, budget))
 
     def exact(self) -> MinimalSets:
         """The row column is determined by the keys: the sets that determine every column."""
-        return self._search(range(len(self._axes) + 1), 0)
+        return self._search(range(len(self._axes) + 1), 0, 0)
 
-    def approximate(self, dependents: Iterable[int], allowance: int) -> MinimalSets:
-        return self._search(dependents, allowance)
+    def approximate(self, dependents: Iterable[int], allowance: int, support: int) -> MinimalSets:
+        """Where fewer than `support` rows share their cells, the search ends without a count."""
+        return self._search(dependents, allowance, support)
 
-    def _search(self, dependents: Iterable[int], allowance: int) -> MinimalSets:
+    def counted(self, determinant: Columns, dependent: int) -> PairCounts | None:
+        return self._counts.get((determinant, dependent))
+
+    def count(self, determinant: Columns, dependent: int) -> PairCounts:
+        if (counts := self.counted(determinant, dependent)) is None:
+            counts = self._close_pairs(determinant).count(self._axes[dependent])
+            self._counts[determinant, dependent] = counts
+        return counts
+
+    def _search(self, dependents: Iterable[int], allowance: int, support: int) -> MinimalSets:
         width = len(self._axes)
         allowed = dict.fromkeys(dependents, range(width))
-        judge = partial(self._judge, allowance)
+        judge = partial(self._judge, allowance, support)
         return search_levels(judge, allowed, width, self._max_size, self._budget)
 
-    def _judge(self, allowance: int, determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
+    def _judge(
+        self, allowance: int, support: int, determinants: ColumnSets, dependents: ColumnSets
+    ) -> Verdicts:
         row_column = len(self._axes)
         asked = list(zip(*map(column_sets.members, (determinants, dependents)), strict=True))
 
@@ -68,50 +81,47 @@ class ToleranceSearch:
         for (determinant, wanted), remaining in zip(
             asked, in_threads(unrefuted, asked, self._budget), strict=True
         ):
-            holding = self._holding(determinant, remaining, allowance)
+            if remaining and support and self._matcher.rows_sharing_cells(determinant) < support:
+                accepted.append(wanted)
+                continue
+            holding = [
+                c for c in remaining if self.count(determinant, c).violating_rows <= allowance
+            ]
             # The columns that were not asked about are determined by a subset already.
             is_key = set(wanted) - set(holding) == {row_column}
-            accepted.append(wanted if is_key else holding)
+            accepted.append(wanted if is_key else tuple(holding))
         return Verdicts(column_sets.pack(accepted, row_column), column_sets.empty(0, row_column))
-
-    def _holding(self, determinant: Columns, dependents: list[int], allowance: int) -> list[int]:
-        unknown = [column for column in dependents if (determinant, column) not in self.counts]
-        if unknown:
-            pairs = _ClosePairs([self._axes[c] for c in determinant], self._axes[0], self._budget)
-            for column in unknown:
-                self.counts[determinant, column] = pairs.count(self._axes[column])
-        return [c for c in dependents if self.counts[determinant, c].violating_rows <= allowance]
 
 
 class _ClosePairs:
-    """The rows that have a neighbour under one determinant."""
+    """A determinant's rows, less those without neighbours where they are the most."""
 
-    def __init__(self, determinant: list[Axis], any_axis: Axis, budget: Budget) -> None:
+    def __init__(self, axes: Sequence[Axis], budget: Budget, determinant: Columns) -> None:
         self._budget = budget
-        constant = Axis.of_categories(np.zeros_like(any_axis.ranks))
-        self._axes = determinant or [constant]
+        constant = Axis.of_categories(np.zeros_like(axes[0].ranks))
+        self._axes = [axes[column] for column in determinant] or [constant]
         self._rows = _not_alone(self._axes)
-        if len(self._rows) and len(determinant) > 1:
-            space = self._space_of(self._rows)
-            neighbours = self._survey(space, constant, self._rows).neighbours
-            self._rows = self._rows[np.sort(space.rows[neighbours > 0])]
         if len(self._rows):
-            self._space = self._space_of(self._rows)
+            self._space = self._laid_out()
+            neighbours = self._survey(
+                constant.take(self._rows), np.arange(len(self._rows))
+            ).neighbours
+            if 2 * np.count_nonzero(neighbours) < len(neighbours):
+                self._rows = self._rows[np.sort(self._space.rows[neighbours > 0])]
+                if len(self._rows):
+                    self._space = self._laid_out()
 
     def count(self, dependent: Axis) -> PairCounts:
         """Set aside the rows that their neighbours outvote, then one side of each pair left."""
         if not len(self._rows):
             return PairCounts()
-        seen = self._survey(self._space, dependent, self._rows)
+        dependent = dependent.take(self._rows)
+        rest = seen = self._survey(dependent, np.arange(len(self._rows)))
         outvoted = 2 * seen.violations > seen.neighbours + 1
-        rest = seen
         if outvoted.any():
-            kept = np.ones(len(self._rows), dtype=np.bool_)
-            kept[self._space.rows[outvoted]] = False
-            fewer = dependent.take(self._rows[kept]).spread_over(kept)
-            rest = Neighbourhoods(self._space, fewer, self._budget).survey(
-                np.flatnonzero(seen.violations)
-            )
+            ranks = dependent.ranks.copy()
+            ranks[self._space.rows[outvoted]] = MISSING
+            rest = self._survey(replace(dependent, ranks=ranks), np.flatnonzero(seen.violations))
         sides = (np.count_nonzero(rest.answers[:, side]) for side in (sweep.BELOW, sweep.ABOVE))
         return PairCounts(
             close_pairs=int(seen.neighbours.sum(dtype=np.int64)) // 2,
@@ -120,13 +130,11 @@ class _ClosePairs:
             violating_rows=int(np.count_nonzero(outvoted) + min(sides)),
         )
 
-    def _space_of(self, rows: Integers) -> Space:
-        return Space([axis.take(rows) for axis in self._axes])
+    def _laid_out(self) -> Space:
+        return Space([axis.take(self._rows) for axis in self._axes])
 
-    def _survey(self, space: Space, dependent: Axis, rows: Integers) -> Survey:
-        return Neighbourhoods(space, dependent.take(rows), self._budget).survey(
-            np.arange(len(rows))
-        )
+    def _survey(self, dependent: Axis, positions: Integers) -> Survey:
+        return Neighbourhoods(self._space, dependent, self._budget).survey(positions)
 
 
 def _not_alone(axes: Sequence[Axis]) -> Integers:

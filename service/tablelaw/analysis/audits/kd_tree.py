@@ -5,7 +5,10 @@ import numpy as np
 from tablelaw.analysis.audits.axes import Ranks
 from tablelaw.analysis.kernels import inlined, kernel
 
-_LEAF_ROWS = 16
+_LEAF_ROWS = 64
+"""So that a leaf's rows are the bits of a word."""
+# Cutting goes on inside the leaves, so that each row's window is much like the last one's.
+_PARTS_PER_LEAF = 16
 
 
 def build_tree(points: Ranks, widths: Ranks) -> tuple[Ranks, Ranks, Ranks]:
@@ -15,11 +18,12 @@ def build_tree(points: Ranks, widths: Ranks) -> tuple[Ranks, Ranks, Ranks]:
     """
     rows, dimensions = points.shape
     leaves = 1 << (rows // _LEAF_ROWS).bit_length()
+    parts = leaves * _PARTS_PER_LEAF
     order = np.arange(rows, dtype=np.int32)
-    starts = (np.arange(leaves + 1) * rows // leaves).astype(np.int32)
-    boxes = np.empty((2 * leaves, dimensions, 2), dtype=np.int32)
+    starts = (np.arange(parts + 1) * rows // parts).astype(np.int32)
+    boxes = np.empty((2 * parts, dimensions, 2), dtype=np.int32)
     _split_nodes(points, widths, order, starts, boxes)
-    return order, starts, boxes
+    return order, starts[::_PARTS_PER_LEAF].copy(), boxes[: 2 * leaves].copy()
 
 
 @kernel

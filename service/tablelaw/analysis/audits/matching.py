@@ -36,6 +36,13 @@ class Matcher:
         remaining: list[int] = asked[violations <= allowance].tolist()
         return remaining
 
+    def rows_sharing_cells(self, determinant: Sequence[int]) -> int:
+        mixed = np.zeros(len(self._table), dtype=np.uint64)
+        for column in determinant:
+            mixed = (mixed + self._table[:, column, _CELL].astype(np.uint64)) * _MIX
+        sizes = np.unique(mixed, return_counts=True)[1]
+        return int(sizes[sizes > 1].sum())
+
 
 def _cells(axis: Axis) -> Ranks:
     if axis.is_equality:

@@ -36,19 +36,20 @@ class Space:
         starts = starts_of(axis.ranks, len(axis.low))
         windows = np.stack([starts[axis.low], starts[axis.high + 1] - 1], axis=1)
         self.windows = np.repeat(windows, np.diff(starts), axis=0)[:, np.newaxis]
-        self.points = np.empty((0, 1), dtype=np.int32)
+        self.coordinates = np.empty((1, 0), dtype=np.int32)
         self.leaf_starts = np.empty(0, dtype=np.int32)
         self.boxes = np.empty((0, 1, 2), dtype=np.int32)
 
     def _lay_out_tree(self, axes: Sequence[Axis]) -> None:
-        self.points = np.stack([axis.ranks for axis in axes], axis=1)
+        points = np.stack([axis.ranks for axis in axes], axis=1)
         widths = np.stack([(axis.high - axis.low + 1)[axis.ranks] for axis in axes], axis=1)
-        order, self.leaf_starts, self.boxes = build_tree(self.points, widths)
+        order, self.leaf_starts, self.boxes = build_tree(points, widths)
         self.rows = order.astype(np.int64)
-        self.windows = np.empty((*self.points.shape, 2), dtype=np.int32)
-        for dimension, axis in enumerate(axes):
-            self.windows[:, dimension, 0] = axis.low[self.points[:, dimension]]
-            self.windows[:, dimension, 1] = axis.high[self.points[:, dimension]]
+        self.coordinates = points.T.copy()
+        self.windows = np.empty((*points.shape, 2), dtype=np.int32)
+        for dimension, (axis, ranks) in enumerate(zip(axes, self.coordinates, strict=True)):
+            self.windows[:, dimension, 0] = axis.low[ranks]
+            self.windows[:, dimension, 1] = axis.high[ranks]
 
 
 def _folded(axes: Sequence[Axis]) -> list[Axis]:
@@ -122,7 +123,9 @@ class Neighbourhoods:
         order = stable_order(seen.positions)
         again = seen.take(order)
         self._sweep(again, ordinals[order].astype(np.int32))
-        return self.rows_by_place[again.answers[np.argsort(order), sweep.LOWER_MEDIAN]]
+        rows = np.empty_like(order)
+        rows[order] = self.rows_by_place[again.answers[:, sweep.LOWER_MEDIAN]]
+        return rows
 
     def neighbours_with_rank(self, seen: Survey, ranks: Ranks) -> Ranks:
         """How many neighbours of each surveyed row have the given category, other than its own."""
@@ -137,7 +140,7 @@ class Neighbourhoods:
         space = self.space
         words = 1 << (len(self.rows_by_place) // 64).bit_length()
         sweep.sweep(
-            space.points,
+            space.coordinates,
             space.windows,
             space.leaf_starts,
             space.boxes,
@@ -146,6 +149,7 @@ class Neighbourhoods:
             np.take(self._agreeing, self.own_ranks(seen) if ranks is None else ranks, axis=0),
             ordinals,
             seen.answers,
+            np.zeros(len(space.leaf_starts), dtype=np.uint64),
             np.zeros(words, dtype=np.uint64),
             np.zeros(2 * words, dtype=np.int32),
             self.budget.halted,

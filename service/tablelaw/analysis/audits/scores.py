@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablelaw.analysis.audits import sweep
+from tablelaw.analysis.audits.axes import Ranks
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Survey
 from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.analysis.kernels import in_threads
@@ -32,7 +33,7 @@ _ROWS_PER_STEP = 1 << 16
 class Deviations:
     """For each surveyed row. One that agrees with all its neighbours has zeros."""
 
-    neighbours: Integers
+    neighbours: Ranks
     impacts: Floats
     spreads: Floats
     units: Floats
@@ -41,10 +42,15 @@ class Deviations:
     """The rows on each rung of the ladder."""
 
     def scores(self, tolerance: float, usual_spread: float) -> Floats:
-        floors = usual_spread * _USUAL_WEIGHT / np.sqrt(1 + self.neighbours / _MANY_NEIGHBOURS)
-        spreads = np.maximum(self.spreads, np.maximum(floors, tolerance) * self.units)
-        with np.errstate(all="ignore"):
-            return np.where(self.impacts > 0, np.minimum(self.impacts / spreads, MAX_SCORE), 0)
+        scores = np.zeros(len(self.impacts))
+        for start in range(0, len(scores), _ROWS_PER_STEP):
+            part = slice(start, start + _ROWS_PER_STEP)
+            weights = _USUAL_WEIGHT / np.sqrt(1 + self.neighbours[part] / _MANY_NEIGHBOURS)
+            with np.errstate(all="ignore"):
+                floors = np.maximum(weights * usual_spread, tolerance) * self.units[part]
+                spreads = np.maximum(self.spreads[part], floors)
+                np.divide(self.impacts[part], spreads, scores[part], where=self.impacts[part] > 0)
+        return np.minimum(scores, MAX_SCORE, out=scores)
 
 
 def measure_deviations(around: Neighbourhoods, seen: Survey) -> Deviations:

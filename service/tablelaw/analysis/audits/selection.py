@@ -1,6 +1,9 @@
 """Which rows and pairs are kept as evidence. No choice depends on how a table was cut up."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.audits.axes import Ranks
 from tablelaw.analysis.counts import Floats, Integers
@@ -33,15 +36,21 @@ def take_turns(violations: Ranks, flagged: int, room: int) -> tuple[Integers, In
     return np.concatenate(rows), np.concatenate(nths)
 
 
-def sample_points(points: Floats, count: int) -> Floats:
+def sample_points(parts: Iterable[Floats], count: int) -> Floats:
     """The distinct points with the smallest hashes. A sample of samples is a sample of all."""
+    sample, limit = np.empty((0, 2)), ~np.uint64(0)
+    for part in parts:
+        points = np.concatenate([sample, part[_hashes(part) <= limit]])
+        hashes, firsts = np.unique(_hashes(points), return_index=True)
+        sample = points[firsts[:count]]
+        limit = hashes[count - 1] if len(hashes) >= count else limit
+    return sample
+
+
+def _hashes(points: Floats) -> NDArray[np.uint64]:
     hashes = np.zeros(len(points), dtype=np.uint64)
+    # Adding zero turns -0 into 0.
     for bits in (points + 0.0).view(np.uint64).T:
         hashes = (hashes ^ bits ^ bits >> np.uint64(32)) * _MIX
         hashes ^= hashes >> np.uint64(29)
-    # All are sorted only where points repeat so often that the lowest hashes are too few.
-    low = np.flatnonzero(hashes <= np.uint64((2**64 - 1) // (len(points) // (16 * count) + 1)))
-    chosen = low[np.unique(hashes[low], return_index=True)[1]]
-    if len(chosen) < count:
-        chosen = np.unique(hashes, return_index=True)[1]
-    return points[chosen[:count]]
+    return hashes

@@ -21,7 +21,7 @@ _ONE = np.uint64(1)
 
 @kernel
 def sweep(
-    points: Ranks,
+    coordinates: Ranks,
     windows: Ranks,
     leaf_starts: Ranks,
     boxes: Ranks,
@@ -30,6 +30,7 @@ def sweep(
     agreeing: Ranks,
     ordinals: Ranks,
     answers: Ranks,
+    members: Bits,
     bits: Bits,
     counts: Ranks,
     halted: NDArray[np.uint8],
@@ -38,18 +39,31 @@ def sweep(
 
     `agreeing` holds the range of places that agree with each visit; BELOW and ABOVE count the
     neighbours outside it. Where there are any, the places of the quartiles follow. With
-    `ordinals`, the place of that neighbour is given for each quartile instead.
+    `ordinals`, the place of that neighbour is given for each quartile instead. `members`, `bits`
+    and `counts` are scratch space, all zero; the first has a bit for each neighbour in each leaf.
     """
     stack = np.empty(64, dtype=np.int64)
+    crossed = np.empty(len(leaf_starts), dtype=np.int64)
     previous = -1
     for visit in range(len(visits)):
         if halted[0]:
             return
         row = visits[visit]
         if len(boxes):
-            _move_box(
-                points, windows, leaf_starts, boxes, places, previous, row, bits, counts, stack
-            )
+            for index in range(_crossed_leaves(windows, boxes, previous, row, stack, crossed)):
+                leaf = crossed[index]
+                start = leaf_starts[leaf]
+                inside = _inside(coordinates, windows, row, start, leaf_starts[leaf + 1])
+                changed, members[leaf] = inside ^ members[leaf], inside
+                while changed:
+                    lowest = changed & (~changed + _ONE)
+                    changed ^= lowest
+                    _put(
+                        bits,
+                        counts,
+                        places[start + count_ones(lowest - _ONE)],
+                        inside & lowest != 0,
+                    )
         else:
             _move_range(windows, places, previous, row, bits, counts)
         previous = row
@@ -89,50 +103,48 @@ def _move_range(
 
 
 @inlined
-def _move_box(
-    points: Ranks,
-    windows: Ranks,
-    leaf_starts: Ranks,
-    boxes: Ranks,
-    places: Ranks,
-    previous: int,
-    row: int,
-    bits: Bits,
-    counts: Ranks,
-    stack: Integers,
-) -> None:
-    """Descend into the nodes that the previous row's window and this row's cut differently."""
-    leaves = len(leaf_starts) - 1
+def _crossed_leaves(
+    windows: Ranks, boxes: Ranks, previous: int, row: int, stack: Integers, crossed: Integers
+) -> int:
+    """List the leaves that the previous row's window and this row's cut differently."""
+    leaves, found = len(boxes) // 2, 0
+    new, old = np.uint64(row), np.uint64(max(previous, 0))
     stack[0], depth = 1, 1
     while depth:
         depth -= 1
-        node = stack[depth]
+        node = np.uint64(stack[np.uint64(depth)])
         alike = was_met = previous >= 0
         is_met = True
-        for d in range(points.shape[1]):
+        for d in range(boxes.shape[1]):
             least, most = boxes[node, d, 0], boxes[node, d, 1]
-            old_low, old_high = (
-                max(least, windows[previous, d, 0]),
-                min(most, windows[previous, d, 1]),
-            )
-            low, high = max(least, windows[row, d, 0]), min(most, windows[row, d, 1])
+            old_low, old_high = max(least, windows[old, d, 0]), min(most, windows[old, d, 1])
+            low, high = max(least, windows[new, d, 0]), min(most, windows[new, d, 1])
             alike &= (low == old_low) & (high == old_high)
             was_met &= old_low <= old_high
             is_met &= low <= high
-        if alike or not (was_met or is_met):
+        if alike | (not (was_met | is_met)):
             continue
-        if node < leaves:
-            stack[depth], stack[depth + 1] = 2 * node, 2 * node + 1
+        if stack[depth] < leaves:
+            stack[depth + 1] = 2 * stack[depth] + 1
+            stack[depth] *= 2
             depth += 2
-            continue
-        for other in range(leaf_starts[node - leaves], leaf_starts[node - leaves + 1]):
-            was_inside, inside = previous >= 0, True
-            for d in range(points.shape[1]):
-                at = points[other, d]
-                was_inside &= (windows[previous, d, 0] <= at) & (at <= windows[previous, d, 1])
-                inside &= (windows[row, d, 0] <= at) & (at <= windows[row, d, 1])
-            if inside != was_inside:
-                _put(bits, counts, places[other], inside)
+        else:
+            crossed[found] = stack[depth] - leaves
+            found += 1
+    return found
+
+
+@inlined
+def _inside(coordinates: Ranks, windows: Ranks, row: int, start: int, stop: int) -> np.uint64:
+    """A bit for each of a leaf's rows that lies in the window. The inner loop is vectorised."""
+    inside = ~np.uint64(0)
+    for d in range(len(coordinates)):
+        low, high, along = windows[row, d, 0], windows[row, d, 1], np.uint64(0)
+        for bit in range(np.uint64(stop - start)):
+            at = coordinates[d, np.uint64(start) + bit]
+            along |= np.uint64((low <= at) & (at <= high)) << bit
+        inside &= along
+    return inside
 
 
 @inlined
@@ -169,5 +181,4 @@ def _nth(bits: Bits, counts: Ranks, ordinal: int) -> int:
     word = bits[index]
     for _ in range(ordinal):
         word &= word - _ONE
-    place: int = 64 * index + count_ones(~word & (word - _ONE))
-    return place
+    return int(64 * index + count_ones(~word & (word - _ONE)))

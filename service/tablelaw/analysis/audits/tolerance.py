@@ -7,7 +7,8 @@ from math import floor
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.analysis.audits.decimals import INT64_ROOM, Numbers, as_arrow, parse_decimals
+from tablelaw.analysis.audits.arrow import to_arrow
+from tablelaw.analysis.audits.decimals import INT64_ROOM, Numbers, parse_decimals
 from tablelaw.analysis.counts import Flags, Floats, Integers
 
 # Far more than the rounding error of a bound: as a share of it, and among subnormal numbers.
@@ -47,7 +48,8 @@ class Tolerance:
             step = floor(self.amount * 10**scale)
             numbers = _with_room(numbers, largest + step)
             bounds = numbers + step
-        return np.searchsorted(numbers, bounds, side="right") - 1
+        stops: Integers = np.searchsorted(numbers, bounds, side="right")
+        return stops - 1
 
     def _last_close_float(self, values: Floats) -> Integers:
         """Bracket each bound in floating point, and spell out only the values inside a bracket."""
@@ -66,7 +68,7 @@ class Tolerance:
         involved = _covered(first, stop, len(values))
         involved[unsure] = True
         subset = np.flatnonzero(involved)
-        last = self.last_close(*parse_decimals(as_arrow(values[subset]).cast(pa.string())))
+        last = self.last_close(*parse_decimals(to_arrow(values[subset]).cast(pa.string())))
         surely[unsure] = subset[last[np.searchsorted(subset, unsure)]]
         return surely
 

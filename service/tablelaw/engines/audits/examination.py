@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,8 @@ from tablelaw.engines.audits.tallies import SAMPLED_POINTS, Priority, Tally
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
 from tablelaw.findings.identity import RowKey
 
+_ROWS_PER_STEP = 1 << 15
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
@@ -32,7 +35,7 @@ class Report:
 
 def examine(
     plan: AuditPlan,
-    usual_spreads: Sequence[float] | None,
+    usual_spreads: Sequence[float],
     _index: int,
     batches: Iterator[pa.RecordBatch],
     budget: Budget,
@@ -45,10 +48,9 @@ def examine(
         [shard.axes[reading].missing_as_value() for reading in plan.same]
         + [shard.axes[reading] for reading in plan.determinants]
     )
-    usual = usual_spreads or [None] * len(plan.dependents)
     return [
         _Examination(plan, shard, space, dependent, spread, budget).report()
-        for dependent, spread in zip(plan.dependents, usual, strict=True)
+        for dependent, spread in zip_longest(plan.dependents, usual_spreads)
     ]
 
 
@@ -84,6 +86,7 @@ class _Examination:
         wanted = max(stored, 2 * room) if self.plan.key_parts else 0
         count = min(wanted, int(np.count_nonzero(violations)))
         worst = worst_first(np.where(violations, self.scores, -1), self.impacts, self.rows, count)
+        parts = np.array_split(self.rows, len(self.rows) // _ROWS_PER_STEP + 1)
         tally = Tally(
             compared_rows=len(self.rows),
             rows_without_neighbours=int(np.count_nonzero(self.seen.neighbours == 0)),
@@ -92,7 +95,7 @@ class _Examination:
             violations=int(violations.sum(dtype=np.int64)),
             rows=list(self._anomaly_rows(worst[:stored])),
             pairs=list(self._anomaly_pairs(worst, flagged, room)),
-            sample=sample_points(self._points(self.rows), SAMPLED_POINTS),
+            sample=sample_points(map(self._points, parts), SAMPLED_POINTS),
         )
         return Report(tally, self.usual, self.spread_counts)
 
@@ -111,7 +114,7 @@ class _Examination:
             self.shard.keys(lower),
             self._spelled(rows, rows),
             self._spelled(lower, upper),
-            [(x, y) for x, y in self._points(rows).tolist()] or [None] * len(rows),
+            chain(((x, y) for x, y in self._points(rows).tolist()), repeat(None)),
         )
         return zip(self._priorities(visits, keys), anomalies, strict=True)
 

@@ -5,7 +5,7 @@ The query is for people to run. It visits pairs one by one, which the audit itse
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from operator import eq, lt
+from operator import lt
 from typing import Any
 
 from sqlalchemy import CTE, Select, and_, func, or_, select, true
@@ -75,7 +75,8 @@ def _pairs_query(
 
     def close(reading: Reading) -> Expression:
         if not _is_ranged(reading):
-            return eq(*both(reading.name, "class"))
+            mine, theirs = both(reading.name, "class")
+            return mine == theirs
         starts, stops = (both(reading.name, role) for role in _ENDS)
         overlap = and_(starts[0] <= stops[1], starts[1] <= stops[0])
         return or_(overlap, and_(*(s.is_(None) for s in starts))) if known is None else overlap

@@ -9,14 +9,21 @@ import pyarrow.compute as pc
 from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, literal, literal_column
 from sqlalchemy.types import UserDefinedType
 
+from tablelaw.analysis.audits.arrow import from_arrow
 from tablelaw.analysis.audits.axes import MISSING, Axis
 from tablelaw.analysis.audits.decimals import parse_decimals
 from tablelaw.analysis.audits.tolerance import Tolerance
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
 NUMBERS = ("integer", "decimal", "float")
-TIMES = ("date", "timestamp", "time", "interval")
+_WITH_FRACTIONS = ("timestamp", "time", "interval")
+TIMES = ("date", *_WITH_FRACTIONS)
 _WIDER_THAN_INT64 = ("UBIGINT", "HUGEINT", "UHUGEINT")
+_ENDLESS = {
+    "postgres": ("date", "timestamp", "interval"),
+    "duckdb": ("date", "timestamp"),
+    "spark": (),
+}
 _DAY_SECONDS = 86_400
 
 
@@ -43,7 +50,7 @@ class Reading:
     @classmethod
     def of(cls, snapshot: Snapshot, name: str, tolerance: Tolerance | None) -> "Reading":
         column = snapshot.column(name)
-        if column.kind not in TIMES[1:] or snapshot.dialect == "postgres":
+        if column.kind not in _WITH_FRACTIONS or snapshot.dialect == "postgres":
             return cls(column, tolerance)
         return cls(column, tolerance, 9 if column.data_type.endswith("_NS") else 6)
 
@@ -56,8 +63,7 @@ class Reading:
         value, kind = snapshot.relation.c[self.name], self.column.kind
         if kind == "float" or (kind == "decimal" and snapshot.dialect == "postgres"):
             return value - value == literal_column("0")
-        endless = TIMES[:2] + (("interval",) if snapshot.dialect == "postgres" else ())
-        if kind in endless and snapshot.dialect != "spark":
+        if kind in _ENDLESS[snapshot.dialect]:
             return func.isfinite(value)
         return value.is_not(None)
 
@@ -88,8 +94,12 @@ class Reading:
         if self.tolerance is None:
             return snapshot.canonical(self.name)
         number, column = self.number(snapshot), self.column
-        inexact = ("decimal", "interval", *(TIMES[1:] if snapshot.dialect == "postgres" else ()))
-        if column.kind in inexact or column.data_type in _WIDER_THAN_INT64:
+        spelled = (
+            "decimal",
+            "interval",
+            *(_WITH_FRACTIONS if snapshot.dialect == "postgres" else ()),
+        )
+        if column.kind in spelled or column.data_type in _WIDER_THAN_INT64:
             return snapshot.as_text(self.name, number)
         return number
 
@@ -100,13 +110,13 @@ class Reading:
         if pa.types.is_float32(known.type):
             known = known.cast(pa.string()).cast(pa.float64())
         if pa.types.is_floating(known.type):
-            values, scale = np.from_dlpack(known), 0
+            values, scale = from_arrow(known), 0
         elif pa.types.is_integer(known.type):
-            values, scale = np.from_dlpack(known.cast(pa.int64())), 0
+            values, scale = from_arrow(known.cast(pa.int64())), 0
         else:
             values, scale = parse_decimals(known)
         axis = Axis.of_numbers(values, scale + self.scale, self.tolerance)
-        return axis.spread_over(_flags(pc.is_valid(fetched))) if fetched.null_count else axis
+        return axis.spread_over(from_arrow(pc.is_valid(fetched))) if fetched.null_count else axis
 
 
 def double(value: float) -> Expression:
@@ -121,14 +131,9 @@ def _clamped(number: Expression) -> Expression:
 def _categories(fetched: pa.ChunkedArray) -> Axis:
     """Ranks follow the values, not the rows, so that every shard orders them alike."""
     encoded = fetched.dictionary_encode(null_encoding="encode").combine_chunks()
-    ranks = np.from_dlpack(pc.rank(encoded.dictionary, tiebreaker="first")).astype(np.int32) - 1
-    ranks[~_flags(pc.is_valid(encoded.dictionary))] = MISSING
-    return Axis.of_categories(ranks[np.from_dlpack(encoded.indices)])
-
-
-def _flags(booleans: pa.Array | pa.ChunkedArray) -> Any:
-    octets = pa.chunked_array(booleans.cast(pa.uint8())).combine_chunks()
-    return np.from_dlpack(octets).view(np.bool_)
+    ranks = from_arrow(pc.rank(encoded.dictionary, tiebreaker="first")).astype(np.int32) - 1
+    ranks[~from_arrow(pc.is_valid(encoded.dictionary))] = MISSING
+    return Axis.of_categories(ranks[from_arrow(encoded.indices)])
 
 
 def _date_seconds(days: Expression) -> Expression:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import Select, SmallInteger, case, cast, select
+from sqlalchemy import SelectBase, SmallInteger, case, cast, select
 
-from tablelaw.analysis.audits.decimals import as_arrow
+from tablelaw.analysis.audits.arrow import from_arrow, to_arrow
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
@@ -36,7 +35,7 @@ def _work_bytes(plan: AuditPlan) -> int:
     return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.readings) + len(plan.determinants))
 
 
-def shard_query(snapshot: Snapshot, plan: AuditPlan, shard: Shard) -> Select[Any]:
+def shard_query(snapshot: Snapshot, plan: AuditPlan, shard: Shard) -> SelectBase:
     columns = [cast(case((shard.own, 1), else_=0), SmallInteger).label("own")]
     for index, reading in enumerate(plan.readings):
         selected = reading.selected(snapshot)
@@ -58,9 +57,8 @@ class ShardRows:
 
     def __init__(self, plan: AuditPlan, table: pa.Table, budget: Budget) -> None:
         self._plan = plan
-        self._key_labels = [f"key_{part}" for part in range(len(plan.key_parts))]
-        self._table = _sorted(table, self._key_labels)
-        self.own = np.from_dlpack(self._table["own"].combine_chunks()) == 1
+        self._table = table
+        self.own = from_arrow(self._table["own"]) == 1
         axes = in_threads(lambda r: r.axis(self._column("value", r)), plan.readings, budget)
         self.axes = dict(zip(plan.readings, axes, strict=True))
 
@@ -69,6 +67,8 @@ class ShardRows:
         cls, plan: AuditPlan, batches: Iterator[pa.RecordBatch], budget: Budget
     ) -> "ShardRows | None":
         """Return None if there are no rows."""
+        # Else what the last shard left in Arrow's pool would count against this one.
+        pa.default_memory_pool().release_unused()
         held, rows = [], 0
         for batch in batches:
             held.append(batch)
@@ -80,10 +80,15 @@ class ShardRows:
                     "Too many rows are close to one another to fit limits.memory. Raise it, or "
                     "part them with `same`, another determinant or a smaller tolerance."
                 ) from error
-        return cls(plan, pa.Table.from_batches(held), budget) if rows else None
+        if not rows:
+            return None
+        table = pa.Table.from_batches(held)
+        held.clear()
+        table = _sorted(table, _key_labels(plan))
+        return cls(plan, table, budget)
 
     def keys(self, rows: Integers) -> list[RowKey]:
-        parts = [_cells(self._table[label], rows) for label in self._key_labels]
+        parts = [_cells(self._table[label], rows) for label in _key_labels(self._plan)]
         return [
             dict(zip(self._plan.key_parts, key, strict=True)) for key in zip(*parts, strict=True)
         ]
@@ -105,6 +110,10 @@ class ShardRows:
         return self._table[f"{role}_{self._plan.readings.index(reading)}"]
 
 
+def _key_labels(plan: AuditPlan) -> list[str]:
+    return [f"key_{part}" for part in range(len(plan.key_parts))]
+
+
 def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
     if not labels:
         return table
@@ -115,6 +124,6 @@ def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
 
 
 def _cells(column: pa.ChunkedArray, rows: Integers) -> list[Any]:
-    cells = column.take(as_arrow(rows)).to_pylist()
+    cells = column.take(to_arrow(rows)).to_pylist()
     # DuckDB sends its widest integers as decimals.
     return [int(cell) if isinstance(cell, Decimal) else cell for cell in cells]

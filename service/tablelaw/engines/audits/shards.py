@@ -73,6 +73,8 @@ def _directions(snapshot: Snapshot, plan: AuditPlan) -> Iterator[Direction]:
         if reading.tolerance is not None:
             yield Direction.along(snapshot, reading)
             continue
+        if "collate" in reading.column.data_type:  # Spark's hash would part equal values.
+            continue
         coordinate = cast(hashed(snapshot, snapshot.relation.c[reading.name]), Double)
         # Postgres can group a few types that it cannot hash.
         with suppress(SourceError):

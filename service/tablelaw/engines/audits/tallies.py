@@ -38,7 +38,7 @@ class Tally:
             self.violations + other.violations,
             sorted(self.rows + other.rows, key=itemgetter(0))[: settings.max_rows],
             sorted(self.pairs + other.pairs, key=itemgetter(0))[: 2 * settings.max_pairs],
-            sample_points(np.concatenate([self.sample, other.sample]), SAMPLED_POINTS),
+            sample_points([self.sample, other.sample], SAMPLED_POINTS),
         )
 
     def distinct_pairs(self) -> tuple[AnomalyPair, ...]:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from tablelaw.analysis.audits.scores import usual_spread
+from tablelaw.analysis.counts import Integers
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.examination import Report, examine
 from tablelaw.engines.audits.plan import AuditPlan
@@ -25,7 +26,7 @@ def tally_audit(
     shard first assumes its own, and is read again only if that was wrong.
     """
 
-    def reports(some: Sequence[Shard], usual: Sequence[float] | None) -> Iterator[list[Report]]:
+    def reports(some: Sequence[Shard], usual: Sequence[float]) -> Iterator[list[Report]]:
         queries = [shard_query(snapshot, plan, shard) for shard in some]
         for done, report in enumerate(
             map_queries(snapshot, queries, partial(examine, plan, usual), budget), 1
@@ -38,8 +39,8 @@ def tally_audit(
 
     nothing = [Tally() for _ in plan.dependents]
     assumptions: dict[tuple[float, ...], tuple[list[Shard], list[Tally]]] = {}
-    counts = np.zeros(1, dtype=np.int64)
-    for shard, found in zip(shards, reports(shards, None), strict=True):
+    counts: Integers = np.zeros(1, dtype=np.int64)
+    for shard, found in zip(shards, reports(shards, ()), strict=True):
         if found:
             counts = counts + np.array([report.spread_counts for report in found])
             assumed = tuple(report.usual_spread for report in found)
@@ -47,7 +48,7 @@ def tally_audit(
             assumptions[assumed] = [*members, shard], added(tallies, found)
     if not assumptions:
         return nothing
-    usual = tuple(map(usual_spread, counts))
+    usual = tuple(usual_spread(counts[index]) for index in range(len(plan.dependents)))
     _, tallies = assumptions.pop(usual, ([], nothing))
     mistaken = [shard for members, _ in assumptions.values() for shard in members]
     assumptions.clear()
