@@ -1,9 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.analysis.schema.closure import Arrow, Theory
 from tablelaw.analysis.schema.forms import candidate_keys, decomposition, normal_form
 from tablelaw.budget import Budget
+from tablelaw.errors import LimitError
 from tests.support.oracle import minimal_sets
 from tests.support.rough import subsets
 
@@ -43,7 +45,7 @@ def form_within(arrows, attributes):
 
 
 def analysed(arrows):
-    cover = Theory(arrows).minimal_cover(Budget())
+    cover = Theory.minimal_cover(arrows, Budget())
     return cover, candidate_keys(cover, ALL, Budget())
 
 
@@ -71,7 +73,7 @@ def test_a_cover_has_the_same_closures_and_nothing_to_spare(arrows):
 @given(arrow_lists())
 def test_keys_and_normal_form_equal_their_definitions(arrows):
     cover, keys = analysed(arrows)
-    form, violations = normal_form(cover, keys)
+    form, violations = normal_form(cover, keys, Budget())
 
     assert keys == keys_within(arrows, ALL)
     assert form == form_within(arrows, ALL)
@@ -82,7 +84,7 @@ def test_keys_and_normal_form_equal_their_definitions(arrows):
 @thorough
 @given(arrow_lists())
 def test_the_decomposition_is_in_3nf_keeps_dependencies_and_is_lossless(arrows):
-    parts = decomposition(*analysed(arrows))
+    parts = decomposition(*analysed(arrows), form_within(arrows, ALL))
     kept = [
         (x, a) for _, part in parts for x in SETS if x <= part for a in closure(arrows, x) & part
     ]
@@ -93,6 +95,14 @@ def test_the_decomposition_is_in_3nf_keeps_dependencies_and_is_lossless(arrows):
     # With the dependencies kept, a part that holds a key makes the join lossless.
     assert closure(arrows, parts[-1].attributes) == ALL
     assert frozenset().union(*(part for _, part in parts)) == ALL
+
+
+def test_an_explosion_of_keys_is_refused(monkeypatch):
+    monkeypatch.setattr("tablelaw.analysis.schema.forms.MAX_KEYS", 100)
+    twins = Theory(Arrow(frozenset({attribute}), attribute ^ 1) for attribute in range(60))
+
+    with pytest.raises(LimitError, match="more than 100 candidate keys"):
+        candidate_keys(twins, frozenset(range(60)), Budget())
 
 
 def test_one_key_is_found_by_removing_attributes_in_turn():

@@ -112,9 +112,9 @@ class _Reasoning:
     def advice(
         self, name: str, dependencies: Iterable[Named], settings: NormalizeSettings
     ) -> SchemaAdvice:
-        cover = Theory(map(self._arrow, dependencies)).minimal_cover(self._budget)
+        cover = Theory.minimal_cover(map(self._arrow, dependencies), self._budget)
         keys = candidate_keys(cover, self._set(self._columns), self._budget)
-        form, violations = normal_form(cover, keys)
+        form, violations = normal_form(cover, keys, self._budget)
         questions = [
             Arrow(asked, dependent)
             for asked in map(self._set, settings.closures)
@@ -129,7 +129,7 @@ class _Reasoning:
                 *(self._described("question", arrow, cover) for arrow in dict.fromkeys(questions)),
             ),
             keys=tuple(CandidateKey(self._names(key)) for key in keys),
-            parts=self._parts(name, decomposition(cover, keys)),
+            parts=self._parts(name, decomposition(cover, keys, form)),
         )
 
     def _set(self, names: Iterable[str]) -> Attributes:
@@ -146,7 +146,7 @@ class _Reasoning:
     ) -> SchemaDependency:
         determinant, dependent = self._names(arrow.determinant), self._columns[arrow.dependent]
         label = Subject("dependency", determinant, dependent).label
-        implied = cover.implies(arrow.determinant, {arrow.dependent})
+        implied = role != "question" or cover.implies(arrow.determinant, {arrow.dependent})
         return SchemaDependency(role, determinant, dependent, label, implied)
 
     def _parts(self, table: str, parts: Sequence[Part]) -> tuple[SchemaPart, ...]:

@@ -5,11 +5,13 @@ Attributes are numbered from 0, and a set of them is a frozenset.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from tablelaw.budget import Budget
+from tablelaw.errors import LimitError
 
 Attributes = frozenset[int]
+MAX_DEPENDENCIES = 10_000
 
 
 class Arrow(NamedTuple):
@@ -26,14 +28,12 @@ class Theory:
     """
 
     def __init__(self, arrows: Iterable[Arrow]) -> None:
-        self._arrows = [a for a in dict.fromkeys(arrows) if a.dependent not in a.determinant]
-        self._kept = (1 << len(self._arrows)) - 1
+        self._arrows: list[Arrow] = []
+        self._kept = 0
         self._needing: dict[int, int] = defaultdict(int)
         self._giving: dict[int, int] = defaultdict(int)
-        for index, (determinant, dependent) in enumerate(self._arrows):
-            self._giving[dependent] |= 1 << index
-            for attribute in determinant:
-                self._needing[attribute] |= 1 << index
+        for arrow in arrows:
+            self._add(arrow)
 
     @property
     def arrows(self) -> list[Arrow]:
@@ -61,22 +61,45 @@ class Theory:
                 determinant -= {attribute}
         return determinant
 
-    def minimal_cover(self, budget: Budget) -> "Theory":
-        """An equivalent theory with no attribute and no dependency to spare.
+    def _add(self, arrow: Arrow) -> None:
+        bit = 1 << len(self._arrows)
+        self._arrows.append(arrow)
+        self._kept |= bit
+        self._giving[arrow.dependent] |= bit
+        for attribute in arrow.determinant:
+            self._needing[attribute] |= bit
+
+    @classmethod
+    def minimal_cover(cls, arrows: Iterable[Arrow], budget: Budget) -> Self:
+        """The theory of these dependencies, with no attribute and no dependency to spare.
 
         Wide determinants are the first to go, since narrow ones make better tables.
         """
-        arrows = []
-        for determinant, dependent in self.arrows:
+        # Most dependencies found in data follow from narrower ones, and are cheap to drop early.
+        needed, narrowed = cls([]), set()
+        for arrow in sorted(arrows, key=reading_order):
             budget.check()
-            arrows.append(Arrow(self.reduced(determinant, frozenset({dependent})), dependent))
-        cover = Theory(sorted(arrows, key=reading_order))
+            if not needed.implies(arrow.determinant, {arrow.dependent}):
+                needed._add(arrow)
+                within_limit(len(needed._arrows), MAX_DEPENDENCIES, "dependencies")
+        for determinant, dependent in needed.arrows:
+            budget.check()
+            narrowed.add(Arrow(needed.reduced(determinant, frozenset({dependent})), dependent))
+        cover = cls(sorted(narrowed, key=reading_order))
         for index, (determinant, dependent) in reversed(list(enumerate(cover._arrows))):
             budget.check()
             cover._kept ^= 1 << index
             if not cover.implies(determinant, {dependent}):
                 cover._kept ^= 1 << index
-        return Theory(cover.arrows)
+        return cls(cover.arrows)
+
+
+def within_limit(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise LimitError(
+            f"Schema advice would need more than {most:,} {things}. "
+            "Lower max_lhs, keep only useful dependencies, or choose fewer columns."
+        )
 
 
 def reading_order(arrow: Arrow) -> tuple[int, list[int], int]:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tablelaw.analysis.schema.closure import Arrow, Attributes, Theory, reading_order
+from tablelaw.analysis.schema.closure import Arrow, Attributes, Theory, reading_order, within_limit
 from tablelaw.budget import Budget
-from tablelaw.errors import LimitError
 from tablelaw.findings.schema import NormalForm
 
-MAX_KEYS = 100_000
+MAX_KEYS = 10_000
+MAX_PARTS = 1000
 
 
 class Part(NamedTuple):
@@ -39,24 +39,23 @@ def candidate_keys(theory: Theory, attributes: Attributes, budget: Budget) -> li
     add(attributes)
     for key in keys:
         budget.check()
-        if len(keys) > MAX_KEYS:
-            raise LimitError(
-                f"There are more than {MAX_KEYS:,} candidate keys. Choose fewer columns."
-            )
+        within_limit(len(keys), MAX_KEYS, "candidate keys")
         for determinant, dependent in arrows:
             if dependent in key:
                 add(key - {dependent} | determinant)
     return sorted(keys, key=lambda key: (len(key), sorted(key)))
 
 
-def normal_form(cover: Theory, keys: Sequence[Attributes]) -> tuple[NormalForm, list[Arrow]]:
+def normal_form(
+    cover: Theory, keys: Sequence[Attributes], budget: Budget
+) -> tuple[NormalForm, list[Arrow]]:
     """The highest normal form, and the dependencies that break the next."""
     prime = frozenset().union(*keys)
-    partial = {
-        Arrow(cover.reduced(part, frozenset({dependent})), dependent)
-        for part in {key - {attribute} for key in keys for attribute in key}
-        for dependent in cover.closure(part) - prime
-    }
+    partial = set()
+    for part in {key - {attribute} for key in keys for attribute in key}:
+        budget.check()
+        for dependent in cover.closure(part) - prime:
+            partial.add(Arrow(cover.reduced(part, frozenset({dependent})), dependent))
     if partial:
         return "1NF", sorted(partial, key=reading_order)
     unkeyed = [arrow for arrow in cover.arrows if not cover.implies(arrow.determinant, keys[0])]
@@ -65,13 +64,13 @@ def normal_form(cover: Theory, keys: Sequence[Attributes]) -> tuple[NormalForm, 
     return "3NF" if unkeyed else "BCNF", unkeyed
 
 
-def decomposition(cover: Theory, keys: Sequence[Attributes]) -> list[Part]:
+def decomposition(cover: Theory, keys: Sequence[Attributes], form: NormalForm) -> list[Part]:
     """Tables in third normal form that keep every dependency and join back without loss.
 
     There is one for each determinant of the cover, and one for a key if none of those holds one
     (Biskup, Dayal and Bernstein 1979). A table comes after those that it determines.
     """
-    if normal_form(cover, keys)[0] in ("3NF", "BCNF"):
+    if form in ("3NF", "BCNF"):
         return [Part(keys[0], cover.closure(keys[0]))]
     grouped: dict[Attributes, set[int]] = defaultdict(set)
     for determinant, dependent in cover.arrows:
@@ -82,4 +81,5 @@ def decomposition(cover: Theory, keys: Sequence[Attributes]) -> list[Part]:
     for key in sorted(grouped, key=lambda key: -len(key) - len(grouped[key])):
         if not any(key | grouped[key] <= part.attributes for part in parts):
             parts.append(Part(key, key | grouped[key]))
+            within_limit(len(parts), MAX_PARTS, "tables")
     return sorted(parts, key=lambda part: (len(cover.closure(part.key)), sorted(part.key)))
