@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from math import ceil
 
 import tablelaw
 from benchmarks import tables
 from benchmarks.measure import print_table, warm_seconds
-from benchmarks.peer import CsvTable, run_peer, spelled
+from benchmarks.peer import CsvTable, PeerRun, run_peer, spelled
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
 from tablelaw.analysis.kernels import CORES
@@ -18,16 +19,29 @@ from tablelaw.config.tables import TableSettings
 from tablelaw.engines.hybrid.reading import hybrid_counts
 from tablelaw.sources.opening import open_source
 
-# Only the faster of the two peers counts, so the other need not finish.
-PEER_LIMIT_SECONDS = 120
+# HyFD is tried on one thread too: with more, it can be slower and return false dependencies.
+PEERS = {
+    "HyFD": ("HyFD", {"threads": CORES}),
+    "HyFD, 1 thread": ("HyFD", {"threads": 1}),
+    "Pyro": ("Pyro", {"threads": CORES, "error": 0.0}),
+}
+LONG_TABLE_BYTES = 10**7
+
+
+def run_peers(table: CsvTable, answer: list[str]) -> dict[str, PeerRun]:
+    """Only the fastest counts, so once one has confirmed the answer, slower ones are stopped."""
+    is_long = table.path.stat().st_size > LONG_TABLE_BYTES
+    runs, limit_seconds = {}, 300
+    for name in sorted(PEERS, key=lambda name: (name == "Pyro") != is_long):
+        algorithm, options = PEERS[name]
+        runs[name] = run_peer(algorithm, table, limit_seconds, **options)
+        if runs[name].agrees(answer):
+            limit_seconds = min(limit_seconds, ceil(runs[name].seconds))
+    return {name: runs[name] for name in PEERS}
 
 
 def dependency_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[object]]:
     for table in cases:
-        peers = {
-            "HyFD": run_peer("HyFD", table, PEER_LIMIT_SECONDS, threads=CORES),
-            "Pyro": run_peer("Pyro", table, PEER_LIMIT_SECONDS, threads=CORES, error=0.0),
-        }
         settings = {"delimiter": table.delimiter, "header": table.header, "keep": "all"}
         seconds, result = warm_seconds(
             partial(tablelaw.profile, table.path, max_error=0, max_lhs=0, **settings)
@@ -37,11 +51,11 @@ def dependency_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator
             spelled((places[name] for name in found.determinant), places[found.dependent])
             for found in result.dependencies
         ]
-        # HyFD is no oracle: it has returned false dependencies.
+        peers = run_peers(table, answer)
         agreeing = [name for name, peer in peers.items() if peer.agrees(answer)]
         disagreements += [] if agreeing else [table.name]
         yield [
-            *(table.name, f"{len(answer):,}", ", ".join(agreeing) or "NEITHER"),
+            *(table.name, f"{len(answer):,}", "; ".join(agreeing) or "NONE"),
             *peers.values(),
             f"{seconds:.2f} s",
             f"{min(peer.seconds for peer in peers.values()) / seconds:.1f}×",
@@ -87,7 +101,7 @@ def main() -> None:
     cases = [table for table in cases if table.path]
     disagreements: list[str] = []
     print_table(
-        ["table", "dependencies", "agrees with", "HyFD", "Pyro", "tablelaw", "faster"],
+        ["table", "dependencies", "agrees with", *PEERS, "tablelaw", "faster"],
         dependency_rows(cases, disagreements),
     )
     print_table(

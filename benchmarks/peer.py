@@ -45,7 +45,7 @@ def spelled(determinant: Iterable[int], dependent: int | None = None) -> str:
 
 
 def run_peer(algorithm: str, table: CsvTable, limit_seconds: int = 0, **options: object) -> PeerRun:
-    kept = CACHE / f"peer-{algorithm}-{table.name}.json"
+    kept = CACHE / f"peer-{algorithm}-{options.get('threads', 1)}-{table.name}.json"
     if os.environ.get("TABLELAW_BENCH_REUSE_PEER") and kept.exists():
         return PeerRun(**json.loads(kept.read_text()))
     source = [table.path, table.delimiter, table.header]

@@ -36,7 +36,8 @@ def from_query(name: str, query: str) -> Path:
     import duckdb
 
     options = "FORMAT csv, FORCE_QUOTE *" if name.endswith(".csv") else "FORMAT parquet"
-    return cached(name, lambda path: duckdb.execute(f"COPY ({query}) TO '{path}' ({options})"))
+    copy = "SET enable_progress_bar = false; COPY ({}) TO '{}' ({})"
+    return cached(name, lambda path: duckdb.execute(copy.format(query, path, options)))
 
 
 def tpch(table: str, scale: float) -> Path:
