@@ -12,6 +12,7 @@ from tests.support.databases import quoted
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 
 ODD_NAMES = ['a"b', "100%", "%(x)s", ":bound", "back\\slash", "*", "a.b", "größe", "x\ny", "keys"]
+ODD_NAMES += ["random (%)", "{run_date}"]
 
 
 @pytest.fixture
@@ -88,6 +89,7 @@ def test_a_fragment_is_one_expression_that_only_reads(ledger, setting):
         "true /* unclosed",
         "nextval('counter') > 0",
         "random() < 0.5",
+        "$$'$$ <> '' AND \"random\" /* ' */ () < 0.5",
         "sum(cost) > 0",
         "",
     ]

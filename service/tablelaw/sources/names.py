@@ -1,23 +1,38 @@
 """The names that stand in SQL text, and names for columns that lack one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-_STRING = r"'(?:[^']|'')*'"
-_KEYWORDS = {"", "and", "or", "not", "in", "as", "select", "from", "where", "then"}
+_COMMENT = r"--.*|/\*(?s:.*?)\*/"
+_STRING = r"[eE]'(?:[^'\\]|\\(?s:.)|'')*'|'(?:[^']|'')*'|\$(?P<tag>\w*)\$(?s:.*?)\$(?P=tag)\$"
+_NAME = r""""(?:[^"]|"")*"|`[^`]*`|\w[\w$]*"""
+_TOKEN = re.compile(
+    rf"(?P<day>'\{{run_date\}}'|\{{run_date\}})|{_COMMENT}|{_STRING}"
+    rf"|(?P<name>{_NAME})(?P<call>(?:\s|(?>{_COMMENT}))*\()?"
+)
+_KEYWORDS = {"and", "or", "not", "in", "as", "select", "from", "where", "then"}
+
+
+def _names(sql: str) -> Iterator[tuple[str, bool]]:
+    """Each name outside strings and comments, in lower case, and whether a bracket follows."""
+    for token in _TOKEN.finditer(sql):
+        if name := token["name"]:
+            bare = name[1:-1].replace('""', '"') if name[0] in '"`' else name
+            yield bare.lower(), bool(token["call"])
 
 
 def mentioned_columns(expression: str, columns: Iterable[str]) -> tuple[str, ...]:
-    """The columns whose names stand in an SQL expression, outside its strings."""
-    tokens = re.findall(rf"""{_STRING}|"((?:[^"]|"")*)"|`([^`]*)`|([\w$]+)""", expression)
-    words = {"".join(token).replace('""', '"').casefold() for token in tokens}
-    return tuple(name for name in columns if name.casefold() in words)
+    mentioned = {name for name, called in _names(expression) if not called}
+    return tuple(name for name in columns if name.lower() in mentioned)
+
+
+def called_functions(sql: str) -> list[str]:
+    return sorted({name for name, called in _names(sql) if called} - _KEYWORDS)
 
 
 def with_run_date(expression: str, day: str) -> str:
     """Put the SQL `day` for {run_date}, with or without quotes, but not inside a longer string."""
-    pattern = rf"""'\{{run_date\}}'|\{{run_date\}}|({_STRING}|"[^"]*"|`[^`]*`)"""
-    return re.sub(pattern, lambda match: match[1] or day, expression)
+    return _TOKEN.sub(lambda token: day if token["day"] else token[0], expression)
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
@@ -40,9 +55,3 @@ def distinct_names(wanted: Sequence[str]) -> tuple[str, ...]:
             candidate = f"{base}_{repeat}"
         names[key] = candidate
     return tuple(names.values())
-
-
-def called_functions(sql: str) -> list[str]:
-    """The names that stand before a bracket, outside strings, in lower case."""
-    calls = re.findall(rf"""{_STRING}|(\w+)"?(?:\s|/\*.*?\*/|--.*\n)*\(""", sql)
-    return sorted({name.lower() for name in calls} - _KEYWORDS)

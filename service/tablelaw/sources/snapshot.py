@@ -16,6 +16,7 @@ from sqlalchemy import (
     null,
     select,
     table,
+    type_coerce,
 )
 from sqlalchemy.sql import operators
 from sqlalchemy.types import NullType
@@ -42,6 +43,10 @@ class _Composite(NullType):
     comparator_factory = Comparator
 
 
+def _sql_type(stored: StoredColumn) -> NullType:
+    return _Composite() if stored.composite else NullType()
+
+
 class SqlSnapshot:
     """Implements `Snapshot`."""
 
@@ -52,7 +57,7 @@ class SqlSnapshot:
         self._table = table(self._stored.name.name, schema=self._stored.name.schema)
         self._columns = {stored.column.name: stored for stored in self._stored.columns}
         self._values: dict[str, Expression] = {
-            name: column(name, _Composite() if stored.composite else None)
+            name: column(name, _sql_type(stored))
             for name, stored in self._columns.items()
             if stored.column.skipped_reason is None
         }
@@ -147,7 +152,7 @@ class SqlSnapshot:
         stored = self._session.describe(name, self._session.spell(self._select(value)))
         made_from = mentioned_columns(fragment, [c.column.name for c in self._stored.columns])
         self._columns[name] = replace(stored, column=replace(stored.column, derived_from=made_from))
-        self._values[name] = value.label(name)
+        self._values[name] = type_coerce(value, _sql_type(stored)).label(name)
 
     def _skip_ungroupable(self) -> None:
         """Ask the database which types it can group and order: all at once, then one by one."""

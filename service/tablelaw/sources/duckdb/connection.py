@@ -76,6 +76,8 @@ def _failure(error: Exception) -> TablelawError:
             f"A value does not suit an expression ({kind} Error). "
             "Check `where`, `computed` or the view."
         )
+    if kind == "Catalog":
+        return SourceError("The table is gone, or its view needs a table or function that is.")
     if kind == "IO":
         return SourceError(
             "DuckDB could not read or spill. Check the file and the free disk space."

@@ -172,4 +172,4 @@ def _stored_column(
     if deterministic and (base in _ONE_SPELLING or fixed_scale or type_class == "e"):
         canonical = unchanged
     column = Column(name, data_type, _KINDS.get(base, "other"))
-    return StoredColumn(column, canonical, composite=type_class == "c")
+    return StoredColumn(column, canonical, composite=type_class == "c" or base == "record")
