@@ -24,9 +24,8 @@ USER 10001
 WORKDIR /home/tablelaw
 # These runs compile the kernels, so that a container's first run need not.
 RUN mkdir scratch && cd scratch && tablelaw demo > /dev/null \
-    && for error in 0 0.05; do \
-        tablelaw profile tablelaw-demo/*.duckdb --keep all --max-lhs 0 --max-error $error \
-            > /dev/null || exit; \
+    && for options in "--max-lhs 0 --max-error 0" "--max-lhs 0" "--tolerance 0.01 ledger"; do \
+        tablelaw profile tablelaw-demo/shop.duckdb --keep all $options > /dev/null || exit; \
     done \
     && cd .. && rm -r scratch
 ENTRYPOINT ["tablelaw"]

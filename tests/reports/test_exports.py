@@ -59,6 +59,12 @@ def test_json_stays_valid_whatever_the_values():
     assert json.loads(written([], "json")) == []
 
 
+def test_json_keeps_two_columns_of_one_name():
+    write_rows(["label", "label"], [(1, 2)], "json", stream := io.StringIO())
+
+    assert json.loads(stream.getvalue()) == [{"label": 1, "label_": 2}]
+
+
 @pytest.fixture
 def filled(store_url):
     with open_store(store_url) as store:

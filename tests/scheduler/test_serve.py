@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import time
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
@@ -13,6 +14,8 @@ import requests
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from tablelaw.scheduler.service import POLL_SECONDS
+from tablelaw.store import slots
 from tablelaw.store.connection import open_store
 from tests.support.cli import tablelaw, write_config
 from tests.support.operations import (
@@ -26,6 +29,7 @@ from tests.support.operations import (
     wait_until,
     webhook,
 )
+from tests.support.postgres import free_port
 
 UNIQUE_ID = {"name": "orders", "rules": [{"unique": ["id"]}]}
 ATTEMPTS = "SELECT attempt, status FROM run_history WHERE run_id > 1 ORDER BY run_id"
@@ -137,6 +141,16 @@ class TestOnOneKindOfStore:
 
         assert rows(store, ATTEMPTS) == [(1, "died"), (2, "ok")]
 
+    def test_a_run_outlives_its_killed_scheduler(self, config, gate, store):
+        with started("serve", config) as scheduler:
+            wait_until(gate.waiting)
+            scheduler.end(signal.SIGKILL)
+            slots.mark_dead_runs(store)
+            gate.open()
+            wait_until(lambda: scheduler.events("run ended"))
+
+        assert rows(store, ATTEMPTS) == [(1, "ok")]
+
     def test_a_frozen_run_is_killed_once_its_lease_is_out(self, config, gate, store):
         with started("serve", config) as scheduler:
             wait_until(gate.waiting)
@@ -209,6 +223,22 @@ def test_the_scheduler_outlives_an_outage_of_its_store(own_cluster, duckdb_datab
         ("tablelaw_tables", "nightly", "ok"): 1,
         ("tablelaw_checks", "nightly", "rule", "passed"): 1,
     }
+
+
+def test_a_source_that_is_down_is_tried_a_bounded_number_of_times(tmp_path):
+    store_url = f"sqlite:///{tmp_path}/store.sqlite"
+    owe_a_slot(store_url, "nightly")
+    down = f"postgresql://reader:CANARY@127.0.0.1:{free_port()}/shop"
+    job = {"schedule": YEARLY, "retries": {"attempts": 2, "delay": "0s"}}
+    config = write_config(tmp_path, down, [UNIQUE_ID], store=store_url, **job)
+
+    with started("serve", config) as scheduler, open_store(store_url) as store:
+        scheduler.await_event("run ended", 2)
+        time.sleep(2 * POLL_SECONDS)
+        assert rows(store, ATTEMPTS) == [(1, "failed"), (2, "failed")]
+        assert rows(store, "SELECT passed FROM current_rules") == [(None,)]
+
+    assert "CANARY" not in scheduler.log.read_text()
 
 
 def test_a_file_without_a_schedule_is_refused(tmp_path):

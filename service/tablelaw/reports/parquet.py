@@ -12,7 +12,7 @@ from sqlalchemy.types import TypeEngine
 from tablelaw.reports.rows import as_json
 from tablelaw.store.types import Json, Timestamp
 
-GROUP_ROWS = 50_000
+GROUP_ROWS = 20_000
 _ARROW_TYPES = (
     (Boolean, pa.bool_()),
     (Integer, pa.int64()),

@@ -25,9 +25,10 @@ def write_rows(
         writer.writerow(map(_csv_cell, names))
         writer.writerows(map(_csv_cell, row) for row in rows)
         return
+    keys = _json_keys(names)
     stream.write("[")
     for number, row in enumerate(rows):
-        record = dict(zip(names, map(_json_number, row), strict=True))
+        record = dict(zip(keys, map(_json_number, row), strict=True))
         stream.write((",\n" if number else "\n") + as_json(record))
     stream.write("\n]\n")
 
@@ -40,6 +41,18 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, str):
         return "'" + value if _FORMULA.match(value) else value
     return as_json(value) if isinstance(value, dict | list | bool) else value
+
+
+def _json_keys(names: Sequence[str]) -> list[str]:
+    """Set repeated names apart, as an object would keep only the last of their values."""
+    keys: list[str] = []
+    for name in names:
+        # SQLAlchemy's names are a subclass of str, which `to_json` takes 15 times as long over.
+        key = "".join(name)
+        while key in keys:
+            key += "_"
+        keys.append(key)
+    return keys
 
 
 def _json_number(value: object) -> object:

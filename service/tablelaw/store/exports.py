@@ -3,20 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, literal, select
+from sqlalchemy import ColumnElement, Connection, func, literal, select
 
 from tablelaw.findings.evidence import Rule
 from tablelaw.findings.identity import Subject
+from tablelaw.sources.names import with_run_date
 from tablelaw.sources.patterns import parse_table_name
 from tablelaw.sources.protocols import TableName
 from tablelaw.store import tables as t
 from tablelaw.store.connection import Store
 from tablelaw.store.lookup import checked_prefix, starts_with, the_only
+from tablelaw.store.publishing import AnyRow
 from tablelaw.store.views.building import Query
-
-_Found = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ def rules_to_export(store: Store, ids: Sequence[str]) -> list[TableRule]:
     return [distinct[key] for key in sorted(distinct)]
 
 
-def _named(connection: Connection, rules: Sequence[_Found], text: str) -> list[_Found]:
+def _named(connection: Connection, rules: Sequence[AnyRow], text: str) -> list[AnyRow]:
     prefix = checked_prefix(text)
     discovered = _discovered(t.discoveries.c.finding_id, literal("0"), t.discoveries.c.nulls)
     query = discovered.where(starts_with(t.discoveries.c.finding_id, prefix))
@@ -93,11 +94,18 @@ def _on_tables(*columns: ColumnElement[Any]) -> Query:
     )
 
 
-def _table_rule(row: _Found) -> TableRule:
+def _table_rule(row: AnyRow) -> TableRule:
     subject = Subject("rule", tuple(row.columns), row.dependent)
     rule = Rule(subject, Decimal(str(row.max_error)), row.nulls)
     reading = row.recipe.get("table", {})
-    computed = reading.get("computed", {})
-    used = {name: computed[name] for name in (*row.columns, row.dependent) if name in computed}
-    table = parse_table_name(row.table_name)
-    return TableRule(row.source, table, rule, row.violating_rows, reading.get("where"), used)
+    where, computed = reading.get("where"), reading.get("computed", {})
+    as_of_today = partial(with_run_date, day="current_date")
+    used = computed.keys() & {*row.columns, row.dependent}
+    return TableRule(
+        row.source,
+        parse_table_name(row.table_name),
+        rule,
+        row.violating_rows,
+        where and as_of_today(where),
+        {name: as_of_today(computed[name]) for name in used},
+    )

@@ -10,20 +10,21 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import psutil
-from sqlalchemy import ColumnElement, Row, extract, func, insert, select, update
+from sqlalchemy import ColumnElement, extract, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from tablelaw.store.connection import Store
-from tablelaw.store.publishing import fail_unreached
+from tablelaw.store.publishing import AnyRow, fail_unreached
 from tablelaw.store.tables import runs
+from tablelaw.store.types import now
 
 Ending = Literal["ok", "check_failed", "failed", "stopped", "died"]
-Run = Row[*tuple[Any, ...]]
+Run: TypeAlias = AnyRow
 
 UNFINISHED = ("failed", "stopped", "died")
 LEASE_SECONDS = 120
@@ -61,7 +62,7 @@ def claim(
         **asdict(slot),
         **_holder(),
         status="running",
-        started_at=datetime.now(UTC),
+        started_at=now(),
         lock=slot.job if exclusive else None,
         alerted=not alerting,
     )
@@ -95,7 +96,7 @@ def finish(
     """End a run and free its job. A run that has ended already stays as it is."""
     outcome = {"status": status, "reason": reason, "transient": transient}
     ending = update(runs).where(*_running(run_id))
-    ending = ending.values(**outcome, finished_at=datetime.now(UTC), lock=None, heartbeat=None)
+    ending = ending.values(**outcome, finished_at=now(), lock=None, heartbeat=None)
     with store.writing() as connection:
         job = connection.scalar(ending.returning(runs.c.job))
         if job is None:

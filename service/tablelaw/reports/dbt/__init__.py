@@ -74,8 +74,8 @@ def _test(one: TableRule, number: int) -> dict[str, Any]:
 
 
 def _sql(fragment: str) -> str:
-    dated = re.sub(r"'\{run_date\}'|\{run_date\}", "current_date", fragment)
-    return _text(f"({dated}\n)" if "--" in dated else f"({dated})")
+    """The line break ends a trailing comment."""
+    return _text(f"({fragment}\n)" if "--" in fragment else f"({fragment})")
 
 
 def _quoted(name: str) -> str:
