@@ -98,6 +98,21 @@ def test_hundreds_of_candidates_share_a_few_statements(duckdb_database):
     assert watched.sent.total() <= 12
 
 
+def test_a_long_table_of_few_different_rows_is_grouped_once(database):
+    database.execute(
+        "CREATE TABLE t AS SELECT n % 6 a, n % 3 b FROM generate_series(1, 1e5::int) s(n)"
+    )
+    budget = Budget(memory_bytes=10**6)
+    budget.allow_overhead()
+    with open_snapshot(database) as snapshot:
+        watched = Watched(snapshot)
+        counts = pushdown.pushdown_counts(watched, ["a", "b"], budget)
+        [found] = discover_all(counts, Decimal(0), 0, Budget()).dependencies
+
+    assert (found.determinant, found.dependent, found.compared_rows) == (("a",), "b", 10**5)
+    assert watched.sent.total() == 3
+
+
 @pytest.mark.parametrize("repeated", [0, 1])
 def test_a_wide_determinant_is_counted_exactly_whether_or_not_a_part_is_a_key(database, repeated):
     table = {name: [*range(40), 40 * (1 - repeated)] for name in "abc"} | {"d": [0] * 40 + [1]}

@@ -20,7 +20,7 @@ def counts_in_shards(snapshot, shard_rows, with_sample=True):
     table = RemoteTable(
         snapshot, names, Budget(), shard_rows * shards.typical_row_bytes(len(names))
     )
-    return PushdownCounts(table, table.first_shard() if with_sample else None)
+    return PushdownCounts(table, table.sample() if with_sample else None)
 
 
 def all_dependencies(table):

@@ -1,7 +1,7 @@
 """Dependencies under question, and what has been counted of them so far."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,17 +9,9 @@ from tablelaw.analysis.counts import ClassSums, Flags, Floats, Integers
 
 # Sums are kept as a matrix, with a row for each dependency and a column for each field of
 # ClassSums but the last. These fields add up over shards that hold whole classes.
-ADDITIVE_FIELDS = (
-    "rows",
-    "classes",
-    "single_rows",
-    "majority_rows",
-    "pure_rows",
-    "impure_pdep",
-    "impure_r",
-    "impure_rn",
-)
-INTEGER_FIELDS = 5
+ADDITIVE_FIELDS = [field.name for field in fields(ClassSums)][:-1]
+INTEGER_FIELDS = ADDITIVE_FIELDS.index("impure_pdep")
+ROWS, CLASSES, MAJORITY = map(ADDITIVE_FIELDS.index, ("rows", "classes", "majority_rows"))
 
 
 def no_sums(count: int) -> Floats:
@@ -31,20 +23,17 @@ def as_matrix(sums: ClassSums) -> Floats:
 
 
 def from_matrix(sums: Floats, dependent_squares: Floats) -> ClassSums:
-    fields = np.ascontiguousarray(sums.T)
-    return ClassSums(
-        *fields[:INTEGER_FIELDS].astype(np.int64),
-        **dict(zip(ADDITIVE_FIELDS[INTEGER_FIELDS:], fields[INTEGER_FIELDS:], strict=True)),
-        dependent_squares=dependent_squares,
-    )
+    counts, shares = sums.T[:INTEGER_FIELDS].astype(np.int64), sums.T[INTEGER_FIELDS:]
+    columns: list[Any] = [*counts, *shares, dependent_squares]
+    return ClassSums(*columns)
 
 
 def violating_rows(sums: Floats) -> Floats:
-    return sums[..., 0] - sums[..., 3]
+    return sums[:, ROWS] - sums[:, MAJORITY]
 
 
 def duplicate_rows(sums: Floats) -> Floats:
-    return sums[..., 0] - sums[..., 1]
+    return sums[:, ROWS] - sums[:, CLASSES]
 
 
 @dataclass(frozen=True, slots=True)

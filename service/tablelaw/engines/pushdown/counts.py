@@ -21,6 +21,7 @@ from tablelaw.analysis.counts import (
 from tablelaw.analysis.discovery.column_sets import from_flags, to_flags
 from tablelaw.budget import Budget
 from tablelaw.engines.pushdown.candidates import (
+    ROWS,
     Candidates,
     from_matrix,
     no_sums,
@@ -41,12 +42,11 @@ MIN_SHARD_BYTES = 4 * 10**6
 def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
     """Count these columns in memory that does not grow with the table."""
     share = int(budget.memory_bytes * SHARD_SHARE_OF_MEMORY)
-    table = RemoteTable(
-        snapshot, columns, budget, min(max(share, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
-    )
+    shard_bytes = min(max(share, MIN_SHARD_BYTES), MAX_SHARD_BYTES)
+    table = RemoteTable(snapshot, columns, budget, shard_bytes)
     if on_cluster(snapshot):
         return PushdownCounts(table, None)
-    sample = table.first_shard()
+    sample = table.sample()
     return sample if sample.rows == table.rows else PushdownCounts(table, sample)
 
 
@@ -58,7 +58,7 @@ class PushdownCounts:
         self._sample = sample
         self._statistics = table.statistics
         self._width = len(table.names)
-        self._known_sums: dict[tuple[bytes, int, bool], Floats] = {}
+        self._known_sums: dict[bytes, Floats] = {}
 
     @property
     def rows(self) -> int:
@@ -66,13 +66,9 @@ class PushdownCounts:
 
     @property
     def columns(self) -> Sequence[ColumnCounts]:
-        counted = zip(
-            self._table.names, self._statistics.nulls, self._statistics.classes, strict=False
-        )
-        return [
-            ColumnCounts(name, int(nulls), int(classes) - int(nulls > 0))
-            for name, nulls, classes in counted
-        ]
+        nulls = self._statistics.nulls
+        distinct = self._statistics.classes - (nulls > 0)
+        return list(map(ColumnCounts, self._table.names, map(int, nulls), map(int, distinct)))
 
     def judge(
         self,
@@ -103,7 +99,7 @@ class PushdownCounts:
         flags = to_flags(determinants, self._width)
         candidates = Candidates(flags, dependents, unlimited, ignore_nulls)
         sums, _ = self._settle(candidates)
-        return from_matrix(sums, self._dependent_squares(candidates, compared_rows=sums[:, 0]))
+        return from_matrix(sums, self._dependent_squares(candidates, compared_rows=sums[:, ROWS]))
 
     def _accepted(self, candidates: Candidates) -> Flags:
         least, most = self._statistics.violation_bounds(candidates)
@@ -114,14 +110,10 @@ class PushdownCounts:
 
     def _settle(self, candidates: Candidates) -> tuple[Floats, Flags]:
         """The sums of the candidates that had to be counted in full, and who is accepted."""
-        keys = list(
-            zip(
-                map(bytes, from_flags(candidates.determinants)),
-                candidates.dependents.tolist(),
-                self._statistics.set_aside(candidates).any(axis=1).tolist(),
-                strict=True,
-            )
-        )
+        # Without NULLs to set aside, both ways of treating them share one count.
+        thinned = self._statistics.set_aside(candidates).any(axis=1)
+        sets = from_flags(candidates.determinants).view(np.int64)
+        keys = list(map(bytes, np.column_stack([sets, candidates.dependents, thinned])))
         new = np.flatnonzero([key not in self._known_sums for key in keys])
         plan = Plan(self._table, candidates[new])
         plan.run()

@@ -46,14 +46,14 @@ def split(batches: Batches, shard_bytes: int) -> Iterator[Batches]:
 
 def _numbered(batches: Batches, shard_bytes: int) -> Iterator[tuple[int, pa.RecordBatch]]:
     """Cut the batches into pieces, each with the number of its shard."""
-    shard, room, last_cut = 0, float(shard_bytes), None
+    shard, room, last_cut = 0, float(shard_bytes), 0
     for batch in batches:
         row_bytes = _row_bytes(batch.num_columns, batch.nbytes / max(1, len(batch)))
         while len(batch):
             end = min(len(batch), max(int(room // row_bytes), int(room == shard_bytes)))
             if CUT in batch.schema.names:
                 cuts = as_numpy(batch[CUT], np.int64)
-                last_cut = cuts[end - 1] if end else last_cut
+                last_cut = int(cuts[end - 1]) if end else last_cut
                 end = int(np.searchsorted(cuts, last_cut, side="right"))
             if end:
                 yield shard, batch[:end]

@@ -33,7 +33,8 @@ class ColumnStatistics:
     def combinations(self, sets: Flags) -> Floats:
         """The most classes that each set of columns could have in a table of any length."""
         with np.errstate(over="ignore"):
-            return np.where(sets, self.classes, 1.0).prod(axis=1)
+            products: Floats = np.where(sets, self.classes, 1.0).prod(axis=1)
+        return products
 
     def finest(self, sets: Flags, count: int) -> Flags:
         """Keep in each set the `count` columns that have the most classes."""

@@ -1,6 +1,7 @@
 """A table as the pushdown engine sees it: counts that the database makes, and slices of rows."""
 
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from functools import cached_property, partial, reduce
 from operator import add
 from typing import Any
@@ -9,13 +10,15 @@ import numpy as np
 from sqlalchemy import BigInteger, Select, cast, func, literal, select, union_all
 
 from tablelaw.analysis.counts import Flags, Floats, Integers
+from tablelaw.analysis.discovery.column_sets import pack
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.counts import HybridCounts
-from tablelaw.engines.hybrid.reading import counts_of_batches
+from tablelaw.engines.hybrid.reading import counts_of_batches, rows_query
 from tablelaw.engines.pushdown import queries, shards
 from tablelaw.engines.pushdown.candidates import Candidates, no_sums
-from tablelaw.engines.pushdown.parts import Batches, map_parts
+from tablelaw.engines.pushdown.parts import map_parts
 from tablelaw.engines.pushdown.statistics import ColumnStatistics
+from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
 Query = Select[*tuple[Any, ...]]
@@ -26,6 +29,7 @@ SLICES = 7
 # hold the hash tables of all the branches of a UNION at once.
 _ROWS_PER_STATEMENT = 1_000_000
 _QUERIES_PER_STATEMENT = 32
+_REPEATS_WORTH_GROUPING = 4
 
 
 class RemoteTable:
@@ -53,11 +57,12 @@ class RemoteTable:
     def sums(self, candidates: Candidates) -> Floats:
         """Count each candidate in full, by a GROUP BY of its own."""
         asked = []
-        for determinant, dependent, involved in zip(
-            candidates.determinants, candidates.dependents, candidates.involved(), strict=True
+        set_aside = self.statistics.set_aside(candidates)
+        for determinant, dependent, nullable in zip(
+            candidates.determinants, candidates.dependents, set_aside, strict=True
         ):
             name = self.names[dependent] if dependent < len(self.names) else None
-            known = self._known(involved) if candidates.ignore_nulls else []
+            known = self._known(nullable)
             asked.append(
                 queries.sums_query(self.snapshot.relation, self._named(determinant), name, *known)
             )
@@ -71,16 +76,18 @@ class RemoteTable:
         ]
         return np.array([squares for *_, squares in self._ask(asked)])
 
-    def first_shard(self) -> HybridCounts:
-        """Any rows, as many as one shard holds."""
-        query = self._canonical(np.arange(len(self.names)))
-        query = query.limit(max(1, self.shard_rows(len(self.names))))
-
-        def read(batches: Batches, budget: Budget) -> HybridCounts:
-            shard = next(shards.split(batches, self.shard_bytes), ())
-            return counts_of_batches(self.names, shard, budget)
-
-        return map_parts(self.snapshot, query, read, self.budget, parts=1, by=None)[0]
+    def sample(self) -> HybridCounts:
+        """Any rows, as many as one shard holds. Where most repeat, each stands for its class."""
+        query, width = rows_query(self.snapshot, self.names), len(self.names)
+        plain = self._first_shard(query)
+        if plain.rows < self.rows:
+            whole_row = plain.class_sums(pack([range(width)], width), np.array([width]))
+            if whole_row.classes[0] * _REPEATS_WORTH_GROUPING <= plain.rows:
+                rows = query.subquery()
+                # The classes may stand for more rows than the kernels can count.
+                with suppress(MemoryLimitError):
+                    return self._first_shard(select(*rows.c, func.count()).group_by(*rows.c))
+        return plain
 
     def slice_sums(
         self, candidates: Candidates, counted: Floats, cut: Integers, index: int, *, whole: bool
@@ -91,10 +98,10 @@ class RemoteTable:
         table. `counted` are the violations that each candidate already has.
         """
         columns = candidates.columns()
-        rows = self._canonical(np.union1d(columns, cut)).subquery()
-        hashes = [queries.hashed(self.snapshot, rows.c[f"c{column}"]) for column in cut]
+        rows = rows_query(self.snapshot, [self.names[c] for c in (*columns, *cut)]).subquery()
+        hashes = [queries.hashed(self.snapshot, value) for value in rows.c[len(columns) :]]
         place = reduce(add, hashes) if hashes else cast(literal(0), BigInteger)
-        query = select(*(rows.c[f"c{column}"] for column in columns)).select_from(rows)
+        query = select(*rows.c[: len(columns)])
         query = query.where(func.mod(place, SLICES) == index)
         sums = map_parts(
             self.snapshot,
@@ -106,17 +113,17 @@ class RemoteTable:
         )
         return sum(sums, no_sums(len(candidates)))
 
-    def _canonical(self, columns: Integers) -> Query:
-        values = (self.snapshot.canonical(self.names[c]).label(f"c{c}") for c in columns)
-        return select(*values).select_from(self.snapshot.relation)
+    def _first_shard(self, query: Query) -> HybridCounts:
+        limited = query.limit(max(1, self.shard_rows(len(self.names))))
+        with closing(self.snapshot.batches(limited)) as batches:
+            shard = next(shards.split(batches, self.shard_bytes), ())
+            return counts_of_batches(self.names, shard, self.budget)
 
     def _named(self, flags: Flags) -> list[str]:
         return [self.names[column] for column in np.flatnonzero(flags)]
 
     def _known(self, flags: Flags) -> list[Expression]:
-        return queries.known(
-            self.snapshot.relation, self._named(flags & (self.statistics.nulls > 0))
-        )
+        return queries.known(self.snapshot.relation, self._named(flags))
 
     def _ask(self, asked: Sequence[Query]) -> list[tuple[float, ...]]:
         """Run queries that give one row each."""
