@@ -298,6 +298,16 @@ def test_an_audit_that_was_not_made_has_a_reason_and_no_counts():
     assert result.flagged_rows is None
 
 
+@pytest.mark.slow
+def test_rows_wider_than_planned_are_read_in_smaller_shards(duckdb_database):
+    duckdb_database.execute(
+        "CREATE VIEW v AS SELECT repeat('g', 3000) || range // 2 AS g, 1 AS x, range % 2 AS y "
+        "FROM range(160000)"
+    )
+    with open_table(duckdb_database, "v", budget=Budget(memory_bytes=450 * 10**6)) as table:
+        assert counts(audit(table, same="g")) == (80_000, 80_000, 0, 0)
+
+
 def test_ties_that_outgrow_the_memory_are_refused(duckdb_database):
     duckdb_database.execute("CREATE VIEW v AS SELECT 1 AS x, range AS y FROM range(30000000)")
     with (

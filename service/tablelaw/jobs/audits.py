@@ -1,13 +1,16 @@
 """Makes a table's audits."""
 
+from contextlib import suppress
 from math import ceil
 
 from tablelaw.config.audits import AuditSettings
 from tablelaw.engines.audits.plan import AuditPlan, plan_audit
 from tablelaw.engines.audits.shard_rows import typical_row_bytes
 from tablelaw.engines.audits.shards import cut_into_shards
+from tablelaw.engines.audits.tallies import Tally
 from tablelaw.engines.audits.tallying import tally_audit
 from tablelaw.engines.pushdown.parts import on_cluster
+from tablelaw.errors import MemoryLimitError
 from tablelaw.findings.audits import AuditResult
 from tablelaw.jobs.context import OpenTable
 from tablelaw.sources.protocols import Snapshot
@@ -31,9 +34,7 @@ def run_audit(
 ) -> list[AuditResult]:
     """Return a result for each dependent. `shard_rows` changes only the memory used."""
     plan = plan_audit(table.snapshot, settings)
-    shard_rows = shard_rows or _shard_rows(table, plan)
-    shards = cut_into_shards(table.snapshot, plan, table.row_count, shard_rows)
-    tallies = tally_audit(table.snapshot, plan, shards, table.budget)
+    tallies = _tallies(table, plan, shard_rows or _shard_rows(table, plan))
     return [
         AuditResult(
             settings.name,
@@ -62,6 +63,18 @@ def unchecked_audit(settings: AuditSettings, reason: str) -> list[AuditResult]:
         )
         for name in settings.dependent or ("*",)
     ]
+
+
+def _tallies(table: OpenTable, plan: AuditPlan, shard_rows: int) -> list[Tally]:
+    """Long keys or texts make shards larger than planned, so smaller ones are tried once."""
+
+    def tallied(rows: int) -> list[Tally]:
+        shards = cut_into_shards(table.snapshot, plan, table.row_count, rows)
+        return tally_audit(table.snapshot, plan, shards, table.budget)
+
+    with suppress(MemoryLimitError):
+        return tallied(shard_rows)
+    return tallied(max(min(shard_rows, table.row_count) // 8, _LEAST_SHARD_ROWS))
 
 
 def _shard_rows(table: OpenTable, plan: AuditPlan) -> int:

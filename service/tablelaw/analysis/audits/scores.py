@@ -24,6 +24,7 @@ _USUAL_QUANTILE = 0.8
 _ENOUGH_NEIGHBOURS = 8
 _ENOUGH_ROWS = 1000
 _LADDER = np.append(0, 2 ** (np.arange(-256, 512) / 4))
+RUNGS = len(_LADDER)
 _USUAL_WEIGHT = 1.5
 _MANY_NEIGHBOURS = 64
 _ROWS_PER_STEP = 1 << 16
@@ -66,7 +67,7 @@ def measure_deviations(around: Neighbourhoods, seen: Survey) -> Deviations:
         with np.errstate(over="ignore"):
             shares = spreads[telling] / np.where(units[telling] > 0, units[telling], np.inf)
         rungs = np.searchsorted(_LADDER, shares, side="right") - 1
-        return np.bincount(rungs, minlength=len(_LADDER))
+        return np.bincount(rungs, minlength=RUNGS)
 
     counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), around.budget)
     return Deviations(seen.neighbours, impacts, spreads, units, np.sum(counts, axis=0))

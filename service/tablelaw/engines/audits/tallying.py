@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tablelaw.analysis.audits.scores import usual_spread
-from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.audits.scores import RUNGS, usual_spread
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.examination import Report, examine
 from tablelaw.engines.audits.plan import AuditPlan
@@ -23,7 +22,7 @@ def tally_audit(
     """Return a tally for each dependent.
 
     Scores need the table's usual spreads, which are known only after every shard was read. So each
-    shard first assumes its own, and is read again only if that was wrong.
+    shard first assumes its own, and is read again unless that proves right.
     """
 
     def reports(some: Sequence[Shard], usual: Sequence[float]) -> Iterator[list[Report]]:
@@ -37,21 +36,22 @@ def tally_audit(
     def added(tallies: list[Tally], more: list[Report]) -> list[Tally]:
         return [a.plus(b.tally, plan.settings) for a, b in zip(tallies, more, strict=True)]
 
-    nothing = [Tally() for _ in plan.dependents]
-    assumptions: dict[tuple[float, ...], tuple[list[Shard], list[Tally]]] = {}
-    counts: Integers = np.zeros(1, dtype=np.int64)
+    tallies = nothing = [Tally() for _ in plan.dependents]
+    counts = np.zeros((len(plan.dependents), RUNGS), dtype=np.int64)
+    usual: list[float] = []
+    kept: list[Shard] = []
+    again: list[Shard] = []
     for shard, found in zip(shards, reports(shards, ()), strict=True):
-        if found:
-            counts = counts + np.array([report.spread_counts for report in found])
-            assumed = tuple(report.usual_spread for report in found)
-            members, tallies = assumptions.get(assumed, ([], nothing))
-            assumptions[assumed] = [*members, shard], added(tallies, found)
-    if not assumptions:
-        return nothing
-    usual = tuple(usual_spread(counts[index]) for index in range(len(plan.dependents)))
-    _, tallies = assumptions.pop(usual, ([], nothing))
-    mistaken = [shard for members, _ in assumptions.values() for shard in members]
-    assumptions.clear()
-    for found in reports(mistaken, usual):
+        if not found:
+            continue
+        counts += [report.spread_counts for report in found]
+        if (so_far := [usual_spread(each) for each in counts]) != usual:
+            usual, tallies, kept, again = so_far, nothing, [], again + kept
+        if [report.usual_spread for report in found] == usual:
+            tallies = added(tallies, found)
+            kept.append(shard)
+        else:
+            again.append(shard)
+    for found in reports(again, usual):
         tallies = added(tallies, found)
     return tallies
