@@ -62,5 +62,5 @@ def _lines() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    header = ["audit", "rows", "planted in the top 50", "planted flagged", "flagged unplanted"]
+    header = ["audit", "rows", "planted in the top 50", "planted flagged", "flagged as it is"]
     print_table(header, _lines())
