@@ -73,6 +73,7 @@ def test_a_malformed_url_is_refused_without_quoting_it(url):
         "u:CANARY@db/shop",
         "host=db password=CANARY",
         "sc://db/;token=CANARY",
+        "sc://db/;use_ssl=true;x-api-key=CANARY",
     ],
 )
 def test_no_form_of_url_shows_its_password(url):

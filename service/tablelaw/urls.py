@@ -46,6 +46,9 @@ def without_password(url: str) -> str:
         options = (parts["options"] or "?")[1:].split("&")
         kept = "&".join(o for o in options if o and not re.match(_SECRET_OPTION, unquote(o)))
         return f"postgresql://{user}{parts['place']}{'?' if kept else ''}{kept}"
+    if url.startswith("sc://"):
+        # Spark Connect sends any other parameter as a header, which may be a key.
+        url = re.sub(r";(?!use_ssl=|user_id=)[^;]*", "", url)
     # Nothing is known of the form, so whatever might be a password goes.
     url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]+(?=:[^/\\])):.*@", r"\1@", url)
     url = re.sub(r"(?s)^([\w+]+://[^:/@\[]*):(?!\d+(/|$)).*", r"\1", url)

@@ -188,6 +188,7 @@ def test_a_type_changes_no_value(saved, values, kind):
         ("10", "12345678901234567890", "decimal"),
         ("10", "010", "text"),
         ("", "3", "integer"),
+        ("1/1/2026", "2/1/2026", "text"),
         ("2026-01-01", "2026-01-01 10:00:00", "timestamp"),
     ],
 )

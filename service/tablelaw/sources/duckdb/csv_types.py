@@ -4,7 +4,7 @@ No spelling admits a value that its type would change: 01907, +49301 and 1E5 sta
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 from duckdb import DuckDBPyConnection
@@ -168,9 +168,14 @@ def _choose(survey: _Survey, files_mark: str | None) -> Typing:
     name, *others = survey.fitting
     if name in _MARKS:
         return _choose_number(survey, files_mark)
-    if name.startswith("day first") and name.replace("day", "month") in others and survey.days_swap:
+    spelling, rival = _SPELLINGS[name], name.replace("day first", "month first")
+    if rival not in others:
+        return Typing(spelling)
+    if survey.days_swap:
         return Typing(TEXT, "its dates could have the day or the month first")
-    return Typing(_SPELLINGS[name])
+    # Only dates such as 1/1/2026 were seen, which leave the order open for the rows to come.
+    either_way = f"{spelling.test} AND {spelling.value} = {_SPELLINGS[rival].value}"
+    return Typing(replace(spelling, test=either_way))
 
 
 def _choose_number(survey: _Survey, files_mark: str | None) -> Typing:
