@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import signal
@@ -79,6 +80,9 @@ def _tune_process() -> None:
 
 def main() -> None:
     _tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Labels hold arrows, which cron's ASCII locale cannot spell.
+        sys.stdout.reconfigure(encoding="utf-8")
     # A job that is told to stop cancels its query and records that, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

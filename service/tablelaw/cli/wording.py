@@ -98,7 +98,7 @@ def suspect(cell: Suspect, values: bool) -> str:
 def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:
     others = f"rows of similar {listed(result.determinant)}"
     if not values:
-        return f"{result.dependent} is {row.impact:,.6g} away from {others}"
+        return f"{result.dependent} differs from {others} (score {row.score:,.1f})"
     return (
         f"{result.dependent} is {shortened(row.observed)}; {others} have {shortened(row.expected)}"
     )
