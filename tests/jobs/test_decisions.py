@@ -86,6 +86,16 @@ def test_the_case_expression_gives_a_row_a_decision_that_rows_like_it_have(duckd
     assert duckdb_database.execute(f"SELECT DISTINCT {case} FROM t WHERE a + b = 0") == [(0,)]
 
 
+@pytest.mark.parametrize("decision", ["d", None])
+def test_rows_read_without_grouping_give_the_same_result(database, monkeypatch, decision):
+    database.load("t", **written("a 0123012301, b 0011223300, c 0*01000100, d 0101010110"))
+    options = {"decision": decision, "tree": decision is not None, "distances": ["a", "b"]}
+    grouped = analyse(database, **options)
+    monkeypatch.setattr("tablelaw.engines.decisions.table._PROBED_ROWS", 2)
+
+    assert analyse(database, **options) == grouped
+
+
 def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(database):
     database.load("t", **written("a 000000, d 000012"))
 

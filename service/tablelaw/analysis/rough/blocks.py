@@ -60,15 +60,16 @@ class Blocks:
         self._gathered: _Layout | None = None
         count = len(parent.items)
         self._reserve(count, _BYTES_PER_ITEM)
-        first_child = np.zeros(len(parent.starts), np.int32)
-        blocks, cells = np.empty((count, 3), np.int32), np.empty((count, 3), np.int64)
-        self._block_of_item = np.empty(count, np.int32)
+        self._codes, self._size = codes, size
+        self._first_child = np.zeros(len(parent.starts), np.int32)
+        blocks, cells = np.empty((count, 2), np.int32), np.empty((count, 3), np.int64)
         kernels.split(
-            codes, parent.decisions, parent.weights, parent.starts, np.full(size, -1, np.int32),
-            first_child, blocks, cells, self._block_of_item,
+            codes, parent.decisions, parent.weights, parent.starts,
+            np.zeros(size, np.int64), np.empty(size, np.int32), np.full(size, -1, np.int32),
+            self._first_child, blocks, cells,
         )  # fmt: skip
-        self._blocks = blocks[: first_child[-1]]
-        self._link_starts, self._links = self._linked(first_child, size)
+        self._blocks = blocks[: self._first_child[-1]]
+        self._link_starts, self._links = self._linked()
         self._outcomes = np.empty(len(self._blocks), np.int32)
         tally, self._boundary = np.zeros((2, table.decision.size), np.int64)
         counts, sums = np.zeros(3, np.int64), np.zeros(3)
@@ -132,7 +133,7 @@ class Blocks:
     def outcome_counts(self) -> Indices:
         """The size of each class's generalized decision."""
         counts = np.ones(len(self._table.classes), np.int32)
-        counts[self._parent.items] = self._outcomes[self._block_of_item]
+        counts[self._parent.items] = self._outcomes[self._assigned()[0]]
         return counts
 
     def generalized_decision(self, item: int) -> list[int]:
@@ -157,13 +158,13 @@ class Blocks:
         if count > _LARGE:
             self._table.budget.require_memory(count * bytes_each)
 
-    def _linked(self, first_child: Indices, code_count: int) -> tuple[Integers, Indices]:
+    def _linked(self) -> tuple[Integers, Indices]:
         budget, parent = self._table.budget, self._parent
 
         def link(ends: Integers, links: Indices) -> None:
-            block_of_code = np.full(code_count, -1, np.int32)
+            block_of_code = np.full(self._size, -1, np.int32)
             kernels.link(
-                parent.link_starts, parent.links, first_child, self._blocks,
+                parent.link_starts, parent.links, self._first_child, self._blocks,
                 block_of_code, ends, links, budget.halted,
             )  # fmt: skip
             budget.check()
@@ -177,6 +178,15 @@ class Blocks:
         links = np.empty(starts[-1], np.int32)
         link(starts.copy(), links)
         return starts, links
+
+    def _assigned(self) -> tuple[Indices, Indices]:
+        """The block of each of the parent's items, and the number of items in each block."""
+        found = np.empty_like(self._codes), np.zeros(len(self._blocks), np.int32)
+        kernels.assign(
+            self._codes, self._parent.starts, self._first_child, self._blocks,
+            np.empty(self._size, np.int32), *found,
+        )  # fmt: skip
+        return found
 
     @property
     def _layout(self) -> _Layout:
@@ -194,12 +204,13 @@ class Blocks:
             link_counts = np.bincount(sources[needed], minlength=len(kept))
             kept |= link_counts > 0
             links = (np.cumsum(kept, dtype=np.int32) - 1)[links[needed]]
-        starts = _starts(self._blocks[kept, kernels.ITEMS])
+        block_of_item, item_counts = self._assigned()
+        starts = _starts(item_counts[kept])
         places = np.full(len(kept), -1)
         places[kept] = starts[:-1]
         old = parent.items, parent.decisions, parent.weights
         items, decisions, weights = (np.empty(starts[-1], each.dtype) for each in old)
-        kernels.gather(self._block_of_item, places, *old, items, decisions, weights)
+        kernels.gather(block_of_item, places, *old, items, decisions, weights)
         return _Layout(items, decisions, weights, starts, _starts(link_counts[kept]), links)
 
     @cached_property

@@ -15,7 +15,7 @@ from tablelaw.analysis.rough.classes import NULL
 Indices = NDArray[np.int32]
 
 # The columns of the arrays that describe blocks and cells.
-CODE, LAST_CELL, ITEMS = range(3)
+CODE, LAST_CELL = range(2)
 DECISION, PREVIOUS_CELL, ROWS = range(3)
 
 
@@ -25,33 +25,58 @@ def split(
     decisions: Indices,
     weights: Integers,
     starts: Integers,
+    tally: Integers,
+    met: Indices,
     block_of_code: Indices,
     first_child: Indices,
     blocks: Indices,
     cells: Integers,
-    block_of_item: Indices,
 ) -> None:
-    """Split each block by one column, without moving an item."""
+    """Split each block's cells by the codes of their items, without moving an item."""
     block_count = cell_count = 0
     for parent in range(len(starts) - 1):
-        first = block_count
-        for place in range(starts[parent], starts[parent + 1]):
-            code = codes[place]
-            block = block_of_code[code]
-            if block < first:
-                block = block_of_code[code] = block_count
-                blocks[block, CODE], blocks[block, LAST_CELL], blocks[block, ITEMS] = code, -1, 0
-                block_count += 1
-            cell = blocks[block, LAST_CELL]
-            if cell < 0 or cells[cell, DECISION] != decisions[place]:
-                cells[cell_count, DECISION] = decisions[place]
-                cells[cell_count, PREVIOUS_CELL], cells[cell_count, ROWS] = cell, 0
-                cell = blocks[block, LAST_CELL] = cell_count
+        place, end = np.uint64(starts[parent]), np.uint64(starts[parent + 1])
+        while place < end:
+            decision, found = decisions[place], 0
+            # Unsigned indices spare this, the hottest loop, the check for negative ones.
+            while place < end and decisions[place] == decision:
+                seen = np.uint32(codes[place])
+                if tally[seen] == 0:
+                    met[found] = seen
+                    found += 1
+                tally[seen] += weights[place]
+                place += np.uint64(1)
+            for index in range(found):
+                code = met[index]
+                block = block_of_code[code]
+                if block < first_child[parent]:
+                    block = block_of_code[code] = block_count
+                    blocks[block, CODE], blocks[block, LAST_CELL] = code, -1
+                    block_count += 1
+                cells[cell_count, DECISION], cells[cell_count, ROWS] = decision, tally[code]
+                cells[cell_count, PREVIOUS_CELL] = blocks[block, LAST_CELL]
+                blocks[block, LAST_CELL], tally[code] = cell_count, 0
                 cell_count += 1
-            cells[cell, ROWS] += weights[place]
-            blocks[block, ITEMS] += 1
-            block_of_item[place] = block
         first_child[parent + 1] = block_count
+
+
+@kernel
+def assign(
+    codes: Indices,
+    starts: Integers,
+    first_child: Indices,
+    blocks: Indices,
+    block_of_code: Indices,
+    block_of_item: Indices,
+    item_counts: Indices,
+) -> None:
+    """Find the block that `split` gave each item, and count each block's items."""
+    for parent in range(len(starts) - 1):
+        for block in range(first_child[parent], first_child[parent + 1]):
+            block_of_code[blocks[block, CODE]] = block
+        for place in range(starts[parent], starts[parent + 1]):
+            block_of_item[place] = block_of_code[codes[place]]
+            item_counts[block_of_item[place]] += 1
 
 
 @kernel

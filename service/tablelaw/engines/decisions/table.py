@@ -21,6 +21,7 @@ from tablelaw.sources.protocols import Expression, Snapshot
 # What a class takes while it is read and refined, and more for each of its columns.
 _BYTES_PER_CLASS = 250
 _BYTES_PER_VALUE = 12
+_PROBED_ROWS = 1 << 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,13 @@ class DecisionTable:
         return self.select(*labelled, func.count().label("size")).group_by(*keys).subquery()
 
     def classes(self, names: Sequence[str], min_rows: int = 1) -> Classes:
-        """Read the classes of some columns that have at least `min_rows`, by one GROUP BY."""
+        """Read the classes of some columns that have at least `min_rows`, by one GROUP BY.
+
+        Where that would merge few rows, they come as they are, so a class may be in pieces.
+        """
+        if min_rows == 1 and self._mostly_distinct(names):
+            query = self.select(*self._fields(names), literal(1).label("size"))
+            return self._encoded(names, self.snapshot.batches(query))
         query = self.select(*self._fields(names), func.count().label("size"))
         query = query.group_by(*map(self.value, names))
         if min_rows > 1:
@@ -85,16 +92,26 @@ class DecisionTable:
                 fields.append(scale.text(self.snapshot, value).label(f"text{place}"))
         return fields
 
+    def _mostly_distinct(self, names: Sequence[str]) -> bool:
+        if not 4 * _PROBED_ROWS < self.row_count <= self._room(len(names)):
+            return False
+        values = (self.value(name).label(f"v{place}") for place, name in enumerate(names))
+        distinct = select(self.select(*values).limit(_PROBED_ROWS).subquery()).distinct()
+        return 2 * self._count(distinct) > _PROBED_ROWS
+
+    def _count(self, query: Select[Any]) -> int:
+        return int(self.snapshot.rows(select(func.count()).select_from(query.subquery()))[0][0])
+
+    def _room(self, width: int) -> int:
+        return self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE)
+
     def _require_room(self, query: Select[Any], width: int, most_rows: int) -> None:
-        room = self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE)
-        if most_rows > room:
-            counted = query.with_only_columns(literal(1)).subquery()
-            [(count,)] = self.snapshot.rows(select(func.count()).select_from(counted))
-            if count > room:
-                raise MemoryLimitError(
-                    f"{count:,} different rows do not fit the memory limit. "
-                    "Raise limits.memory, name fewer conditions or cut them into intervals."
-                )
+        room = self._room(width)
+        if most_rows > room and (count := self._count(query.with_only_columns(literal(1)))) > room:
+            raise MemoryLimitError(
+                f"{count:,} different rows do not fit the memory limit. "
+                "Raise limits.memory, name fewer conditions or cut them into intervals."
+            )
 
     def _encoded(self, names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Classes:
         readers = [ValueReader(self.scales[name]) for name in names]
