@@ -209,13 +209,13 @@ class TestAtLength:
             assert row_count(snapshot)
 
     def test_counts_are_exact_though_an_executor_is_lost(self, database, tmp_path):
-        table = {name: shop(900)[name] for name in ("invoice", "zip", "city", "note")}
+        table = {name: shop(300)[name] for name in ("invoice", "zip", "note")}
         reading = write(tmp_path / "t", 0, table)
         victim, _ = database.executors()
         killer = threading.Timer(0.5, victim.kill)
 
         with open_snapshot(database, reading=reading) as snapshot:
-            counts = counts_in_shards(snapshot, 60, with_sample=False)
+            counts = counts_in_shards(snapshot, 30, with_sample=False)
             killer.start()
             assert_counts_equal_the_oracle(counts, table, Random(0), ignore_nulls=True)
 

@@ -100,6 +100,7 @@ def _translated(budget: Budget) -> Iterator[None]:
 def _silence_client() -> None:
     # pyspark 4.3 imports pandas and doubts its version, though nothing here uses it.
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED")
     # These loggers print Spark's errors, which quote cells.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger", "PySparkLogger"):
         PySparkLogger.getLogger(name).disabled = True

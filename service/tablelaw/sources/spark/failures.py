@@ -5,14 +5,8 @@ import re
 from tablelaw.errors import SourceError
 
 _CONDITION = re.compile(r"\[([A-Z][A-Z_]+)(?:\.[A-Z_.]+)?\]")
-_BAD_VALUE = "A value does not suit an expression. Check `where`, `computed` or the view."
 # What to look for in an error, what to say, and whether it may pass.
 _CAUSES = (
-    (
-        r"No module named '(?:tablelaw|numba|numpy|pyarrow)",
-        "Spark's executors cannot import tablelaw. Install this version in their Python.",
-        False,
-    ),
     (
         r"JAVA_GATEWAY_EXITED",
         "Spark's driver did not start. Install Java 17 or later, and check JAVA_HOME.",
@@ -38,17 +32,27 @@ _CAUSES = (
         "Spark finds no readable Parquet files there. Check the path, as the cluster sees it.",
         False,
     ),
-    (r"CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW", _BAD_VALUE, False),
+    (
+        r"CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW",
+        "A value does not suit an expression. Check `where`, `computed` or the view.",
+        False,
+    ),
     (
         r"ExecutorLostFailure|FetchFailed",
         "Spark lost executors more often than it retries. Check the cluster and its memory.",
         True,
     ),
+    (
+        r"PythonException|Python worker",
+        "tablelaw failed on Spark's executors. Install there the same versions of Python and "
+        "tablelaw as here.",
+        False,
+    ),
 )
 
 
 def failure(error: Exception) -> SourceError:
-    text = str(error)
+    text = f"{error} {type(error).__name__}"
     for pattern, message, transient in _CAUSES:
         if re.search(pattern, text):
             return SourceError(message, transient=transient)

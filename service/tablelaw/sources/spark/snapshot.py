@@ -50,11 +50,9 @@ class SparkSnapshot(SqlSnapshot):
                 results = dict(_results(reduce(lambda a, b: a.union(b), frames)))
             for number, (_, task) in enumerate(group):
                 # Spark calls no function on an empty result.
-                yield (
-                    results[number]
-                    if number in results
-                    else task(iter(()), self._connection.budget)
-                )
+                if number not in results:
+                    results[number] = task(iter(()), self._connection.budget)
+                yield results.pop(number)
 
     def _frame(self, query: SelectBase) -> DataFrame:
         return self._connection.spark.sql(self._session.spell(query))
