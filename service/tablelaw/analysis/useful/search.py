@@ -22,6 +22,7 @@ from tablelaw.budget import Budget
 _MAX_NULL_SHARE = 0.25
 # Past this size the allowances stay the same, and the plain lattice is the slow way.
 _LATTICE_LEVELS = 3
+_WIDE = 32
 
 
 class SievingSearch:
@@ -79,30 +80,38 @@ class SievingSearch:
         size = int(column_sets.sizes(determinants[:1]).sum())
         if size == 0:
             return Verdicts(settled, settled[:0])
-        explained = dependents & self._dependencies.explained(determinants)
-        judge = self._deep_judge if size > _LATTICE_LEVELS else self._judge(self._allowances(size))
-        passed = judge(determinants, dependents & ~explained | self._row).accepted.copy()
-
-        near_keys = column_sets.contains(passed, self._width)
+        passed, hopeless = self._passing(determinants, dependents & ~self._row, size)
+        settled[hopeless] = dependents[hopeless] & ~self._row
         if size > 1:
-            asked = np.flatnonzero(column_sets.contains(dependents, self._width))
-            settled[asked[self._keys.sift(determinants[asked], near_keys[asked], size)]] = self._row
-        hopeless = near_keys & self._mostly_known(determinants)
-        settled[hopeless] |= dependents[hopeless] & ~self._row
-        passed[hopeless] = explained[hopeless] = 0
-
-        # Where a subset nearly holds, only an exact dependency is news.
-        if (asked := np.flatnonzero(explained.any(axis=1))).size:
-            passed[asked] |= self._judge(0)(determinants[asked], explained[asked]).accepted
+            sets = np.flatnonzero(column_sets.contains(dependents, self._width))
+            near_keys = column_sets.contains(passed[sets], self._width)
+            settled[sets[self._keys.sift(determinants[sets], near_keys, size)]] |= self._row
         owners, candidates = column_sets.entries(passed & ~self._row)
         done = self._dependencies.sift(determinants[owners], candidates, size)
-        np.bitwise_or.at(
-            settled, owners[done], column_sets.singletons(candidates[done], self._width)
-        )
-        # The search would keep the last level's verdicts for nothing.
-        return Verdicts(
-            np.zeros_like(settled) if size == self._last_level else settled, settled[:0]
-        )
+        finished = column_sets.singletons(candidates[done], self._width)
+        np.bitwise_or.at(settled, owners[done], finished)
+        if size == self._last_level:
+            # The search would keep these verdicts for nothing.
+            settled[:] = 0
+        return Verdicts(settled, settled[:0])
+
+    def _passing(
+        self, determinants: ColumnSets, dependents: ColumnSets, size: int
+    ) -> tuple[ColumnSets, Flags]:
+        """What stays within its allowance, the row included, and which sets lack support."""
+        judge = self._deep_judge if size > _LATTICE_LEVELS else self._judge(self._allowances(size))
+        explained = dependents & self._dependencies.explained(determinants)
+        plain = dependents & ~explained
+        # A second pass pays only where it spares a near key many dependents.
+        deferred = plain if self._width > _WIDE else np.zeros_like(plain)
+        passed = judge(determinants, plain & ~deferred | self._row).accepted.copy()
+        hopeless = column_sets.contains(passed, self._width) & self._mostly_known(determinants)
+        passed[hopeless] = self._row
+        # Where a subset nearly holds, only an exact dependency is news.
+        for ask, rest in ((judge, deferred), (self._judge(0), explained)):
+            if (sets := np.flatnonzero(rest.any(axis=1) & ~hopeless)).size:
+                passed[sets] |= ask(determinants[sets], rest[sets]).accepted
+        return passed, hopeless
 
     def _allowances(self, size: int) -> Integers:
         """A set within the row's allowance may be a key, but lacks a determinant's support."""

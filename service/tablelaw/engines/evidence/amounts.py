@@ -26,12 +26,10 @@ def amounts_as_text(snapshot: Snapshot, columns: Sequence[ColumnCounts]) -> list
         if each.null_count and len(values) < min(_MIN_SAMPLE, each.distinct_count):
             [values] = _samples(snapshot, [each.name], skip_nulls=True)
         if found := amount_format(values):
-            name, sql = (
-                _quoted(text) for text in (f"{each.name}_amount", _cast(snapshot, each.name, found))
-            )
+            setting = {f"{each.name}_amount": _cast(snapshot, each.name, found)}
             message = (
                 f"{each.name} holds amounts as text, which no tolerance applies to. "
-                f"For numbers, give the table computed: {{{name}: {sql}}}"
+                f"For numbers, give the table computed: {json.dumps(setting, ensure_ascii=False)}"
             )
             observations.append(Observation("amounts_as_text", (each.name,), message))
     return observations
@@ -48,11 +46,7 @@ def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:
     """What is no amount becomes NULL, since one stray value would otherwise fail each query."""
     text = column(name, Text)
     digits = func.translate(text, f"({found.decimal_mark}{found.ornaments}", "-.")
-    number = case((text.regexp_match(found.pattern), cast(digits, Numeric(38, 6))))
+    matches = text.bool_op("RLIKE" if snapshot.dialect == "spark" else "~")
+    number = case((matches(found.pattern), cast(digits, Numeric(38, 6))))
     statement = snapshot.sql(select(number.label("amount")))
     return statement.removeprefix("SELECT ").rpartition(" AS ")[0]
-
-
-def _quoted(text: str) -> str:
-    """A JSON string is also one in YAML."""
-    return json.dumps(text, ensure_ascii=False)
