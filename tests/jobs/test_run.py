@@ -1,5 +1,6 @@
 import json
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -8,6 +9,9 @@ from tablelaw.config.loading import load_config
 from tablelaw.errors import StoppedError
 from tablelaw.jobs.control import RunControl
 from tablelaw.jobs.run import run_job
+from tablelaw.store import triage
+from tablelaw.store.connection import open_store
+from tablelaw.store.lookup import find_finding
 from tests.support.cli import stored, write_config
 
 ZIP_RULE = {"determinant": ["zip"], "dependent": "city"}
@@ -129,6 +133,51 @@ def test_the_findings_of_a_dropped_table_are_gone(duckdb_database, tmp_path):
     gone = stored(tmp_path, "SELECT table_name, label FROM changes WHERE change = 'gone'")
     assert (dropped, "zip → city") in gone
     assert {name for name, _ in gone} == {dropped}
+
+
+def test_an_accepted_rule_of_a_dropped_table_is_unchecked_until_it_is_withdrawn(
+    duckdb_database, tmp_path
+):
+    kept, dropped = (load_places(duckdb_database, name=name) for name in ("kept", "dropped"))
+    config = write_config(tmp_path, duckdb_database.url, ["*"])
+    tablelaw.run(config)
+    query = f"SELECT finding_id FROM current_dependencies WHERE table_name = '{dropped}'"
+    [(finding_id,)] = stored(tmp_path, query)
+    with open_store(load_config(config).store) as store:
+        triage.accept(store, find_finding(store, finding_id), Decimal(0), triage.Signature("me"))
+        duckdb_database.execute("DROP TABLE dropped")
+
+        assert [tablelaw.run(config) for _ in range(2)] == [3, 3]
+        assert stored(tmp_path, "SELECT passed FROM current_rules") == [(None,)]
+
+        triage.unaccept(store, finding_id)
+
+    assert tablelaw.run(config) == 0
+    assert statuses(tmp_path) == {kept: "ok", dropped: "skipped"}
+
+
+def test_a_misspelt_table_stops_failing_once_the_job_no_longer_names_it(duckdb_database, tmp_path):
+    name = load_places(duckdb_database)
+    misspelt = {"name": "main.palces", "rules": [ZIP_RULE]}
+    assert tablelaw.run(write_config(tmp_path, duckdb_database.url, [misspelt])) == 3
+
+    assert tablelaw.run(write_config(tmp_path, duckdb_database.url, [name])) == 0
+
+    assert statuses(tmp_path) == {name: "ok", "main.palces": "skipped"}
+    assert stored(tmp_path, "SELECT passed FROM current_rules") == []
+
+
+def test_a_run_dated_far_ahead_does_not_hide_the_nights_before_it(duckdb_database, tmp_path):
+    name = load_places(duckdb_database)
+    config = write_config(tmp_path, duckdb_database.url, [{"name": name, "rules": [ZIP_RULE]}])
+    run_job(load_config(config), "nightly", run_date=date(2972, 1, 2))
+    load_places(duckdb_database, wrong=3)
+
+    run_job(load_config(config), "nightly", run_date=date(2972, 1, 1))
+    assert stored(tmp_path, "SELECT passed FROM current_rules") == [(1,)]
+
+    tablelaw.run(config)
+    assert stored(tmp_path, "SELECT passed FROM current_rules") == [(0,)]
 
 
 def test_a_pattern_that_matches_nothing_is_a_mistake(duckdb_database, tmp_path):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -80,9 +81,30 @@ def test_added_dropped_and_retyped_columns_are_told(nights):
         ("column", "id", "broken", "retyped from text to uuid"),
         ("column", "zip", "gone", "dropped"),
         ("column", "note", "new", "added as text"),
-        ("dependency", LABEL, "gone", None),
+        ("dependency", LABEL, "gone", "zip was dropped"),
     ]
     assert tracked(nights) == []
+
+
+def test_a_finding_on_an_excluded_column_is_gone_but_the_column_is_not(nights):
+    nights.publish(table(dependencies=[dependency()]))
+    columns = [replace(c, skipped_reason="excluded") if c.name == "city" else c for c in COLUMNS]
+
+    (change,) = nights.publish(table(columns=columns)).changes
+
+    assert (change.label, change.change, change.detail) == (LABEL, "gone", "city was left out")
+
+
+def test_the_backfill_of_a_failed_night_tells_what_later_nights_will_not(nights):
+    broken = table(remeasured=[remeasured(90, False)], columns=COLUMNS[1:])
+    nights.publish(table(dependencies=[dependency()]), day=date(2025, 3, 1))
+    nights.publish(unread(), day=date(2025, 3, 3))
+
+    changes = nights.publish(broken, day=date(2025, 3, 2)).changes
+
+    assert [(c.label, c.change) for c in changes] == [("id", "gone"), (LABEL, "broken")]
+    assert nights.rows("current_tables", "status") == ["failed"]
+    assert nights.news(broken) == [(TABLE, "better")]
 
 
 def test_a_dropped_table_takes_its_findings_along(nights):

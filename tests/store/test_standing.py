@@ -27,8 +27,9 @@ def test_what_is_news(errors, news):
     assert told(*errors) == news
 
 
-def test_wavering_about_the_threshold_is_told_once():
-    assert told(0.049, *[0.051, 0.049] * 15) == ["broken"] + [None] * 29
+@pytest.mark.parametrize(("over", "under"), [(0.051, 0.049), (0.06, 0.04)])
+def test_wavering_about_the_threshold_is_told_once(over, under):
+    assert told(under, *[over, under] * 15) == ["broken"] + [None] * 29
 
 
 def test_wide_swings_fall_silent_after_the_first_relapse():

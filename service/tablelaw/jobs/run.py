@@ -56,6 +56,7 @@ def run_job(
     An `ad_hoc` job was typed on the command line: a wrong name or option is raised as bad usage,
     several may run at once, and tables that it leaves out are not taken to be gone.
     """
+    live = run_date is None or run_id is not None
     run = _Run(config, job_name, run_date, control or RunControl(), ad_hoc)
     if ad_hoc:
         run.require_tables()
@@ -71,7 +72,7 @@ def run_job(
             exclusive=not ad_hoc,
         ) as supervised,
     ):
-        outcome = run.execute(store, supervised)
+        outcome = run.execute(store, supervised, live)
         if config.retention is not None:
             from tablelaw.store.retention import prune
 
@@ -99,14 +100,13 @@ class _Run:
         for entry in select_tables(self.job.tables, available).unmatched:
             raise no_match_error(entry.name, available)
 
-    def execute(self, store: Store, run: SupervisedRun) -> RunOutcome:
+    def execute(self, store: Store, run: SupervisedRun, live: bool) -> RunOutcome:
+        keep_values = self.job.evidence == "values"
         outcome = RunOutcome(self.name, run.run_id)
         failures = []
         for result in self._results(store, outcome):
             self.control.progress(f"{result.table_name}: storing")
-            published = publish(
-                store, run.run_id, result, keep_values=self.job.evidence == "values"
-            )
+            published = publish(store, run.run_id, result, keep_values=keep_values, live=live)
             table = TableOutcome(result, published)
             outcome.exit_status = max(outcome.exit_status, table.exit_status)
             outcome.transient |= result.transient
@@ -131,20 +131,18 @@ class _Run:
         selection = select_tables(self.job.tables, available)
         absent = {}
         for entry in selection.unmatched:
-            error = no_match_error(entry.name, available)
             if is_pattern(entry.name):
-                _note(outcome, error)
+                _note(outcome, no_match_error(entry.name, available))
             else:
-                absent[_named(entry, known)] = entry, error
+                absent[_named(entry, known)] = entry
         names = [*selection.tables, *absent]
         plan_run(store, outcome.run_id, self.job.source, [str(name) for name in names])
-        for name, (entry, error) in absent.items():
-            yield replace(self._failed(store, name, entry, error), missing=True)
+        for name, entry in absent.items():
+            failed = self._failed(store, name, entry, no_match_error(entry.name, available))
+            yield replace(failed, missing=True)
         for name in known:
             if name not in names and not (self.ad_hoc and name in available):
-                cause = "job no longer lists" if name in available else "source no longer has"
-                reason = f"The {cause} this table."
-                yield TableResult(self.job.source, str(name), "skipped", reason, missing=True)
+                yield self._lost(store, name, exists=name in available)
         for position, (name, settings) in enumerate(selection.tables.items()):
             if position:
                 # The command line seldom collects, and a cycle may hold the last table's arrays.
@@ -157,8 +155,23 @@ class _Run:
         """Fail each table that the job names or had last time, so that none looks checked."""
         _note(outcome, error)
         named = [_named(entry, known) for entry in self.job.tables if not is_pattern(entry.name)]
-        for name, settings in select_tables(self.job.tables, [*{*known, *named}]).tables.items():
+        tables = select_tables(self.job.tables, [*dict.fromkeys([*known, *named])]).tables
+        names = [str(name) for name in dict.fromkeys([*tables, *known])]
+        plan_run(store, outcome.run_id, self.job.source, names)
+        for name, settings in tables.items():
             yield self._failed(store, name, settings, error)
+
+    def _lost(self, store: Store, name: TableName, exists: bool) -> TableResult:
+        """Retire a table of the last run, unless the job still owes a check of accepted rules."""
+        cause = "job no longer lists" if exists else "source no longer has"
+        reason = f"The {cause} this table."
+        patterns = [entry for entry in self.job.tables if is_pattern(entry.name)]
+        settings = select_tables(patterns, [name]).tables.get(name)
+        if settings and recall(store, self.name, self.job.source, str(name)).rules:
+            remedy = "Restore it, or withdraw its rules with `tablelaw accept ID --undo`."
+            failed = self._failed(store, name, settings, TablelawError(f"{reason} {remedy}"))
+            return replace(failed, missing=True)
+        return TableResult(self.job.source, str(name), "skipped", reason, missing=True)
 
     def _analysed(
         self, store: Store, name: TableName, settings: TableSettings, alone: bool

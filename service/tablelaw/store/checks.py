@@ -189,12 +189,17 @@ def _news(
         told = row["table_failed"] or (before and before["verdict"] is None)
         return None if told else ("broken", f"not checked: {row['reason']}")
     if row["verdict"]:
+        passing = "passes" if row["passed"] else "passes by its mutes"
         if before is None:
-            return "new", "passes"
+            return "new", passing
         was_unmade = before["verdict"] is None and not before["table_failed"]
         recovered = was_unmade or made is None or not made["verdict"]
-        return ("better", "passes") if recovered and not row["muted"] else None
-    failing = f"fails with {_rows(row['open_rows'])}" if row["open_rows"] else "fails"
+        return ("better", passing) if recovered and not row["muted"] else None
+    # A strict audit may fail on its pairs alone.
+    count, noun = (
+        (row["open_rows"], "row") if row["open_rows"] else (row["violating_pairs"], "pair")
+    )
+    failing = f"fails with {count:,} {noun}{'' if count == 1 else 's'}"
     if made is None or made["verdict"]:
         return "broken", failing
     unseen = offenders.c.first_seen_at == attempt.finished_at
@@ -204,7 +209,3 @@ def _news(
     if new_rows or row["open_rows"] > made["open_rows"]:
         return "worse", f"{failing}, {new_rows:,} new" if new_rows else failing
     return ("better", f"still {failing}") if row["open_rows"] < made["open_rows"] else None
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

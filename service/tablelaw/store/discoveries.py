@@ -41,8 +41,11 @@ class Watched:
     def present_standing(self) -> Standing:
         return self.standing or Standing(self.error)
 
-    def change(self, name: ChangeName, before: float | None, after: float | None) -> Change:
-        return Change(self.finding_id, self.subject.kind, self.subject.label, name, before, after)
+    def change(
+        self, name: ChangeName, before: float | None, after: float | None, detail: str | None = None
+    ) -> Change:
+        subject = self.subject
+        return Change(self.finding_id, subject.kind, subject.label, name, before, after, detail)
 
 
 def watched_in(connection: Connection, attempt_id: int | None) -> dict[str, Watched]:
@@ -72,16 +75,23 @@ def store_discoveries(attempt: Attempt, before: dict[str, Watched]) -> list[Chan
     )
     unreported = [found for found in again if found.finding_id in before]
     changes += _compare(unreported, before)
-    usable = {column.name for column in result.columns if column.skipped_reason is None}
+    skipped = {column.name: column.skipped_reason for column in result.columns}
     for old in before.values():
-        needed = {*old.subject.columns, old.subject.dependent} - {None}
-        if result.missing or (result.columns and not needed <= usable):
-            changes.append(old.change("gone", old.present_standing.error, None))
+        if loss := "its table is gone" if result.missing else _lost_column(old.subject, skipped):
+            changes.append(old.change("gone", old.present_standing.error, None, loss))
         elif result.searched or result.status == "partial":
             standing = old.present_standing
             unreported.append(Watched(old.finding_id, old.subject, old.nulls, standing=standing))
     _insert(attempt, unreported, unreported, reported=False)
     return changes
+
+
+def _lost_column(subject: Subject, skipped: dict[str, str | None]) -> str | None:
+    """`skipped` has each column of the table, with the reason if it was left out."""
+    for name in (*subject.columns, subject.dependent):
+        if name is not None and skipped.get(name, "dropped"):
+            return f"{name} was left out" if name in skipped else f"{name} was dropped"
+    return None
 
 
 def _store_reported(

@@ -16,7 +16,7 @@ from tablelaw.sources.protocols import TableName
 from tablelaw.store import tables as t
 from tablelaw.store.connection import Store
 from tablelaw.store.lookup import checked_prefix, starts_with, the_only
-from tablelaw.store.publishing import AnyRow
+from tablelaw.store.types import AnyRow
 from tablelaw.store.views.building import Query
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import Any
+from datetime import date, timedelta
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, select, update
 
 from tablelaw.errors import StoppedError
 from tablelaw.findings.history import Change, Published
@@ -20,9 +19,7 @@ from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
 from tablelaw.store.recall import tables_of
 from tablelaw.store.tables import WHOLE_FINDING, attempts, change_log, mutes, runs, targets
-from tablelaw.store.types import now
-
-AnyRow = Row[*tuple[Any, ...]]
+from tablelaw.store.types import AnyRow, now
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +31,11 @@ class _Head:
     missing: bool = False
     run_date: date = date.min
 
+    def yields_to(self, run_date: date, live: bool) -> bool:
+        """The later day wins. But a mistyped day, far ahead, must not hold off the nightly runs."""
+        is_ahead = self.run_date > now().date() + timedelta(days=1)
+        return run_date >= self.run_date or (live and is_ahead)
+
 
 def plan_run(store: Store, run_id: int, source: str, table_names: Sequence[str]) -> None:
     """Note which tables the run means to read."""
@@ -42,15 +44,20 @@ def plan_run(store: Store, run_id: int, source: str, table_names: Sequence[str])
         connection.execute(plan.where(runs.c.run_id == run_id))
 
 
-def publish(store: Store, run_id: int, result: TableResult, *, keep_values: bool) -> Published:
-    """Store a result. A backfill joins the history, but replaces nothing and changes nothing."""
+def publish(
+    store: Store, run_id: int, result: TableResult, *, keep_values: bool, live: bool = False
+) -> Published:
+    """Store a result. A backfill joins the history, but replaces nothing of a later day.
+
+    A `live` run took its day from the clock or a schedule, not from a person.
+    """
     with store.writing() as connection:
         # The lock keeps the run from being declared dead between this test and the commit.
         query = select(runs).filter_by(run_id=run_id).with_for_update(read=True, key_share=True)
         run = connection.execute(query).one()
         if run.status != "running":
             raise StoppedError(f"Run {run_id} was marked {run.status}, so it publishes no more.")
-        return _publish(connection, run, result, keep_values)
+        return _publish(connection, run, result, keep_values=keep_values, live=live)
 
 
 def fail_unreached(connection: Connection, run_id: int, reason: str) -> None:
@@ -70,11 +77,16 @@ def fail_unreached(connection: Connection, run_id: int, reason: str) -> None:
     done = {(source, name) for source, name in connection.execute(reached)}
     for source, name in planned:
         if (source, name) not in done:
-            _publish(connection, run, TableResult(source, name, "failed", reason), False)
+            _publish(connection, run, TableResult(source, name, "failed", reason))
 
 
 def _publish(
-    connection: Connection, run: AnyRow, result: TableResult, keep_values: bool
+    connection: Connection,
+    run: AnyRow,
+    result: TableResult,
+    *,
+    keep_values: bool = False,
+    live: bool = False,
 ) -> Published:
     place = {"job": run.job, "source": result.source, "table_name": result.table_name}
     insert_if_absent(connection, targets, **place)
@@ -85,28 +97,33 @@ def _publish(
     id_ = insert_one(connection, attempts, result, **ids, finished_at=moment, first_result=first)
     attempt = Attempt(connection, id_, result, moment, keep_values)
     moves: dict[str, object] = {}
+    changes: list[Change] = []
 
-    verdicts, changes = store_checks(attempt, latest.attempt_id)
-    changes = [*status_changes(result, latest.status, latest.missing), *changes]
-    is_latest = run.run_date >= latest.run_date
-    if is_latest:
-        moves["latest_id"] = attempt.attempt_id
+    verdicts, news = store_checks(attempt, latest.attempt_id)
+    if latest.yields_to(run.run_date, live):
+        moves["latest_id"] = id_
+        changes += status_changes(result, latest.status, latest.missing) + news
     if result.status in ("ok", "partial") or result.missing:
-        is_newest = run.run_date >= published.run_date
-        base_id = published.attempt_id if is_newest else None
-        store_profile(attempt)
-        store_advice(attempt)
-        changes += column_changes(attempt, base_id)
-        changes += store_discoveries(attempt, watched_in(connection, base_id))
+        # The backfill of a failed night may be the newest result without being the newest attempt.
+        is_newest = published.yields_to(run.run_date, live)
+        news = _store_findings(attempt, published.attempt_id if is_newest else None)
         if is_newest:
-            moves["published_id"] = attempt.attempt_id
+            moves["published_id"] = id_
+            changes += news
     if moves and result.status in ("ok", "partial", "empty"):
-        moves["last_success_at"] = attempt.finished_at
+        moves["last_success_at"] = moment
     if moves:
         connection.execute(update(targets).filter_by(target_id=target.target_id).values(moves))
-    changes = changes if is_latest else []
-    insert_all(connection, change_log, changes, {"attempt_id": attempt.attempt_id})
+    insert_all(connection, change_log, changes, {"attempt_id": id_})
     return Published(result.table_name, verdicts, _unmuted(connection, result, changes), first)
+
+
+def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
+    """Store all but the checks, and say how it differs from an earlier result."""
+    store_profile(attempt)
+    store_advice(attempt)
+    watched = watched_in(attempt.connection, previous_id)
+    return [*column_changes(attempt, previous_id), *store_discoveries(attempt, watched)]
 
 
 def _head(connection: Connection, attempt_id: int | None) -> _Head:

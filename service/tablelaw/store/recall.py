@@ -33,17 +33,21 @@ def recall(store: Store, job: str, source: str, table_name: str) -> Memory:
 
 
 def known_tables(store: Store, job: str, source: str) -> list[str]:
-    """The tables that the job has read from this source and not since found to be missing."""
+    """The tables that the job has had from this source, and has not retired."""
     with store.reading() as connection:
         return [name for its_source, name in tables_of(connection, job) if its_source == source]
 
 
 def tables_of(connection: Connection, job: str) -> list[tuple[str, str]]:
-    """The source and the name of each table that a job is known to have."""
+    """The source and the name of each table that a job is known to have.
+
+    One that is missing counts for as long as that is a failure, and is retired by a skip.
+    """
+    retired = attempts.c.missing & (attempts.c.status == "skipped")
     query = (
         select(targets.c.source, targets.c.table_name)
         .join(attempts, attempts.c.attempt_id == targets.c.latest_id)
-        .where(targets.c.job == job, ~attempts.c.missing)
+        .where(targets.c.job == job, ~retired)
         .order_by(targets.c.table_name)
     )
     return [(source, name) for source, name in connection.execute(query)]

@@ -19,9 +19,9 @@ from sqlalchemy import ColumnElement, extract, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from tablelaw.store.connection import Store
-from tablelaw.store.publishing import AnyRow, fail_unreached
+from tablelaw.store.publishing import fail_unreached
 from tablelaw.store.tables import runs
-from tablelaw.store.types import now
+from tablelaw.store.types import AnyRow, now
 
 Ending = Literal["ok", "check_failed", "failed", "stopped", "died"]
 Run: TypeAlias = AnyRow

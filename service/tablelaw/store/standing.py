@@ -11,6 +11,8 @@ from tablelaw.findings.history import ChangeName
 
 # An error must grow or shrink by this factor, from where it was last told, to count as changed.
 CLEAR_FACTOR = 1.25
+# A broken finding whose error has shrunk by less than this may still be close to its threshold.
+MENDED_FACTOR = 2
 SETTLED = 3
 # A finding that stays broken for this many runs is no longer measured.
 PATIENCE = 7
@@ -44,7 +46,7 @@ def advance(before: Standing, error: float, accepted: bool) -> tuple[Standing, C
         return Standing(error, broken=True, wavering=wavering, broken_runs=1), "broken"
     if not before.broken and error > before.error * CLEAR_FACTOR:
         return Standing(error, wavering=wavering), "worse"
-    clearly_lower = error * CLEAR_FACTOR < before.error
+    clearly_lower = error * (MENDED_FACTOR if before.broken else CLEAR_FACTOR) < before.error
     if not (before.broken or clearly_lower):
         return quiet, None
     if (clearly_lower and not before.wavering) or before.good_runs + 1 >= SETTLED:

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Text, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Row, Text, TypeDecorator
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.types import UserDefinedType
+
+AnyRow = Row[*tuple[Any, ...]]
 
 # SQLite numbers a key by itself only if its type is spelled INTEGER.
 Id = BigInteger().with_variant(Integer(), "sqlite")
