@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from typer.testing import CliRunner
@@ -38,6 +39,12 @@ def test_json_has_the_same_types_from_either_store(sql):
     printed = sql(query, "--format", "json")
 
     assert '{"determinant":["zip"],"declared":false,"muted":1}' in printed
+
+
+def test_a_time_says_its_zone_on_either_store(sql):
+    (run,) = json.loads(sql("select started_at from run_history", "--format", "json"))
+
+    assert abs(datetime.now(UTC) - datetime.fromisoformat(run["started_at"])) < timedelta(minutes=9)
 
 
 def test_without_a_query_the_views_are_listed_or_one_is_described():

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Boolean, select
@@ -11,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.store.connection import Store
-from tablelaw.store.types import Json
+from tablelaw.store.types import Json, Timestamp
 from tablelaw.store.views import VIEWS, view
 
 
@@ -56,12 +57,12 @@ def read_view(store: Store, name: str) -> Iterator[Rows]:
 def _with_types(
     sql: str, names: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> Iterator[Sequence[object]]:
-    """SQLite has neither JSON nor booleans, so they are known by the views' column names."""
+    """SQLite has no JSON, booleans or times, so they are known by the views' column names."""
     types = {column.name: column.type for name in VIEWS for column in view(name).columns}
     # `count(*) AS passed` is no flag.
     for alias in re.findall(r'(?i)(?:\bas\s|\))\s*"?(\w+)', sql):
         types.pop(alias, None)
-    readers = {Json: _from_json, Boolean: _from_flag}
+    readers = {Json: _from_json, Boolean: _from_flag, Timestamp: _from_time}
     typed = [(place, readers.get(type(types.get(name)))) for place, name in enumerate(names)]
     for row in map(list, rows):
         for place, read in typed:
@@ -74,6 +75,13 @@ def _from_json(value: object) -> object:
     with suppress(ValueError):
         if isinstance(value, str) and value.startswith(("[", "{")):
             return json.loads(value)
+    return value
+
+
+def _from_time(value: object) -> object:
+    with suppress(ValueError):
+        if isinstance(value, str):
+            return datetime.fromisoformat(value).replace(tzinfo=UTC)
     return value
 
 
