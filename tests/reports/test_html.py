@@ -130,6 +130,26 @@ def test_lists_sort_and_filter(nights, view_report):
     expect(section(page, "Checks")).to_contain_text("id=9223372036854775807")
 
 
+def test_a_failing_check_without_listed_rows_shows_its_pairs_or_where_to_look(nights, view_report):
+    strict = audit(5, audit="strict", strict=True, flagged_rows=0, rows=())
+    nights.publish(table(rules=[rule(violating=3)], audits=[strict, audit(6)]))
+    page = view_report()
+
+    section(page, "Tables").get_by_role("link").click()
+
+    checks = section(page, "Checks")
+    expect(checks).to_contain_text("Not in the store: 3 rows. See tablelaw explain")
+    expect(checks.locator("table", has_text="Disagrees with")).to_contain_text("id=5id=0")
+
+
+def test_a_long_name_leaves_room_for_the_other_columns(nights, view_report):
+    nights.publish(table("quarterly_reconciliation_" * 5, rules=[rule(7)]))
+
+    grid = section(view_report(), "Tables").locator(".scroll")
+
+    assert grid.evaluate("box => box.scrollWidth === box.clientWidth")
+
+
 def test_markup_in_names_and_cells_stays_text(nights, view_report):
     result = replace(
         full_table(MARKUP, text=MARKUP),
@@ -162,6 +182,18 @@ def test_a_long_list_is_cut_with_its_full_length_on_either_store(store_url):
     assert len(violations["rows"]) == LONGEST_LIST
     assert violations["rows"][0][violations["names"].index("listed_of")] == LONGEST_LIST + 5
     assert len(shown["lists"]["dependency_history"]["rows"]) == 1
+
+
+def test_a_cut_list_of_changes_keeps_the_gravest(nights):
+    found = [dependency(0, (f"c{number}",)) for number in range(LONGEST_LIST)]
+    nights.publish(table(dependencies=[dependency()]))
+    nights.publish(table(dependencies=[*found, dependency(9)]))
+
+    lists = report_contents(nights.store, [])["tables"][0]["lists"]
+
+    first = dict(zip(lists["changes"]["names"], lists["changes"]["rows"][0], strict=True))
+    assert (first["change"], first["listed_of"]) == ("worse", LONGEST_LIST + 1)
+    assert [row[-1] for row in lists["dependency_history"]["rows"]] == [0, 0.009]
 
 
 def test_an_unknown_job_or_folder_is_explained(nights, tmp_path):

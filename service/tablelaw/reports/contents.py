@@ -1,16 +1,19 @@
 """What the report shows, read from the views at one moment and cut to a size fit for mail."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, func, select, tuple_
+from sqlalchemy import Connection, case, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.store.connection import Store
 from tablelaw.store.views import view
+from tablelaw.store.views.building import Query
 
-Query = Select[*tuple[Any, ...]]
+Record = dict[str, Any]
 
 RECENT_RUNS = 60
 TRENDS_PER_TABLE = 6
@@ -18,6 +21,7 @@ TRENDS_PER_TABLE = 6
 LIST_ROWS, SHORTEST_LIST, LONGEST_LIST = 10_000, 50, 1000
 
 _PLACE = ("job", "source", "table_name")
+_MOVES = ("broken", "worse", "better")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,7 @@ _LISTINGS = {
     "current_audits": Listing("audit dependent", cut=False),
     "current_violations": Listing("-triage -first_seen_at", "finding_id max_error nulls"),
     "current_anomaly_rows": Listing("-triage -score", "audit dependent"),
+    "current_anomaly_pairs": Listing("-dependent_distance", "audit dependent"),
     "current_audit_samples": Listing("audit", cut=False),
     "current_dependencies": Listing("declared -mu_plus violating_rows label"),
     "current_keys": Listing("duplicate_rows -declared label"),
@@ -61,32 +66,32 @@ _BY_DAY = Listing("run_date run_id", cut=False)
 def report_contents(store: Store, jobs: Sequence[str]) -> dict[str, Any]:
     """Return the runs and tables of the given jobs, or of all; each table holds its own lists.
 
-    A row of a list that was cut has the list's full length as `listed_of`.
+    A row of a list that may be cut has the list's full length as `listed_of`.
     """
     with store.reading() as connection:
         runs = _recent_runs(connection, jobs)
-        chosen = sorted({run["job"] for run in runs})
+        chosen, run_ids = sorted({run["job"] for run in runs}), [run["run_id"] for run in runs]
         current = view("current_tables")
         query = select(current).where(current.c.job.in_(chosen))
         tables = _records(connection, query.order_by(*current.c["table_name", "job", "source"]))
         by_place = {tuple(table[name] for name in _PLACE): table for table in tables}
         limit = min(max(LIST_ROWS // max(len(tables), 1), SHORTEST_LIST), LONGEST_LIST)
 
-        sources: dict[str, tuple[FromClause, Listing]] = {
-            name.removeprefix("current_"): (view(name), how) for name, how in _LISTINGS.items()
-        }
-        sources |= _histories([run["run_id"] for run in runs])
-        for name, (rows, how) in sources.items():
-            result = connection.execute(_listed(rows, how, chosen, limit))
-            names = list(result.keys())[len(_PLACE) :]
-            for row in result:
-                lists = by_place[row[: len(_PLACE)]].setdefault("lists", {})
-                listed = lists.setdefault(name, {"names": names, "rows": []})
-                listed["rows"].append([_shown(value) for value in row[len(_PLACE) :]])
+        def add(name: str, rows: Iterable[Record]) -> None:
+            for row in rows:
+                lists = by_place[tuple(row.pop(part) for part in _PLACE)].setdefault("lists", {})
+                listed = lists.setdefault(name, {"names": list(row), "rows": []})
+                listed["rows"].append([_shown(value) for value in row.values()])
+
+        for name, (rows, how) in (_present(chosen) | _histories(run_ids)).items():
+            add(name, _listed(connection, rows, how, limit))
+        measurements = _recent("dependency_history", "label g3", run_ids)
+        for table in tables:
+            add("dependency_history", _trends(connection, table, measurements))
     return {"runs": runs, "tables": tables}
 
 
-def _recent_runs(connection: Connection, jobs: Sequence[str]) -> list[dict[str, Any]]:
+def _recent_runs(connection: Connection, jobs: Sequence[str]) -> list[Record]:
     runs = view("run_history")
     known = set(connection.scalars(select(runs.c.job).distinct()))
     for job in set(jobs) - known:
@@ -98,57 +103,84 @@ def _recent_runs(connection: Connection, jobs: Sequence[str]) -> list[dict[str, 
     return _records(connection, recent.order_by(aged.c.run_id.desc()))
 
 
-def _histories(run_ids: list[int]) -> dict[str, tuple[FromClause, Listing]]:
-    def recent(name: str, columns: str) -> Query:
-        rows = view(name)
-        names = (*_PLACE, "run_id", "run_date", *columns.split())
-        return select(*rows.c[names]).where(rows.c.run_id.in_(run_ids))
+def _present(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
+    pairs, audits = view("current_anomaly_pairs").c, view("current_audits").c
+    # Only a strict audit fails on its pairs; the others are read by their flagged rows.
+    names = ("job", "finding_id", "audit")
+    strict = tuple_(*pairs[names]).in_(select(*audits[names]).where(audits.strict))
+    lists = {}
+    for name, how in _LISTINGS.items():
+        rows = select(view(name)).where(view(name).c.job.in_(jobs))
+        rows = rows.where(strict) if name == "current_anomaly_pairs" else rows
+        lists[name.removeprefix("current_")] = rows, how
+    return lists
 
+
+def _recent(name: str, columns: str, run_ids: list[int]) -> Query:
+    rows = view(name)
+    names = (*_PLACE, "run_id", "run_date", *columns.split())
+    return select(*rows.c[names]).where(rows.c.run_id.in_(run_ids))
+
+
+def _histories(run_ids: list[int]) -> dict[str, tuple[Query, Listing]]:
     changes = view("changes")
-    told = "kind label change error_before error_after detail latest"
-    news = recent("changes", told).where(~changes.c.muted)
+    told = "finding_id kind label change error_before error_after detail latest"
+    news = _recent("changes", told, run_ids).where(~changes.c.muted)
     news = news.where(~changes.c.first_result | (changes.c.change != "new"))
-    checks = "finding_id label open_rows"
-    return {
-        "changes": (news.subquery(), Listing("-latest -run_id change label")),
-        "table_history": (recent("table_history", "row_count").subquery(), _BY_DAY),
-        "rule_history": (recent("rule_history", f"{checks} max_error nulls").subquery(), _BY_DAY),
-        "audit_history": (recent("audit_history", f"{checks} audit").subquery(), _BY_DAY),
-        "dependency_history": (_liveliest(recent("dependency_history", "label g3")), _BY_DAY),
+    gravity = case({"broken": 0, "worse": 1, "gone": 2, "new": 3}, value=changes.c.change, else_=4)
+    suggested = changes.c.kind.in_(("dependency", "key"))
+    news = news.add_columns(gravity.label("gravity"), suggested.label("suggested"))
+    by_day = {
+        "table_history": "row_count",
+        "rule_history": "finding_id label open_rows max_error nulls",
+        "audit_history": "finding_id label open_rows audit",
     }
+    histories = {name: (_recent(name, own, run_ids), _BY_DAY) for name, own in by_day.items()}
+    return {"changes": (news, Listing("-latest -run_id gravity suggested label")), **histories}
 
 
-def _liveliest(measurements: Query) -> FromClause:
-    """Keep, for each table, the few findings whose error moved most."""
-    rows = measurements.cte()
-    place, finding = rows.c[_PLACE], rows.c[(*_PLACE, "label")]
-    swing = func.max(rows.c.g3) - func.min(rows.c.g3)
-    order = (swing.desc(), func.max(rows.c.g3).desc(), rows.c.label)
-    rank = func.row_number().over(partition_by=list(place), order_by=order).label("rank")
-    ranked = select(*finding, rank).group_by(*finding).having(func.max(rows.c.g3) > 0).subquery()
-    kept = select(*ranked.c[(*_PLACE, "label")]).where(ranked.c.rank <= TRENDS_PER_TABLE)
-    return select(rows).where(tuple_(*finding).in_(kept)).subquery()
+def _trends(connection: Connection, table: Record, measurements: Query) -> list[Record]:
+    """Follow a few findings: those whose error has changed, then the first with exceptions."""
+
+    def listed(name: str) -> Iterator[Record]:
+        own = table.get("lists", {}).get(name, {"rows": []})
+        return (dict(zip(own["names"], row, strict=True)) for row in own["rows"])
+
+    findings = chain(
+        (row for row in listed("changes") if row["suggested"] and row["change"] in _MOVES),
+        (row for row in listed("dependencies") if row["violating_rows"]),
+        (row for row in listed("keys") if row["duplicate_rows"]),
+    )
+    ids = list(dict.fromkeys(row["finding_id"] for row in findings))[:TRENDS_PER_TABLE]
+    history = view("dependency_history").c
+    own = measurements.where(history.job == table["job"], history.finding_id.in_(ids))
+    return _records(connection, own.order_by(history.run_date, history.run_id)) if ids else []
 
 
-def _listed(rows: FromClause, how: Listing, jobs: list[str], limit: int) -> Query:
-    order: list[ColumnElement[Any]] = [
-        rows.c[name[1:]].desc().nulls_last() if name.startswith("-") else rows.c[name]
+def _listed(connection: Connection, query: Query, how: Listing, limit: int) -> Iterator[Record]:
+    """Each long list takes a query of its own, where a window would sort a million rows whole."""
+    columns = query.selected_columns
+    order = [
+        columns[name[1:]].desc().nulls_last() if name.startswith("-") else columns[name]
         for name in how.order.split()
     ]
-    names = [*_PLACE, *(column.name for column in rows.c if column.name not in _PLACE)]
-    query = select(*rows.c[tuple(names)]).where(rows.c.job.in_(jobs))
     if not how.cut:
-        return query.order_by(*order)
-    group = [rows.c[name] for name in (*_PLACE, *how.per.split())]
-    numbered = query.add_columns(
-        func.count().over(partition_by=group).label("listed_of"),
-        func.row_number().over(partition_by=group, order_by=order).label("place"),
-    ).subquery()
-    shown = select(*numbered.c[(*names, "listed_of")]).where(numbered.c.place <= limit)
-    return shown.order_by(numbered.c.place)
+        yield from _records(connection, query.order_by(*order))
+        return
+    names = (*_PLACE, *how.per.split())
+    group = [columns[name] for name in names]
+    counting = query.with_only_columns(*group, func.count()).group_by(*group)
+    lengths = {row[:-1]: row[-1] for row in connection.execute(counting)}
+    long = [key for key, length in lengths.items() if length > limit]
+    short = counting.with_only_columns(*group).having(func.count() <= limit).correlate(None)
+    parts = [query.where(tuple_(*group).in_(short)) if long else query]
+    parts += [query.where(*map(operator.eq, group, key)).limit(limit) for key in long]
+    for part in parts:
+        for row in _records(connection, part.order_by(*order)):
+            yield row | {"listed_of": lengths[tuple(row[name] for name in names)]}
 
 
-def _records(connection: Connection, query: Query) -> list[dict[str, Any]]:
+def _records(connection: Connection, query: Query) -> list[Record]:
     return [dict(row) for row in connection.execute(query).mappings()]
 
 

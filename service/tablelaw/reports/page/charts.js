@@ -28,6 +28,7 @@ function plot(description, traces, xaxis, yaxis) {
     gridcolor: colour("line"),
     zeroline: false,
     automargin: true,
+    ticklabelstandoff: 6,
     ...own,
   });
   const layout = () => ({

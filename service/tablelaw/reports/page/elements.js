@@ -30,8 +30,8 @@ const number = (value) => (value == null ? NOTHING : NUMBERS.format(value));
 const share = (value) => (value == null ? NOTHING : SHARES.format(value));
 const measure = (value) => (value == null ? NOTHING : value.toFixed(3));
 const moment = (iso) => (iso ? `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC` : NOTHING);
-const counted = (count, noun, plural = `${noun}s`) =>
-  `${number(count)} ${count === 1 ? noun : plural}`;
+const nounFor = (count, noun, plural = `${noun}s`) => (count === 1 ? noun : plural);
+const counted = (count, ...nouns) => `${number(count)} ${nounFor(count, ...nouns)}`;
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 const fullLength = (rows) => rows[0]?.listed_of ?? rows.length;
 

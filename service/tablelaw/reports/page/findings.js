@@ -10,7 +10,16 @@ const valueColumns = [
   column("Expected", "expected"),
 ];
 const witnessColumn = column("Compare with", "witness_key", code);
-const seenColumn = column("First seen", "first_seen_at", (iso) => iso.slice(0, 10));
+const seenColumn = column("First seen", "first_seen_at", (iso) =>
+  element("time", iso.slice(0, 10)),
+);
+
+const pairColumns = [
+  column("Row", "left_key", code),
+  column("Disagrees with", "right_key", code),
+  figure("Determinant distance", "determinant_distance"),
+  figure("Dependent distance", "dependent_distance"),
+];
 
 const findingColumn = (title) =>
   column(title, "label", (label, row) => [
@@ -35,7 +44,15 @@ function checkCard(check, rows, ...body) {
   const earlier = rows.length > 0 && rows[0].run_id !== check.run_id;
   const notice =
     earlier && note(`These rows are from run ${rows[0].run_id}, which last made the check.`);
-  return element("details.card", { open: check.passed === false }, summary, notice, body);
+  const unlisted = (check.violating_rows ?? check.flagged_rows) - fullLength(rows);
+  const rest =
+    unlisted > 0 &&
+    note(
+      `Not in the store: ${counted(unlisted, "row")}. See `,
+      code(`tablelaw explain ${check.finding_id}`),
+      ".",
+    );
+  return element("details.card", { open: check.passed === false }, summary, notice, body, rest);
 }
 
 function ruleCard(table, rule) {
@@ -85,6 +102,9 @@ function auditCard(table, audit) {
     coverage,
     scatter,
     grid(rows, columns, { view: "current_anomaly_rows" }),
+    grid(table.list("anomaly_pairs").filter(sameCheck(audit)), pairColumns, {
+      view: "current_anomaly_pairs",
+    }),
   );
 }
 
@@ -193,8 +213,8 @@ function mutesSection(table) {
     column("Row", "row_key", (key) => (key ? code(key) : "all")),
     column("By", "author"),
     column("Reason", "reason"),
-    column("Since", "created_at", moment),
-    column("Until", "expires_at", moment),
+    momentColumn("Since", "created_at"),
+    momentColumn("Until", "expires_at"),
   ];
   return section(
     "Mutes",

@@ -7,6 +7,7 @@ const COLLATOR = new Intl.Collator("en", { numeric: true });
 /** A column of `grid`. It sorts and filters by the row's `field`, and shows `show(value, row)`. */
 const column = (title, field, show = (value) => value ?? NOTHING) => ({ title, field, show });
 const figure = (title, field, show = number) => ({ title, field, show, numeric: true });
+const momentColumn = (title, field) => column(title, field, (iso) => element("time", moment(iso)));
 
 function compare(left, right) {
   const numbers = typeof left === "number" && typeof right === "number";

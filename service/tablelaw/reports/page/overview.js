@@ -1,7 +1,6 @@
 // The first page: what needs attention.
 
 const DAY = 86_400_000;
-const CHANGE_ORDER = ["broken", "worse", "gone", "new", "better"];
 
 const checksOf = (table) => [...table.list("rules"), ...table.list("audits")];
 const checkName = (check) => (check.audit ? `${check.audit}: ${check.label}` : check.label);
@@ -65,12 +64,9 @@ const changeColumns = [
 
 function withSummary(change) {
   const [before, after] = [change.error_before, change.error_after];
-  let errors = after ? `broken by ${share(after)} of rows` : "exact";
+  let errors = after ? `exceptions in ${share(after)} of rows` : "exact";
   if (before != null) errors += before ? `, was ${share(before)}` : ", was exact";
-  return {
-    ...change,
-    summary: change.detail ?? (after == null ? "its column or table is gone" : errors),
-  };
+  return { ...change, summary: change.detail ?? errors };
 }
 
 function attentionRows(tables) {
@@ -141,13 +137,13 @@ function tablesGrid(tables) {
   );
   const columns = [
     tableColumn,
-    column("Status", "state", badge),
     column("Checks", "failing", (_, { table }) => checksBadge(table) ?? NOTHING),
+    column("Status", "state", badge),
     figure("Rows", "rows"),
     figure("Dependencies", "dependencies"),
     figure("Keys", "keys"),
     figure("Suspects", "suspects"),
-    column("Last read", "read", moment),
+    momentColumn("Last read", "read"),
   ];
   return grid(rows, columns, { shown: 25 });
 }
@@ -158,6 +154,7 @@ function overviewPage({ tables, runs, written_at }) {
   );
   const faults = jobFaults(runs, tables);
   const doubtful = tables.filter(caveatOf).length;
+  const suspects = sum(tables, (table) => fullLength(table.list("suspects")));
   const changes = tables
     .flatMap((table) =>
       table
@@ -165,14 +162,14 @@ function overviewPage({ tables, runs, written_at }) {
         .filter((c) => c.latest)
         .map((c) => about(table, withSummary(c))),
     )
-    .toSorted((a, b) => CHANGE_ORDER.indexOf(a.change) - CHANGE_ORDER.indexOf(b.change));
+    .toSorted((a, b) => a.gravity - b.gravity || a.suggested - b.suggested);
   const cut = tables
     .map((table) => table.list("changes"))
     .some((own) => own.at(-1)?.latest && fullLength(own) > own.length);
   const attention = [
     column("State", "state", badge),
     tableColumn,
-    column("Check", "what", code),
+    column("Check", "what", (what) => what && code(what)),
     column("Detail", "why"),
   ];
   const runColumns = [
@@ -180,7 +177,7 @@ function overviewPage({ tables, runs, written_at }) {
     column("Job", "job"),
     column("Status", "status", badge),
     column("Day", "run_date"),
-    column("Started", "started_at", moment),
+    momentColumn("Started", "started_at"),
     column("Reason", "reason"),
   ];
   return [
@@ -190,10 +187,10 @@ function overviewPage({ tables, runs, written_at }) {
       element("h1", headline(tables, failed, notMade, doubtful, faults.length)),
     ),
     tiles([
-      [failed, "failed checks", "bad"],
-      [doubtful, "tables stale or unchecked", "warn"],
-      [changes.length, cut ? "changes, and more in the store" : "changes", "info"],
-      [sum(tables, (table) => fullLength(table.list("suspects"))), "suspect cells"],
+      [failed, nounFor(failed, "failed check"), "bad"],
+      [doubtful, `${nounFor(doubtful, "table")} stale or unchecked`, "warn"],
+      [changes.length, nounFor(changes.length, "change") + (cut ? ", and more" : ""), "info"],
+      [suspects, nounFor(suspects, "suspect cell")],
     ]),
     section(
       "Needs attention",
