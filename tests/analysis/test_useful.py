@@ -262,3 +262,16 @@ def test_a_rule_that_a_few_customers_break_on_all_their_orders_is_kept():
     table = {"customer": customers, "zip": [c % 20 for c in customers], "city": cities}
 
     assert labels(useful({"id": list(ROWS), **table}))["zip → city"] == 15
+
+
+def test_a_column_with_nulls_counts_if_it_explains_and_not_if_it_only_hides_errors():
+    zips, sizes = drawn(20, 1), [size if size < 3 else None for size in drawn(10, 2)]
+    table = {"id": list(ROWS), "zip": zips, "size": sizes}
+    table["fee"] = [(z + (size or 0)) % 2 for z, size in zip(zips, sizes, strict=True)]
+    table["city"] = spoiled([z // 2 for z in zips], range(30))
+    table["floor"] = [None if row < 30 else row % 2 for row in ROWS]
+
+    found = labels(useful(table))
+
+    assert (found["zip, size → fee"], found["zip → city"]) == (0, 30)
+    assert "zip, floor → city" not in found

@@ -20,7 +20,7 @@ from tablelaw.jobs.context import OpenTable
 MAX_SUSPECTS = 10_000
 """Cells kept for a table, the most certain first. As many rows are read for each dependency."""
 MAX_DEPENDENCIES = 64
-"""Broken dependencies that are examined, the best ranked first. Each costs a query."""
+"""Broken dependencies that are examined, narrow and well ranked ones first. Each costs a query."""
 
 
 def find_suspects(

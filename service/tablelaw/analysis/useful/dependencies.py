@@ -20,7 +20,10 @@ from tablelaw.analysis.useful.chance import (
 _SLACK = 0.1
 _SINGLE_COLUMN_SLACK = 0.15
 _NOISY_SLACK = 0.7
+# What is left of the slack where amounts or instants are to determine a category.
 _DOUBT = 0.2
+# The slack is meant for this `max_error`, and grows with a larger one.
+_USUAL_ERROR = 0.05
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
 
@@ -62,9 +65,8 @@ class DependencySieve:
         for table in self.kept:
             inexact = table[table.violating_rows > 0]
             dependents = column_sets.singletons(inexact.dependents, self._width)
-            for subset, its in zip(
-                *column_sets.grouped(inexact.determinants, dependents), strict=True
-            ):
+            subsets, united = column_sets.grouped(inexact.determinants, dependents)
+            for subset, its in zip(subsets, united, strict=True):
                 found[(determinants & subset == subset).all(axis=1)] |= its
         return found
 
@@ -102,7 +104,7 @@ class DependencySieve:
     def _slack(self, size: int) -> float:
         """An error costs μ+ twice its share, so a larger `max_error` needs more slack."""
         usual = _SINGLE_COLUMN_SLACK if size == 1 else _SLACK
-        return min(_NOISY_SLACK, usual * max(1, float(self._max_error) / 0.05))
+        return min(_NOISY_SLACK, usual * max(1, float(self._max_error) / _USUAL_ERROR))
 
     def _needs_every_column(self, found: Evidence, chosen: Integers, size: int) -> Flags:
         """Any further column isolates some violating rows; a needed one does far more."""
@@ -117,13 +119,15 @@ class DependencySieve:
             found.trials[whole] * (without.disagreement - found.disagreement[whole]),
             -mended * np.log(lone_share) * (found.support[whole] >= FULL_SUPPORT),
         )
+        # A column that is NULL in the few rows that break a rule only hides them.
         set_aside = without.table.compared_rows - table.compared_rows[owners]
+        hiding = (mended <= set_aside) & (without.disagreement <= _GAIN * without.spread)
         needed = (
             (found.disagreement[whole] <= _GAIN * without.disagreement)
             & (surprise >= needed_surprise(size, self._width))
-            & (mended > set_aside)
+            & ~hiding
         )
-        return np.bincount(owners[~needed], minlength=len(chosen)) == 0
+        return ~np.isin(np.arange(len(chosen)), owners[~needed])
 
 
 def accepted(table: DependencyTable, max_error: Decimal) -> Flags:
