@@ -14,21 +14,10 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy.schema import CreateTable
-from sqlalchemy.types import UserDefinedType
 
 from tablelaw.findings.schema import SchemaPart
 from tablelaw.sources.protocols import Snapshot
-from tablelaw.sources.spelling import quoted, spell
-
-
-class _SourceType(UserDefinedType[Any]):
-    cache_ok = True
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def get_col_spec(self, **_options: Any) -> str:
-        return self.name
+from tablelaw.sources.spelling import NamedType, quoted, spell
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,4 +52,4 @@ class Script:
 
     def _column(self, name: str) -> Column[Any]:
         data_type = "text" if self.snapshot is None else self.snapshot.column(name).data_type
-        return Column(name, _SourceType(data_type))
+        return Column(name, NamedType(data_type))

@@ -5,8 +5,21 @@ from typing import Any
 from sqlalchemy import ClauseElement, TableClause
 from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect, PGIdentifierPreparer
 from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.types import UserDefinedType
 
 from tablelaw.sources.protocols import TableName
+
+
+class NamedType(UserDefinedType[Any]):
+    """A type in the source's own words, which SQLAlchemy need not know."""
+
+    cache_ok = True
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get_col_spec(self, **_options: Any) -> str:
+        return self.name
 
 
 class _Preparer(PGIdentifierPreparer):

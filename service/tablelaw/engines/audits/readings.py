@@ -1,19 +1,18 @@
 """How a column is selected for an audit, and turned into an axis without rounding."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, literal, literal_column
-from sqlalchemy.types import UserDefinedType
 
 from tablelaw.analysis.audits.arrow import from_arrow
 from tablelaw.analysis.audits.axes import MISSING, Axis
 from tablelaw.analysis.audits.decimals import parse_decimals
 from tablelaw.analysis.audits.tolerance import Tolerance
 from tablelaw.sources.protocols import Column, Expression, Snapshot
+from tablelaw.sources.spelling import NamedType
 
 NUMBERS = ("integer", "decimal", "float")
 _WITH_FRACTIONS = ("timestamp", "time", "interval")
@@ -25,18 +24,6 @@ _ENDLESS = {
     "spark": (),
 }
 _DAY_SECONDS = 86_400
-
-
-class DuckType(UserDefinedType[Any]):
-    """A type of DuckDB's that SQLAlchemy does not know."""
-
-    cache_ok = True
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def get_col_spec(self, **_options: Any) -> str:
-        return self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +147,7 @@ def _in_duckdb(reading: Reading, value: Expression) -> Expression:
     if reading.column.kind != "interval":
         return func.epoch_ns(value) if reading.scale == 9 else func.epoch_us(value)
     # The longest intervals would overflow epoch_us.
-    total: Expression = cast(func.date_part("year", value), DuckType("HUGEINT"))
+    total: Expression = cast(func.date_part("year", value), NamedType("HUGEINT"))
     steps = {"month": 12, "day": 30, "hour": 24, "minute": 60, "microsecond": 60 * 10**6}
     for part, per_larger in steps.items():
         total = total * literal(per_larger) + func.date_part(part, value)

@@ -14,8 +14,9 @@ from operator import sub
 from sqlalchemy import Integer, Numeric, cast, func, literal, literal_column
 
 from tablelaw.analysis.audits.tolerance import EQUALITY
-from tablelaw.engines.audits.readings import DuckType, Reading
+from tablelaw.engines.audits.readings import Reading
 from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.spelling import NamedType
 
 # Together they leave a DECIMAL(38) room for a sum.
 _WHOLE_DIGITS = 24
@@ -77,7 +78,7 @@ def _amount(reading: Reading) -> Fraction:
 
 
 def _bignum(digits: Expression, zeros: int = 0) -> Expression:
-    return cast(digits.op("||")("0" * zeros) if zeros else digits, DuckType("BIGNUM"))
+    return cast(digits.op("||")("0" * zeros) if zeros else digits, NamedType("BIGNUM"))
 
 
 def _places(amount: Fraction) -> int:
