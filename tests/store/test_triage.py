@@ -155,3 +155,14 @@ def test_a_suspect_can_be_muted_and_an_unlisted_row_cannot(nights):
     assert nights.rows("current_suspects", "triage") == ["open"]
     mute(nights, ZIP_CITY, ["7"])
     assert nights.rows("current_suspects", "triage") == ["muted"]
+
+
+def test_a_mute_ends_within_the_second_that_it_expires_in(nights):
+    nights.publish(table(rules=[rule(7)]))
+    just_now = now() - timedelta(milliseconds=5)
+
+    triage.mute_finding(
+        nights.store, nights.finding(ZIP_CITY_RULE), triage.Signature("me"), just_now
+    )
+
+    assert nights.rows("current_rules", "passed") == [False]

@@ -20,11 +20,11 @@ from sqlalchemy import (
 from tablelaw.findings.identity import RowKey
 from tablelaw.store.inserts import insert_if_absent
 from tablelaw.store.tables import WHOLE_FINDING, checks, mutes, offenders, secrets
-from tablelaw.store.types import to_json
+from tablelaw.store.types import StoreTime, to_json
 
 Seal = Callable[[RowKey, str], str]
 
-in_force = or_(mutes.c.expires_at.is_(None), mutes.c.expires_at > func.current_timestamp())
+in_force = or_(mutes.c.expires_at.is_(None), mutes.c.expires_at > StoreTime())
 
 
 def is_muted(

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Row, Text, TypeDecorator
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import UserDefinedType
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -77,3 +78,20 @@ class Timestamp(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
+
+
+class StoreTime(FunctionElement[datetime]):
+    """The present by the store's clock, to compare with a `Timestamp`."""
+
+    type = Timestamp()
+    inherit_cache = True
+
+
+@compiles(StoreTime)
+def _current_timestamp(*_: object, **__: object) -> str:
+    return "CURRENT_TIMESTAMP"
+
+
+@compiles(StoreTime, "sqlite")
+def _finer_than_seconds(*_: object, **__: object) -> str:
+    return "strftime('%Y-%m-%d %H:%M:%f', 'now')"
