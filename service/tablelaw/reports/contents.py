@@ -181,7 +181,9 @@ def _listed(connection: Connection, query: Query, how: Listing, limit: int) -> I
 
 
 def _records(connection: Connection, query: Query) -> list[Record]:
-    return [dict(row) for row in connection.execute(query).mappings()]
+    result = connection.execute(query)
+    names = list(result.keys())
+    return [dict(zip(names, row, strict=True)) for row in result.all()]
 
 
 def _shown(value: object) -> object:
