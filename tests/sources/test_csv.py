@@ -79,6 +79,14 @@ def test_a_variant_reads_as_the_clean_file(saved, variant):
     assert read(saved(VARIANTS[variant])) == TABLE
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("name", ["net\ncost", "net\r\ncost"])
+def test_a_line_break_in_a_name_may_differ_from_the_files_own(saved, name, line_end):
+    content = line_end.join([f'"{name}" ,note', '1,"x\ny"', "2,z"])
+
+    assert read(saved(content)) == {name: ["1", "2"], "note": ["x\ny", "z"]}
+
+
 def test_a_compressed_file_is_named_without_both_suffixes(saved):
     with open_snapshot(saved(gzip.compress(CLEAN.encode()), "paid.csv.gz"), "paid") as snapshot:
         assert texts(snapshot) == TABLE
@@ -119,6 +127,7 @@ def test_the_header_is_told_from_data_and_no_row_is_lost(saved, content, names, 
     ("content", "option", "reading", "first"),
     [
         ("x,1\n2,3\n4,5\n", "--no-header", {"header": False}, ["x", "2", "4"]),
+        ("a,b,c,role\nd,e,f,role\ng,h,i,cook\n", "--header", {"header": True}, ["d", "g"]),
         ("a,b;c\nd,e;f\n", "--delimiter", {"delimiter": ";"}, ["d,e"]),
     ],
 )
@@ -135,11 +144,23 @@ def test_an_ambiguous_file_asks_for_its_option(saved, content, option, reading, 
         ("a,b\n1,2\n3,4\n5,6,CANARY\n8,9,10\n7,7,7\n6,6,6\n", "Line 4 .* more fields"),
         ('a,b\n1,"CANARY\n2,y\n', "Line 2 .* quote"),
         ("a,b\r\n1,CANARY\n3,4\r\n", "line ends"),
+        ("CANARY\n\na,b\r\n1,2\r\n", "line ends"),
+        ('"CANARY" Ltd\n\na,b\n1,2\n', "Line 1 .* quote"),
         (b"a,b\n" + b"1,2\n" * 9000 + b"3,CANARY\xe9\n", "--encoding"),
         ("path\nCANARY|b\nc|d\n", "Line 2 .* --delimiter"),
         ("\n \n", "is empty"),
     ],
-    ids=["short", "long", "quote", "line ends", "late byte", "no title", "empty"],
+    ids=[
+        "short",
+        "long",
+        "quote",
+        "line ends",
+        "title end",
+        "title quote",
+        "late byte",
+        "no title",
+        "empty",
+    ],
 )
 def test_a_malformed_file_is_refused_without_quoting_it(saved, content, message):
     with pytest.raises(TablelawError, match=message) as refusal:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.csv_layout import Layout, find_layout
+from tablelaw.sources.duckdb.csv_layout import Layout, find_layout, stray_quote
 from tablelaw.sources.duckdb.csv_types import MISFIT, TEXT, Typing, find_types
 from tablelaw.sources.duckdb.single_table import LOADED, Loaded, numbered, path_literal
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES
@@ -116,6 +116,7 @@ def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8"
         "delim": text_literal(layout.delimiter),
         "quote": "'\"'",
         "escape": text_literal(layout.escape),
+        "new_line": text_literal(layout.line_end.encode("unicode_escape").decode()),
         "skip": layout.title_rows,
         "header": str(layout.has_header).lower(),
         "encoding": text_literal(encoding),
@@ -196,7 +197,7 @@ def _malformed(complaint: str) -> TablelawError:
             "Mend it, or set --delimiter (`delimiter` in a configuration)."
         )
     if "unterminated quote" in complaint:
-        return SourceError(f'{where} of the file has a stray quote. Write " inside quotes as "".')
+        return stray_quote(where)
     return SourceError("The file mixes CRLF and LF line ends, or has a stray quote. Save it again.")
 
 

@@ -10,10 +10,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from tablelaw.config.sources import SourceSettings
-from tablelaw.errors import UsageError
+from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES, check_column_count
 from tablelaw.sources.names import distinct_names
 
@@ -30,6 +31,7 @@ _SHAPES = {
 class Layout:
     delimiter: str
     escape: str
+    line_end: str
     title_rows: int
     """The rows above the table, blank ones included."""
     has_header: bool
@@ -51,7 +53,31 @@ def find_layout(lines: Sequence[str], settings: SourceSettings) -> Layout:
     if has_header is None:
         has_header = _has_header(top, body)
     names = distinct_names(top if has_header else [""] * len(top))
-    return Layout(delimiter, escape, start, has_header, names)
+    line_end = _line_end(lines, delimiter, escape, start + 1)
+    return Layout(delimiter, escape, line_end, start, has_header, names)
+
+
+def _line_end(lines: Sequence[str], delimiter: str, escape: str, top_rows: int) -> str:
+    """How the rows of the title and the header end, once they are found to be well formed.
+
+    DuckDB 2.0 reports no fault in the rows that it skips: it skips the rest of the file too.
+    Left to itself, it would also take the line end from a break inside a quoted name.
+    """
+    # DuckDB allows spaces after a closing quote.
+    tight = (re.sub('" +', '"', line) for line in lines)
+    reader = csv.reader(tight, strict=True, **_reader_options(delimiter, escape))
+    try:
+        last_lines = [lines[reader.line_num - 1] for _ in islice(reader, top_rows)]
+    except csv.Error:
+        raise stray_quote(f"Line {reader.line_num}") from None
+    ends = {line[len(line.rstrip("\r\n")) :] for line in last_lines} - {""}
+    if len(ends) > 1:
+        raise SourceError("The file mixes CRLF and LF line ends. Save it again.")
+    return ends.pop() if ends else "\n"
+
+
+def stray_quote(line: str) -> SourceError:
+    return SourceError(f'{line} of the file has a stray quote. Write " inside quotes as "".')
 
 
 def _reader_options(delimiter: str, escape: str) -> dict[str, Any]:
@@ -132,8 +158,11 @@ def _may_be_title(row: Row, width: int) -> bool:
 def _has_header(top: Row, body: Sequence[Row]) -> bool:
     """The first row names the columns unless it looks like the rest."""
     header_signs, data_signs = _signs(top, body)
-    if header_signs >= 2 * data_signs or data_signs > 2 * header_signs:
-        return header_signs >= data_signs
+    if header_signs >= 2 * data_signs:
+        return True
+    # One name of many may recur below by chance.
+    if data_signs > 2 * header_signs and (data_signs > 1 or len(top) <= 3):
+        return False
     raise UsageError(
         "The file's first row could be column names or data. "
         "Say which with --header or --no-header (`header` in a configuration)."
