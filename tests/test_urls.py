@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from psycopg.conninfo import conninfo_to_dict
 
 from tablelaw.errors import UsageError
-from tablelaw.urls import is_postgres, libpq_url, without_password
+from tablelaw.urls import is_postgres, libpq_url, with_placeholder, without_password
 
 
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg", "POSTGRES"])
@@ -78,6 +78,19 @@ def test_a_malformed_url_is_refused_without_quoting_it(url):
 )
 def test_no_form_of_url_shows_its_password(url):
     assert "CANARY" not in without_password(url)
+
+
+@pytest.mark.parametrize(
+    ("given_url", "expected"),
+    [
+        ("ann:p@ss@db/shop", "ann:X@db/shop"),
+        ("ann@corp:pw@db/shop", "ann@corp:X@db/shop"),
+        ("db/shop?password=pw&user=ann", "db/shop?user=ann&password=X"),
+        ("db:5432/shop?user=ann@corp", "db:5432/shop?user=ann@corp"),
+    ],
+)
+def test_a_placeholder_stands_for_the_password_alone(given_url, expected):
+    assert with_placeholder(f"postgresql://{given_url}", "X") == f"postgresql://{expected}"
 
 
 @pytest.mark.parametrize("path", ["books.duckdb", "/data/a:b@c.csv", r"C:\data\me@work.csv"])

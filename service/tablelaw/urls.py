@@ -39,6 +39,17 @@ def libpq_url(url: str) -> str:
     return f"postgresql://{':'.join(login)}{at}{parts['place']}{options}"
 
 
+def with_placeholder(url: str, placeholder: str) -> str:
+    """Return the URL without secrets, but with `placeholder` for a Postgres password."""
+    public = without_password(url)
+    parts = _POSTGRES_URL.fullmatch(url)
+    if parts and parts["user"] and parts["password"]:
+        return public.replace(f"{parts['user']}@", f"{parts['user']}:{placeholder}@", 1)
+    if parts and (parts["password"] or re.search("[?&]password=", url)):
+        return f"{public}{'&' if '?' in public else '?'}password={placeholder}"
+    return public
+
+
 def without_password(url: str) -> str:
     """Return a URL or path that is safe to show and store, and still says where it points."""
     if parts := _POSTGRES_URL.fullmatch(url):

@@ -12,6 +12,7 @@ def test_a_starting_configuration_runs_with_its_examples_turned_on(database, tmp
     amounts = [float(n) for n in range(20)]
     database.load("or.ders", **{"no": ["x"] * 20, ODD: ["y"] * 20, "net": amounts, "vat": amounts})
     database.load("people", id=[1, 2])
+    database.execute("CREATE SCHEMA tablelaw; CREATE TABLE tablelaw.runs (run_id int)")
 
     assert tablelaw("init", database.url, cwd=tmp_path).returncode == 0
 

@@ -6,7 +6,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from tablelaw.config.loading import MAX_BYTES, load_config
 from tablelaw.errors import UsageError
-from tablelaw.urls import libpq_url
+from tablelaw.urls import libpq_url, without_password
 
 SOURCE = "sources: {shop: {url: shop.duckdb}}\n"
 
@@ -32,11 +32,15 @@ def test_relative_paths_start_at_the_folder_of_the_file(load, tmp_path):
     assert config.store == f"sqlite:///{tmp_path / 'tablelaw.sqlite'}"
 
 
-@pytest.mark.parametrize("password", ["p@ss", "a:b/c?d#e", "100%", "x: {y", "${OTHER}"])
-def test_any_password_can_come_from_the_environment(load, monkeypatch, password):
+@pytest.mark.parametrize("password", ["p@ss", "a:b/c?d#e", "100%", "x: {y", "${OTHER}", "a&b=c"])
+@pytest.mark.parametrize(
+    "place", ["reader:${PASSWORD}@db/shop", "${LOGIN}@db/shop", "db/shop?password=${PASSWORD}"]
+)
+def test_any_password_can_come_from_the_environment(load, monkeypatch, place, password):
+    monkeypatch.setenv("LOGIN", f"reader:{password}")
     monkeypatch.setenv("PASSWORD", password)
 
-    config = load('sources: {shop: {url: "postgresql://reader:${PASSWORD}@db/shop"}}')
+    config = load(f'sources: {{shop: {{url: "postgresql://{place}"}}}}')
 
     parts = conninfo_to_dict(libpq_url(config.sources["shop"].url))
     assert (parts["password"], parts["host"]) == (password, "db")
@@ -55,8 +59,19 @@ def test_names_that_yaml_would_retype_stay_as_written(load):
     assert (table.name, table.exclude) == ("2024", ("no", "on", "010", "1.50", "2026-01-01"))
 
 
-def test_null_is_the_name_of_a_setting(load):
-    assert load("sources: {file: {url: a.csv, null: NA}}").sources["file"].null == "NA"
+@pytest.mark.parametrize("text", ["NA", "NULL", "null"])
+def test_null_is_the_name_of_a_setting(load, text):
+    assert load(f"sources: {{file: {{url: a.csv, null: {text}}}}}").sources["file"].null == text
+
+
+@pytest.mark.parametrize(
+    "url", ["u:CANARY@db/shop", "postgresql:/u:CANARY@db/shop", "password=CANARY host=db"]
+)
+def test_a_mistyped_url_does_not_become_a_path_with_a_password_in_it(load, url):
+    config = load(f'{{store: "{url}", sources: {{shop: {{url: "{url}"}}}}}}')
+
+    assert "CANARY" not in without_password(config.store)
+    assert "CANARY" not in without_password(config.sources["shop"].url)
 
 
 def test_thresholds_sizes_and_durations_are_exact(load):

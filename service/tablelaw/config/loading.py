@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +11,7 @@ import yaml
 
 from tablelaw.config.jobs import Config
 from tablelaw.errors import UsageError
-from tablelaw.urls import is_spark
+from tablelaw.urls import is_spark, without_password
 
 MAX_BYTES = 4 * 10**6
 MAX_VALUES = 10**6
@@ -34,9 +34,10 @@ class _Loader(yaml.SafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 continue
             # Left alone, the second of two `rules:` would silently replace the first.
@@ -46,7 +47,10 @@ class _Loader(yaml.SafeLoader):
             if not key.tag.endswith(":merge"):
                 # A key is a name, also the setting `null`.
                 key.tag = self.DEFAULT_SCALAR_TAG
-        return super().construct_mapping(node, deep)
+            if key.value == "null" and value.value in ("NULL", "Null", "null"):
+                # It is the text that a file has for NULL.
+                value.tag = self.DEFAULT_SCALAR_TAG
+        return node
 
 
 def load_config(path: Path) -> Config:
@@ -105,11 +109,16 @@ def _variable(match: re.Match[str]) -> str:
         raise UsageError(f"the environment variable {match[1]} is not set.")
     value = os.environ[match[1]]
     before, after = match.string[: match.start()], match.string[match.end() :]
-    in_credentials = "://" in before and "@" in after
-    return quote(value, safe="") if in_credentials else value
+    if "://" in before and ("@" in after or before.endswith("password=")):
+        # The colon may be the one between user and password.
+        return quote(value, safe=":")
+    return value
 
 
 def _anchored(url: str, folder: Path) -> str:
     if url.startswith(_SQLITE):
         return _SQLITE + _anchored(url.removeprefix(_SQLITE), folder)
-    return url if "://" in url or is_spark(url) else str(folder / Path(url).expanduser())
+    # Behind a folder, a mistyped URL would pass for a path and be shown with its password.
+    if "://" in url or is_spark(url) or without_password(url) != url:
+        return url
+    return str(folder / Path(url).expanduser())

@@ -15,9 +15,9 @@ from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import TablelawError, UsageError
 from tablelaw.jobs.task import Task
 from tablelaw.sources.opening import open_source
-from tablelaw.sources.patterns import no_match_error
+from tablelaw.sources.patterns import matching_tables, no_match_error
 from tablelaw.sources.protocols import Column
-from tablelaw.urls import without_password
+from tablelaw.urls import with_placeholder
 
 PASSWORD_VARIABLE = "SOURCE_PASSWORD"
 
@@ -34,7 +34,7 @@ class _Entry:
 def starting_config(settings: SourceSettings, folder: Path) -> str:
     """Return the text of a configuration that is to be saved in `folder`. It has no password."""
     source = open_source(settings)
-    tables = source.tables()
+    tables = matching_tables("*", source.tables())
     if not tables:
         raise no_match_error("*", tables)
     job = JobSettings(source="main")
@@ -71,9 +71,7 @@ def _url(url: str, folder: Path) -> str:
     if os.path.exists(url):  # noqa: PTH110, as a URL may be too long for Path.exists
         path = Path(url).resolve()
         return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
-    public = without_password(url)
-    had_password = re.match(r"[^/]*//[^:/@]*:.*@", url, re.DOTALL)
-    return public.replace("@", f":${{{PASSWORD_VARIABLE}}}@", 1) if had_password else public
+    return with_placeholder(url, f"${{{PASSWORD_VARIABLE}}}")
 
 
 def _scalar(value: object) -> str:
