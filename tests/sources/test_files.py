@@ -66,6 +66,29 @@ def test_a_filter_cannot_make_duckdb_write(duckdb_database, tmp_path):
     assert not (tmp_path / "log").exists()
 
 
+def test_a_view_and_a_filter_may_call_the_database_by_its_name(duckdb_database):
+    # Made under another name, the view keeps its qualifier, as all did before DuckDB 2.0.
+    with duckdb.connect() as writer:
+        writer.execute(f"""
+            ATTACH '{duckdb_database.url}' AS other; ATTACH ':memory:' AS source;
+            CREATE TABLE source.t (a int); CREATE TABLE other.t AS SELECT 7 AS a;
+            CREATE VIEW other.v AS FROM source.main.t
+        """)
+
+    with open_snapshot(duckdb_database, "v", where="a IN (FROM source.main.t)") as snapshot:
+        assert texts(snapshot) == {"a": ["7"]}
+
+
+@pytest.mark.parametrize("name", ["shop", "main", "memory", "temp", "my shop.v2"])
+def test_a_file_may_have_the_name_of_a_schema_or_of_duckdbs_own(tmp_path, name):
+    path = tmp_path / f"{name}.duckdb"
+    with duckdb.connect() as writer:
+        writer.execute(f"ATTACH '{path}' AS f; CREATE SCHEMA f.shop; CREATE TABLE f.shop.t (a int)")
+
+    with open_snapshot(path, "shop.t") as snapshot:
+        assert row_count(snapshot) == 0
+
+
 def test_an_index_on_a_collated_column_declares_no_key(duckdb_database):
     duckdb_database.execute("CREATE TABLE t (a text COLLATE nocase UNIQUE, b text UNIQUE)")
 

@@ -25,6 +25,9 @@ _TABLES = """
     SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_catalog = current_database() ORDER BY ALL
 """
+_NAME_IN_USE = """
+    FROM duckdb_schemas() WHERE lower({name}) IN (lower(database_name), lower(schema_name))
+"""
 
 
 class DatabaseSource:
@@ -58,6 +61,18 @@ class DatabaseSource:
                     transient=True,
                 )
             time.sleep(_RETRY_SECONDS)
+        self._take_own_name(connection)
+
+    def _take_own_name(self, connection: Connection) -> None:
+        """Filters may use the name that DuckDB gives the file, and so do views from before 2.0.
+
+        If a schema has that name too, DuckDB would call every mention of it ambiguous.
+        """
+        name = self._path.name.lstrip(".").partition(".")[0]
+        if name and not connection.rows(_NAME_IN_USE.format(name=text_literal(name))):
+            connection.rows(
+                f"ALTER DATABASE tablelaw_source SET ALIAS TO {quoted(name)}; USE {quoted(name)}"
+            )
 
     def _try_to_attach(self, connection: Connection) -> bool:
         with connection.guarded():
