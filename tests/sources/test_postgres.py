@@ -65,6 +65,19 @@ def test_a_partitioned_table_is_read_as_its_parent(db):
         assert len({tuple(key.values()) for key in row_keys(snapshot)}) == 3
 
 
+def test_a_partition_is_selected_by_its_name_but_by_no_pattern(postgres_database):
+    postgres_database.execute("""
+        CREATE TABLE sales (yr int) PARTITION BY LIST (yr);
+        CREATE TABLE sales_24 PARTITION OF sales FOR VALUES IN (24);
+        CREATE TABLE sales_25 PARTITION OF sales FOR VALUES IN (25);
+        INSERT INTO sales VALUES (24), (24), (25)
+    """)
+
+    for name, rows in [("sales*", 3), ("sales_24", 2)]:
+        with open_snapshot(postgres_database, name) as snapshot:
+            assert row_count(snapshot) == rows
+
+
 def test_materialized_views_and_foreign_tables_are_read(db):
     db.execute("""
         CREATE MATERIALIZED VIEW m AS SELECT * FROM t;

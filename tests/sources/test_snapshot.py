@@ -12,7 +12,7 @@ from tests.support.databases import quoted
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 
 ODD_NAMES = ['a"b', "100%", "%(x)s", ":bound", "back\\slash", "*", "a.b", "größe", "x\ny", "keys"]
-ODD_NAMES += ["random (%)", "{run_date}"]
+ODD_NAMES += ["random (%)", "{run_date}", "nextval"]
 
 
 @pytest.fixture
@@ -66,6 +66,30 @@ def test_where_sees_the_run_date_and_excluded_columns(ledger):
             snapshot.column("note")
 
 
+@pytest.mark.parametrize(
+    "where",
+    [
+        "day > {run_date} - 2 AND day < current_date + 36500 AND now() > '2020-01-01'::date",
+        "cost % 20 = 10 OR note = ':x %(y)s' OR code IS NULL",
+        "id IN (SELECT id FROM ledger WHERE day > '{run_date}'::date - 9)",
+        "/* not random(); /* nor this */ it's plain */ ledger.id <> 2 -- nextval('x')",
+        "note <> E'it\\'s random()' AND note <> $$'random()$$ AND id <> 2",
+        """id <> 2 AND EXISTS (SELECT 1 FROM json_each('{"a": 1}'::json))""",
+    ],
+)
+def test_everyday_filters_are_admitted(ledger, where):
+    with open_snapshot(ledger, where=where) as snapshot:
+        assert texts(snapshot)["id"] == ["1", "3"]
+
+
+def test_a_name_in_unicode_escapes_is_refused(ledger):
+    with (
+        pytest.raises(UsageError, match="U&"),
+        open_snapshot(ledger, where=r'U&"r\0061ndom"() < 1'),
+    ):
+        pass
+
+
 def test_computed_columns_come_last_and_know_their_origin(ledger):
     computed = {"net": "cost - id", "label": "note || 'id'"}
 
@@ -90,6 +114,9 @@ def test_a_fragment_is_one_expression_that_only_reads(ledger, setting):
         "nextval('counter') > 0",
         "random() < 0.5",
         "$$'$$ <> '' AND \"random\" /* ' */ () < 0.5",
+        "/* old /* older */ isn't used */ nextval('counter') > 0",
+        "true -- a Mac's line end\r AND nextval('counter') > 0",
+        "EXISTS (SELECT 1 FROM unnest(ARRAY[0.5::float8]) AS seed WHERE seed.setseed IS NULL)",
         "sum(cost) > 0",
         "",
     ]

@@ -2,37 +2,66 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-_COMMENT = r"--.*|/\*(?s:.*?)\*/"
-_STRING = r"[eE]'(?:[^'\\]|\\(?s:.)|'')*'|'(?:[^']|'')*'|\$(?P<tag>\w*)\$(?s:.*?)\$(?P=tag)\$"
-_NAME = r""""(?:[^"]|"")*"|`[^`]*`|\w[\w$]*"""
-_TOKEN = re.compile(
-    rf"(?P<day>'\{{run_date\}}'|\{{run_date\}})|{_COMMENT}|{_STRING}"
-    rf"|(?P<name>{_NAME})(?P<call>(?:\s|(?>{_COMMENT}))*\()?"
+# As Postgres and DuckDB read them. Every character beyond ASCII is a letter.
+_LETTER = r"[A-Za-z_\x80-\U0010ffff]"
+_LINE_COMMENT = r"--[^\r\n]*+"
+_ESCAPED_TEXT = r"'(?:[^'\\]|\\.|'')*+'"
+_STRING = (
+    rf"[eE]{_ESCAPED_TEXT}(?:(?:\s|{_LINE_COMMENT})*{_ESCAPED_TEXT})*|'(?:[^']|'')*'"
+    rf"|(?P<tag>\$(?:{_LETTER}|\d)*\$).*?(?P=tag)"
 )
+_NAME = rf""""(?:[^"]|"")*"|`[^`]*`|{_LETTER}(?:{_LETTER}|[\d$])*"""
+_TOKEN = re.compile(
+    rf"(?P<day>'\{{run_date\}}'|\{{run_date\}})|(?P<comment>{_LINE_COMMENT}|/\*)"
+    rf"|{_STRING}|(?P<name>{_NAME})|\S",
+    re.ASCII | re.DOTALL,
+)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
 _KEYWORDS = {"and", "or", "not", "in", "as", "select", "from", "where", "then"}
 
+Token = re.Match[str]
 
-def _names(sql: str) -> Iterator[tuple[str, bool]]:
-    """Each name outside strings and comments, in lower case, and whether a bracket follows."""
-    for token in _TOKEN.finditer(sql):
-        if name := token["name"]:
-            bare = name[1:-1].replace('""', '"') if name[0] in '"`' else name
-            yield bare.lower(), bool(token["call"])
+
+def _tokens(sql: str) -> Iterator[Token]:
+    """All but the comments, which nest."""
+    position = depth = 0
+    while token := (_COMMENT_MARK if depth else _TOKEN).search(sql, position):
+        position = token.end()
+        if depth or token[0] == "/*":
+            depth += 1 if token[0] == "/*" else -1
+        elif not token["comment"]:
+            yield token
+
+
+def _bare(token: Token) -> str:
+    name = token["name"]
+    return (name[1:-1].replace('""', '"') if name[0] in '"`' else name).lower()
 
 
 def mentioned_columns(expression: str, columns: Iterable[str]) -> tuple[str, ...]:
-    mentioned = {name for name, called in _names(expression) if not called}
+    pairs = pairwise(_tokens(expression + "\n;"))
+    mentioned = {_bare(token) for token, after in pairs if token["name"] and after[0] != "("}
     return tuple(name for name in columns if name.lower() in mentioned)
 
 
 def called_functions(sql: str) -> list[str]:
-    return sorted({name for name, called in _names(sql) if called} - _KEYWORDS)
+    pairs = pairwise(_tokens(sql))
+    called = {_bare(token) for token, after in pairs if token["name"] and after[0] == "("}
+    return sorted(called - _KEYWORDS)
+
+
+def names_after_a_dot(sql: str) -> set[str]:
+    pairs = pairwise(_tokens(sql))
+    return {_bare(token) for before, token in pairs if token["name"] and before[0] == "."}
 
 
 def with_run_date(expression: str, day: str) -> str:
     """Put the SQL `day` for {run_date}, with or without quotes, but not inside a longer string."""
-    return _TOKEN.sub(lambda token: day if token["day"] else token[0], expression)
+    for token in reversed([token for token in _tokens(expression) if token["day"]]):
+        expression = expression[: token.start()] + day + expression[token.end() :]
+    return expression
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

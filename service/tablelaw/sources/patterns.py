@@ -48,7 +48,9 @@ def matching_tables(name: str, available: Sequence[TableName]) -> list[TableName
     found = [t for t in available if table_fits(t.name) and schema_fits(t.schema or "")]
     if not schema or _has_wildcard(schema[0]):
         found = [t for t in found if t.schema != _STORE_SCHEMA]
-    if is_pattern(name) or len(found) < 2:
+    if is_pattern(name):
+        return [t for t in found if not t.only_by_name]
+    if len(found) < 2:
         return found
     if preferred := [t for t in found if t.schema in _DEFAULT_SCHEMAS]:
         return preferred[:1]

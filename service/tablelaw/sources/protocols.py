@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, Protocol
 
@@ -24,6 +24,8 @@ class TableName:
 
     schema: str | None
     name: str
+    only_by_name: bool = field(default=False, compare=False)
+    """No pattern selects it: a partition, or a table of an extension."""
 
     def __str__(self) -> str:
         """Spell the name as the configuration and the views do."""
@@ -110,7 +112,7 @@ class Source(Protocol):
     """A database or file. It holds no lock or connection between calls."""
 
     def tables(self) -> Sequence[TableName]:
-        """Every table and view of the user's, in order, without partitions."""
+        """Every table and view outside the system's own schemas, in order."""
 
     def snapshot(
         self, name: TableName, settings: TableSettings, run_date: date, budget: Budget

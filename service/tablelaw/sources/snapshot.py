@@ -1,5 +1,6 @@
 """A table's settings laid over a session: the snapshot that every kind of database shares."""
 
+import re
 from collections.abc import Generator, Mapping
 from dataclasses import replace
 from datetime import date
@@ -127,6 +128,9 @@ class SqlSnapshot:
         sql = with_run_date(fragment, f"DATE '{self._run_date.isoformat()}'")
         if not sql.strip():
             raise UsageError(f"{setting} of {self._stored.name} must be one SQL expression.")
+        if re.search(r'\bu&"', sql, re.IGNORECASE):
+            # The escapes in such a name would hide which function it calls.
+            raise UsageError(f'{setting} of {self._stored.name} must spell names without U&"".')
         # The line break ends a trailing comment.
         sql += "\n" if "--" in sql else ""
         enclosed: Expression = literal_column(f"({sql})")

@@ -28,7 +28,8 @@ _VOLATILE = """
     SELECT function_name FROM duckdb_functions() WHERE function_name IN ({names})
     GROUP BY function_name
     HAVING bool_and(coalesce(stability = 'VOLATILE',
-                             function_type = 'table' AND function_name !~ 'read_.*|unnest'))
+                             function_type = 'table' AND function_name !~
+                                 'read_.*|parquet_.*|json_each|json_tree|unnest'))
 """
 _INTEGERS = [u + size + "int" for u in ("", "u") for size in ("tiny", "small", "big", "huge")]
 _TIMESTAMPS = ["timestamp" + unit for unit in ("", "_s", "_ms", "_ns", "tz_ns", " with time zone")]

@@ -6,7 +6,7 @@ from psycopg.postgres import types
 from sqlalchemy import Text, cast, func, literal_column
 
 from tablelaw.errors import SourceError
-from tablelaw.sources.names import called_functions, mentioned_columns
+from tablelaw.sources.names import called_functions, mentioned_columns, names_after_a_dot
 from tablelaw.sources.postgres.connection import Transaction
 from tablelaw.sources.protocols import Column, ColumnKind, TableName
 from tablelaw.sources.session import (
@@ -20,12 +20,13 @@ from tablelaw.sources.session import (
 from tablelaw.sources.spelling import quoted
 
 _TABLES = """
-    SELECT n.nspname, c.relname
+    SELECT n.nspname, c.relname,
+           c.relispartition OR EXISTS (
+               SELECT FROM pg_depend d
+               WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+    WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
       AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
-      AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_class'::regclass
-                      AND d.objid = c.oid AND d.deptype = 'e')
     ORDER BY 1, 2
 """
 # A view reads with its owner's rights or the reader's, so the tables beneath it count too.
@@ -68,7 +69,9 @@ _KEYS = """
 # Functions in SQL or PL/pgSQL are volatile unless their author thought to say otherwise.
 _VOLATILE = """
     SELECT proname FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
-    WHERE proname = ANY (%(names)s::name[])
+    WHERE proname = ANY (%(called)s::name[])
+       OR proname = ANY (%(dotted)s::name[]) AND pronargs > 0
+          AND proargtypes[0] <> 'internal'::regtype
     GROUP BY proname
     HAVING bool_and(provolatile = 'v' AND (lanname IN ('c', 'internal') OR p.oid < 16384))
 """
@@ -101,9 +104,12 @@ def list_tables(transaction: Transaction) -> list[TableName]:
     return [TableName(*row) for row in transaction.rows(_TABLES)]
 
 
-def volatile_functions(transaction: Transaction, sql: str) -> list[str]:
-    names = called_functions(sql)
-    return [name for (name,) in transaction.rows(_VOLATILE, {"names": names})] if names else []
+def volatile_functions(transaction: Transaction, sql: str, table: StoredTable) -> list[str]:
+    """Postgres also reads `x.f` as the call `f(x)`."""
+    own = (table.name.name, *(stored.column.name for stored in table.columns))
+    dotted = names_after_a_dot(sql) - set(map(str.lower, own))
+    names = {"called": called_functions(sql), "dotted": list(dotted)}
+    return [name for (name,) in transaction.rows(_VOLATILE, names)] if any(names.values()) else []
 
 
 def read_table(transaction: Transaction, name: TableName) -> StoredTable:

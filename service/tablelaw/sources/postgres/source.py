@@ -93,7 +93,7 @@ class PostgresSession:
                 psycopg.NotSupportedError,
             ) as error:
                 return f"{error.diag.message_primary}. {error.diag.message_hint or ''}".strip()
-        return unrepeatable(catalog.volatile_functions(self._transaction, sql))
+        return unrepeatable(catalog.volatile_functions(self._transaction, sql, self.table))
 
     def describe(self, name: str, sql: str) -> StoredColumn:
         return catalog.describe_result(self._transaction, name, sql)
