@@ -160,19 +160,33 @@ def test_findings_are_ranked_and_read_like_a_list():
         found[len(listed)]
 
 
+class UnforgivingBudget(Budget):
+    """Has 10 MB to spare until it has refused something, and from then on is over its limit."""
+
+    free_bytes = 10**7
+
+    def require_memory(self, size_bytes):
+        try:
+            super().require_memory(size_bytes)
+        except MemoryLimitError:
+            self.free_bytes = -1
+            raise
+
+
 @pytest.mark.parametrize("max_error", [0, Fraction(1, 20)])
 @pytest.mark.parametrize(
-    ("limits", "error"),
-    [({"seconds": 0.5}, TimeLimitError), ({"memory_bytes": 30 * 10**6}, MemoryLimitError)],
+    ("new_budget", "error"),
+    [(lambda: Budget(seconds=1), TimeLimitError), (UnforgivingBudget, MemoryLimitError)],
+    ids=["time", "memory"],
 )
 def test_an_explosion_ends_with_verified_findings_and_the_last_complete_level(
-    max_error, limits, error
+    max_error, new_budget, error
 ):
     random = Random(0)
     table = {f"c{n}": random.choices("abc", k=200) for n in range(40)}
     table["sum"] = [a + b for a, b in zip(table["c0"], table["c1"], strict=True)]
     discover_all(counts_of(FLOWERS), max_error * 5, 0, Budget())
-    budget = Budget(**limits)
+    budget = new_budget()
 
     with budget.running():
         found = discover_all(counts_of(table, budget), max_error, 0, budget)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tablelaw.analysis.counts import ColumnSets, Counts, Integers
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.minimal_sets import MinimalSets, bytes_to_measure
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets, require_room
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -74,7 +74,7 @@ def _substituted(level: Pairs, group: Group, width: int, count: int, budget: Bud
     on_right = dependents == group[0]
     affected = np.flatnonzero(on_right | column_sets.contains(determinants, group[0]))
     count += len(dependents) + len(affected) * (len(group) - 1)
-    budget.require_memory(bytes_to_measure(count, width))
+    require_room(count, width, budget)
     copies = np.repeat(affected, len(group) - 1)
     others = np.tile(group[1:], len(affected))
     swaps = column_sets.singletons(others, width) | column_sets.pack([group[:1]], width)

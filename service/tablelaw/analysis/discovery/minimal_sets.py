@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from tablelaw.analysis.counts import ColumnSets, Integers
+from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
+
+_FEW_RESULTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,10 @@ class MinimalSets:
     limit: LimitError | None = None
 
 
-def bytes_to_measure(count: int, width: int) -> int:
-    """What so many results will take while they are measured and ranked."""
-    return count * (320 + 40 * (width // 64 + 1))
+def require_room(count: int, width: int, budget: Budget) -> None:
+    """Refuse more results than can be measured and ranked.
+
+    A few always fit: the allocator may keep what a search has freed, and they must not be lost.
+    """
+    if count > _FEW_RESULTS:
+        budget.require_memory(count * (320 + 40 * (width // 64 + 1)))

@@ -11,7 +11,7 @@ from tablelaw.analysis.counts import ColumnSets, Integers, Judge, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.hitting_sets import climb_hitting_sets
 from tablelaw.analysis.discovery.lattice import climb_lattice
-from tablelaw.analysis.discovery.minimal_sets import MinimalSets, bytes_to_measure
+from tablelaw.analysis.discovery.minimal_sets import MinimalSets, require_room
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -65,7 +65,7 @@ class _Record:
             )
             verdicts = self._judge(determinants[batch], dependents[batch])
             self._count += int(column_sets.sizes(verdicts.accepted).sum())
-            self._budget.require_memory(bytes_to_measure(self._count, self._width))
+            require_room(self._count, self._width, self._budget)
             self._found.append(column_sets.pairs(determinants[batch], verdicts.accepted))
             accepted.append(verdicts.accepted)
             agree_sets.append(verdicts.agree_sets)

@@ -17,6 +17,7 @@ from tablelaw.engines.hybrid.packing import pack_rows, unpack
 from tablelaw.engines.hybrid.scanning import Scanner
 
 _DEPENDENCIES_PER_STEP = 1 << 16
+_BYTES_PER_DEPENDENCY = 300
 _ENDLESS_SLACK = 1 << 62
 # Accepting a dependency yields its sums. On smaller tables a second count beats looking them up.
 _REMEMBERED_FROM_ROWS = 5000
@@ -30,6 +31,7 @@ class HybridCounts:
         self.columns = columns
         self._table = table
         self._squares = np.append(squares, self.rows)
+        self._budget = budget
         self._null_rows = NullRows(table, columns, budget)
         self._scanner = Scanner(table, columns, squares, budget)
         self._remembered: dict[bytes, Floats] = {}
@@ -105,6 +107,7 @@ class HybridCounts:
         ignore_nulls: bool,
     ) -> tuple[ColumnSets, ColumnSets]:
         owners, columns = column_sets.entries(dependents)
+        self._budget.require_memory(_BYTES_PER_DEPENDENCY * len(owners))
         scanned = self._scanner.run(
             determinants, owners, columns, allowances[columns], ignore_nulls
         )

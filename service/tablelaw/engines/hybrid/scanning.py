@@ -16,8 +16,8 @@ from tablelaw.engines.hybrid import partitions
 from tablelaw.engines.hybrid.arrays import PackedRows, Partition, Scratch, Work
 
 _NO_CODE = -1
-_BYTES_PER_DEPENDENCY = 300
 _SCRATCH_BYTES_PER_ROW = 32
+_FREE_STACK_BYTES = 1 << 20
 # Work is split between threads only above this many rows times dependencies.
 _SMALLEST_SHARE = 1 << 18
 
@@ -42,6 +42,7 @@ class Scanner:
         self._nullable = {place for place, column in enumerate(columns) if column.null_count}
         self._coarsest_first = np.append(np.argsort(-squares, kind="stable"), self._width)
         self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
+        self._stack_bytes = _FREE_STACK_BYTES
         self._roots: dict[tuple[int, int], Partition] = {}
         # As many threads scan at once as have room for their scratch memory.
         affordable = budget.free_bytes // (4 * _SCRATCH_BYTES_PER_ROW * len(table.weights) + 1)
@@ -59,7 +60,6 @@ class Scanner:
         ignore_nulls: bool,
     ) -> Scanned:
         """Count each `determinants[owners[i]] → dependents[i]` until it is past `slack[i]`."""
-        self._budget.require_memory(_BYTES_PER_DEPENDENCY * len(owners))
         columns, starts, ends = self._paths(determinants)
         order = np.argsort(starts[owners], kind="stable")
         work = Work(
@@ -112,7 +112,10 @@ class Scanner:
             for first in range(start, end, step)
         ]
         depth = int((work.ends - work.starts).max())
-        self._budget.require_memory(4 * self._threads * depth * self._largest_class[firsts].max())
+        stack_bytes = 4 * self._threads * depth * int(self._largest_class[firsts].max())
+        if stack_bytes > self._stack_bytes:
+            self._budget.require_memory(stack_bytes - self._stack_bytes)
+            self._stack_bytes = stack_bytes
 
         def scan(task: tuple[Partition, Work]) -> None:
             with self._scratch(depth) as scratch:
