@@ -146,7 +146,7 @@ def test_every_view_and_column_has_a_comment_on_postgres(postgres_database):
     assert all(of_view and of_column for of_view, of_column in comments)
 
 
-def test_the_built_wheel_migrates_without_drift_and_writes_a_report(store_url, tmp_path):
+def test_the_built_wheel_migrates_without_drift_and_runs_the_demo(store_url, tmp_path):
     project = schema.migrations_folder().parent
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
     subprocess.run(build, cwd=project, check=True, capture_output=True)
@@ -154,7 +154,7 @@ def test_the_built_wheel_migrates_without_drift_and_writes_a_report(store_url, t
     shutil.unpack_archive(wheel, tmp_path / "site", "zip")
     script = (
         "import sys; from tablelaw.cli.app import app; from tablelaw.store import schema\n"
-        "for command in ('migrate', 'report'):\n"
+        "for command in ('migrate', 'demo', 'report'):\n"
         "    app([command, '--store', sys.argv[1]], standalone_mode=False)\n"
         "print(schema.migrations_folder())"
     )

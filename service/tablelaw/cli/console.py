@@ -37,7 +37,7 @@ def print_grid(lines: Sequence[Line], indent: int) -> None:
     grid = Table.grid(padding=(0, 2))
     # The first column names the line, so the others give way first.
     longest_name = min(max(len(line[0]) for line in lines), out.width // 3)
-    grid.add_column(overflow="fold", width=longest_name or None)
+    grid.add_column(overflow="fold", min_width=longest_name)
     for _ in lines[0][1:]:
         grid.add_column(overflow="fold")
     for line in lines:
