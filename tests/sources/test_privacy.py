@@ -22,6 +22,9 @@ PEOPLE = f"""
     CREATE VIEW bad_where AS SELECT * FROM people;
     CREATE VIEW bad_computed AS SELECT * FROM people;
     CREATE VIEW bad_key AS SELECT * FROM people;
+    CREATE TYPE illness AS ENUM ('{MARKER}''s', 'none');
+    CREATE TABLE patients AS SELECT id, '{MARKER}''s'::illness AS has FROM people;
+    CREATE VIEW bad_enum AS SELECT * FROM patients;
 """
 RAISING = {
     "duckdb": "CREATE VIEW raising AS SELECT error(zip)::int AS a FROM people WHERE id > 0",
@@ -41,6 +44,7 @@ TABLES = [
     {"name": "bad_where", "where": "CAST(town AS date) < {run_date}"},
     {"name": "bad_computed", "computed": {"number": "CAST(town AS int)"}},
     {"name": "bad_key", "key": ["zip"]},
+    {"name": "bad_enum", "where": "has + 1 > 0"},
 ]
 FILES = {
     "ragged": f"a,b\n1,2\n3,4\n{MARKER},5,6\n".encode(),
@@ -91,7 +95,7 @@ def test_findings_and_failures_of_a_database_hold_no_cell(database, engine, tmp_
     written = run_and_collect(tmp_path, {"shop": url}, TABLES, engine)
 
     statuses = "SELECT status, count(*) FROM current_tables GROUP BY 1 ORDER BY 1"
-    assert stored(tmp_path, statuses) == [("failed", 5), ("ok", 1)]
+    assert stored(tmp_path, statuses) == [("failed", 6), ("ok", 2)]
     for view in ("current_suspects", "current_violations", "current_anomaly_rows"):
         assert stored(tmp_path, f"SELECT * FROM {view}")
     assert leaks(written) == []

@@ -1,5 +1,6 @@
 """The SQL that splits a table into its parts. tablelaw prints it, and never runs it."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -52,4 +53,5 @@ class Script:
 
     def _column(self, name: str) -> Column[Any]:
         data_type = "text" if self.snapshot is None else self.snapshot.column(name).data_type
-        return Column(name, NamedType(data_type))
+        # A DuckDB enum comes without its labels.
+        return Column(name, NamedType(re.sub(r"\bENUM\b", "VARCHAR", data_type)))

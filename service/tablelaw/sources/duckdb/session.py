@@ -53,6 +53,11 @@ def _one_zero_one_nan(value: Expression) -> Expression:
     )
 
 
+def _without_labels(text: str) -> str:
+    """DuckDB spells an enum's type by its labels, which are cell values."""
+    return re.sub(r"ENUM\((?:'[^']*'|, )*\)", "ENUM", text)
+
+
 def _text(value: Expression) -> Expression:
     return cast(value, Text)
 
@@ -77,7 +82,7 @@ def stored_columns(
     collated = _collated(connection, sql, len(types)) if may_collate and has_text else set()
     return tuple(
         StoredColumn(
-            Column(name, str(data_type), _KINDS.get(data_type.id, "other")),
+            Column(name, _without_labels(str(data_type)), _KINDS.get(data_type.id, "other")),
             ranked if position in collated else _CANONICAL.get(data_type.id, ranked),
         )
         for position, (name, data_type) in enumerate(zip(shape.columns, types, strict=True))
@@ -118,7 +123,7 @@ class DuckdbSession:
                     return "it holds a second statement."
                 raw.sql(sql)
             except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-                return " ".join(str(error).partition("\n\nLINE")[0].split())
+                return " ".join(_without_labels(str(error)).partition("\n\nLINE")[0].split())
         return unrepeatable(self._volatile_functions(sql))
 
     def describe(self, name: str, sql: str) -> StoredColumn:
