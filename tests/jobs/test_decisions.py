@@ -179,7 +179,7 @@ def test_given_cuts_make_intervals_of_conditions_and_of_the_decision(database):
 
 def test_numbers_with_many_values_get_supervised_cuts(database):
     sizes = [row / 2 for row in range(120)]
-    noise = [row * 37 % 40 for row in range(120)]
+    noise = [row * 37 % 40 / 2 for row in range(120)]
     database.load("t", size=sizes, noise=noise, d=[20.5 <= size < 40.5 for size in sizes])
     found = analyse(database, tree=True)
 
@@ -187,6 +187,50 @@ def test_numbers_with_many_values_get_supervised_cuts(database):
     assert (found.gamma, reducts(found)) == (1, [("size",)])
     assert {node.branch for node in found.tree.nodes} > {"size < 20.5", "size ≥ 40.5"}
     assert analyse(database, cuts={"noise": "none"}).attributes[1].cuts is None
+
+
+@pytest.mark.parametrize("decided", ["(a + b) % 3", "a * a * a % 7 % 2 + b % 2"])
+def test_whole_numbers_whose_order_says_nothing_are_not_cut(database, decided):
+    database.execute(
+        f"CREATE TABLE t AS SELECT a, b, {decided} AS d "
+        "FROM generate_series(1, 40) s(a), generate_series(1, 30) r(b)"
+    )
+    found = analyse(database, rules="none")
+
+    assert [a.cuts for a in found.attributes] == [None, None]
+    assert (found.gamma, reducts(found)) == (1, [("a", "b")])
+
+
+def test_whole_numbers_whose_order_bears_on_the_decision_are_cut(database):
+    database.execute(
+        "CREATE TABLE t AS SELECT age, (age >= 40) <> ((age * 7 + n) % 23 = 0) AS d "
+        "FROM generate_series(18, 80) s(age), generate_series(1, 9) r(n)"
+    )
+
+    assert analyse(database).attributes[0].cuts == ("40",)
+
+
+@pytest.mark.parametrize("values", [[-3, None, 5], [32767, 32760], [2**63 - 1, 2**63 - 2]])
+def test_neighbouring_whole_numbers_keep_their_values(database, values):
+    database.load("t", a=values, d=values[::-1])
+
+    assert rows_where(database, f"d IS NOT DISTINCT FROM {analyse(database).case_sql}") == len(
+        values
+    )
+
+
+@pytest.mark.parametrize(
+    ("data_type", "values"),
+    [("level", "'low', 'high'"), ("date", "'2026-01-01', '1999-12-31'"), ("real", "0.1, 0.7")],
+)
+def test_the_case_expression_has_the_type_of_the_decision(database, data_type, values):
+    database.execute(
+        "CREATE TYPE level AS ENUM ('low', 'high');"
+        f"CREATE TABLE t AS SELECT v::{data_type} AS a, v::{data_type} AS d "
+        f"FROM unnest(ARRAY[{values}]) s(v)"
+    )
+
+    assert rows_where(database, f"d = {analyse(database).case_sql}") == 2
 
 
 @pytest.mark.parametrize(("noise", "miss"), [("false", 0), ("x % 3 = 0", 20)])

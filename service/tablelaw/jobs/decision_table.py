@@ -1,11 +1,19 @@
 """Turns a decision's settings into a decision table: which columns, and how they are cut."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 
 from tablelaw.config.decisions import DecisionSettings
-from tablelaw.engines.decisions.scales import Scale, distinct_count, find_cuts, integer_spans
+from tablelaw.engines.decisions.scales import (
+    Scale,
+    Span,
+    distinct_count,
+    find_cuts,
+    integer_spans,
+    is_quantity,
+)
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.errors import UsageError
 from tablelaw.jobs.context import OpenTable
@@ -14,6 +22,8 @@ from tablelaw.sources.protocols import Snapshot
 MAX_DECISION_VALUES = 10_000
 # A numeric condition with no more values than this is a set of categories.
 _FEW_VALUES = 16
+# Whole numbers may be codes up to this many values, if they repeat.
+_MOST_CODES = 1000
 # In a smaller table any column may differ in every row.
 _ROWS_TO_TELL_A_NAME = 50
 
@@ -38,17 +48,19 @@ def given_scales(snapshot: Snapshot, settings: DecisionSettings) -> dict[str, Sc
 def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTable:
     snapshot, decision = table.snapshot, settings.decision
     scales = given_scales(snapshot, settings)
-    spans = integer_spans(snapshot, settings.conditions or list(scales))
+    used = [n for n in scales if n == decision or n in (settings.conditions or scales)]
+    spans = integer_spans(snapshot, used)
+    for name, (least, length) in spans.items():
+        if length <= _FEW_VALUES and abs(least) < 2**31:
+            scales[name] = replace(scales[name], least=least)
     conditions = _conditions(table, settings, scales, spans)
     if decision is None and not conditions:
         raise UsageError("Without a decision there must be at least one condition.")
     if decision is not None:
         count = _decision_count(snapshot, scales[decision])
         for name in conditions:
-            if _is_supervised(snapshot, scales[name], settings, spans):
-                table.budget.progress(f"cutting {name} into intervals")
-                cuts = find_cuts(snapshot, name, scales[decision], count)
-                scales[name] = replace(scales[name], cuts=cuts)
+            cuts = _cuts(table, scales[name], settings, scales[decision], count)
+            scales[name] = replace(scales[name], cuts=cuts)
     # Under pushdown the database shares the process's memory, or the table may be far larger.
     share = 1 if table.engine == "hybrid" else 4
     return DecisionTable(
@@ -67,7 +79,7 @@ def _conditions(
     table: OpenTable,
     settings: DecisionSettings,
     scales: Mapping[str, Scale],
-    spans: Mapping[str, int],
+    spans: Mapping[str, Span],
 ) -> tuple[str, ...]:
     """In table order. A column that names a row would be a reduct of everything."""
     if settings.conditions is not None:
@@ -77,7 +89,7 @@ def _conditions(
 
     def names_rows(name: str) -> bool:
         # Measurements may all differ too, but only a serial number counts without a gap.
-        may_name = spans.get(name) == rows or not scales[name].numeric
+        may_name = (name in spans and spans[name].length == rows) or not scales[name].numeric
         return (name,) in keys or (
             may_name
             and rows >= _ROWS_TO_TELL_A_NAME
@@ -98,12 +110,21 @@ def _decision_count(snapshot: Snapshot, decision: Scale) -> int:
     return count
 
 
-def _is_supervised(
-    snapshot: Snapshot, scale: Scale, settings: DecisionSettings, spans: Mapping[str, int]
-) -> bool:
-    name = scale.column.name
+def _cuts(
+    table: OpenTable, scale: Scale, settings: DecisionSettings, decision: Scale, decision_count: int
+) -> tuple[Decimal, ...] | None:
+    """By default many numbers are cut, unless they are codes, which cuts would merge or erase."""
+    snapshot, name = table.snapshot, scale.column.name
+    supervised = partial(find_cuts, snapshot, name, decision, decision_count)
     if name in settings.cuts:
-        return settings.cuts[name] == "supervised"
-    if not scale.numeric or spans.get(name, math.inf) <= _FEW_VALUES:
-        return False
-    return distinct_count(snapshot, scale) > _FEW_VALUES
+        return supervised() if settings.cuts[name] == "supervised" else scale.cuts
+    if not scale.numeric or scale.numbered:
+        return None
+    table.budget.progress(f"cutting {name} into intervals")
+    count = distinct_count(snapshot, scale)
+    if count <= _FEW_VALUES:
+        return None
+    most_codes = min(_MOST_CODES, max(_ROWS_TO_TELL_A_NAME, table.row_count // 2))
+    if scale.column.kind != "integer" or count > most_codes:
+        return supervised()
+    return (supervised() or None) if is_quantity(snapshot, name, decision) else None

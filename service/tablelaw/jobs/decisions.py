@@ -157,7 +157,8 @@ class _Analysis:
     def _grow_tree(self, decision: str, settings: TreeSettings) -> None:
         """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
         table, cuts = self._table, self._settings.cuts
-        scales = given_scales(table.snapshot, self._settings)
+        given = given_scales(table.snapshot, self._settings)
+        scales = {name: replace(s, cuts=given[name].cuts) for name, s in table.scales.items()}
         if scales == table.scales:
             classes = self._classes(table.columns)
         else:
@@ -169,7 +170,9 @@ class _Analysis:
 
     def _associate(self, settings: AssociationSettings) -> None:
         found = association_rules(
-            *(self._classes, self._table.columns, self._rows),
+            self._classes,
+            self._table.columns,
+            self._rows,
             min_support=Fraction(settings.min_support),
             min_confidence=Fraction(settings.min_confidence),
             max_lhs=settings.max_lhs,
@@ -204,18 +207,16 @@ class _Analysis:
             # Every reduct contains the core, so there is no other.
             self._add(complete=True)
         used = {name for reduct in self._result.reducts for name in reduct.columns}
-        unused: Role = "redundant" if self._result.complete else "unknown"
         attributes = []
         for name, lost_rows in reduction.lost_rows.items():
             cuts = self._table.scales[name].cuts
+            role: Role = "redundant" if self._result.complete else "unknown"
+            if name in used:
+                role = "core" if name in reduction.core else "reductive"
             attributes.append(
                 DecisionAttribute(
                     column_name=name,
-                    role="core"
-                    if name in reduction.core
-                    else "reductive"
-                    if name in used
-                    else unused,
+                    role=role,
                     significance=None if self._table.decision is None else lost_rows / self._rows,
                     cuts=None if cuts is None else tuple(f"{cut:f}" for cut in cuts),
                 )

@@ -43,6 +43,20 @@ def first_best(gains: Floats) -> int:
     return int(np.argmax(gains >= gains.max() - TIE))
 
 
+def follows_order(cross: Integers) -> bool:
+    """Say whether neighbouring values differ under half as much in their decisions as any two.
+
+    This is von Neumann's ratio (1941), with each value weighed by its rows.
+    """
+    if len(cross) < 2:
+        return False
+    rows = cross.sum(1)
+    shares = cross / rows[:, None]
+    variance = np.average(((shares - cross.sum(0) / rows.sum()) ** 2).sum(1), weights=rows)
+    steps = (np.diff(shares, axis=0) ** 2).sum(1)
+    return bool(np.average(steps, weights=1 / (1 / rows[:-1] + 1 / rows[1:])) < variance)
+
+
 def supervised_cuts(cross: Integers) -> list[int]:
     """The values before which to cut, in order, while a cut pays for its own description.
 

@@ -3,11 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import BigInteger, Subquery, case, cast, func, literal, null, or_, select
+from sqlalchemy import (
+    BigInteger,
+    SmallInteger,
+    Subquery,
+    case,
+    cast,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+)
 
-from tablelaw.analysis.rough.entropy import supervised_cuts
+from tablelaw.analysis.rough.classes import NULL
+from tablelaw.analysis.rough.entropy import follows_order, supervised_cuts
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
 _COLUMNS_PER_QUERY = 500
@@ -22,10 +35,21 @@ class Scale:
 
     column: Column
     cuts: tuple[Decimal, ...] | None = None
+    least: int | None = None
+    """The smallest value, for a column whose values are a few neighbouring whole numbers."""
 
     @property
     def numeric(self) -> bool:
         return self.column.kind in ("integer", "decimal", "float")
+
+    @property
+    def numbered(self) -> bool:
+        """The source can number the values by an addition, which is much faster than a hash."""
+        return self.cuts is not None or self.least is not None
+
+    @property
+    def _first(self) -> int:
+        return self.least if self.cuts is None and self.least is not None else 0
 
     @property
     def intervals(self) -> list[str]:
@@ -49,6 +73,17 @@ class Scale:
         below = ((value < self.number(cut), place) for place, cut in enumerate(self.cuts))
         return case((value.is_(None), null()), *below, else_=len(self.cuts))
 
+    def code(self, snapshot: Snapshot) -> Expression:
+        """Number the values of a `numbered` scale in rising order, with 0 for NULL."""
+        place = cast(self.value(snapshot), BigInteger) + (1 - self._first)
+        return cast(func.coalesce(place, 0), SmallInteger)
+
+    def label(self, code: int) -> str | None:
+        """Spell a result of `code`."""
+        if code == NULL:
+            return None
+        return str(self._first + code - 1) if self.cuts is None else self.intervals[code - 1]
+
     def text(self, snapshot: Snapshot, value: Expression) -> Expression:
         """Spell a result of `value`."""
         if self.cuts is None:
@@ -56,8 +91,15 @@ class Scale:
         return case(*((value == place, text) for place, text in enumerate(self.intervals)))
 
 
-def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, int]:
-    """For the integer columns among these, how many numbers lie from the least to the greatest."""
+class Span(NamedTuple):
+    """The `length` whole numbers from a column's least value to its greatest."""
+
+    least: int
+    length: int
+
+
+def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Span]:
+    """For the integer columns among these that hold a value."""
     integers = [name for name in names if snapshot.column(name).kind == "integer"]
     spans = {}
     for start in range(0, len(integers), _COLUMNS_PER_QUERY):
@@ -65,7 +107,8 @@ def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, int]:
         ends = (end(snapshot.relation.c[name]) for name in some for end in (func.min, func.max))
         [found] = snapshot.rows(select(*ends))
         for name, low, high in zip(some, found[::2], found[1::2], strict=True):
-            spans[name] = 0 if low is None else int(high - low) + 1
+            if low is not None:
+                spans[name] = Span(int(low), int(high) - int(low) + 1)
     return spans
 
 
@@ -74,6 +117,20 @@ def distinct_count(snapshot: Snapshot, scale: Scale) -> int:
     value = scale.value(snapshot)
     values = select(value.label("value")).group_by(value).subquery()
     return int(snapshot.rows(select(func.count(values.c.value)))[0][0])
+
+
+def is_quantity(snapshot: Snapshot, name: str, decision: Scale) -> bool:
+    """Say whether a column's order bears on the decision, as that of mere codes does not."""
+    column, decided = snapshot.relation.c[name], decision.value(snapshot)
+    ranks = (func.dense_rank().over(order_by=each) for each in (column, decided))
+    query = select(*ranks, func.count()).where(column.is_not(None), decided.is_not(None))
+    found = snapshot.rows(query.group_by(column, decided))
+    if not found:
+        return False
+    places, outcomes, sizes = np.array(found, np.int64).T
+    cross = np.zeros((places.max(), outcomes.max()), np.int64)
+    cross[places - 1, outcomes - 1] = sizes
+    return follows_order(cross)
 
 
 def find_cuts(

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
-from sqlalchemy import and_, column, literal, null, or_, select, true
+from sqlalchemy import and_, cast, column, literal, null, or_, select, true
 
 from tablelaw.analysis.rough.rules import ValueRule
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.findings.decisions import DecisionRule, RuleKind
 from tablelaw.sources.protocols import Expression
+from tablelaw.sources.spelling import NamedType
 
 
 def in_words(scale: Scale, value: str | None) -> str:
@@ -19,7 +20,8 @@ def in_words(scale: Scale, value: str | None) -> str:
     if value is None:
         return f"{name} is NULL"
     if scale.cuts is None:
-        return f"{name} = {value}" if _typed(scale, value) is not value else f"{name} = '{value}'"
+        quoted = isinstance(_typed(scale, value), str)
+        return f"{name} = '{value}'" if quoted else f"{name} = {value}"
     low, high = scale.bounds(value)
     if high is None:
         return f"{name} is not NULL" if low is None else f"{name} ≥ {low:f}"
@@ -62,7 +64,16 @@ class Speller:
 
     def _result(self, rule: DecisionRule) -> str:
         scale = self._table.scales[rule.column_name]
-        return self._sql(null() if rule.value is None else literal(_typed(scale, rule.value)))
+        return self._sql(null() if rule.value is None else self._literal(scale, rule.value))
+
+    def _literal(self, scale: Scale, text: str) -> Expression:
+        """Cast where a bare literal would be taken for another type than the column's."""
+        typed, kind = _typed(scale, text), scale.column.kind
+        # Postgres makes text of a quoted result, and compares no text with an enum or a date.
+        strict = self._table.snapshot.dialect == "postgres" and kind != "text"
+        if scale.cuts is None and (kind == "float" or (strict and isinstance(typed, str))):
+            return cast(literal(text), NamedType(scale.column.data_type))
+        return literal(typed)
 
     def _spell_condition(self, name: str, value: str | None, wildcard: bool) -> str:
         scale = self._table.scales[name]
@@ -71,9 +82,10 @@ class Speller:
             return self._sql(cell.is_(None))
         if scale.cuts is None:
             typed = _typed(scale, value)
-            tests = [
-                cell == (scale.number(typed) if isinstance(typed, Decimal) else literal(typed))
-            ]
+            bound = (
+                scale.number(typed) if isinstance(typed, Decimal) else self._literal(scale, value)
+            )
+            tests = [cell == bound]
         else:
             low, high = scale.bounds(value)
             tests = [cell >= scale.number(low)] if low is not None else []

@@ -13,7 +13,7 @@ from tablelaw.analysis.kernels import in_threads
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.scales import Scale
-from tablelaw.engines.decisions.values import ValueReader
+from tablelaw.engines.decisions.values import CodeReader, ValueReader
 from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
@@ -81,14 +81,16 @@ class DecisionTable:
         return self._encoded(self.columns, batches), extras
 
     def _fields(self, names: Sequence[str]) -> list[Expression]:
-        """Each column's canonical value, and its text unless that is plain from the value."""
+        """Each column's code, or its canonical value with its text unless that is plain from it."""
         fields: list[Expression] = []
         for place, name in enumerate(names):
             scale, value = self.scales[name], self.value(name)
-            canonical = self.snapshot.canonical(name) if scale.cuts is None else value
+            if scale.numbered:
+                fields.append(scale.code(self.snapshot).label(f"value{place}"))
+                continue
+            canonical = self.snapshot.canonical(name)
             fields.append(canonical.label(f"value{place}"))
-            plain = canonical is value and scale.column.kind in ("integer", "text")
-            if scale.cuts is None and not plain:
+            if canonical is not value or scale.column.kind not in ("integer", "text"):
                 fields.append(scale.text(self.snapshot, value).label(f"text{place}"))
         return fields
 
@@ -114,7 +116,8 @@ class DecisionTable:
             )
 
     def _encoded(self, names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Classes:
-        readers = [ValueReader(self.scales[name]) for name in names]
+        scales = (self.scales[name] for name in names)
+        readers = [CodeReader(scale) if scale.numbered else ValueReader(scale) for scale in scales]
         sizes = [np.empty(0, np.int64)]
 
         def add(batch: pa.RecordBatch, place: int) -> None:
@@ -125,5 +128,5 @@ class DecisionTable:
             self.budget.require_memory(batch.nbytes)
             in_threads(partial(add, batch), range(len(names)), self.budget)
             sizes.append(np.array(as_numpy(batch["size"].cast(pa.int64()), np.int64)))
-        columns = in_threads(ValueReader.values, readers, self.budget)
+        columns = in_threads(lambda reader: reader.values(), readers, self.budget)
         return Classes(dict(zip(names, columns, strict=True)), np.concatenate(sizes), self.wildcard)

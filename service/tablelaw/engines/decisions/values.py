@@ -10,27 +10,37 @@ from tablelaw.analysis.rough.classes import NULL, Values
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
 
-_SMALL = 256
+
+class CodeReader:
+    """Reads a column that the source has numbered, by `Scale.code`."""
+
+    def __init__(self, scale: Scale) -> None:
+        self._scale = scale
+        self._codes: list[Codes] = [np.empty(0, np.uint8)]
+        self._size = 1
+
+    def add(self, numbered: pa.Array, _texts: pa.Array) -> None:
+        codes = as_numpy(numbered.cast(pa.int16()), np.uint16)
+        self._size = max(self._size, int(codes.max(initial=0)) + 1)
+        self._codes.append(codes.astype(np.min_scalar_type(self._size)))
+
+    def values(self) -> Values:
+        return Values(np.concatenate(self._codes), self._size, cache(self._scale.label))
 
 
 class ValueReader:
+    """Reads any other column, and numbers its values itself."""
+
     def __init__(self, scale: Scale) -> None:
         self._scale = scale
         self._encoder = Encoder()
         self._codes: list[Codes] = [np.empty(0, np.uint8)]
         self._texts: list[pa.Array] = []
         self._known = 0
-        self._code_of_small = np.zeros(_SMALL, np.uint8)
 
     def add(self, canonical: pa.Array, texts: pa.Array) -> None:
-        small = _small_numbers(canonical)
-        if small is not None and (looked_up := self._code_of_small.take(small)).all():
-            self._codes.append(looked_up)
-            return
         codes = self._encoder.encode(canonical)
         self._codes.append(codes)
-        if small is not None and codes.max() < _SMALL:
-            self._code_of_small[small] = codes
         if len(new := np.flatnonzero(codes > self._known)):
             # Codes follow first appearance, so these rows come in the order of their codes.
             firsts = new[np.unique(codes[new], return_index=True)[1]]
@@ -51,17 +61,6 @@ class ValueReader:
 
         @cache
         def label(code: int) -> str | None:
-            if code == NULL:
-                return None
-            text = texts[code - 1].as_py()
-            return str(text) if scale.cuts is None else scale.intervals[text]
+            return None if code == NULL else str(texts[code - 1].as_py())
 
         return Values(np.concatenate([renumbered.take(part) for part in self._codes]), size, label)
-
-
-def _small_numbers(array: pa.Array) -> Codes | None:
-    """Categories are often numbered from 0, and then a look-up is much faster than a hash."""
-    if array.null_count or not len(array) or not pa.types.is_integer(array.type):
-        return None
-    numbers = as_numpy(array, np.dtype(f"u{array.type.byte_width}").type)
-    return numbers.astype(np.intp) if numbers.max() < _SMALL else None
