@@ -70,6 +70,10 @@ def _line_end(lines: Sequence[str], delimiter: str, escape: str, top_rows: int) 
         last_lines = [lines[reader.line_num - 1] for _ in islice(reader, top_rows)]
     except csv.Error:
         raise stray_quote(f"Line {reader.line_num}") from None
+    for number, line in enumerate(lines[: reader.line_num], 1):
+        # After two spaces DuckDB takes a quote for text, and so would count other rows.
+        if '  "' in line and line.count('"') % 2:
+            raise stray_quote(f"Line {number}")
     ends = {line[len(line.rstrip("\r\n")) :] for line in last_lines} - {""}
     if len(ends) > 1:
         raise SourceError("The file mixes CRLF and LF line ends. Save it again.")
