@@ -182,12 +182,61 @@ def test_a_rule_among_sparse_columns_is_found_on_the_rows_that_have_them():
 def test_a_weak_rule_is_excused_only_by_as_many_errors_in_its_peers():
     shops = [row % 50 for row in ROWS]
     random = Random(1)
-    table = {"shop": shops, "country": spoiled([s < 2 for s in shops], random.sample(ROWS, 25))}
+    table = {"shop": shops, "country": spoiled([s < 1 for s in shops], random.sample(ROWS, 25))}
     clean = {"city": [s // 2 for s in shops], "owner": [s % 20 for s in shops]}
     dirty = {name: spoiled(values, random.sample(ROWS, 25)) for name, values in clean.items()}
 
     assert "shop → country" not in labels(useful(table | clean))
     assert labels(useful(table | dirty))["shop → country"] == 25
+
+
+@pytest.mark.parametrize(("foreign_zips", "errors"), [(2, 10), (2, 30), (25, 45)])
+def test_scattered_errors_hide_no_rule_on_a_column_that_varies_little(foreign_zips, errors):
+    zips, wrong = drawn(50, 1), Random(2).sample(ROWS, errors)
+    countries = [(z < foreign_zips) != (row in wrong) for row, z in enumerate(zips)]
+
+    assert labels(useful({"id": list(ROWS), "zip": zips, "country": countries})) == {
+        "zip → country": errors
+    }
+
+
+def test_as_many_exceptions_in_a_few_classes_make_a_tendency():
+    zips = [row % 50 for row in ROWS]
+    countries = [z < 2 or (z < 7 and row < 300) for row, z in enumerate(zips)]
+
+    assert labels(useful({"id": list(ROWS), "zip": zips, "country": countries})) == {}
+
+
+def test_one_typo_in_twenty_rows_hides_no_rule():
+    zips = [row % 4 for row in range(20)]
+    table = {"zip": zips, "city": spoiled([z // 2 for z in zips], {7})}
+
+    assert labels(useful(table)) == {"zip → city": 1}
+
+
+@pytest.mark.parametrize("repeats", [2, 10])
+@pytest.mark.parametrize("amounts", [{}, {"amount": list(ROWS)}])
+def test_of_many_columns_that_complete_a_near_key_the_unlikeliest_is_added(repeats, amounts):
+    invoices = [row % (1000 - repeats) for row in ROWS]
+    table = {**amounts, "invoice": invoices, "line": [row >= 1000 - repeats for row in ROWS]}
+    table |= {f"noise{n}": drawn(300, n) for n in range(5)}
+
+    found = keys(useful(table, continuous=range(len(amounts))))
+
+    assert found == {("invoice", "line"): 0, ("invoice",): repeats} | {(a,): 0 for a in amounts}
+
+
+def test_a_guess_beside_an_exact_rule_of_its_size_is_dropped():
+    hours, minutes = drawn(6, 1), drawn(6, 2)
+    times = [60 * h + m for h, m in zip(hours, minutes, strict=True)]
+    table = {"id": list(ROWS), "hour": hours, "minute": minutes, "time": times}
+    table["gate"] = [
+        minute if row % 100 else (minute + 1) % 6 for row, minute in enumerate(minutes)
+    ]
+
+    assert [label for label in labels(useful(table)) if label.endswith("→ time")] == [
+        "hour, minute → time"
+    ]
 
 
 def test_a_tendency_beside_an_exact_rule_is_dropped():

@@ -5,7 +5,7 @@ from math import comb, log
 
 import numpy as np
 
-from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats, Integers
+from tablelaw.analysis.counts import ClassSums, ColumnSets, Counts, Flags, Floats, Integers
 from tablelaw.analysis.discovery.measures import DependencyTable, dependency_table
 
 SMALL_TABLE_ROWS = 30
@@ -15,6 +15,8 @@ MAX_RIVALS = 3
 """Of more keys than this, or determinants of one size for one dependent, none stands out."""
 _CLUSTERING = 1.3
 _MIN_CLUSTER_ROWS = 10
+_MIN_SCATTER_CLASS_ROWS = 4
+_MAX_DISPERSION = 1.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class Evidence:
     """The chance that any two rows do. μ+ is 1 − disagreement / spread."""
     clustered: Flags
     """The violating rows lie in fewer classes than errors would, which strike rows one by one."""
+    scattered: Flags
+    """The classes are large enough to show that they do lie as errors would."""
 
     def significant(self, size: int, width: int) -> Flags:
         """Whether determinants of this size predict better than the luckiest of their kind."""
@@ -66,7 +70,22 @@ def weigh(counts: Counts, determinants: ColumnSets, dependents: Integers, copies
         spread=(rows * rows - sums.dependent_squares) / (rows * (rows - 1)),
         clustered=(table.violating_rows >= _MIN_CLUSTER_ROWS)
         & (_CLUSTERING * (sums.rows - sums.pure_rows) < impure_by_chance),
+        scattered=(class_rows >= _MIN_SCATTER_CLASS_ROWS) & (_dispersion(sums) <= _MAX_DISPERSION),
     )
+
+
+def _dispersion(sums: ClassSums) -> Floats:
+    """Pearson's χ² of the violating rows over the classes, per class: about 1 if they fall evenly.
+
+    It needs Σ v²/n, for v violating rows in a class of n, and v²/n = 2v − n + (n − v)²/n.
+    """
+    violating = sums.rows - sums.majority_rows
+    squares = 2 * violating - (sums.rows - sums.pure_rows) + sums.impure_r
+    rate = np.maximum(violating, 1) / np.maximum(sums.rows - sums.single_rows, 1)
+    dispersion: Floats = (squares / rate - violating) / np.maximum(
+        sums.classes - sums.single_rows - 1, 1
+    )
+    return dispersion
 
 
 def needed_support(size: int) -> float:

@@ -16,9 +16,11 @@ from tablelaw.analysis.useful.chance import (
     weigh,
 )
 
-# The most that 1 − μ+ may be: for several columns, for one, and for one known to have errors.
+# The most that 1 − μ+ may be: for several columns; for one; for one whose violations are
+# scattered like errors; and for one whose peers prove that the table has errors.
 _SLACK = 0.1
 _SINGLE_COLUMN_SLACK = 0.15
+_SCATTERED_SLACK = 0.5
 _NOISY_SLACK = 0.7
 # What is left of the slack where amounts or instants are to determine a category.
 _DOUBT = 0.2
@@ -82,6 +84,7 @@ class DependencySieve:
         useful = plausible & self._close_enough(found, size)
         if size == 1:
             useful |= plausible & _as_noisy_as_its_peers(found, useful)
+            useful |= plausible & self._explained_by_errors(found)
             useful &= ~_shadows(found, useful)
         else:
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
@@ -93,13 +96,25 @@ class DependencySieve:
         """The fewer rows have company, the easier they are to fit, and the closer they must be."""
         fullness = np.minimum(1, found.support / FULL_SUPPORT)
         slack = self._slack(size) * fullness**size
-        # Amounts go with categories in all sorts of ways, but seldom decide them.
-        members = column_sets.to_flags(found.table.determinants, self._width)
-        doubtful = members[:, self._continuous].any(axis=1)
-        doubtful &= ~np.isin(found.table.dependents, self._continuous) | (found.spread < 0.5)
+        doubtful = self._doubtful(found)
         slack[doubtful] *= _DOUBT
         close: Flags = (found.disagreement <= slack * found.spread) & ~(doubtful & (fullness < 1))
         return close
+
+    def _explained_by_errors(self, found: Evidence) -> Flags:
+        """Errors weigh heavily on a dependent that varies little, but fall on all classes alike.
+
+        If 96% of the rows have one country, 1% of errors take zip → country to a μ+ of 0.8.
+        """
+        close = found.disagreement <= _SCATTERED_SLACK * found.spread
+        return close & found.scattered & (found.support >= FULL_SUPPORT) & ~self._doubtful(found)
+
+    def _doubtful(self, found: Evidence) -> Flags:
+        """Amounts go with categories in all sorts of ways, but seldom decide them."""
+        members = column_sets.to_flags(found.table.determinants, self._width)
+        category = ~np.isin(found.table.dependents, self._continuous) | (found.spread < 0.5)
+        doubtful: Flags = members[:, self._continuous].any(axis=1) & category
+        return doubtful
 
     def _slack(self, size: int) -> float:
         """An error costs μ+ twice its share, so a larger `max_error` needs more slack."""
@@ -157,8 +172,8 @@ def _shadows(found: Evidence, useful: Flags) -> Flags:
 def _as_noisy_as_its_peers(found: Evidence, useful: Flags) -> Flags:
     """Excuse a low μ+ where the same determinant's other rules show as many errors.
 
-    Errors weigh heavily on a dependent that varies little: with 3% of typos in every column,
-    zip → city has a μ+ of 0.94, and zip → country, which is as true, of 0.4.
+    With 3% of typos in every column, zip → city has a μ+ of 0.94, and zip → country, which is as
+    true, of 0.4.
     """
     table = found.table
     error = table.violating_rows / np.maximum(table.compared_rows, 1)

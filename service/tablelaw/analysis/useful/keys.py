@@ -8,7 +8,7 @@ import numpy as np
 from tablelaw.analysis.counts import ColumnSets, Counts, Flags, Floats
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.measures import allowance
-from tablelaw.analysis.useful.chance import MAX_RIVALS, SMALL_TABLE_ROWS, needed_surprise
+from tablelaw.analysis.useful.chance import MAX_RIVALS, SMALL_TABLE_ROWS, Evidence, needed_surprise
 from tablelaw.findings.dependencies import Key
 
 Columns = tuple[int, ...]
@@ -20,12 +20,22 @@ _GAIN = 5
 class KeySieve:
     """Takes the sets of a search, smallest first."""
 
-    def __init__(self, counts: Counts, max_error: Decimal, continuous: Collection[int]) -> None:
-        """Among `continuous` values, such as amounts and instants, few repeats are no sign."""
+    def __init__(
+        self, counts: Counts, max_error: Decimal, alone: Evidence, continuous: Collection[int]
+    ) -> None:
+        """`alone` weighs each column against the empty determinant.
+
+        Among `continuous` values, such as amounts and instants, few repeats are no sign.
+        """
         self._counts = counts
         self._profiles = counts.columns
         self._max_error = max_error
         self._distinct = np.array([max(1, c.distinct_count) for c in self._profiles], np.float64)
+        self._continuous = continuous
+        # For each column, the chance that two rows both have a value, and the same one.
+        self._sameness = np.zeros(len(self._profiles))
+        filled = alone.table.compared_rows / counts.rows
+        self._sameness[alone.table.dependents] = filled**2 * (1 - alone.spread)
         self._measured: dict[Columns, Key] = {}
         self._kept: list[Columns] = []
         self._declared: list[Columns] = []
@@ -65,27 +75,37 @@ class KeySieve:
         single = [columns for columns in self._kept if len(columns) == 1]
         composite = sorted(self._kept[len(single) :], key=self._rank)
         chosen = [*self._declared, *single, *composite[:MAX_RIVALS]]
-        if all(self._measured[columns].duplicate_rows for columns in chosen):
+        if not any(map(self._identifies, chosen)):
             chosen += self._narrowest_exact()
         return [self._measured[columns] for columns in sorted(set(chosen), key=self._rank)]
+
+    def _identifies(self, columns: Columns) -> bool:
+        """An amount that happens to be unique does not stand in for the table's key."""
+        lucky = len(columns) == 1 and columns[0] in self._continuous
+        return not self._measured[columns].duplicate_rows and not lucky
 
     def _rank(self, columns: Columns) -> tuple[bool, int, int, Columns]:
         duplicate_rows = self._measured[columns].duplicate_rows
         return duplicate_rows > 0, len(columns), duplicate_rows, columns
 
     def _narrowest_exact(self) -> list[Columns]:
-        """What completes a near key, or is the key of a small table, if it has few rivals."""
+        """What completes a near key, or is the key of a small table.
+
+        Of many rivals, only the completion that was least likely to succeed.
+        """
         small = self._counts.rows < SMALL_TABLE_ROWS
         near_keys = [set(columns) for columns in self._inexact()]
         exact = [
             columns
             for columns, key in self._measured.items()
-            if not key.duplicate_rows
+            if self._identifies(columns)
             and self._holds(key)
             and (small or any(near.issubset(columns) for near in near_keys))
         ]
         narrowest = [columns for columns in exact if len(columns) == len(exact[0])]
-        return narrowest if len(narrowest) <= MAX_RIVALS else []
+        if len(narrowest) <= MAX_RIVALS:
+            return narrowest
+        return [] if small else [max(narrowest, key=lambda key: self._sameness[[*key]].prod())]
 
     def _inexact(self) -> list[Columns]:
         return [columns for columns in self._kept if self._measured[columns].duplicate_rows]
@@ -105,11 +125,17 @@ class KeySieve:
         return duplicates
 
     def _left_by_chance(self, columns: Columns) -> Iterable[float]:
-        """The duplicates of each nearly unique subset that one more random column would leave."""
+        """The duplicates of each nearly unique subset that one more random column would leave.
+
+        To leave none is the more surprising, the more alike the column's values are.
+        """
         for place, column in enumerate(columns):
             subset = self._measured.get(columns[:place] + columns[place + 1 :])
             if subset is not None and 2 * subset.duplicate_rows < subset.compared_rows:
-                yield subset.duplicate_rows / self._distinct[column]
+                if self._measured[columns].duplicate_rows:
+                    yield subset.duplicate_rows / self._distinct[column]
+                else:
+                    yield -subset.duplicate_rows * np.log1p(-self._sameness[column])
 
     def _measure(self, sets: ColumnSets) -> list[Columns]:
         row = np.full(len(sets), len(self._profiles))

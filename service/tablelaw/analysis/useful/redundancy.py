@@ -49,10 +49,10 @@ def _standing_out(rivals: list[Arrow], kept: list[Arrow], exact: set[Arrow]) -> 
         return wanted and not theory.implies(columns, [dependent])
 
     best = list(islice(filter(is_news, rivals), MAX_RIVALS + 1))
-    if len(best) > MAX_RIVALS and (best[-1] in exact or best[0] not in exact):
-        return [] if explained else best[:1]
+    # A column that something determines exactly has no errors for the others to reveal.
+    best = [arrow for arrow in best if arrow in exact] or best
     if len(best) > MAX_RIVALS:
-        best = [arrow for arrow in best if arrow in exact]
+        return [] if explained else best[:1]
     closures = {arrow: theory.closure(arrow.determinant) for arrow in best}
     return [
         arrow for arrow in best if not any(other < closures[arrow] for other in closures.values())

@@ -55,7 +55,7 @@ def discover_useful(
     constants = alone.table[accepted(alone.table, max_error) & filled]
 
     dependencies = DependencySieve(counts, max_error, alone, copies, continuous)
-    keys = KeySieve(counts, max_error, continuous)
+    keys = KeySieve(counts, max_error, alone, continuous)
     keys.declare([key for key in declared_keys if len(key) <= (max_lhs or width)])
     search = SievingSearch(counts, dependencies, keys, max_error, searched, max_lhs, copies)
     found = search.run(budget)
