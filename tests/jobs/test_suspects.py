@@ -107,6 +107,51 @@ def test_a_stray_value_is_suspect_but_a_rare_category_is_not(database):
     assert suspects(database, table).keys() == {(9, "currency")}
 
 
+def test_a_rare_flag_or_number_is_not_suspect_but_a_lone_number_is(database):
+    table = {
+        "admin": [row == 3 for row in ROWS],
+        "active": ["N" if row == 4 else "Y" for row in ROWS],
+        "line": [2 if row < 4 else 1 for row in ROWS],
+        "year": [2062 if row == 9 else 2026 for row in ROWS],
+    }
+
+    assert suspects(database, table).keys() == {(9, "year")}
+
+
+def test_a_few_missing_values_are_suspect_themselves_and_rank_below_wrong_ones(database, engine):
+    table = addresses()
+    table["city"][24] = table["state"][24] = table["city"][48] = table["zip"][1] = None
+    table["city"][72] = "typo"
+
+    found = suspects(database, table, engine)
+
+    assert next(iter(found)) == (72, "city")
+    assert {cell: (each.observed, each.expected) for cell, each in found.items()} == {
+        (72, "city"): ("typo", "c0"),
+        (24, "city"): (None, "c0"),
+        (48, "city"): (None, "c0"),
+        (24, "state"): (None, "s0"),
+    }
+    assert found[48, "city"].witness_key == {"id": 0}
+
+
+def test_the_nulls_of_an_optional_column_or_of_a_whole_class_are_not_suspect(database):
+    table = addresses()
+    table["city"] = [None if row % 5 == 0 else city for row, city in enumerate(table["city"])]
+    for row in range(24 * 3, 480, 24):
+        table["state"][row] = None
+
+    assert suspects(database, table) == {}
+
+
+def test_a_result_that_was_not_calculated_is_not_suspect(duckdb_database):
+    table = {"start": [row % 6 for row in ROWS], "end": [row // 6 % 6 for row in ROWS]}
+    table["length"] = [str(end - start) for start, end in zip(*table.values(), strict=True)]
+    table["length"][:3] = ["NA", None, "99"]
+
+    assert suspects(duckdb_database, table).keys() == {(2, "length")}
+
+
 def test_null_is_suspect_under_a_rule_that_counts_it_and_is_never_expected(database):
     table = {"zip": [1, 1, 1, 2, 2, 2], "city": ["Ely", "Ely", None, None, None, "Rye"]}
     declared = Rule(Subject("rule", ("zip",), "city"))

@@ -14,6 +14,7 @@ from tablelaw.findings.identity import Subject
 Broken = dict[Subject, Offence]
 
 _NO_VALUE = frozenset({"", "-", "?", "na", "n/a", "nan", "null"})
+_FLAGS = ({"true", "false"}, {"t", "f"}, {"yes", "no"}, {"y", "n"}, {"0", "1"})
 _PER_DEPENDENT = 2
 _HANDFUL = 10
 _RARE_SHARE = 0.01
@@ -23,10 +24,10 @@ _RARE_SHARE = 0.01
 class Clarity:
     """When a majority is clear enough to doubt the other rows of its class.
 
-    It has over half of the rows, and the next commonest value has one row or at most
-    `rival_share` as many. Errors strike rows one by one, so they leave most classes clear. If
-    more than `divided_share` of the impure classes, and one, are not, the dependency is only a
-    tendency, and its exceptions are no errors.
+    It has two rows or more, no fewer than the NULLs and over half of the others. The next
+    commonest value has one row or at most `rival_share` as many. Errors strike rows one by one, so
+    they leave most classes clear. If more than `divided_share` of the impure classes, and one, are
+    not, the dependency is only a tendency, and its exceptions are no errors.
     """
 
     rival_share: Decimal
@@ -41,11 +42,21 @@ def clarity_at(max_error: Decimal, *, declared: bool) -> Clarity:
     )
 
 
+def is_missing(value: str | None) -> bool:
+    """NULL, or a common spelling of it."""
+    return (value or "").strip().casefold() in _NO_VALUE
+
+
+def are_gaps(null_count: int, rows: int, max_error: Decimal) -> bool:
+    """Whether a column's NULLs are few enough to be omissions, unlike an optional column's."""
+    return 0 < null_count <= 2 * max_error * rows
+
+
 def best_witnesses(ranked: Iterable[Dependency]) -> list[Dependency]:
-    """For each dependent the first few dependencies, narrow ones first. More would repeat them."""
+    """For each dependent a few dependencies, the narrow and well filled. More would repeat them."""
     taken: Counter[tuple[str, bool]] = Counter()
     chosen = []
-    for dependency in sorted(ranked, key=lambda each: len(each.determinant)):
+    for dependency in sorted(ranked, key=lambda each: (len(each.determinant), -each.compared_rows)):
         role = dependency.dependent, dependency.violating_rows > 0
         if dependency.determinant and taken[role] < _PER_DEPENDENT:
             taken[role] += 1
@@ -87,10 +98,19 @@ def flawed_constants(
     ]
 
 
-def strays(offences: Sequence[Offence]) -> list[Offence]:
-    """Of the exceptions to a near-constant, those whose value is too rare to be a category."""
-    uses = Counter(tuple(offence.values.values()) for offence in offences)
-    return [offence for offence in offences if uses[tuple(offence.values.values())] <= _HANDFUL]
+def strays(offences: Sequence[Offence], *, text: bool) -> list[Offence]:
+    """Of the exceptions to a near-constant, those whose value is too rare to be a category.
+
+    A misspelling may recur. A number that does is a value in use, and so is either side of a flag.
+    """
+    uses = Counter(value for offence in offences for value in offence.values.values())
+
+    def is_stray(offence: Offence) -> bool:
+        [value] = offence.values.values()
+        sides = {str(value).lower(), str(offence.expected).lower()}
+        return uses[value] <= (_HANDFUL if text else 1) and sides not in _FLAGS
+
+    return list(filter(is_stray, offences))
 
 
 def blame(
@@ -109,16 +129,39 @@ def blame(
     suspects: list[Suspect] = []
     for broken in by_row.values():
         mendable = {s: offence for s, offence in broken.items() if _can_mend(offence, doubted)}
-        suspects += _explain(mendable, checks)
+        suspects += _in_row(mendable, checks)
     return sorted(suspects, key=lambda suspect: -suspect.confidence)
 
 
 def _can_mend(offence: Offence, doubted: Collection[tuple[object, str | None]]) -> bool:
     """The expected value must be one, and not be at odds with a cell that nothing doubts."""
-    if (offence.expected or "").strip().casefold() in _NO_VALUE:
+    if is_missing(offence.expected):
         return False
     rows = tuple(offence.row_key.values()), tuple(offence.witness_key.values())
     return all(any((row, column) in doubted for row in rows) for column in offence.differing)
+
+
+def _in_row(broken: Broken, checks: Counter[str | None]) -> Iterator[Suspect]:
+    """A missing value is its own explanation: no other cell can be blamed for it."""
+    gaps = {
+        column
+        for subject, offence in broken.items()
+        for column, value in offence.values.items()
+        if column == subject.dependent and is_missing(value)
+    }
+    filled = {s: offence for s, offence in broken.items() if gaps.isdisjoint(offence.values)}
+    wrong = list(_explain(filled, checks))
+    yield from wrong
+    unreliable = gaps | {suspect.column_name for suspect in wrong}
+    for column in sorted(gaps):
+        sources = {
+            s: offence
+            for s, offence in broken.items()
+            if s.dependent == column and unreliable.isdisjoint(s.columns)
+        }
+        if sources:
+            # It may also be absent for a reason.
+            yield _suspect(column, sources, explanations=2)
 
 
 def _explain(broken: Broken, checks: Counter[str | None]) -> Iterator[Suspect]:

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from tablelaw.analysis.suspects import (
+    are_gaps,
     best_witnesses,
     blame,
     clarity_at,
     consequences,
     flawed_constants,
+    is_missing,
     strays,
 )
 from tablelaw.config.tables import DiscoverySettings
+from tablelaw.engines.evidence.classes import Scope
 from tablelaw.engines.evidence.rows import offences
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.evidence import Offence, RuleResult, Suspect
@@ -45,7 +48,7 @@ def find_suspects(
         for rule in (result.rule for result in checked if result.violating_rows)
     }
     intact = [result.rule.subject for result in checked if not result.violating_rows]
-    if settings is not None and settings.keep == "useful":
+    if settings is not None and settings.keep == "useful" and dependencies:
         stated = {(r.rule.subject.columns, r.rule.subject.dependent) for r in checked}
         unstated = [d for d in dependencies if (d.determinant, d.dependent) not in stated]
         found |= _under_discoveries(table, settings, unstated)
@@ -57,13 +60,27 @@ def _under_discoveries(
     table: OpenTable, settings: DiscoverySettings, dependencies: Sequence[Dependency]
 ) -> dict[Subject, list[Offence]]:
     clarity = clarity_at(settings.max_error, declared=False)
+    columns = table.counts(table.profiled_columns).columns
+    patchy = {
+        c.name for c in columns if are_gaps(c.null_count, table.row_count, settings.max_error)
+    }
+
+    def has_gaps(each: Dependency) -> bool:
+        return len(each.determinant) == 1 and each.dependent in patchy
 
     def read(each: Dependency) -> list[Offence]:
         also = consequences(each, dependencies)
-        return offences(table.snapshot, each.subject, each.nulls, MAX_SUSPECTS, clarity, also)
+        scope: Scope = "gaps" if has_gaps(each) else each.nulls
+        rows = offences(table.snapshot, each.subject, scope, MAX_SUSPECTS, clarity, also)
+        if len(each.determinant) == 1:
+            return rows
+        # What several columns give is mostly calculated, and is left out for a reason.
+        return [row for row in rows if not is_missing(row.values[each.dependent])]
 
-    inexact = [each for each in best_witnesses(dependencies) if each.violating_rows]
-    found = {each.subject: rows for each in inexact[:MAX_DEPENDENCIES] if (rows := read(each))}
+    flawed = [d for d in best_witnesses(dependencies) if d.violating_rows or has_gaps(d)]
+    found = {each.subject: rows for each in flawed[:MAX_DEPENDENCIES] if (rows := read(each))}
     texts = {column.name for column in table.snapshot.info.columns if column.kind == "text"}
     constants = flawed_constants(dependencies, found, texts)[:MAX_DEPENDENCIES]
-    return found | {each.subject: strays(read(each)) for each in constants}
+    return found | {
+        each.subject: strays(read(each), text=each.dependent in texts) for each in constants
+    }

@@ -4,7 +4,7 @@ Only these are joined back to the table, so that no query has to sort all its ro
 here gives a class's values as `v0`, `v1`, ... and its number of rows as `size`.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import FromClause, Select, Subquery, and_, case, func, or_, select, true
 from sqlalchemy.dialects.postgresql import array
@@ -15,18 +15,21 @@ from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.sources.protocols import Expression, Snapshot
 
 Query = Select[*tuple[Any, ...]]
+Scope = Nulls | Literal["gaps"]
+"""With `gaps`, a NULL in the determinant sets a row aside, and one in the dependent does not."""
 
 
 def columns_of(subject: Subject) -> tuple[str, ...]:
     return subject.columns if subject.dependent is None else (*subject.columns, subject.dependent)
 
 
-def compared(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> list[Expression]:
+def compared(snapshot: Snapshot, subject: Subject, nulls: Scope) -> list[Expression]:
     """The conditions for a row to count."""
-    return known(snapshot.relation, columns_of(subject)) if nulls == "ignore" else []
+    needed = {"equal": (), "gaps": subject.columns, "ignore": columns_of(subject)}
+    return known(snapshot.relation, needed[nulls])
 
 
-def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Subquery:
+def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Scope) -> Subquery:
     """The classes of a key that have several rows."""
     return _cells(snapshot, subject, nulls).having(func.count() > 1).subquery("classes")
 
@@ -34,20 +37,24 @@ def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Subq
 def impure_classes(
     snapshot: Snapshot,
     subject: Subject,
-    nulls: Nulls,
+    nulls: Scope,
     mark: Expression | None = None,
     clarity: Clarity | None = None,
 ) -> Subquery:
     """The classes with several values of the dependent; with `clarity`, only the clear ones.
 
     `expected` is the commonest value; a tie goes to the smallest, NULL last. It has `majority`
-    rows, among which `mark` is the least.
+    rows, among which `mark` is the least. With `clarity`, NULLs have no vote.
     """
     marks = [] if mark is None else [func.min(mark).label("mark")]
     cells = _cells(snapshot, subject, nulls).add_columns(*marks).subquery("cells")
     *determinant, value, size = cells.c[: len(subject.columns) + 2]
-    order = [size.desc(), value.asc().nulls_last()]
-    rival = func.lead(size).over(partition_by=determinant, order_by=order).label("rival")
+    votes = size if clarity is None else case((value.is_distinct_from(None), size), else_=0)
+    order = [votes.desc(), value.asc().nulls_last()]
+    ballot = [
+        func.sum(votes).over(partition_by=determinant).label("votes"),
+        func.lead(votes).over(partition_by=determinant, order_by=order).label("rival"),
+    ]
     ranked = select(
         *determinant,
         func.sum(size).over(partition_by=determinant).label("size"),
@@ -55,7 +62,7 @@ def impure_classes(
         size.label("majority"),
         func.row_number().over(partition_by=determinant, order_by=order).label("place"),
         *(cells.c[each.name] for each in marks),
-        *([] if clarity is None else [rival]),
+        *([] if clarity is None else ballot),
     ).subquery("ranked")
     # Postgres takes `= 1` to leave almost nothing, and would then join by a nested loop.
     impure = select(ranked).where(ranked.c.place < 2, ranked.c.majority < ranked.c.size)
@@ -66,27 +73,28 @@ def _clear(impure: Query, clarity: Clarity) -> Query:
     """Keep the classes that have a clear majority; none, if too many others have not."""
     own = impure.selected_columns
     clear = and_(
-        own.expected.is_distinct_from(None),
-        own.majority * 2 > own.size,
+        own.majority * 2 > own.votes,
         or_(own.rival < 2, own.rival <= own.majority * clarity.rival_share),
     )
-    # A class of two rows can have no majority, whatever the cause of its fault.
+    # Two votes can give no majority, whatever the cause of the fault, and a NULL disputes nothing.
+    silent = or_(own.votes < 3, own.majority == own.votes)
     share = clarity.divided_share
-    excess = func.sum(case((own.size < 3, 0), (clear, -share), else_=1 - share)).over()
-    judged = impure.add_columns(clear.label("clear"), excess.label("excess")).subquery("judged")
+    excess = func.sum(case((silent, 0), (clear, -share), else_=1 - share)).over()
+    attested = and_(clear, own.majority > 1, own.majority >= own.size - own.votes)
+    judged = impure.add_columns(attested.label("clear"), excess.label("excess")).subquery("judged")
     return select(judged).where(judged.c.clear, judged.c.excess <= 1)
 
 
-def rows_of(snapshot: Snapshot, subject: Subject, nulls: Nulls, classes: Subquery) -> FromClause:
+def rows_of(snapshot: Snapshot, subject: Subject, nulls: Scope, classes: Subquery) -> FromClause:
     """The table's rows that lie in these classes, each joined to its own."""
     matches = (
-        has_value(snapshot, name, classes.c[f"v{place}"], nulls)
+        has_value(snapshot, name, classes.c[f"v{place}"], "ignore" if nulls == "gaps" else nulls)
         for place, name in enumerate(subject.columns)
     )
     return snapshot.relation.join(classes, and_(true(), *matches))
 
 
-def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Nulls) -> Expression:
+def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Scope) -> Expression:
     """Compare as GROUP BY does. Unless NULLs are ignored, NULL equals NULL."""
     own = snapshot.relation.c[name]
     plain = snapshot.column(name).kind != "other"
@@ -104,7 +112,7 @@ def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Nulls) ->
     )
 
 
-def _cells(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:
+def _cells(snapshot: Snapshot, subject: Subject, nulls: Scope) -> Query:
     values = [snapshot.relation.c[name] for name in columns_of(subject)]
     labelled = (value.label(f"v{place}") for place, value in enumerate(values))
     query = select(*labelled, func.count().label("size"))

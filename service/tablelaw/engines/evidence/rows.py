@@ -13,6 +13,7 @@ from sqlalchemy import case, func, literal, not_, null, or_, select
 from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.evidence.classes import (
     Query,
+    Scope,
     columns_of,
     compared,
     has_value,
@@ -65,7 +66,7 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
 def offences(
     snapshot: Snapshot,
     subject: Subject,
-    nulls: Nulls,
+    nulls: Scope,
     limit: int,
     clarity: Clarity | None = None,
     also: Sequence[str] = (),
@@ -119,7 +120,7 @@ def _offence(
     )
 
 
-def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _Shown) -> Query:
+def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Scope, shown: _Shown) -> Query:
     classes = repeated_classes(snapshot, subject, nulls)
     key = [snapshot.relation.c[name] for name in subject.columns]
     order = [*snapshot.row_key.values()] or key
@@ -136,7 +137,7 @@ def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _S
 def _differing_rows(
     snapshot: Snapshot,
     subject: Subject,
-    nulls: Nulls,
+    nulls: Scope,
     shown: _Shown,
     clarity: Clarity | None,
 ) -> Query:
