@@ -28,6 +28,27 @@ def test_findings_are_said_in_words_and_stored_without_values(tmp_path):
     assert stored(tmp_path, "SELECT observed, expected FROM current_suspects") == [(None, None)]
 
 
+def test_a_short_screen_shows_different_rules_before_their_echoes(tmp_path):
+    rows = (
+        f"{n},{n % 7},{n % 5},{n % 7 + n % 5},{n % 12},{n % 12 // 3 + (n == 7)}" for n in range(900)
+    )
+    (tmp_path / "t.csv").write_text("\n".join(["id,net,vat,total,sku,brand", *rows]))
+
+    printed = tablelaw("profile", "t.csv", "--top", "2", cwd=tmp_path).stdout
+
+    assert "Dependencies (first 2 of 4)" in printed
+    assert "sku determines brand" in printed
+
+
+def test_the_cast_for_amounts_can_be_copied_from_one_line(tmp_path):
+    (tmp_path / "t.csv").write_text("id;cost\n1;$106,89\n2;$7,50\n")
+
+    printed = tablelaw("profile", "t.csv", cwd=tmp_path).stdout
+
+    [note] = (line for line in printed.splitlines() if "amounts as text" in line)
+    assert [*json.loads(note.partition("computed: ")[2])] == ["cost_amount"]
+
+
 def test_json_holds_what_the_store_holds(tmp_path):
     write_orders(tmp_path)
 

@@ -1,12 +1,13 @@
 """One table's outcome on the terminal: checks first, then the best of each kind of finding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from rich.text import Text
 
 from tablelaw.cli import wording
 from tablelaw.cli.console import Line, counted, out, print_grid, printable, verdict_mark
+from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.jobs.control import TableOutcome
@@ -14,6 +15,8 @@ from tablelaw.jobs.control import TableOutcome
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
 _ID_LENGTH = 8
+# Dependencies to choose from, for each line of room.
+_CHOICE = 4
 
 
 def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
@@ -24,7 +27,7 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     if not outcome.published.first:
         changes = outcome.published.changes
         print_section("Changes", _changes(outcome), top, len(changes))
-    dependencies, total = _dependencies(result)
+    dependencies, total = _dependencies(result, top)
     print_section("Dependencies", dependencies, top, total)
     keys = ((_id(result, key.subject), *wording.key(key)) for key in result.keys)
     print_section("Keys", keys, top, len(result.keys))
@@ -35,7 +38,7 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     print_section("Suspect cells", cells, top // 2, len(result.suspects))
     flagged = sum(audit.flagged_rows or 0 for audit in result.audits)
     print_section("Flagged rows", _flagged(result, values), top // 2, flagged)
-    print_section("Notes", _notes(result), top)
+    _print_notes([*_notes(result)], top)
     out.print()
 
 
@@ -57,11 +60,22 @@ def print_section(
     title: str, lines: Iterable[Line], top: int | None = None, total: int = 0
 ) -> None:
     shown = list(islice(lines, top))
-    if not shown:
-        return
-    more = f" (first {len(shown)} of {total:,})" if total > len(shown) else ""
+    if shown:
+        _print_title(title, len(shown), total)
+        print_grid(shown, indent=4)
+
+
+def _print_notes(notes: Sequence[str], top: int) -> None:
+    """Each stays on one line, since it may hold a setting to copy."""
+    if notes:
+        _print_title("Notes", top, len(notes))
+    for note in notes[:top]:
+        out.print(Text(f"    {printable(note)}"), soft_wrap=True)
+
+
+def _print_title(title: str, shown: int, total: int) -> None:
+    more = f" (first {shown} of {total:,})" if total > shown else ""
     out.print(Text.assemble("  ", (title, "cyan"), (more, "dim")))
-    print_grid(shown, indent=4)
 
 
 def _short(finding_id: str) -> Text:
@@ -92,7 +106,7 @@ def _changes(outcome: TableOutcome) -> Iterator[Line]:
         yield _short(news.finding_id), name, news.label, wording.change(news)
 
 
-def _dependencies(result: TableResult) -> tuple[Iterator[Line], int]:
+def _dependencies(result: TableResult, top: int) -> tuple[Iterator[Line], int]:
     """The lines and their number. Equivalent columns take one line, not one each way."""
     groups = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
     links = {((group[0],), member) for group in groups for member in group[1:]}
@@ -102,11 +116,27 @@ def _dependencies(result: TableResult) -> tuple[Iterator[Line], int]:
         for group in groups:
             subject = Subject("dependency", group[:1], group[1])
             yield _id(result, subject), f"{wording.listed(group)} determine each other", "always"
-        for found in result.dependencies:
-            if (found.determinant, found.dependent) not in links:
-                yield _id(result, found.subject), *wording.dependency(found)
+        others = (d for d in result.dependencies if (d.determinant, d.dependent) not in links)
+        for found in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
+            yield _id(result, found.subject), *wording.dependency(found)
 
     return lines(), len(result.dependencies) - len(links) + len(groups)
+
+
+def _varied(ranked: Sequence[Dependency], room: int) -> list[Dependency]:
+    """Keep their order, but where room is short, leave out first those that echo another."""
+    columns = [{*found.determinant, found.dependent} for found in ranked]
+
+    def echoes(place: int) -> bool:
+        """It turns an earlier one around, or adds a column to one that nearly holds."""
+        return columns[place] in columns[:place] or any(
+            other.dependent == ranked[place].dependent and len(its) > 1 and its < columns[place]
+            for other, its in zip(ranked, columns, strict=True)
+        )
+
+    places = range(len(ranked))
+    chosen = sorted(places, key=echoes) if len(ranked) > room else places
+    return [ranked[place] for place in sorted(chosen[: max(0, room)])]
 
 
 def _flagged(result: TableResult, values: bool) -> Iterator[Line]:
@@ -115,17 +145,17 @@ def _flagged(result: TableResult, values: bool) -> Iterator[Line]:
         yield wording.row_name(row.row_key), wording.flagged_row(audit, row, values)
 
 
-def _notes(result: TableResult) -> Iterator[Line]:
+def _notes(result: TableResult) -> Iterator[str]:
     for observation in result.observations:
         if observation.kind != "equivalent_columns":
-            yield (observation.message,)
+            yield observation.message
     for column in result.columns:
         if column.skipped_reason not in (None, "excluded"):
-            yield (f"{column.name} was skipped: {column.skipped_reason}.",)
+            yield f"{column.name} was skipped: {column.skipped_reason}."
     for decision in result.decisions:
         reducts = "; ".join(wording.listed(r.columns) or "nothing" for r in decision.reducts[:3])
         outcome = f"{decision.decision} follows from" if decision.decision else "Rows differ by"
         if reducts:
-            yield (f"{outcome} {reducts} ({counted(len(decision.reducts), 'reduct')}).",)
+            yield f"{outcome} {reducts} ({counted(len(decision.reducts), 'reduct')})."
     if result.schema_advice is not None:
-        yield (f"The table is in {result.schema_advice.normal_form}.",)
+        yield f"The table is in {result.schema_advice.normal_form}."
