@@ -18,7 +18,7 @@ def open_source(settings: SourceSettings) -> Source:
         return PostgresSource(settings)
     if is_spark(settings.url):
         if find_spec("pyspark") is None:
-            raise UsageError("A Spark source needs the extra: pip install 'tablelaw[spark]'.")
+            raise UsageError("A Spark source needs pyspark. Install tablelaw's extra `spark`.")
         from tablelaw.sources.spark.source import SparkSource
 
         return SparkSource(settings)
