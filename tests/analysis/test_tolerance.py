@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.decimals import parse_decimals, spell_midpoint
+from tablelaw.analysis.audits.matching import Matcher
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space
 from tablelaw.analysis.audits.tolerance import Tolerance
 from tablelaw.budget import Budget
@@ -77,6 +78,14 @@ def test_closeness_is_not_transitive():
     axis = Axis.of_numbers(np.array([100, 104, 108]), 0, Tolerance(Fraction(1, 20), relative=True))
 
     assert (axis.low.tolist(), axis.high.tolist()) == ([0, 0, 1], [1, 2, 2])
+
+
+def test_a_dependency_is_refuted_though_the_rows_are_sorted_by_its_dependent():
+    rows = np.arange(1000, dtype=np.int32)
+    matcher = Matcher([Axis.of_categories(rows % 2), Axis.of_categories(rows // 100)])
+
+    assert matcher.unrefuted([0], {1: 50}) == []
+    assert matcher.unrefuted([0], {1: 900}) == [1]
 
 
 def test_a_midpoint_keeps_every_digit():

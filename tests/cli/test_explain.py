@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 from typer.testing import CliRunner
@@ -29,6 +30,10 @@ def explain(database, tmp_path):
         "rules": [{"determinant": ["zip"], "dependent": "city"}, {"unique": ["invoice"]}],
         "audits": [{"name": "vat", "determinant": ["net"], "dependent": ["vat"], "max_pairs": 2}],
     }
+    return explainer(database, tmp_path, table)
+
+
+def explainer(database, tmp_path, table):
     config = write_config(tmp_path, database.url, [table], discovery={"tolerance": 0.01})
     assert tablelaw.run(config) == 1
 
@@ -83,3 +88,41 @@ def test_an_audit_shows_its_flagged_rows_and_the_agree_set_of_a_pair(explain, tm
     assert (float(flagged["values"]["vat"]), float(flagged["witness_values"]["vat"])) == (78, 26)
     assert asked["agree_set"] == ["id", "invoice", "city", "net"]
     assert "close in net (within 1%)" in explain(finding_id)
+
+
+def test_a_tolerance_dependency_shows_the_rows_that_it_sets_aside(explain, tmp_path):
+    [(finding_id, pairs)] = stored(
+        tmp_path,
+        "SELECT finding_id, violating_pairs FROM current_tolerance_dependencies "
+        "WHERE label = 'net ~> vat'",
+    )
+
+    document = json.loads(explain(finding_id, "--format", "json"))
+
+    assert (document["violating_pairs"], document["violating_rows"]) == (pairs, 1)
+    assert document["examples"][0]["row_key"] == {"id": 100}
+
+
+def test_each_audit_is_explained_under_its_own_tolerances(database, tmp_path):
+    days = [date(2026, 3, 1 + n % 2) for n in range(8)]
+    name = database.load("t", day=days, shop=["a"] * 8, vat=[1] * 7 + [9], city=["x"] * 7 + ["y"])
+    exact = {"name": "exact", "determinant": ["day", "shop"], "dependent": ["vat", "city"]}
+    tolerances = {"vat": {"absolute": 0.5}, "day": {"within": "2d"}}
+    audits = [exact, {**exact, "name": "loose", "tolerances": tolerances}]
+    explain = explainer(database, tmp_path, {"name": name, "audits": audits})
+    [(city,), (vat,)] = stored(
+        tmp_path, "SELECT finding_id FROM current_audits WHERE audit = 'exact' ORDER BY dependent"
+    )
+
+    def told(finding_id, audit):
+        document = json.loads(explain(finding_id, "--audit", audit, "--format", "json"))
+        return document["meaning"].split(". ")[0], document["violating_pairs"]
+
+    assert told(vat, "exact") == (
+        "Rows with the same day and shop should be close in vat (within 1%)",
+        3,
+    )
+    assert told(city, "loose") == (
+        "Rows with the same shop that are close in day (within 2 days) should have the same city",
+        7,
+    )

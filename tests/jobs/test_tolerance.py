@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.config.tables import DiscoverySettings
-from tablelaw.engines.audits.explaining import agree_set, dependency_pairs_query
+from tablelaw.engines.audits.comparisons import agree_set, check_dependency
+from tablelaw.engines.audits.explaining import dependency_pairs_query
+from tablelaw.findings.identity import Subject
 from tablelaw.jobs.tolerance import discover_tolerance
 from tests.support import audit_oracle as oracle
 from tests.support.audits import MONTHS, audit, stored_pairs
@@ -66,6 +68,21 @@ def test_discovery_equals_a_comparison_of_all_pairs(database, columns, level, ma
         assert set(each.closure) == oracle.closure(columns, agreeing, x)
 
 
+@given(tables(), st.sampled_from([(), ("c1",)]))
+def test_a_dependency_is_shown_by_its_violating_pairs(database, columns, determinant):
+    agreeing = oracle.agree_sets(columns, "0.05")
+    violating = {p for p, on in agreeing.items() if set(determinant) <= on and "c0" not in on}
+    subject = Subject("tolerance_dependency", determinant, "c0")
+    name = database.load("t", id=range(len(columns["c0"])), **columns)
+
+    with open_table(database, name, key=["id"]) as table:
+        counts, pairs = check_dependency(table.snapshot, subject, Decimal("0.05"), 99, table.budget)
+
+    assert counts.violating_pairs == len(violating)
+    assert {row["id"] for row, _ in pairs} == {row for pair in violating for row in pair}
+    assert {tuple(sorted((row["id"], other["id"]))) for row, other in pairs} <= violating
+
+
 def test_closures_and_keys_follow_from_the_table(database, engine):
     with open_table(database, database.load("t", **FIVE_COLUMNS), engine) as table:
         found = discover(table, "0.05")
@@ -115,6 +132,25 @@ def test_useful_keeps_a_rule_that_a_few_rows_break_and_drops_chance(database):
 
     assert set(found) == {(("net",), "gross"), (("gross",), "net")}
     assert found[("net",), "gross"].violating_rows == 6
+
+
+def test_useful_explains_a_column_that_is_nearly_always_zero(database):
+    net = [100 * 1.05 ** (row % 100) + row / 10**4 for row in range(1000)]
+    toll = [5 if row % 100 < 4 or row == 50 else 0 for row in range(1000)]
+    # The rows with a toll have no neighbours here, so this column explains nothing.
+    noise = [1.05**row if each else -1 - row % 7 - row / 10**6 for row, each in enumerate(toll)]
+    with open_table(database, database.load("t", net=net, toll=toll, noise=noise)) as table:
+        found = by_columns(discover(table, "0.01", keep="useful", max_error="0.05", max_lhs=1))
+
+    assert set(found) == {(("net",), "toll")}
+
+
+def test_useful_takes_no_meaning_from_keys_that_are_near(database):
+    name = database.load("t", id=range(1000, 1300), balance=range(2000, 2600, 2))
+    with open_table(database, name) as table:
+        assert discover(table, "0.01", keep="useful").dependencies
+    with open_table(database, name, key=["id"]) as table:
+        assert not discover(table, "0.01", keep="useful").dependencies
 
 
 def test_one_row_has_no_dependencies(database):

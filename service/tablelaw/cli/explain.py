@@ -1,6 +1,7 @@
 """`tablelaw explain`."""
 
 import json
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,12 +22,15 @@ def explain(
         tuple[str, str] | None,
         typer.Option(metavar="KEY KEY", help="Compare two rows, named as in the views."),
     ] = None,
+    audit_name: Annotated[
+        str | None, typer.Option("--audit", help="Which of several audits of the same columns.")
+    ] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print only the SQL.")] = False,
     output_format: options.FormatOption = "table",
 ) -> None:
     """Say what a finding means, show its rows, and print the SQL that lists them all."""
     from tablelaw.cli.console import progress_line
-    from tablelaw.cli.explanation import explanation_document, print_explanation, print_meaning
+    from tablelaw.cli.explanation import explanation_document, print_explanation
     from tablelaw.config.loading import load_config
     from tablelaw.jobs import explain as explaining
     from tablelaw.jobs.control import RunControl
@@ -37,10 +41,10 @@ def explain(
     keys = pair and (_row_key(pair[0]), _row_key(pair[1]))
     with open_store(options.store_url(store, config), create=False) as opened:
         found = find_finding(opened, finding)
+    if audit_name is not None and found.audit is not None:
+        found = replace(found, audit=audit_name)
     recipe = recipe_from(found, load_config(config) if config else None)
     audit = explaining.audit_behind(found, recipe.table)
-    if not sql and output_format == "table":
-        print_meaning(found, recipe, audit)
     with progress_line() as progress:
         told = explaining.explain(found, recipe, 0 if sql else rows, keys, RunControl(progress))
     if sql:
@@ -50,7 +54,7 @@ def explain(
     elif output_format == "json":
         print(json.dumps(explanation_document(found, audit, told), ensure_ascii=False))
     else:
-        print_explanation(found, told)
+        print_explanation(found, recipe, audit, told)
 
 
 def _row_key(text: str) -> "RowKey":

@@ -80,8 +80,13 @@ def rule(result: RuleResult) -> str:
 def audit(result: AuditResult) -> str:
     if result.flagged_rows is None:
         return f"not checked: {result.reason}"
-    pairs = f"{result.violating_pairs:,} of {counted(result.close_pairs or 0, 'close pair')} differ"
+    pairs = differing_pairs(result.violating_pairs or 0, result.close_pairs or 0)
     return f"{counted(result.flagged_rows, 'row')} flagged; {pairs}"
+
+
+def differing_pairs(violating_pairs: int, close_pairs: int) -> str:
+    verb = "differs" if violating_pairs == 1 else "differ"
+    return f"{violating_pairs:,} of {counted(close_pairs, 'close pair')} {verb}"
 
 
 def suspect(cell: Suspect, values: bool) -> str:

@@ -1,16 +1,19 @@
 """Reads the rows behind a stored finding from its source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlalchemy import and_, select
 
+from tablelaw.analysis.audits.close_pairs import PairCounts
 from tablelaw.budget import Budget
 from tablelaw.config.audits import AuditSettings
 from tablelaw.config.jobs import JobSettings
 from tablelaw.config.tables import TableSettings
-from tablelaw.engines.audits.explaining import agree_set, audit_pairs_query, dependency_pairs_query
+from tablelaw.engines.audits.comparisons import Pair, agree_set, check_dependency
+from tablelaw.engines.audits.explaining import audit_pairs_query, dependency_pairs_query
+from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.evidence.rows import count_violations, offences, violating_rows_query
 from tablelaw.errors import UsageError
 from tablelaw.findings.audits import AuditResult
@@ -26,7 +29,6 @@ from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import parse_table_name
 from tablelaw.sources.protocols import Snapshot
 
-Pair = tuple[RowKey, RowKey]
 Values = Mapping[str, str | None]
 
 
@@ -51,6 +53,10 @@ class Explanation:
     violating_rows: int | None = None
     compared_rows: int | None = None
     audit: AuditResult | None = None
+    pairs: PairCounts | None = None
+    """Of a tolerance dependency."""
+    equal: Sequence[str] = ()
+    """Under a tolerance, the columns that must be equal all the same."""
 
 
 def explain(
@@ -67,12 +73,20 @@ def audit_behind(finding: StoredFinding, table: TableSettings) -> AuditSettings 
     """The audit that made a finding, or that checks the same as a tolerance dependency."""
     subject, discovery = finding.subject, table.discovery
     if subject.kind == "audit":
-        return next(audit for audit in table.audits if audit.name == finding.audit)
+        audits = {audit.name: audit for audit in table.audits if _checks(audit, subject)}
+        if finding.audit not in audits:
+            raise UsageError(f"--audit must name an audit of this finding: {', '.join(audits)}.")
+        return audits[finding.audit]
     if subject.kind.startswith("tolerance") and discovery and discovery.tolerance is not None:
         return AuditSettings.model_construct(
             name=subject.label, determinant=subject.columns, tolerance=discovery.tolerance
         )
     return None
+
+
+def _checks(audit: AuditSettings, subject: Subject) -> bool:
+    alike = {*audit.determinant, *audit.same} == set(subject.columns)
+    return alike and (audit.dependent is None or subject.dependent in audit.dependent)
 
 
 def _explain(
@@ -87,8 +101,7 @@ def _explain(
             snapshot.column(name)
         if audit is None:
             return _under_equality(snapshot, finding, examples)
-        table = OpenTable.of(snapshot, budget, "auto")
-        return _under_tolerance(table, finding.subject, audit, examples, pair)
+        return _under_tolerance(snapshot, finding.subject, audit, examples, pair, budget)
 
 
 def _columns(subject: Subject) -> tuple[str, ...]:
@@ -112,29 +125,52 @@ def _under_equality(snapshot: Snapshot, finding: StoredFinding, examples: int) -
 
 
 def _under_tolerance(
-    table: OpenTable, subject: Subject, audit: AuditSettings, examples: int, pair: Pair | None
+    snapshot: Snapshot,
+    subject: Subject,
+    audit: AuditSettings,
+    examples: int,
+    pair: Pair | None,
+    budget: Budget,
 ) -> Explanation:
-    snapshot, result, sql = table.snapshot, None, None
+    readings = (
+        reading_of(snapshot, n, audit.tolerance, audit.tolerances) for n in _columns(subject)
+    )
+    told = Explanation(equal=[reading.name for reading in readings if not reading.is_ranged])
     pairs = [pair] if pair else []
-    if subject.dependent is not None:
-        sql = snapshot.sql(
-            audit_pairs_query(snapshot, audit, subject.dependent)
-            if subject.kind == "audit"
-            else dependency_pairs_query(snapshot, subject, audit.tolerance)
+    if subject.dependent is not None and subject.kind == "audit":
+        told = replace(
+            told, sql=snapshot.sql(audit_pairs_query(snapshot, audit, subject.dependent))
         )
-        if examples and not pair and subject.columns and table.row_count:
-            few = {"dependent": (subject.dependent,), "max_rows": examples, "max_pairs": examples}
-            [result] = run_audit(table, audit.model_copy(update=few))
-            pairs = [(row.row_key, row.witness_key) for row in result.rows if row.witness_key]
-            pairs = pairs or [(found.left_key, found.right_key) for found in result.pairs]
-    shown = [_compared(table, subject, audit, rows) for rows in pairs]
-    return Explanation(shown, sql, audit=result if subject.kind == "audit" else None)
+        if examples and not pair:
+            result, pairs = _audited(snapshot, audit, subject.dependent, examples, budget)
+            told = replace(told, audit=result)
+    elif subject.dependent is not None:
+        query = dependency_pairs_query(snapshot, subject, audit.tolerance)
+        told = replace(told, sql=snapshot.sql(query))
+        if examples and not pair:
+            counts, pairs = check_dependency(snapshot, subject, audit.tolerance, examples, budget)
+            told = replace(told, pairs=counts)
+    return replace(told, examples=[_compared(snapshot, subject, audit, p, budget) for p in pairs])
 
 
-def _compared(table: OpenTable, subject: Subject, audit: AuditSettings, pair: Pair) -> Example:
-    snapshot = table.snapshot
+def _audited(
+    snapshot: Snapshot, audit: AuditSettings, dependent: str, examples: int, budget: Budget
+) -> tuple[AuditResult, list[Pair]]:
+    """The flagged rows with their witnesses, or else some violating pairs."""
+    few = {"dependent": (dependent,), "max_rows": examples, "max_pairs": examples}
+    used = (*audit.determinant, dependent)
+    tolerances = {name: own for name, own in audit.tolerances.items() if name in used}
+    narrowed = audit.model_copy(update={**few, "tolerances": tolerances})
+    [result] = run_audit(OpenTable.of(snapshot, budget, "auto"), narrowed)
+    pairs = [(row.row_key, row.witness_key) for row in result.rows if row.witness_key]
+    return result, pairs or [(found.left_key, found.right_key) for found in result.pairs]
+
+
+def _compared(
+    snapshot: Snapshot, subject: Subject, audit: AuditSettings, pair: Pair, budget: Budget
+) -> Example:
     row, witness = (_values(snapshot, key, _columns(subject)) for key in pair)
-    agreed = agree_set(snapshot, pair, audit.tolerance, audit.tolerances, table.budget)
+    agreed = agree_set(snapshot, pair, audit.tolerance, audit.tolerances, budget)
     return Example(pair[0], row, pair[1], witness, agreed)
 
 

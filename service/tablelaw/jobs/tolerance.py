@@ -1,19 +1,20 @@
 """Discovers a table's tolerance dependencies, with their keys and closures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from math import ceil
+from math import ceil, floor
 
 from tablelaw.analysis.audits.axes import Axis
-from tablelaw.analysis.audits.dependencies import Columns, PairCounts, ToleranceSearch
+from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
+from tablelaw.analysis.audits.dependencies import Allowances, ToleranceSearch
 from tablelaw.analysis.discovery.column_sets import members
 from tablelaw.analysis.discovery.measures import allowance
 from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.config.tables import DiscoverySettings
 from tablelaw.engines.audits.columns import read_axes
 from tablelaw.engines.audits.plan import reading_of
-from tablelaw.engines.audits.readings import NUMBERS
+from tablelaw.engines.audits.readings import NUMBERS, Reading
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.jobs.context import OpenTable
 
@@ -42,15 +43,17 @@ def discover_tolerance(table: OpenTable, settings: DiscoverySettings) -> Toleran
     readings = [reading_of(table.snapshot, name, level, {}) for name in names]
     axes = read_axes(table.snapshot, readings, table.budget)
     search = ToleranceSearch(axes, settings.max_lhs or None, table.budget)
-    useful = settings.keep == "useful"
-    dependents = [i for i, r in enumerate(readings) if not useful or r.column.kind in NUMBERS]
-    sieve = _Sieve(search, axes, dependents, settings.max_error) if useful else None
+    allowed = allowance(settings.max_error, table.row_count)
+    allowances: Allowances = dict.fromkeys(range(len(names)), allowed)
+    sieve = None
+    if settings.keep == "useful":
+        sieve = _Sieve(readings, axes, table.snapshot.row_key, settings.max_error)
+        allowances = sieve.allowances(allowed)
 
     last = search.exact()
     exact = found = _listed(last)
-    allowed = allowance(settings.max_error, table.row_count)
-    if allowed and dependents and last.limit is None:
-        last = search.approximate(dependents, allowed, sieve.support if sieve else 0)
+    if any(allowances.values()) and last.limit is None:
+        last = search.approximate(allowances, sieve.support if sieve else 0)
         found = exact + _listed(last)
 
     def named(columns: Columns) -> tuple[str, ...]:
@@ -80,25 +83,39 @@ def _listed(found: MinimalSets) -> list[tuple[Columns, int]]:
 
 
 class _Sieve:
-    """Leaves out chance, and plain dependencies, in which the tolerance joins no two values."""
+    """Leaves out chance, key numbers that happen to be near, and plain dependencies."""
 
     def __init__(
-        self, search: ToleranceSearch, axes: list[Axis], dependents: list[int], max_error: Decimal
+        self, readings: list[Reading], axes: list[Axis], key: Collection[str], max_error: Decimal
     ) -> None:
-        rows = len(axes[0].ranks)
-        self.support = ceil(_LEAST_SUPPORT * rows)
+        self.support = ceil(_LEAST_SUPPORT * len(axes[0].ranks))
         self._max_error = max_error
         self._is_plain = [axis.is_equality for axis in axes]
-        self._variety = {y: search.count((), y).violating_rows / rows for y in dependents}
+        self._key = {column for column, reading in enumerate(readings) if reading.name in key}
+        self._variety = {
+            column: axes[column].variety()
+            for column, reading in enumerate(readings)
+            if reading.column.kind in NUMBERS and column not in self._key
+        }
+
+    def allowances(self, allowed: int) -> Allowances:
+        """A dependent that is nearly constant gets less, or any determinant would pass."""
+        return {
+            dependent: min(allowed, floor(_MOST_UNEXPLAINED * variety))
+            for dependent, variety in self._variety.items()
+        }
 
     def keeps(self, determinant: Columns, dependent: int, counts: PairCounts) -> bool:
         compared, violating = counts.rows_with_neighbours, counts.violating_rows
+        ranged = {column for column in (*determinant, dependent) if not self._is_plain[column]}
         return (
             dependent in self._variety
-            and not all(self._is_plain[column] for column in (*determinant, dependent))
+            and bool(ranged)
+            and ranged.isdisjoint(self._key)
             and compared >= self.support
             and violating <= allowance(self._max_error, compared)
-            and violating <= _MOST_UNEXPLAINED * self._variety[dependent] * compared
+            and counts.variety >= _LEAST_SUPPORT * self._variety[dependent]
+            and violating <= _MOST_UNEXPLAINED * counts.variety
         )
 
 

@@ -4,7 +4,7 @@ Each axis is cut into cells whose values are all close to one another. Rows that
 are paired off, and of each violating pair one row must be set aside: a proven lower bound.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,34 +12,37 @@ from tablelaw.analysis.audits.axes import Axis, Ranks
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import kernel
 
-_RANK, _HIGH, _CELL = range(3)
+_RANK, _HIGH = range(2)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Matcher:
     def __init__(self, axes: Sequence[Axis]) -> None:
         rows = len(axes[0].ranks)
-        self._table = np.empty((rows, len(axes), 3), dtype=np.int32)
+        # In a sorted table, each row would be paired with the one that is most like it.
+        shuffled = np.random.default_rng(0).permutation(rows)
+        # Every row is read on a few determinants, but a pair on all its dependents.
+        self._cells = np.empty((len(axes), rows), dtype=np.int32)
+        self._table = np.empty((rows, len(axes), 2), dtype=np.int32)
         for column, axis in enumerate(axes):
-            by_rank = np.stack([np.arange(len(axis.high)), axis.high, _cells(axis)], axis=1)
-            self._table[:, column] = by_rank[axis.ranks]
+            ranks = axis.ranks[shuffled]
+            self._cells[column] = _cells(axis)[ranks]
+            self._table[:, column, _RANK], self._table[:, column, _HIGH] = ranks, axis.high[ranks]
 
-    def unrefuted(
-        self, determinant: Sequence[int], dependents: Sequence[int], allowance: int
-    ) -> list[int]:
-        """The dependents for which no more than `allowance` rows are known to be in the way."""
-        asked = np.array(dependents, dtype=np.int64)
-        violations = np.zeros_like(asked)
+    def unrefuted(self, determinant: Sequence[int], allowances: Mapping[int, int]) -> list[int]:
+        """The dependents for which no more rows are known to be in the way than they allow."""
+        asked = np.fromiter(allowances, dtype=np.int64)
+        spare = np.fromiter(allowances.values(), dtype=np.int64)
         waiting = np.zeros(1 << len(self._table).bit_length(), dtype=np.int32)
         columns = np.array(determinant, dtype=np.int64)
-        _match(self._table, columns, asked, allowance, waiting, violations)
-        remaining: list[int] = asked[violations <= allowance].tolist()
+        _match(self._cells, self._table, columns, asked, spare, waiting)
+        remaining: list[int] = asked[spare >= 0].tolist()
         return remaining
 
     def rows_sharing_cells(self, determinant: Sequence[int]) -> int:
         mixed = np.zeros(len(self._table), dtype=np.uint64)
         for column in determinant:
-            mixed = (mixed + self._table[:, column, _CELL].astype(np.uint64)) * _MIX
+            mixed = (mixed + self._cells[column].astype(np.uint64)) * _MIX
         sizes = np.unique(mixed, return_counts=True)[1]
         return int(sizes[sizes > 1].sum())
 
@@ -57,24 +60,27 @@ def _cells(axis: Axis) -> Ranks:
 
 @kernel
 def _match(
+    cells: Ranks,
     table: Ranks,
     determinant: Integers,
     dependents: Integers,
-    allowance: int,
+    spare: Integers,
     waiting: Ranks,
-    violations: Integers,
 ) -> None:
-    """`waiting` holds, by hash, a row number plus one. A collision only loses a pair."""
+    """Take each violating pair from its dependent's `spare` rows.
+
+    `waiting` holds, by hash, a row number plus one. A collision only loses a pair.
+    """
     unrefuted = len(dependents)
     for row in range(len(table)):
         mixed = np.uint64(0)
         for column in determinant:
-            mixed = (mixed + np.uint64(table[row, column, _CELL])) * _MIX
+            mixed = (mixed + np.uint64(cells[column, row])) * _MIX
         slot = (mixed >> np.uint64(32)) & np.uint64(len(waiting) - 1)
         other = waiting[slot] - 1
         matched = other >= 0
         for column in determinant:
-            matched = matched and table[row, column, _CELL] == table[other, column, _CELL]
+            matched = matched and cells[column, row] == cells[column, other]
         waiting[slot] = 0 if matched else row + 1
         if matched:
             for index in range(len(dependents)):
@@ -82,7 +88,7 @@ def _match(
                 above = table[row, column, _RANK] > table[other, column, _HIGH]
                 below = table[other, column, _RANK] > table[row, column, _HIGH]
                 violating = above | below
-                violations[index] += violating
-                unrefuted -= violating & (violations[index] == allowance + 1)
+                spare[index] -= violating
+                unrefuted -= violating & (spare[index] == -1)
             if not unrefuted:
                 return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-from sqlalchemy import select
+from sqlalchemy import SelectBase, select
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.kernels import in_threads
@@ -15,14 +15,29 @@ from tablelaw.sources.protocols import Expression, Snapshot
 def read_axes(
     snapshot: Snapshot, readings: Sequence[Reading], budget: Budget, *conditions: Expression
 ) -> list[Axis]:
-    """A missing value agrees with other missing values alone. Without rows there are no axes."""
+    """Without rows there are no axes."""
+    query = select(*value_columns(snapshot, readings)).where(*conditions)
+    table = read_table(snapshot, query, budget)
+    return [] if table is None else axes_of(table, readings, budget)
 
-    values = (reading.selected(snapshot).label(f"value_{i}") for i, reading in enumerate(readings))
+
+def value_columns(snapshot: Snapshot, readings: Sequence[Reading]) -> list[Expression]:
+    return [reading.selected(snapshot).label(f"value_{i}") for i, reading in enumerate(readings)]
+
+
+def read_table(snapshot: Snapshot, query: SelectBase, budget: Budget) -> pa.Table | None:
+    """Return None if there are no rows."""
     batches = []
-    for batch in snapshot.batches(select(*values).where(*conditions)):
+    for batch in snapshot.batches(query):
         budget.require_memory(batch.nbytes)
         batches.append(batch)
-    if not any(map(len, batches)):
-        return []
-    columns = zip(readings, pa.Table.from_batches(batches).columns, strict=True)
-    return in_threads(lambda each: each[0].axis(each[1]).missing_as_value(), columns, budget)
+    return pa.Table.from_batches(batches) if any(map(len, batches)) else None
+
+
+def axes_of(table: pa.Table, readings: Sequence[Reading], budget: Budget) -> list[Axis]:
+    """Of the `value_columns`. A missing value agrees with other missing values alone."""
+
+    def axis(index: int) -> Axis:
+        return readings[index].axis(table[f"value_{index}"]).missing_as_value()
+
+    return in_threads(axis, range(len(readings)), budget)

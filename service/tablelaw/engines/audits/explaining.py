@@ -1,4 +1,4 @@
-"""SQL that lists every violating pair, and the columns on which two rows agree.
+"""SQL that lists every violating pair.
 
 The query is for people to run. It visits pairs one by one, which the audit itself never does.
 """
@@ -10,13 +10,11 @@ from typing import Any
 
 from sqlalchemy import CTE, Select, and_, func, or_, select, true
 
-from tablelaw.budget import Budget
-from tablelaw.config.audits import AuditSettings, ToleranceSettings
-from tablelaw.engines.audits.columns import read_axes
+from tablelaw.config.audits import AuditSettings
 from tablelaw.engines.audits.plan import plan_audit, reading_of
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.spans import exact_value, span
-from tablelaw.findings.identity import RowKey, Subject
+from tablelaw.findings.identity import Subject
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -39,27 +37,6 @@ def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Deci
     return _pairs_query(snapshot, [reading_of(snapshot, n, tolerance, {}) for n in names], None)
 
 
-def agree_set(
-    snapshot: Snapshot,
-    keys: tuple[RowKey, RowKey],
-    tolerance: Decimal,
-    tolerances: Mapping[str, ToleranceSettings],
-    budget: Budget,
-) -> tuple[str, ...] | None:
-    """The columns on which two rows are close, or None if either row is no longer there."""
-    names = [column.name for column in snapshot.info.columns if column.skipped_reason is None]
-    readings = [reading_of(snapshot, name, tolerance, tolerances) for name in names]
-    either = or_(*(and_(*(snapshot.row_key_part(n) == v for n, v in key.items())) for key in keys))
-    axes = read_axes(snapshot, readings, budget, either)
-    if not axes or len(axes[0].ranks) != 2:
-        return None
-    return tuple(
-        name
-        for name, axis in zip(names, axes, strict=True)
-        if axis.ranks.max() <= axis.high[axis.ranks.min()]
-    )
-
-
 def _pairs_query(
     snapshot: Snapshot, readings: Sequence[Reading], known: list[Expression] | None
 ) -> Query:
@@ -74,7 +51,7 @@ def _pairs_query(
         return one.c[labels.of(name, role)], other.c[labels.of(name, role)]
 
     def close(reading: Reading) -> Expression:
-        if not _is_ranged(reading):
+        if not reading.is_ranged:
             mine, theirs = both(reading.name, "class")
             return mine == theirs
         starts, stops = (both(reading.name, role) for role in _ENDS)
@@ -90,10 +67,6 @@ def _pairs_query(
     )
 
 
-def _is_ranged(reading: Reading) -> bool:
-    return reading.tolerance is not None and reading.tolerance.amount > 0
-
-
 def _with_spans(
     snapshot: Snapshot,
     readings: Sequence[Reading],
@@ -106,7 +79,7 @@ def _with_spans(
     columns = [value.label(name) for name, value in shown.items()]
     columns.append(place.label(labels.of("row", "place")))
     for reading in readings:
-        if _is_ranged(reading):
+        if reading.is_ranged:
             columns.append(exact_value(snapshot, reading).label(labels.of(reading.name, "exact")))
         else:
             value = shown[reading.name] if reading.tolerance is None else reading.number(snapshot)
@@ -116,7 +89,8 @@ def _with_spans(
     numbered = select(*columns).where(*known).cte("numbered")
     ends = (
         end.label(labels.of(r.name, role))
-        for r in filter(_is_ranged, readings)
+        for r in readings
+        if r.is_ranged
         for role, end in zip(
             _ENDS, span(snapshot, r, numbered.c[labels.of(r.name, "exact")]), strict=True
         )

@@ -45,6 +45,11 @@ class Reading:
     def name(self) -> str:
         return self.column.name
 
+    @property
+    def is_ranged(self) -> bool:
+        """Whether values that differ can be close."""
+        return self.tolerance is not None and self.tolerance.amount > 0
+
     def known(self, snapshot: Snapshot) -> Expression:
         """The condition that the column is neither NULL, NaN nor infinite."""
         value, kind = snapshot.relation.c[self.name], self.column.kind

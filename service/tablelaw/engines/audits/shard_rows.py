@@ -84,14 +84,11 @@ class ShardRows:
             return None
         table = pa.Table.from_batches(held)
         held.clear()
-        table = _sorted(table, _key_labels(plan))
+        table = _sorted(table, _key_labels(plan.key_parts))
         return cls(plan, table, budget)
 
     def keys(self, rows: Integers) -> list[RowKey]:
-        parts = [_cells(self._table[label], rows) for label in _key_labels(self._plan)]
-        return [
-            dict(zip(self._plan.key_parts, key, strict=True)) for key in zip(*parts, strict=True)
-        ]
+        return row_keys(self._table, self._plan.key_parts, rows)
 
     def texts(self, reading: Reading, rows: Integers) -> list[Any]:
         """The source's own spelling of a category or a time."""
@@ -110,8 +107,14 @@ class ShardRows:
         return self._table[f"{role}_{self._plan.readings.index(reading)}"]
 
 
-def _key_labels(plan: AuditPlan) -> list[str]:
-    return [f"key_{part}" for part in range(len(plan.key_parts))]
+def row_keys(table: pa.Table, key_parts: Sequence[str], rows: Integers) -> list[RowKey]:
+    """Name some rows of a table that has the `row_key_columns`."""
+    parts = [_cells(table[label], rows) for label in _key_labels(key_parts)]
+    return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
+
+
+def _key_labels(key_parts: Sequence[str]) -> list[str]:
+    return [f"key_{part}" for part in range(len(key_parts))]
 
 
 def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
