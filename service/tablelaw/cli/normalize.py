@@ -8,7 +8,9 @@ from tablelaw.cli import one_table, options
 from tablelaw.errors import UsageError
 
 
+@one_table.with_run_options
 def normalize(
+    run: one_table.RunOptions,
     source: Annotated[
         str | None, typer.Argument(help="As for `profile`; not needed with --dependency.")
     ] = None,
@@ -45,16 +47,6 @@ def normalize(
         typer.Option("--format", help="For people, for programs, or the split as DDL."),
     ] = "table",
     top: one_table.TopOption = 15,
-    store: one_table.StoreOption = None,
-    engine: options.EngineOption = "auto",
-    where: options.WhereOption = None,
-    exclude: options.ExcludeOption = None,
-    memory: options.MemoryOption = None,
-    time_per_table: options.TimeOption = None,
-    delimiter: options.DelimiterOption = None,
-    encoding: options.EncodingOption = None,
-    header: options.HeaderOption = None,
-    null: options.NullOption = None,
 ) -> None:
     """Find a table's keys and normal form, and how to split it without loss."""
     from tablelaw.budget import Budget
@@ -76,16 +68,8 @@ def normalize(
         )
     )
     if source is not None:
-        result = one_table.analyse(
-            *("normalize", source, table, store),
-            reading=options.given(delimiter=delimiter, encoding=encoding, header=header, null=null),
-            of_job={
-                "engine": engine,
-                "limits": options.given(memory=memory, time_per_table=time_per_table),
-            },
-            of_table=options.given(where=where, exclude=exclude, normalize=settings),
-        )
-    elif store is None:
+        result = run.analyse("normalize", source, table, normalize=settings)
+    elif run.store is None:
         advice = advise_on_list(LISTED_TABLE, settings, Budget())
         result = TableResult("", LISTED_TABLE, "ok", schema_advice=advice)
     else:

@@ -10,7 +10,9 @@ from tablelaw.errors import UsageError
 _MORE = "Further analyses"
 
 
+@one_table.with_run_options
 def reduce(
+    run: one_table.RunOptions,
     source: options.SourceArgument,
     table: one_table.TableArgument = None,
     decision: Annotated[
@@ -58,10 +60,22 @@ def reduce(
         bool, typer.Option("--associations", help="Find association rules.", rich_help_panel=_MORE)
     ] = False,
     min_support: Annotated[
-        str | None, typer.Option(metavar="SHARE", show_default="0.05", rich_help_panel=_MORE)
+        str | None,
+        typer.Option(
+            metavar="SHARE",
+            help="The rows that must bear a rule out.",
+            show_default="0.05",
+            rich_help_panel=_MORE,
+        ),
     ] = None,
     min_confidence: Annotated[
-        str | None, typer.Option(metavar="SHARE", show_default="0.95", rich_help_panel=_MORE)
+        str | None,
+        typer.Option(
+            metavar="SHARE",
+            help="How sure a rule must be.",
+            show_default="0.95",
+            rich_help_panel=_MORE,
+        ),
     ] = None,
     distance: Annotated[
         list[str] | None,
@@ -72,16 +86,6 @@ def reduce(
         typer.Option("--format", help="For people, for programs, or the rules as SQL CASE."),
     ] = "table",
     top: one_table.TopOption = 10,
-    store: one_table.StoreOption = None,
-    engine: options.EngineOption = "auto",
-    where: options.WhereOption = None,
-    exclude: options.ExcludeOption = None,
-    memory: options.MemoryOption = None,
-    time_per_table: options.TimeOption = None,
-    delimiter: options.DelimiterOption = None,
-    encoding: options.EncodingOption = None,
-    header: options.HeaderOption = None,
-    null: options.NullOption = None,
 ) -> None:
     """Find which columns decide an outcome, by which rules, and where rows disagree."""
     from tablelaw.cli.advice import print_case, print_decision
@@ -105,17 +109,7 @@ def reduce(
         associations=thresholds or associations,
         distances=[one_table.names(columns) for columns in distance or ()],
     )
-    result = one_table.analyse(
-        *("reduce", source, table, store),
-        reading=options.given(delimiter=delimiter, encoding=encoding, header=header, null=null),
-        of_job={
-            "engine": engine,
-            "limits": options.given(memory=memory, time_per_table=time_per_table),
-        },
-        of_table=options.given(
-            where=where, exclude=exclude, decisions=[DecisionSettings.checked(settings)]
-        ),
-    )
+    result = run.analyse("reduce", source, table, decisions=[DecisionSettings.checked(settings)])
     if output_format == "sql":
         print_case(result)
     else:
