@@ -45,6 +45,14 @@ def test_reduce_prints_json_and_sql(tmp_path):
     assert not (tmp_path / "tablelaw.sqlite").exists()
 
 
+def test_reduce_names_the_columns_that_it_left_out(tmp_path):
+    rows = "".join(f"n{row},{row % 3},{row % 3 == 1}\n" for row in range(60))
+    (tmp_path / "t.csv").write_text(f"name,kind,d\n{rows}")
+    done = tablelaw("reduce", "t.csv", "-d", "d", cwd=tmp_path)
+
+    assert "Not among the conditions: name." in done.stdout
+
+
 def test_normalize_needs_no_source(tmp_path):
     command = ["normalize", "-d", "id -> zip", "-d", "zip -> city", "--implies", "city -> zip"]
     words = " ".join(tablelaw(*command, cwd=tmp_path).stdout.split())

@@ -258,7 +258,7 @@ def test_cuts_are_round_numbers_compared_in_the_precision_of_their_column(databa
 
 def test_columns_that_name_rows_are_no_conditions_unless_they_are_listed(database):
     rows = range(60)
-    names = {"id": list(rows), "name": [f"n{row}" for row in rows]}
+    names = {"id": list(rows), "name": [f"n{max(row, 1)}" for row in rows]}
     database.load("t", **names, amount=[row**2 for row in rows], d=[row < 30 for row in rows])
 
     assert analyse(database).conditions == ("amount",)

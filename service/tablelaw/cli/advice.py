@@ -29,6 +29,9 @@ def print_decision(result: TableResult, *, as_json: bool, top: int) -> None:
             f"{counted(found.row_count, 'row')}: {_measures(found)}."
         )
     _print_reducts(found, top)
+    used = {found.decision, *found.conditions}
+    if unused := [c.name for c in result.columns if not c.skipped_reason and c.name not in used]:
+        _say(f"Not among the conditions: {listed(unused)}.")
     classes = (
         (shortened(c.value), counted(c.row_count, "row"), f"{c.lower_rows:,} certainly",
          f"{c.upper_rows:,} possibly")

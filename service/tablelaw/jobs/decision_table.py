@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
+from tablelaw.analysis.rough.trees import KEY_SHARE
 from tablelaw.config.decisions import DecisionSettings
 from tablelaw.engines.decisions.scales import (
     Scale,
@@ -93,7 +94,7 @@ def _conditions(
         return (name,) in keys or (
             may_name
             and rows >= _ROWS_TO_TELL_A_NAME
-            and distinct_count(snapshot, scales[name]) == rows
+            and distinct_count(snapshot, scales[name]) >= KEY_SHARE * rows
         )
 
     others = (name for name in scales if name != settings.decision)

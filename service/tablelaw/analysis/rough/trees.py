@@ -16,7 +16,7 @@ from tablelaw.analysis.rough.entropy import TIE, first_best, gain, threshold_gai
 from tablelaw.budget import Budget
 
 # A column this close to unique names rows, and predicts nothing for new ones.
-_KEY_SHARE = 0.95
+KEY_SHARE = 0.95
 BELOW, AT_LEAST = 1, 2
 
 
@@ -54,7 +54,7 @@ class Grower:
 
     def key_columns(self, columns: Sequence[str]) -> list[str]:
         """Those that would split nearly one way for each row, or more ways than a tree has."""
-        most = min(_KEY_SHARE * self.classes.weights.sum(), self.max_nodes)
+        most = min(KEY_SHARE * self.classes.weights.sum(), self.max_nodes)
         return [c for c in columns if c not in self.ordered and self._distinct(c) >= most]
 
     def determined_columns(
