@@ -107,5 +107,9 @@ def test_an_explosion_of_keys_is_refused(monkeypatch):
 
 def test_one_key_is_found_by_removing_attributes_in_turn():
     theory = Theory([Arrow(frozenset({0, 1}), 2), Arrow(frozenset({0, 1}), 4), Arrow(SETS[5], 3)])
+    tried, implies = [], theory.implies
+    theory.implies = lambda rest, wanted: tried.append(rest) or implies(rest, wanted)
 
     assert theory.reduced(ALL, ALL) == {0, 1}
+    steps = [rest | {removed} for removed, rest in enumerate(tried)][1:]
+    assert steps == [ALL, ALL, {0, 1, 3, 4}, {0, 1, 4}]

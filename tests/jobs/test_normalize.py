@@ -158,3 +158,31 @@ def test_dependencies_that_chance_explains_are_no_ground_for_advice(duckdb_datab
     assert [part.columns for part in useful.parts] == [("zip", "city"), ("id", "zip", "a", "b")]
     assert {each.determinant for each in useful.cover} == {("id",), ("zip",)}
     assert any("a" in each.determinant for each in everything.cover)
+
+
+def test_chosen_columns_keep_a_dependency_that_another_column_stood_in_for(database, engine):
+    database.execute(
+        "CREATE TABLE t AS SELECT x AS id, x % 20 AS zip, 'z' || x % 20 AS place, x % 4 AS city "
+        "FROM generate_series(1, 200) s(x)"
+    )
+    found = tablelaw.normalize(database.url, "t", engine=engine, columns=["id", "place", "city"])
+
+    assert [each.label for each in found.violations] == ["place → city"]
+
+
+def test_an_optional_column_goes_with_what_determines_it(database, engine):
+    database.execute(
+        "CREATE TABLE t AS SELECT x AS id, x % 20 AS zip, x % 4 AS city, "
+        "CASE WHEN x % 20 = 7 THEN 'island' END AS remark FROM generate_series(1, 200) s(x)"
+    )
+    found = tablelaw.normalize(database.url, "t", engine=engine)
+
+    assert [part.columns for part in found.parts] == [("zip", "city", "remark"), ("id", "zip")]
+
+
+def test_a_key_that_the_database_cannot_index_gets_no_constraint(database):
+    numbers = ", ".join(f"1 AS n{place}" for place in range(32))
+    database.execute(f"CREATE TABLE t AS SELECT {numbers}, INTERVAL '1 day' AS term, 1 AS fee")
+    database.execute(tablelaw.normalize(database.url, "t", dependencies=["term -> fee"]).ddl)
+
+    assert database.execute("SELECT fee FROM t_3nf NATURAL JOIN t_term") == [(1,)]

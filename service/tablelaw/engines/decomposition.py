@@ -20,6 +20,9 @@ from tablelaw.findings.schema import SchemaPart
 from tablelaw.sources.protocols import Snapshot
 from tablelaw.sources.spelling import NamedType, quoted, spell
 
+_POSTGRES_INDEX_COLUMNS = 32
+_DUCKDB_CANNOT_INDEX = re.compile(r"^(INTERVAL|STRUCT|MAP|UNION)\b|\]$")
+
 
 @dataclass(frozen=True, slots=True)
 class Script:
@@ -39,7 +42,7 @@ class Script:
             for key, other in keyed:
                 if set(key) <= set(part.columns):
                     table.append_constraint(ForeignKeyConstraint(key, [other.c[n] for n in key]))
-            if part.key_columns and part != self.repeating:
+            if part != self.repeating and self._can_index(part.key_columns):
                 has_nulls = any(name in self.nullable for name in part.key_columns)
                 constraint = UniqueConstraint if has_nulls else PrimaryKeyConstraint
                 table.append_constraint(constraint(*part.key_columns))
@@ -50,6 +53,12 @@ class Script:
                 rows = select(*(self.snapshot.relation.c[name] for name in part.columns))
                 rows = rows if part == self.repeating else rows.distinct()
                 yield f"INSERT INTO {quoted(part.name)}\n{self.snapshot.sql(rows)};"
+
+    def _can_index(self, key: Sequence[str]) -> bool:
+        if self.snapshot is not None and self.snapshot.dialect == "duckdb":
+            types = (self.snapshot.column(name).data_type for name in key)
+            return bool(key) and not any(map(_DUCKDB_CANNOT_INDEX.search, types))
+        return 0 < len(key) <= _POSTGRES_INDEX_COLUMNS
 
     def _column(self, name: str) -> Column[Any]:
         data_type = "text" if self.snapshot is None else self.snapshot.column(name).data_type

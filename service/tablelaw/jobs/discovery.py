@@ -47,11 +47,14 @@ def column_profiles(snapshot: Snapshot) -> list[ColumnProfile]:
 
 
 def discover(
-    table: OpenTable, settings: DiscoverySettings, tracked: Sequence[Tracked] = ()
+    table: OpenTable,
+    settings: DiscoverySettings,
+    tracked: Sequence[Tracked] = (),
+    columns: Sequence[str] | None = None,
 ) -> Discovered:
     """Raise a LimitError only if the budget ran out before the search could start."""
     snapshot = table.snapshot
-    counts = table.counts(table.profiled_columns)
+    counts = table.counts(columns or table.profiled_columns)
     found: AllMinimal | Useful
     with table.budget.running(_SEARCH_SHARE):
         if settings.keep == "all":
@@ -74,7 +77,7 @@ def discover(
 
 
 def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings) -> Useful:
-    names = table.profiled_columns
+    names = [column.name for column in counts.columns]
     return discover_useful(
         counts,
         settings.max_error,

@@ -58,7 +58,7 @@ def advise(table: OpenTable, settings: NormalizeSettings) -> SchemaAdvice:
         dependencies = _named(settings.dependencies)
     name = table.snapshot.info.name.name
     advice = _Reasoning(columns, table.budget).advice(name, dependencies, settings)
-    counts = table.counts(columns if settings.dependencies else table.profiled_columns)
+    counts = table.counts(columns)
     advice = measured(advice, counts)
 
     nullable = {column.name for column in counts.columns if column.null_count}

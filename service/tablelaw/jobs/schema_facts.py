@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -29,31 +30,42 @@ def found_dependencies(
     search = DiscoverySettings(
         keep=keep, **settings.model_dump(include={"max_error", "max_lhs", "tolerance"})
     )
-    found = _equal(table, search) if settings.tolerance is None else _close(table, search)
-    return [each for each in found if {*each[0], each[1]} <= set(columns)]
+    find = _equal if settings.tolerance is None else _close
+    return find(table, columns, search)
 
 
-def _equal(table: OpenTable, search: DiscoverySettings) -> list[Named]:
+def _equal(table: OpenTable, columns: Sequence[str], search: DiscoverySettings) -> list[Named]:
     """Those that hold with NULL equal to NULL, since only they split a table without loss."""
-    found = discover(table, search)
+    found = discover(table, search, columns=columns)
     if found.reason:
         raise LimitError(found.reason)
-    columns = table.profiled_columns
-    keys = {*(key.columns for key in found.keys), *table.snapshot.info.declared_keys}
+    counts = table.counts(columns)
+    declared = (key for key in table.snapshot.info.declared_keys if set(key) <= set(columns))
+    keys = sorted({*(key.columns for key in found.keys), *declared})
     candidates: list[Named] = [(each.determinant, each.dependent) for each in found.dependencies]
-    candidates += [(key, dependent) for key in sorted(keys) for dependent in columns]
-    allowed = allowance(search.max_error, table.row_count)
-    broken = _violating_rows(table.counts(columns), candidates)
-    return [each for each, rows in zip(candidates, broken, strict=True) if rows <= allowed]
+    allowed_rows = allowance(search.max_error, table.row_count)
+    held = _holding(counts, candidates, allowed_rows)
+    if search.keep == "useful":
+        # With its NULLs set aside, an optional column may have seemed to depend on nothing.
+        optional = [column.name for column in counts.columns if column.null_count]
+        determinants = dict.fromkeys([(), *(determinant for determinant, _ in held)])
+        held += _holding(counts, [*product(determinants, optional)], 0)
+    return held + _holding(counts, [*product(keys, columns)], allowed_rows)
 
 
-def _close(table: OpenTable, search: DiscoverySettings) -> list[Named]:
+def _close(table: OpenTable, columns: Sequence[str], search: DiscoverySettings) -> list[Named]:
     from tablelaw.jobs.tolerance import discover_tolerance
 
     found = discover_tolerance(table, search)
     if found.reason:
         raise LimitError(found.reason)
-    return [(each.determinant, each.dependent) for each in found.dependencies]
+    named = ((each.determinant, each.dependent) for each in found.dependencies)
+    return [(left, right) for left, right in named if {*left, right} <= set(columns)]
+
+
+def _holding(counts: Counts, candidates: Sequence[Named], allowed_rows: int) -> list[Named]:
+    broken = _violating_rows(counts, candidates)
+    return [each for each, rows in zip(candidates, broken, strict=True) if rows <= allowed_rows]
 
 
 def _violating_rows(counts: Counts, asked: Sequence[tuple[Sequence[str], str | None]]) -> list[int]:
