@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from tablelaw.cli.summary import print_heading
+from tablelaw.findings.tables import TableResult
 from tests.support import postgres
 from tests.support.cli import COMMAND, stored, tablelaw, write_config
 
@@ -47,6 +49,14 @@ def test_the_cast_for_amounts_can_be_copied_from_one_line(tmp_path):
 
     [note] = (line for line in printed.splitlines() if "amounts as text" in line)
     assert [*json.loads(note.partition("computed: ")[2])] == ["cost_amount"]
+
+
+def test_a_search_that_ran_out_of_time_says_how_far_it_came(capsys):
+    print_heading(TableResult("shop", "t", "partial", searched=True, complete_level=2))
+
+    printed = capsys.readouterr().out
+    assert "complete up to 2 columns" in printed
+    assert "stand out" not in printed
 
 
 def test_json_holds_what_the_store_holds(tmp_path):

@@ -139,7 +139,7 @@ def test_the_nulls_of_an_optional_column_or_of_a_whole_class_are_not_suspect(dat
     table = addresses()
     table["city"] = [None if row % 5 == 0 else city for row, city in enumerate(table["city"])]
     for row in range(24 * 3, 480, 24):
-        table["state"][row] = None
+        table["state"][row] = table["state"][row + 1] = None
 
     assert suspects(database, table) == {}
 

@@ -52,7 +52,11 @@ def print_heading(result: TableResult) -> None:
     out.print(heading)
     if result.reason:
         out.print(f"  {printable(result.reason)}", soft_wrap=True)
-    if result.searched and not (len(result.dependencies) or len(result.keys)):
+    if result.complete_level is not None:
+        width = counted(result.complete_level, "column")
+        extent = f"is complete up to {width}" if result.complete_level > 0 else "is incomplete"
+        out.print(f"  The search for determinants and keys {extent}.")
+    elif result.searched and not (len(result.dependencies) or len(result.keys)):
         out.print("  No dependencies or keys stand out.")
 
 
