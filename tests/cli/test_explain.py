@@ -88,6 +88,7 @@ def test_an_audit_shows_its_flagged_rows_and_the_agree_set_of_a_pair(explain, tm
     assert (float(flagged["values"]["vat"]), float(flagged["witness_values"]["vat"])) == (78, 26)
     assert asked["agree_set"] == ["id", "invoice", "city", "net"]
     assert "close in net (within 1%)" in explain(finding_id)
+    assert "id=100 and id=101  id, invoice, city, net" in explain(finding_id, *pair[:3])
 
 
 def test_a_tolerance_dependency_shows_the_rows_that_it_sets_aside(explain, tmp_path):

@@ -65,11 +65,7 @@ def print_explanation(
     if (now := _state_now(finding, told)) is not None:
         out.print(now)
     if told.examples:
-        columns = [Text(printable(name), "cyan") for name in told.examples[0].values]
-        agreed = [Text("close in", "cyan")] * (told.examples[0].agree_set is not None)
-        lines = [line for example in told.examples for line in _lines(example)]
-        out.print()
-        print_grid([[Text(), *columns, *agreed], *lines], indent=2)
+        _print_examples(told.examples)
     if told.sql is not None:
         listed = "row" if audit is None else "pair"
         out.print(f"\nThis lists every violating {listed}:", style="cyan")
@@ -91,16 +87,32 @@ def _state_now(finding: StoredFinding, told: Explanation) -> str | None:
     return f"{now}; the run found {finding.violating_rows:,}." if moved else f"{now}."
 
 
+def _print_examples(examples: Sequence[Example]) -> None:
+    columns = [Text(printable(name), "cyan") for name in examples[0].values]
+    out.print()
+    print_grid([[Text(), *columns], *(line for e in examples for line in _lines(e))], indent=2)
+    agreed = [
+        (
+            f"{wording.row_name(example.row_key)} and {wording.row_name(example.witness_key)}",
+            ", ".join(example.agree_set) or "nothing",
+        )
+        for example in examples
+        if example.agree_set is not None
+    ]
+    if agreed:
+        out.print("\nEach pair is close in:", style="cyan")
+        print_grid(agreed, indent=2)
+
+
 def _lines(example: Example) -> list[Line]:
     cells = [
         Text(printable(wording.shortened(value)), "bold" * (value != example.witness_values[name]))
         for name, value in example.values.items()
     ]
-    agreed = [] if example.agree_set is None else [", ".join(example.agree_set) or "nothing"]
     witness = [f"  against {wording.row_name(example.witness_key)}"]
     witness += map(wording.shortened, example.witness_values.values())
     return [
-        [wording.row_name(example.row_key), *cells, *agreed],
+        [wording.row_name(example.row_key), *cells],
         [Text(printable(text), "dim") for text in witness],
     ]
 
