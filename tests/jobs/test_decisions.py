@@ -120,6 +120,20 @@ def test_rules_come_from_the_reduct_when_the_table_outgrows_memory(database):
         in_the_source(database, 20_000, missing="wildcard")
 
 
+@settings(max_examples=6)
+@given(table=decision_tables(max_conditions=3))
+def test_rules_are_counted_in_the_source_when_even_the_reduct_outgrows_memory(database, table):
+    database.load("t", **table)
+    expected = set(analyse(database, rules="full").rules)
+    full, few = in_the_source(database, rules="full"), in_the_source(database, max_rules=1)
+
+    assert (set(full.rules), full.rules_complete, full.reason) == (expected, True, None)
+    assert len({rule.premise for rule in few.rules}) == 1
+    assert set(few.rules) <= expected
+    assert few.rules_complete == (set(few.rules) == expected)
+    assert "The rules are not shortened" in few.reason
+
+
 @pytest.mark.parametrize(
     "values",
     [

@@ -14,11 +14,12 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.granules import Granules
 from tablelaw.analysis.rough.reducts import Columns, EnoughReductsError, Reduction
-from tablelaw.analysis.rough.rules import Inducer
+from tablelaw.analysis.rough.rules import Inducer, ValueRule
 from tablelaw.analysis.rough.trees import Grower
 from tablelaw.config.decisions import AssociationSettings, DecisionSettings, TreeSettings
 from tablelaw.engines.decisions.granules import SqlGranules
 from tablelaw.engines.decisions.inconsistent import inconsistent_rows
+from tablelaw.engines.decisions.rules import largest_rules
 from tablelaw.engines.decisions.spelling import Speller
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.errors import LimitError, MemoryLimitError, SourceError
@@ -139,10 +140,25 @@ class _Analysis:
         if style == "none":
             return
         conditions = self._table.conditions if style == "all" else reduct
-        inducer = Inducer(
-            self._classes([*conditions, decision]), conditions, decision, self._budget
-        )
-        premises = inducer.rules(style)
+        try:
+            classes = self._classes([*conditions, decision])
+        except MemoryLimitError as error:
+            self._keep_largest_rules(decision, reduct)
+            if style != "full":
+                raise MemoryLimitError(f"The rules are not shortened. {error}") from None
+        else:
+            premises = Inducer(classes, conditions, decision, self._budget).rules(style)
+            self._keep_rules(premises)
+            self._add(rules_complete=next(premises, None) is None)
+
+    def _keep_largest_rules(self, decision: str, reduct: Columns) -> None:
+        """The source can count rules, but to shorten one takes the classes in memory."""
+        value_rows = {each.value: each.row_count for each in self._result.classes}
+        most = self._settings.max_rules
+        self._keep_rules(largest_rules(self._table, reduct, decision, value_rows, most))
+        self._add(rules_complete=sum(rule.support for rule in self._result.rules) == self._rows)
+
+    def _keep_rules(self, premises: Iterator[list[ValueRule]]) -> None:
         rules = [
             self._speller.rule(rule, "certain" if len(of_premise) == 1 else "possible")
             for of_premise in islice(premises, self._settings.max_rules)
@@ -152,7 +168,6 @@ class _Analysis:
         outcomes = Counter(rule.premise_sql for rule in rules)
         rules.sort(key=lambda rule: (outcomes[rule.premise_sql], -rule.certainty, -rule.support))
         self._add(rules=tuple(rules), case_sql=self._speller.case(rules))
-        self._add(rules_complete=next(premises, None) is None)
 
     def _grow_tree(self, decision: str, settings: TreeSettings) -> None:
         """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
