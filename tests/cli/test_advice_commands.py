@@ -50,7 +50,7 @@ def test_reduce_names_the_columns_that_it_left_out(tmp_path):
     (tmp_path / "t.csv").write_text(f"name,kind,d\n{rows}")
     done = tablelaw("reduce", "t.csv", "-d", "d", cwd=tmp_path)
 
-    assert "Not among the conditions: name." in done.stdout
+    assert "Left out as names of rows, unless --conditions lists them: name." in done.stdout
 
 
 def test_normalize_needs_no_source(tmp_path):

@@ -17,7 +17,8 @@ from tablelaw.jobs.advice_api import advice_of, decision_of
 _NEXT_FORM = {"1NF": "2NF", "2NF": "3NF", "3NF": "BCNF"}
 
 
-def print_decision(result: TableResult, *, as_json: bool, top: int) -> None:
+def print_decision(result: TableResult, *, as_json: bool, top: int, chosen: bool) -> None:
+    """`chosen` says that the user named the conditions, and so knows what is left out."""
     found = decision_of(result)
     if as_json:
         print_json({"table_name": result.table_name, "core": found.core, **asdict(found)})
@@ -30,8 +31,9 @@ def print_decision(result: TableResult, *, as_json: bool, top: int) -> None:
         )
     _print_reducts(found, top)
     used = {found.decision, *found.conditions}
-    if unused := [c.name for c in result.columns if not c.skipped_reason and c.name not in used]:
-        _say(f"Not among the conditions: {listed(unused)}.")
+    unused = [c.name for c in result.columns if not c.skipped_reason and c.name not in used]
+    if unused and not chosen:
+        _say(f"Left out as names of rows, unless --conditions lists them: {listed(unused)}.")
     classes = (
         (shortened(c.value), counted(c.row_count, "row"), f"{c.lower_rows:,} certainly",
          f"{c.upper_rows:,} possibly")

@@ -113,7 +113,7 @@ def reduce(
     if output_format == "sql":
         print_case(result)
     else:
-        print_decision(result, as_json=output_format == "json", top=top)
+        print_decision(result, as_json=output_format == "json", top=top, chosen=bool(conditions))
 
 
 def _cuts(option: str) -> tuple[str, object]:
