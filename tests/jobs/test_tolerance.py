@@ -145,6 +145,13 @@ def test_useful_explains_a_column_that_is_nearly_always_zero(database):
     assert set(found) == {(("net",), "toll")}
 
 
+def test_useful_finds_that_wages_follow_the_total_in_five_months(database):
+    with open_table(database, database.load("t", **MONTHS)) as table:
+        found = by_columns(discover(table, "0.01", keep="useful", max_error="0.05"))
+
+    assert [y for x, y in found if x == ("total_cost",)] == ["wages"]
+
+
 def test_useful_takes_no_meaning_from_keys_that_are_near(database):
     name = database.load("t", id=range(1000, 1300), balance=range(2000, 2600, 2))
     with open_table(database, name) as table:

@@ -114,7 +114,7 @@ class _Sieve:
             and ranged.isdisjoint(self._key)
             and compared >= self.support
             and violating <= allowance(self._max_error, compared)
-            and counts.variety >= _LEAST_SUPPORT * self._variety[dependent]
+            and counts.variety >= floor(_LEAST_SUPPORT * self._variety[dependent])
             and violating <= _MOST_UNEXPLAINED * counts.variety
         )
 
