@@ -133,12 +133,21 @@ def test_a_refused_alert_goes_out_with_the_next_run(alerting, refusal, caplog):
 
 
 def test_an_unreachable_webhook_is_logged_without_its_address(alerting, caplog):
+    caplog.set_level("DEBUG")
     alerting.run(orders(7))
 
     alerting.send(f"http://127.0.0.1:{free_port()}/hooks/CANARY")
 
     assert "cannot be reached" in caplog.text
     assert "CANARY" not in caplog.text
+    assert len(alerting.send()) == 1
+
+
+def test_a_missing_certificate_bundle_only_puts_the_alert_off(alerting, monkeypatch, tmp_path):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    alerting.run(orders(7))
+
+    assert alerting.send(alerting.hook.url.replace("http:", "https:")) == []
     assert len(alerting.send()) == 1
 
 

@@ -4,11 +4,11 @@ import html
 import logging
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from tablelaw.config.operations import AlertSettings
-from tablelaw.errors import StoreError
+from tablelaw.errors import in_our_words
 from tablelaw.store.connection import Store
 from tablelaw.store.outbox import News, settle_news, take_news
 
@@ -40,8 +40,8 @@ def send_alerts(store: Store, settings: AlertSettings, job: str) -> None:
             if problem is None:
                 _log.info("alert sent", extra={"job": job, "changes": news.change_count})
         settle_news(store, news, reported=problem is None)
-    except StoreError as error:
-        problem = str(error)
+    except Exception as error:
+        problem = str(in_our_words(error))
     if problem is not None:
         _log.error("The alert is kept for later. %s", problem, extra={"job": job})
 
@@ -98,7 +98,7 @@ def _post(url: str, message: Mapping[str, Any]) -> str | None:
             status = session.post(
                 url, json=message, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True
             ).status_code
-    except (requests.RequestException, ValueError) as error:
+    except (OSError, ValueError) as error:
         return f"The webhook cannot be reached ({type(error).__name__}). Check alerts.webhook."
     return None if 200 <= status < 300 else f"The webhook answered {status}. Check alerts.webhook."
 
@@ -106,13 +106,14 @@ def _post(url: str, message: Mapping[str, Any]) -> str | None:
 @contextmanager
 def _library_log_muted() -> Iterator[None]:
     """urllib3 logs the URL with each retry, and a host such as Airflow would keep that."""
-    log, thread = logging.getLogger("urllib3.connectionpool"), threading.get_ident()
+    thread = threading.get_ident()
 
     def of_other_threads(record: logging.LogRecord) -> bool:
         return record.thread != thread
 
-    log.addFilter(of_other_threads)
-    try:
+    with ExitStack() as filters:
+        for module in ("connection", "connectionpool", "util.retry"):
+            log = logging.getLogger(f"urllib3.{module}")
+            log.addFilter(of_other_threads)
+            filters.callback(log.removeFilter, of_other_threads)
         yield
-    finally:
-        log.removeFilter(of_other_threads)

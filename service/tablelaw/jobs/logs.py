@@ -14,9 +14,18 @@ class _Formatter(JsonFormatter):
         return "".join(traceback.format_tb(frames)) + str(kind.__name__)
 
 
+def _in_our_words(record: logging.LogRecord) -> bool:
+    """Of a library's records keep only that it met an error: psycopg's quote the server's text."""
+    if record.name.partition(".")[0] == "tablelaw":
+        return True
+    record.msg, record.args = "error in %s", (record.name,)
+    return record.levelno >= logging.ERROR
+
+
 def log_as_json() -> None:
     """Send tablelaw's events and its libraries' errors to standard error, with `extra` fields."""
     handler = logging.StreamHandler()
+    handler.addFilter(_in_our_words)
     handler.setFormatter(
         _Formatter(
             "%(levelname)s %(message)s %(process)d",
