@@ -10,6 +10,7 @@ import yaml
 from sqlalchemy import make_url
 
 from tablelaw.config.loading import load_config
+from tablelaw.findings.tables import TableResult
 from tablelaw.store.connection import open_store
 from tablelaw.store.views import VIEWS
 from tests.support import postgres, results
@@ -64,6 +65,8 @@ def reader_url(postgres_database):
         nights.publish(results.full_table("o'clock"))
         nights.publish(results.full_table("down"))
         nights.publish(results.unread(name="down"))
+        for name, status in (("absent", "failed"), ("retired", "skipped")):
+            nights.publish(TableResult("shop", name, status, "It is not there.", missing=True))
     # Twice, as after an upgrade.
     for _ in range(2):
         psql(postgres_database.url, "-f", ROOT / "config/reader.sql", READER_PASSWORD=PASSWORD)
@@ -100,5 +103,5 @@ def test_every_panel_has_something_to_show_to_the_reader(reader_url):
 
     assert [title for title, rows in shown.items() if not rows] == []
     counts = ("Failing checks", "Checks not made", "Tables not read in full", "Suspect cells")
-    assert [shown[title] for title in counts] == [[(2,)], [(2,)], [(1,)], [(2,)]]
+    assert [shown[title] for title in counts] == [[(2,)]] * 4
     assert [value for *_, value in shown["Rows that break a rule"]] == [0, 2, 2]
