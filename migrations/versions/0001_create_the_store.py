@@ -76,6 +76,13 @@ def upgrade() -> None:
     )
     op.create_index("runs_job_run_id_ix", "runs", ["job", "run_id"])
     op.create_table(
+        "schedules",
+        sa.Column("job", sa.Text, nullable=False),
+        sa.Column("schedule", sa.Text, nullable=False),
+        sa.Column("since", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("job", name="schedules_pk"),
+    )
+    op.create_table(
         "secrets",
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("secret", sa.Text, nullable=False),

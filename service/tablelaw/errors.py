@@ -63,6 +63,10 @@ def in_our_words(error: Exception) -> TablelawError:
     """Stand in for an unforeseen error, whose own text may quote a row or a password."""
     if isinstance(error, TablelawError):
         return error
+    if isinstance(error, MemoryError):
+        return TablelawError(
+            "The system refused more memory. Lower limits.memory to what the machine can spare."
+        )
     logging.getLogger(__name__).info("unexpected error", exc_info=error)
     ours = TablelawError(
         f"An unexpected {type(error).__name__} occurred, which is a fault in tablelaw. "

@@ -15,11 +15,13 @@ class Clockwork:
     def __init__(self, store, since, **job):
         self.store, self.since = store, datetime.fromisoformat(since)
         self.job = JobSettings.checked({"source": "shop", "schedule": "30 2 * * *", **job})
+        self.scheduled_since = slots.adopt_schedule(store, "nightly", self.job.schedule, self.since)
 
     def look(self, now, status="ok", transient=False):
         """Run what is due to the given end, and return its slot."""
         history = slots.newest_runs(self.store, "nightly")
-        due = due_now("nightly", self.job, *history, serving_since=self.since, now=now)
+        times = {"scheduled_since": self.scheduled_since, "serving_since": self.since, "now": now}
+        due = due_now("nightly", self.job, *history, **times)
         if due:
             run_id = slots.claim(self.store, due.slot, alerting=False, missed=due.missed)
             slots.finish(self.store, run_id, status, transient=transient)
@@ -65,6 +67,22 @@ def test_three_days_down_give_one_catch_up_and_a_record_of_the_rest(store):
     ]
 
 
+def test_a_first_slot_that_falls_in_an_outage_is_caught_up(store):
+    Clockwork(store, "2026-05-01T17:00Z")
+    restarted = Clockwork(store, "2026-05-02T09:00Z")
+
+    assert restarted.look(restarted.since).scheduled_for == datetime(2026, 5, 2, 2, 30, tzinfo=UTC)
+
+
+def test_a_changed_schedule_owes_nothing_for_the_time_before(store):
+    Clockwork(store, "2026-05-01T00:00Z").look(datetime(2026, 5, 1, 3, tzinfo=UTC))
+    hourly = Clockwork(store, "2026-05-01T12:10Z", schedule="30 * * * *")
+
+    assert hourly.look(hourly.since) is None
+    assert hourly.look(datetime(2026, 5, 1, 12, 30, tzinfo=UTC))
+    assert rows(store, "SELECT status FROM run_history") == [("ok",), ("ok",)]
+
+
 def test_a_long_outage_records_only_the_newest_missed_slots(store):
     clock = Clockwork(store, "2026-05-01T00:00Z", schedule="* * * * *")
 
@@ -96,12 +114,18 @@ def test_a_passing_fault_is_retried_at_growing_intervals_and_not_for_ever(yearly
 
 @pytest.mark.parametrize(
     ("status", "attempts"),
-    [("ok", 1), ("check_failed", 1), ("failed", 1), ("died", 3), ("stopped", 5)],
+    [("ok", 1), ("check_failed", 1), ("failed", 1), ("died", 3), ("stopped", 3)],
 )
 def test_only_an_interrupted_run_is_taken_up_again(yearly, status, attempts):
     looks = [yearly.look(soon(9999), status) for _ in range(5)]
 
     assert len([slot for slot in looks if slot]) == attempts
+
+
+def test_a_restart_takes_up_a_stopped_run_however_often(yearly):
+    for attempt in range(1, 6):
+        yearly.since = soon(1)
+        assert yearly.look(soon(1), "stopped").attempt == attempt
 
 
 @pytest.mark.parametrize(("status", "resumed"), [("died", True), ("stopped", False)])
@@ -113,6 +137,15 @@ def test_a_run_started_by_hand_is_taken_up_only_if_it_died(store, status, resume
     again = slots.Slot("nightly", date(2026, 4, 1), attempt=2)
     assert clock.look(clock.since) == (again if resumed else None)
     assert clock.look(clock.since) is None
+
+
+def test_a_run_once_taken_up_is_seen_through(store):
+    clock = Clockwork(store, "2026-05-01T12:00Z")
+    backfill = slots.Slot("nightly", date(2026, 4, 1))
+    slots.finish(store, slots.claim(store, backfill, alerting=False), "died")
+    clock.look(clock.since, "stopped")
+
+    assert clock.look(clock.since) == slots.Slot("nightly", date(2026, 4, 1), attempt=3)
 
 
 def test_a_slot_waits_for_the_run_under_way(store):

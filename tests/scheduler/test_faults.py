@@ -7,11 +7,14 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import date
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
 from tablelaw.errors import StoreError
+from tablelaw.jobs import supervision
 from tablelaw.store.connection import open_store
 from tests.support import postgres
 from tests.support.cli import tablelaw, write_config
@@ -176,8 +179,11 @@ def test_the_store_restarted_in_mid_publish(own_cluster, postgres_database, tmp_
     gate = Gate(own_cluster.url)
     with shop.watched(), started("run", shop.config) as run:
         wait_until(gate.waiting)
+        # Held, since on a busy machine the restart may take longer than a run waits for it.
+        run.popen.send_signal(signal.SIGSTOP)
         own_cluster.stop()
         own_cluster.start()
+        run.popen.send_signal(signal.SIGCONT)
         assert run.wait() == 3
     gate.open()
 
@@ -185,6 +191,17 @@ def test_the_store_restarted_in_mid_publish(own_cluster, postgres_database, tmp_
     assert shop.versions() == [2, 1, 1]
     assert shop.verdicts() == [True, None, None]
     shop.run_to_the_end()
+
+
+def test_the_end_of_a_run_waits_for_a_store_that_is_restarting(own_cluster, monkeypatch):
+    with open_store(own_cluster.url) as store:
+        with supervision.supervised_run(store, "nightly", date(2026, 5, 1), stop=print) as run:
+            own_cluster.stop()
+            pause = SimpleNamespace(sleep=lambda _seconds: own_cluster.start())
+            monkeypatch.setattr(supervision, "time", pause)
+            run.finish("ok")
+
+        assert rows(store, "SELECT status FROM run_history") == [("ok",)]
 
 
 @sqlite_only

@@ -5,7 +5,7 @@ import signal
 import socket
 import time
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 
 import psutil
@@ -141,6 +141,28 @@ class TestOnOneKindOfStore:
 
         assert rows(store, ATTEMPTS) == [(1, "died"), (2, "ok")]
 
+    @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="needs Linux's prlimit")
+    def test_a_run_that_is_refused_memory_spares_the_scheduler(
+        self, postgres_database, gate, store, store_url, tmp_path
+    ):
+        owe_a_slot(store_url, "nightly")
+        top = {"sources": {"shop": {"url": postgres_database.url, "lock_timeout": "5m"}}}
+        table = UNIQUE_ID | {"computed": {"note": "repeat('x', 30000000) || id"}}
+        job = {"schedule": YEARLY, "engine": "hybrid", "retries": {"attempts": 1}}
+        config = write_config(tmp_path, "", [table], store=store_url, top=top, **job)
+
+        with started("serve", config) as scheduler:
+            wait_until(gate.waiting)
+            run = psutil.Process(pid_of_the_run(store))
+            run.rlimit(psutil.RLIMIT_AS, (run.memory_info().vms + 20 * 10**6,) * 2)
+            gate.open()
+            ended = scheduler.await_event("run ended")
+            assert scheduler.end() == 0
+
+        # Which of the two depends on whose allocation comes first.
+        assert ended["status"] in ("failed", "died")
+        assert rows(store, "SELECT status FROM current_tables") == [("failed",)]
+
     def test_a_run_outlives_its_killed_scheduler(self, config, gate, store):
         with started("serve", config) as scheduler:
             wait_until(gate.waiting)
@@ -223,6 +245,38 @@ def test_the_scheduler_outlives_an_outage_of_its_store(own_cluster, duckdb_datab
         ("tablelaw_tables", "nightly", "ok"): 1,
         ("tablelaw_checks", "nightly", "rule", "passed"): 1,
     }
+
+
+def test_a_store_that_refuses_claims_is_reported_until_it_takes_them(duckdb_database, tmp_path):
+    duckdb_database.load("orders", id=[1, 2])
+    store_url = f"sqlite:///{tmp_path}/store.sqlite"
+    config = due_job(tmp_path, duckdb_database.url, store_url, monitoring={"port": 0})
+
+    with open_store(store_url) as store:
+        change(store, "CREATE TRIGGER refuse BEFORE INSERT ON runs BEGIN SELECT json('{'); END")
+        with started("serve", config) as scheduler:
+            health = f"http://127.0.0.1:{scheduler.await_event('monitoring')['port']}/healthz"
+            assert "refused a statement" in scheduler.await_event("store lost")["reason"]
+            wait_until(lambda: requests.get(health, timeout=60).status_code == 503)
+            change(store, "DROP TRIGGER refuse")
+            assert scheduler.await_event("run ended")["status"] == "ok"
+            wait_until(lambda: requests.get(health, timeout=60).ok)
+
+
+def test_a_left_alert_is_sent_and_a_silent_webhook_does_not_hold_up_the_stop(tmp_path):
+    store_url = f"sqlite:///{tmp_path}/store.sqlite"
+    with open_store(store_url) as store:
+        run_id = slots.claim(store, slots.Slot("nightly", date(2026, 5, 1)), alerting=True)
+        slots.finish(store, run_id, "failed")
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(180)
+        top = {"alerts": {"webhook": f"http://127.0.0.1:{silent.getsockname()[1]}"}}
+        config = write_config(tmp_path, "a.csv", ["*"], store=store_url, top=top, schedule=YEARLY)
+        with started("serve", config) as scheduler, silent.accept()[0]:
+            assert scheduler.end() == 0
+
+    assert "kept for later" not in scheduler.log.read_text()
 
 
 def test_a_source_that_is_down_is_tried_a_bounded_number_of_times(tmp_path):

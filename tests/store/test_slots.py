@@ -81,6 +81,22 @@ def test_a_run_is_dead_once_its_process_or_its_lease_is_gone(store, state, statu
     assert slots.heartbeat(store, run_id) == (status == "running")
 
 
+def test_a_run_that_renews_its_lease_while_it_is_being_judged_lives_on(store, monkeypatch):
+    run_id = claim(store, BY_HAND)
+    change(store, "UPDATE runs SET heartbeat = heartbeat - 121")
+    writing = store.writing
+
+    def after_a_heartbeat():
+        monkeypatch.undo()
+        assert slots.heartbeat(store, run_id)
+        return writing()
+
+    monkeypatch.setattr(store, "writing", after_a_heartbeat)
+    slots.mark_dead_runs(store)
+
+    assert statuses(store) == ["running"]
+
+
 def test_a_run_given_up_for_dead_is_told_to_stop_and_stays_dead(store, monkeypatch):
     monkeypatch.setattr(supervision, "HEARTBEAT_SECONDS", 0.01)
     stop = Event()
@@ -98,6 +114,7 @@ def test_a_run_given_up_for_dead_is_told_to_stop_and_stays_dead(store, monkeypat
     [
         (StoppedError("CANARY"), "stopped", "was stopped"),
         (TablelawError("No luck."), "failed", "No luck"),
+        (MemoryError("CANARY"), "failed", "Lower limits.memory"),
         (ValueError("CANARY"), "failed", "unexpected ValueError"),
     ],
 )

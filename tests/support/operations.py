@@ -55,6 +55,7 @@ def owe_a_slot(store_url, *jobs, years=1):
     moment = datetime(datetime.now(UTC).year - years, 1, 1, tzinfo=UTC)
     with open_store(store_url) as store:
         for job in jobs:
+            slots.adopt_schedule(store, job, f"{YEARLY} UTC", moment)
             run_id = slots.claim(store, slots.Slot(job, moment.date(), moment), alerting=False)
             slots.finish(store, run_id, "ok")
 

@@ -8,19 +8,19 @@ import logging
 import os
 import socket
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import psutil
-from sqlalchemy import ColumnElement, extract, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, extract, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from tablelaw.store.connection import Store
+from tablelaw.store.inserts import insert_if_absent
 from tablelaw.store.publishing import fail_unreached
-from tablelaw.store.tables import runs
+from tablelaw.store.tables import runs, schedules
 from tablelaw.store.types import AnyRow, now
 
 Ending = Literal["ok", "check_failed", "failed", "stopped", "died"]
@@ -42,6 +42,17 @@ class Slot:
     run_date: date
     scheduled_for: datetime | None = None
     attempt: int = 1
+
+
+def adopt_schedule(store: Store, job: str, schedule: str, moment: datetime) -> datetime:
+    """Return since when the job has had this schedule: from `moment`, if it is new or changed."""
+    its_own = schedules.c.job == job
+    change = update(schedules).where(its_own, schedules.c.schedule != schedule)
+    with store.writing() as connection:
+        insert_if_absent(connection, schedules, job=job, schedule=schedule, since=moment)
+        connection.execute(change.values(schedule=schedule, since=moment))
+        since: datetime = connection.execute(select(schedules.c.since).where(its_own)).scalar_one()
+    return since
 
 
 def claim(
@@ -66,21 +77,27 @@ def claim(
         lock=slot.job if exclusive else None,
         alerted=not alerting,
     )
-    with store.writing() as connection, suppress(IntegrityError), connection.begin_nested() as step:
-        if missed:
-            reason = "No scheduler was running, or the job was still busy."
-            rows = [{**asdict(one), "status": "missed", "reason": reason} for one in missed]
-            connection.execute(insert(runs), rows)
-        run_id: int = connection.execute(start.returning(runs.c.run_id)).scalar_one()
+    with store.writing() as connection:
+        try:
+            _record_missed(connection, missed)
+            run_id: int = connection.execute(start.returning(runs.c.run_id)).scalar_one()
+        except IntegrityError:
+            connection.rollback()
+            return None
         others = select(func.max(runs.c.run_id)).where(
             runs.c.job == slot.job, runs.c.status != "missed", runs.c.run_id != run_id
         )
-        if newest_seen is None or connection.scalar(others) == newest_seen:
-            details = {"run_id": run_id, "missed_slots": len(missed)}
-            _log.info("run started", extra=asdict(slot) | details)
-            return run_id
-        step.rollback()
-    return None
+        if newest_seen is not None and connection.scalar(others) != newest_seen:
+            connection.rollback()
+            return None
+    _log.info("run started", extra=asdict(slot) | {"run_id": run_id, "missed_slots": len(missed)})
+    return run_id
+
+
+def _record_missed(connection: Connection, missed: Sequence[Slot]) -> None:
+    reason = "No scheduler was running, or the job was still busy."
+    if rows := [{**asdict(slot), "status": "missed", "reason": reason} for slot in missed]:
+        connection.execute(insert(runs), rows)
 
 
 def heartbeat(store: Store, run_id: int) -> bool:
@@ -94,8 +111,19 @@ def finish(
     store: Store, run_id: int, status: Ending, reason: str | None = None, transient: bool = False
 ) -> None:
     """End a run and free its job. A run that has ended already stays as it is."""
+    _finish(store, run_id, status, reason, transient)
+
+
+def _finish(
+    store: Store,
+    run_id: int,
+    status: Ending,
+    reason: str | None,
+    transient: bool,
+    *only_if: ColumnElement[bool],
+) -> None:
     outcome = {"status": status, "reason": reason, "transient": transient}
-    ending = update(runs).where(*_running(run_id))
+    ending = update(runs).where(*_running(run_id), *only_if)
     ending = ending.values(**outcome, finished_at=now(), lock=None, heartbeat=None)
     with store.writing() as connection:
         job = connection.scalar(ending.returning(runs.c.job))
@@ -109,12 +137,14 @@ def finish(
 def mark_dead_runs(store: Store) -> None:
     """End the runs whose process is gone from this host, or whose lease has run out."""
     lapsed = runs.c.heartbeat < STORE_CLOCK - LEASE_SECONDS
-    holders = select(runs.c.run_id, runs.c.host, runs.c.pid, lapsed.label("lapsed"))
+    holders = select(*runs.c["run_id", "host", "pid", "heartbeat"], lapsed.label("lapsed"))
+    reason = "The run's process died or stopped answering."
     with store.reading() as connection:
         under_way = connection.execute(holders.where(runs.c.status == "running")).all()
     for run in under_way:
         if run.lapsed or _has_exited(run.host, run.pid):
-            finish(store, run.run_id, "died", "The run's process died or stopped answering.")
+            # While this waits for the store, the run may renew its lease after all.
+            _finish(store, run.run_id, "died", reason, False, runs.c.heartbeat == run.heartbeat)
 
 
 def was_given_up(store: Store, run_id: int) -> bool:

@@ -73,6 +73,14 @@ runs = Table(
     sqlite_autoincrement=True,
 )
 
+# Since when each job has had its schedule: it owes no slot before then.
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("job", Text, primary_key=True),
+    *required(schedule=Text, since=Timestamp),
+)
+
 targets = Table(
     "targets",
     metadata,
