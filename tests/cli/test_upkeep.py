@@ -31,3 +31,13 @@ def test_prune_takes_its_age_from_the_option_or_the_configuration(tmp_path):
         command("prune", "--store", url, "--older-than", "30")
     assert command("prune", "-c", config, "--older-than", "1d").startswith("Deleted 0 runs")
     assert command("prune", "-c", config) == "Deleted 2 runs and 2 table results.\n"
+
+
+def test_prune_forgets_a_job_when_told_to(store_url):
+    with open_store(store_url) as store:
+        Nights(store).publish(table())
+    forget = ("prune", "--store", store_url, "--forget", "nightly")
+
+    with pytest.raises(UsageError, match="not both"):
+        command(*forget, "--older-than", "30d")
+    assert command(*forget) == "Deleted 1 run and 1 table result.\n"

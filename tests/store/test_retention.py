@@ -1,11 +1,13 @@
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
+import pytest
 from sqlalchemy import func, select
 
+from tablelaw.errors import UsageError
 from tablelaw.findings.audits import AuditResult
 from tablelaw.store import slots, triage
-from tablelaw.store.retention import prune
+from tablelaw.store.retention import forget_job, prune
 from tablelaw.store.tables import offenders, tree_nodes
 from tablelaw.store.views import VIEWS
 from tests.support.results import TOTAL_VAT, ZIP_CITY, full_table, table, unread
@@ -61,3 +63,31 @@ def test_pruning_spares_the_runs_that_the_scheduler_goes_by(nights):
     prune(nights.store, EVERYTHING)
 
     assert sorted(nights.rows("run_history", "run_id")) == [under_way, ended[1], ended[3]]
+
+
+def test_forgetting_a_job_spares_the_others_and_what_people_decided(nights):
+    nights.publish(full_table())
+    nights.publish(full_table(), job="old")
+    signed = triage.Signature("night-shift")
+    triage.accept(nights.store, nights.finding(ZIP_CITY), Decimal(0), signed)
+    triage.mute_rows(nights.store, nights.finding(TOTAL_VAT), None, signed, None)
+    nights.publish(unread(), job="old")
+    before = {name: nights.rows(name) for name in VIEWS}
+
+    assert forget_job(nights.store, "old") == (2, 2)
+
+    for name, rows in before.items():
+        decided = name in ("current_mutes", "current_accepted_rules")
+        assert nights.rows(name) == [row for row in rows if decided or row["job"] != "old"]
+    assert nights.publish(full_table(), job="old").first
+
+
+def test_a_job_that_is_unknown_or_running_is_not_forgotten(nights):
+    nights.publish(table())
+    nights.start()
+
+    with pytest.raises(UsageError, match="Did you mean 'nightly'"):
+        forget_job(nights.store, "nighly")
+    with pytest.raises(UsageError, match="is running"):
+        forget_job(nights.store, "nightly")
+    assert nights.rows("current_tables", "status") == ["ok"]

@@ -1,5 +1,7 @@
 """`tablelaw migrate` and `tablelaw prune`."""
 
+from datetime import timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,26 +31,39 @@ def prune(
             metavar="AGE", help="Such as 90d.", show_default="the configuration's retention"
         ),
     ] = None,
+    forget: Annotated[
+        str | None,
+        typer.Option(
+            metavar="JOB", help="Instead, delete all of a removed job's results, current ones too."
+        ),
+    ] = None,
     store: StoreOption = None,
     config: OptionalConfig = None,
 ) -> None:
     """Delete old history. Current results, accepted rules and mutes stay."""
     from tablelaw.cli.console import counted
-    from tablelaw.config.base import parse_duration
-    from tablelaw.config.loading import load_config
     from tablelaw.store import retention
     from tablelaw.store.connection import open_store
 
-    url = store_url(store, config)
-    if older_than is None:
-        age = load_config(config).retention if config else None
-    else:
+    if forget is not None and older_than is not None:
+        raise UsageError("Give --older-than or --forget, not both.")
+    with open_store(store_url(store, config), create=False) as opened:
+        if forget is None:
+            runs, results = retention.prune(opened, _age_to_keep(older_than, config))
+        else:
+            runs, results = retention.forget_job(opened, forget)
+    print(f"Deleted {counted(runs, 'run')} and {counted(results, 'table result')}.")
+
+
+def _age_to_keep(older_than: str | None, config: Path | None) -> timedelta:
+    from tablelaw.config.base import parse_duration
+    from tablelaw.config.loading import load_config
+
+    if older_than is not None:
         try:
-            age = parse_duration(older_than)
+            return parse_duration(older_than)
         except ValueError as error:
             raise UsageError(f"--older-than: {error}.") from None
-    if age is None:
-        raise UsageError("Say how much to keep: give --older-than 90d, or set `retention`.")
-    with open_store(url, create=False) as opened:
-        runs, results = retention.prune(opened, age)
-    print(f"Deleted {counted(runs, 'run')} and {counted(results, 'table result')}.")
+    if config and (retention := load_config(config).retention):
+        return retention
+    raise UsageError("Say how much to keep: give --older-than 90d, or set `retention`.")
