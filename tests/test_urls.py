@@ -93,6 +93,13 @@ def test_a_placeholder_stands_for_the_password_alone(given_url, expected):
     assert with_placeholder(f"postgresql://{given_url}", "X") == f"postgresql://{expected}"
 
 
+@pytest.mark.parametrize(
+    "url", ["sc://db:15002/;use_ssl=true;user_id=ann@corp.example", "spark://one:7077,two:7077"]
+)
+def test_a_spark_url_still_says_where_it_points(url):
+    assert without_password(f"{url};x-api-key=CANARY") == url
+
+
 @pytest.mark.parametrize("path", ["books.duckdb", "/data/a:b@c.csv", r"C:\data\me@work.csv"])
 def test_a_path_is_shown_whole(path):
     assert without_password(path) == path

@@ -13,6 +13,7 @@ _POSTGRES_URL = re.compile(
     rf"(?P<place>{_HOST}(?:,{_HOST})*(?:/[^@?]*)?)(?P<options>\?(?:\w+=[^&]*(?:&|$))*)?",
     re.DOTALL,
 )
+_SPARK_URL = re.compile(rf"(?:sc|spark)://{_HOST}(?:,{_HOST})*/?(?:;\w+=[\w.@+-]*)*")
 _SECRET_OPTION = r"[\w.-]*(?i:password|secret|token|pwd)\w* *="
 
 
@@ -57,9 +58,11 @@ def without_password(url: str) -> str:
         options = (parts["options"] or "?")[1:].split("&")
         kept = "&".join(o for o in options if o and not re.match(_SECRET_OPTION, unquote(o)))
         return f"postgresql://{user}{parts['place']}{'?' if kept else ''}{kept}"
-    if url.startswith("sc://"):
+    if is_spark(url):
         # Spark Connect sends any other parameter as a header, which may be a key.
         url = re.sub(r";(?!use_ssl=|user_id=)[^;]*", "", url)
+        if _SPARK_URL.fullmatch(url):
+            return url
     # Nothing is known of the form, so whatever might be a password goes.
     url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]+(?=:[^/\\])):.*@", r"\1@", url)
     url = re.sub(r"(?s)^([\w+]+://[^:/@\[]*):(?!\d+(/|$)).*", r"\1", url)
