@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
+from tablelaw.engines.pushdown.queries import hashed
 from tests.support.databases import literal, quoted
 from tests.support.sources import open_snapshot
 
@@ -101,10 +102,15 @@ def assert_classes_are_the_databases(snapshot):
         value = snapshot.relation.c[column.name]
         grouped = select(func.array_agg(row), func.count(value) == 0).group_by(value)
         expected = {frozenset(rows): null for rows, null in snapshot.rows(grouped)}
-        classes = defaultdict(set)
-        for batch in snapshot.batches(select(row, snapshot.canonical(column.name))):
-            for number, cell in zip(batch[0].to_pylist(), cell_bytes(batch[1]), strict=True):
+        canonical = snapshot.canonical(column.name)
+        classes, hashes = defaultdict(set), set()
+        for batch in snapshot.batches(select(row, canonical, hashed(snapshot, canonical))):
+            cells = cell_bytes(batch[1])
+            hashes.update(zip(cells, batch[2].to_pylist(), strict=True))
+            for number, cell in zip(batch[0].to_pylist(), cells, strict=True):
                 classes[cell].add(number)
+        assert len(hashes) == len(classes), column
+        assert all(number is not None for _, number in hashes), column
         assert {frozenset(rows): cell is None for cell, rows in classes.items()} == expected, column
 
 

@@ -89,12 +89,13 @@ _KINDS: dict[str, ColumnKind] = {
 }
 # Equal values of these types are spelled alike. Any type not named here is ranked.
 _ONE_SPELLING = {
-    *("bool", "int2", "int4", "int8", "oid", "text", "varchar", "name", "bytea", "uuid", "money"),
-    *("date", "time", "timestamp", "timestamptz", "inet", "cidr", "macaddr", "bit", "varbit"),
+    *("bool", "int2", "int4", "int8", "oid", "text", "varchar", "name", "bytea", "uuid"),
+    *("date", "time", "timestamp", "timestamptz", "inet", "cidr", "macaddr"),
 }
 _RESPELLED: dict[str, Canonical] = {
     "numeric": func.trim_scale,
-    "bpchar": lambda value: cast(value, Text),
+    # As text, the first loses its padding, and the others gain a hash function.
+    **dict.fromkeys(("bpchar", "money", "bit", "varbit"), lambda value: cast(value, Text)),
     # The sum of -0 and 0 is 0.
     **dict.fromkeys(("float4", "float8"), lambda value: value + literal_column("0")),
 }
