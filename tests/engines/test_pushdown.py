@@ -98,6 +98,30 @@ def test_hundreds_of_candidates_share_a_few_statements(duckdb_database):
     assert watched.sent.total() <= 12
 
 
+@pytest.mark.parametrize("short_rows", [0, 3000], ids=["few rows", "one class"])
+def test_long_values_do_not_swell_a_shard(database, short_rows, monkeypatch):
+    table = {
+        "batch": [0] * 200 + list(range(1, short_rows + 1)),
+        "text": [f"{n % 150:5000}" for n in range(200)] + ["short"] * short_rows,
+        "side": [n % 2 for n in range(200 + short_rows)],
+    }
+    held = []
+    count = shards.counts_of_batches
+
+    def weighing(names, shard, budget):
+        pieces = list(shard)
+        held.append(sum(piece.nbytes for piece in pieces))
+        return count(names, pieces, budget)
+
+    monkeypatch.setattr(shards, "counts_of_batches", weighing)
+    monkeypatch.setattr(planning, "SWEEP_COST", 0)
+    with open_snapshot(database, database.load("t", **table)) as snapshot:
+        counts = counts_in_shards(snapshot, 1000, with_sample=False)
+        assert_counts_equal_the_oracle(counts, table, Random(0), ignore_nulls=False)
+
+    assert max(held, default=0) <= 2 * 1000 * shards.typical_row_bytes(3)
+
+
 def test_a_long_table_of_few_different_rows_is_grouped_once(database):
     database.execute(
         "CREATE TABLE t AS SELECT n % 6 a, n % 3 b FROM generate_series(1, 1e5::int) s(n)"

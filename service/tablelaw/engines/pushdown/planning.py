@@ -12,6 +12,7 @@ import numpy as np
 from tablelaw.analysis.counts import Flags, Floats, Integers
 from tablelaw.analysis.discovery.column_sets import distinct, from_flags
 from tablelaw.engines.pushdown.candidates import Candidates, duplicate_rows, no_sums, violating_rows
+from tablelaw.engines.pushdown.shards import ClassTooLargeError
 from tablelaw.engines.pushdown.table import SLICES, RemoteTable
 
 # What a whole sweep costs, in GROUP BY queries over the same table.
@@ -43,10 +44,9 @@ class Plan:
         self._record(empty, self._statistics.sums_without_determinant(candidates[empty]))
         if self._table.rows <= self._shard_rows:
             self._sweep(self._open(), np.arange(0), whole=True)
-        else:
-            finest = np.argsort(-self._statistics.classes[:-1], kind="stable")[:FINEST_COLUMNS]
-            self._sweep(self._open(np.isfinite(candidates.allowances)), finest, whole=False)
-            self._sweep_by_columns()
+        finest = np.argsort(-self._statistics.classes[:-1], kind="stable")[:FINEST_COLUMNS]
+        self._sweep(self._open(np.isfinite(candidates.allowances)), finest, whole=False)
+        self._sweep_by_columns()
         self._count_likely_keys()
         self._look_for_narrow_keys()
         rest = self._open()
@@ -78,7 +78,11 @@ class Plan:
                 f"counting slice {index + 1} of {slices}, open candidates: {len(members):,}"
             )
             candidates, counted = self._candidates[members], violating_rows(sums)
-            sums += self._table.slice_sums(candidates, counted, cut, index, whole=whole)
+            try:
+                sums += self._table.slice_sums(candidates, counted, cut, index, whole=whole)
+            except ClassTooLargeError:
+                # Its members stay open, for another cut or for the database, which can spill.
+                return
             staying = self._review(members, sums, (index + 1) / slices, whole=whole)
             members, sums = members[staying], sums[staying]
         if whole:

@@ -19,6 +19,7 @@ from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.engines.hybrid.reading import counts_of_batches
 from tablelaw.engines.pushdown.candidates import Candidates, as_matrix, no_sums, violating_rows
 from tablelaw.engines.pushdown.parts import Batches
+from tablelaw.errors import MemoryLimitError
 
 CUT = "cut"
 """The last column of a stream that is sorted by it. Rows equal on it stay in one shard."""
@@ -28,6 +29,12 @@ CUT = "cut"
 _CODE_BYTES = 12
 _KERNEL_BYTES_PER_ROW = 64
 _TYPICAL_CELL_BYTES = 12
+# How far a shard may stretch to keep its last class whole.
+_MOST_STRETCH = 2
+
+
+class ClassTooLargeError(MemoryLimitError):
+    """Rows that must stay together have values too long for one shard."""
 
 
 def typical_row_bytes(columns: int) -> int:
@@ -62,6 +69,15 @@ def _numbered(batches: Batches, shard_bytes: int) -> Iterator[tuple[int, pa.Reco
                 shard, room = shard + 1, shard_bytes
 
 
+def _bounded(shard: Batches, shard_bytes: int) -> Batches:
+    room = _MOST_STRETCH * shard_bytes
+    for piece in shard:
+        room -= piece.nbytes
+        if room < 0:
+            raise ClassTooLargeError("A class does not fit into a shard.")
+        yield piece
+
+
 def tally(candidates: Candidates, shard_bytes: int, batches: Batches, budget: Budget) -> Floats:
     """Add up each candidate's sums over a stream, until it passes its allowance."""
     sums = no_sums(len(candidates))
@@ -70,7 +86,7 @@ def tally(candidates: Candidates, shard_bytes: int, batches: Batches, budget: Bu
     counting = np.arange(len(candidates))
     for shard in split(batches, shard_bytes):
         sums[counting] += as_matrix(
-            counts_of_batches(names, shard, budget).class_sums(
+            counts_of_batches(names, _bounded(shard, shard_bytes), budget).class_sums(
                 determinants[counting],
                 candidates.dependents[counting],
                 ignore_nulls=candidates.ignore_nulls,
