@@ -50,6 +50,7 @@ def lineitem_in_duckdb(scale: float) -> str:
 
     def make(path: Path) -> None:
         with duckdb.connect(path) as connection:
+            connection.execute("SET enable_progress_bar = false")
             connection.execute(f"CREATE TABLE lineitem AS FROM '{tables.tpch('lineitem', scale)}'")
             connection.execute("CREATE VIEW lineitem_view AS FROM lineitem")
 
