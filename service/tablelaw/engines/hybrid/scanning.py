@@ -40,7 +40,9 @@ class Scanner:
         self._budget = budget
         self._width = len(columns)
         self._nullable = {place for place, column in enumerate(columns) if column.null_count}
-        self._coarsest_first = np.append(np.argsort(-squares, kind="stable"), self._width)
+        self._finest_first = np.append(np.argsort(squares, kind="stable"), self._width)
+        # How finely each column splits the rows: its collision entropy.
+        self._bits = np.append(2 * np.log2(1 + table.weights.sum()) - np.log2(1 + squares), 0)
         self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
         self._stack_bytes = _FREE_STACK_BYTES
         self._roots: dict[tuple[int, int], Partition] = {}
@@ -86,16 +88,23 @@ class Scanner:
         return Scanned(work.slack[back] >= 0, work.witnesses[back], work.sums[back])
 
     def _paths(self, determinants: ColumnSets) -> tuple[Integers, Integers, Integers]:
-        """Spell the determinants finest column first, in dictionary order; say where each lies.
+        """Spell each determinant from its root on, in dictionary order; say where each lies.
 
-        The empty one starts at the row column, whose empty field splits nothing.
+        Next to the root come the columns that split most and that most determinants share.
+        The empty determinant's root is the row column, whose empty field splits nothing.
         """
-        flags = column_sets.to_flags(determinants, self._width)[:, self._coarsest_first]
-        sets, places = column_sets.distinct(column_sets.from_flags(flags))
-        columns = self._coarsest_first[column_sets.entries(sets)[1]][::-1]
-        sizes = column_sets.sizes(sets)
-        starts = len(columns) - np.cumsum(sizes)
-        return np.append(columns, self._width), starts[places], (starts + sizes)[places]
+        flags = column_sets.to_flags(determinants, self._width)
+        last_first = np.argsort(self._bits * (1 + flags.sum(axis=0)), kind="stable")
+        flags[:, -1] = True
+        roots = self._finest_first[flags[:, self._finest_first].argmax(axis=1)]
+        flags[:, -1] = flags[np.arange(len(flags)), roots] = False
+        others = column_sets.from_flags(flags[:, last_first])
+        paths, places = column_sets.distinct(np.column_stack([others, roots.astype(np.uint64)]))
+        sizes = column_sets.sizes(paths[:, :-1])
+        steps = last_first[column_sets.entries(paths[:, :-1])[1]]
+        columns = np.insert(steps, np.cumsum(sizes), paths[:, -1])[::-1].copy()
+        starts = len(columns) - np.cumsum(sizes + 1)
+        return columns, starts[places], (starts + sizes + 1)[places]
 
     def _scan(self, work: Work, skipped_code: int, may_bound: bool) -> None:
         if not len(work.slack):
