@@ -5,6 +5,7 @@ for the first one's lock, need a second slot in a pooler, and have another now()
 """
 
 import selectors
+import time
 from collections.abc import Generator, Iterator
 
 import pyarrow as pa
@@ -14,6 +15,8 @@ from pyarrow import csv
 from tablelaw.sources.postgres.connection import Transaction
 
 _BLOCK_BYTES = 4 * 2**20
+# The server sends 8 kB at a time, and waking for each slows both sides.
+_GATHER_SECONDS = 0.0005
 _ARROW_TYPES = {
     types["bool"].oid: pa.bool_(),
     types["int2"].oid: pa.int16(),
@@ -56,7 +59,9 @@ def _blocks(transaction: Transaction) -> Iterator[bytearray]:
             if len(block) >= _BLOCK_BYTES:
                 yield block
                 block = bytearray()
-            selector.select()
+            if not selector.select(0):
+                time.sleep(_GATHER_SECONDS)
+                selector.select()
             raw.consume_input()
     transaction.finish_command()
     if block:
