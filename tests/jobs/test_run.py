@@ -7,6 +7,7 @@ import pytest
 import tablelaw
 from tablelaw.config.loading import load_config
 from tablelaw.errors import StoppedError
+from tablelaw.jobs.context import OpenTable
 from tablelaw.jobs.control import RunControl
 from tablelaw.jobs.run import run_job
 from tablelaw.store import triage
@@ -119,6 +120,28 @@ def test_an_empty_table_passes_no_check_and_loses_no_finding(duckdb_database, tm
     assert statuses(tmp_path) == {name: "empty"}
     assert stored(tmp_path, "SELECT passed FROM current_rules") == [(None,)]
     assert stored(tmp_path, "SELECT label FROM changes WHERE change = 'gone'") == []
+
+
+@pytest.mark.parametrize("keep", ["useful", "all"])
+def test_a_limit_before_the_search_loses_no_finding(duckdb_database, tmp_path, monkeypatch, keep):
+    tables = [{"name": (name := load_places(duckdb_database)), "rules": [ZIP_RULE]}]
+    config = write_config(tmp_path, duckdb_database.url, tables, discovery={"keep": keep})
+    tablelaw.run(config)
+    query = "SELECT run_id, label FROM current_dependencies ORDER BY label"
+    before, read = stored(tmp_path, query), OpenTable.counts
+
+    def read_too_late(table, columns):
+        with table.budget.running(share=0):
+            return read(table, columns)
+
+    monkeypatch.setattr(OpenTable, "counts", read_too_late)
+
+    assert tablelaw.run(config) == 0
+    assert statuses(tmp_path) == {name: "partial"}
+    assert (1, "zip → city") in before
+    assert stored(tmp_path, query) == before
+    assert stored(tmp_path, "SELECT run_id, passed FROM current_rules") == [(2, 1)]
+    assert stored(tmp_path, "SELECT label FROM changes WHERE run_id = 2") == []
 
 
 def test_the_findings_of_a_dropped_table_are_gone(duckdb_database, tmp_path):

@@ -58,3 +58,9 @@ class TableResult:
     tolerance_keys: Sequence[ToleranceKey] = ()
     decisions: Sequence[DecisionResult] = ()
     schema_advice: SchemaAdvice | None = None
+
+    @property
+    def starved(self) -> bool:
+        """A limit ended the search before its first level, and left nothing else to tell."""
+        early = self.complete_level is not None and self.complete_level < 1
+        return early and not (self.remeasured or self.decisions or self.schema_advice)

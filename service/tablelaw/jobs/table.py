@@ -135,6 +135,8 @@ class _Analysis:
     def _discover(self, table: OpenTable) -> None:
         settings = self._discovery
         if settings is not None:
+            # So it stays if a limit runs out before the search has a result.
+            self._add(complete_level=-1)
             with self._step(table, "reading"):
                 found = discover(table, settings, self._memory.tracked)
                 self._shortfalls.append(found.reason)

@@ -105,7 +105,7 @@ def _publish(
         changes += status_changes(result, latest.status, latest.missing) + news
     if result.status in ("ok", "partial") or result.missing:
         # The backfill of a failed night may be the newest result without being the newest attempt.
-        is_newest = published.yields_to(run.run_date, live)
+        is_newest = published.yields_to(run.run_date, live) and (first or not result.starved)
         news = _store_findings(attempt, published.attempt_id if is_newest else None)
         if is_newest:
             moves["published_id"] = id_
