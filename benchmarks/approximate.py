@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
-import tablelaw
 from benchmarks import tables
 from benchmarks.measure import TABLELAW, Measured, print_table, process, typical
 from benchmarks.peer import CsvTable, run_peer, spelled
@@ -72,9 +71,8 @@ def time_and_answer(table: CsvTable, max_lhs: int) -> tuple[Measured, list[str]]
         with closing(sqlite3.connect(store)) as connection:
             query = "SELECT determinant, dependent FROM current_dependencies"
             stored = connection.execute(query).fetchall()
-    layout = {"delimiter": table.delimiter, "header": table.header}
-    columns = tablelaw.profile(table.path, max_lhs=1, keep="all", **layout).columns
-    places = {column.name: place for place, column in enumerate(columns)}
+            query = "SELECT column_name, position - 1 FROM current_columns"
+            places = dict(connection.execute(query).fetchall())
     return measured, [
         spelled((places[name] for name in json.loads(determinant)), places[dependent])
         for determinant, dependent in stored

@@ -26,17 +26,21 @@ PEERS = {
     "Pyro": ("Pyro", {"threads": CORES, "error": 0.0}),
 }
 LONG_TABLE_BYTES = 10**7
+PATIENCE = 10
 
 
-def run_peers(table: CsvTable, answer: list[str]) -> dict[str, PeerRun]:
-    """Only the fastest counts, so once one has confirmed the answer, slower ones are stopped."""
+def run_peers(table: CsvTable, answer: list[str], our_seconds: float) -> dict[str, PeerRun]:
+    """Once one has confirmed the answer, others are stopped at its time or `PATIENCE` times ours.
+
+    A stopped peer counts as if it had finished then, so the ratio can only be understated.
+    """
     is_long = table.path.stat().st_size > LONG_TABLE_BYTES
     runs, limit_seconds = {}, 300
     for name in sorted(PEERS, key=lambda name: (name == "Pyro") != is_long):
         algorithm, options = PEERS[name]
         runs[name] = run_peer(algorithm, table, limit_seconds, **options)
         if runs[name].agrees(answer):
-            limit_seconds = min(limit_seconds, ceil(runs[name].seconds))
+            limit_seconds = ceil(min(limit_seconds, runs[name].seconds, PATIENCE * our_seconds))
     return {name: runs[name] for name in PEERS}
 
 
@@ -51,14 +55,15 @@ def dependency_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator
             spelled((places[name] for name in found.determinant), places[found.dependent])
             for found in result.dependencies
         ]
-        peers = run_peers(table, answer)
+        peers = run_peers(table, answer, seconds)
+        fastest = min(peers.values(), key=lambda peer: peer.seconds)
         agreeing = [name for name, peer in peers.items() if peer.agrees(answer)]
         disagreements += [] if agreeing else [table.name]
         yield [
             *(table.name, f"{len(answer):,}", "; ".join(agreeing) or "NONE"),
             *peers.values(),
             f"{seconds:.2f} s",
-            f"{min(peer.seconds for peer in peers.values()) / seconds:.1f}×",
+            f"{'over ' * (fastest.answer is None)}{fastest.seconds / seconds:.1f}×",
         ]
 
 

@@ -77,8 +77,8 @@ def sizes() -> Iterator[Row]:
 
 def width() -> Iterator[Row]:
     wide = drawn("wide.parquet", 100_000, [2 + n**3 // 400 for n in range(200)])
-    measured = profile(wide, "--format", "json", "--time-per-table", "2m")
-    yield ["200 columns × 100,000 rows, `time_per_table: 2m`", "ends", outcome(measured)]
+    measured = profile(wide, "--format", "json", "--time-per-table", "30s")
+    yield ["200 columns × 100,000 rows, `time_per_table: 30s`", "ends", outcome(measured)]
 
 
 def limits() -> Iterator[Row]:
@@ -99,6 +99,8 @@ def limits() -> Iterator[Row]:
 
 
 def seconds_to_stop(path: Path, after_seconds: float) -> float:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with TemporaryDirectory() as folder:
         command = [TABLELAW, "profile", path, "--keep", "all", "--max-lhs", "0"]
         with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as running:
