@@ -15,7 +15,7 @@ from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.complete import discover_all
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid import reading
-from tablelaw.engines.hybrid.encoding import encode
+from tablelaw.engines.hybrid.encoding import Encoder
 from tablelaw.errors import MemoryLimitError
 from tests.support import oracle
 from tests.support.counts import counts_of
@@ -87,6 +87,10 @@ VALUES = {
     pa.binary(): st.binary(max_size=10),
     pa.null(): st.none(),
 }
+
+
+def encode(column):
+    return np.concatenate(list(map(Encoder().encode, column.chunks)))
 
 
 def first_appearances(values):

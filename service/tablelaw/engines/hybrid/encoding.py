@@ -70,13 +70,6 @@ class Encoder:
             self._records = records
 
 
-def encode(column: pa.Array | pa.ChunkedArray) -> Codes:
-    """Encode a whole column of a flat type."""
-    encoder = Encoder()
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return np.concatenate([np.zeros(0, dtype=np.int32), *map(encoder.encode, chunks)])
-
-
 def as_numpy(array: pa.Array, dtype: type[np.integer[Any]]) -> Codes:
     """View the values of a fixed width. `to_numpy` would import pandas where it is installed."""
     values: Codes = np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))
@@ -91,13 +84,15 @@ def _bits(array: pa.Array, buffer: int) -> Flags:
 
 def _as_bytes(array: pa.Array) -> tuple[Integers, Integers]:
     """Return where each value's bytes start, and the word that starts at every byte."""
-    steps = np.arange(array.offset, array.offset + len(array) + 1)
+    end = array.offset + len(array) + 1
     if pa.types.is_boolean(array.type):
-        offsets, octets = steps - array.offset, _bits(array, 1).view(np.uint8)
+        offsets, octets = np.arange(len(array) + 1), _bits(array, 1).view(np.uint8)
     elif len(buffers := array.buffers()) == 2:
-        offsets, octets = steps * array.type.byte_width, np.frombuffer(buffers[1], np.uint8)
+        size = array.type.byte_width
+        offsets = np.arange(array.offset * size, end * size, size)
+        octets = np.frombuffer(buffers[1], np.uint8)
     else:
-        stored = np.frombuffer(buffers[1], _OFFSET_TYPES[array.type], steps[-1] + 1)
+        stored = np.frombuffer(buffers[1], _OFFSET_TYPES[array.type], end)
         offsets = stored[array.offset :].astype(np.int64)
         octets = np.frombuffer(buffers[2] or b"", np.uint8)
     padded = np.concatenate([octets[offsets[0] : offsets[-1]], np.zeros(16, dtype=np.uint8)])

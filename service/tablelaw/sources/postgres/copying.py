@@ -17,6 +17,8 @@ from tablelaw.sources.postgres.connection import Transaction
 _BLOCK_BYTES = 4 * 2**20
 # The server sends 8 kB at a time, and waking for each slows both sides.
 _GATHER_SECONDS = 0.0005
+# The reader would drop a byte-order mark from a first value, so a line goes before it.
+_SKIPPED_LINE = b"\n"
 _ARROW_TYPES = {
     types["bool"].oid: pa.bool_(),
     types["int2"].oid: pa.int16(),
@@ -46,7 +48,7 @@ def _blocks(transaction: Transaction) -> Iterator[bytearray]:
     """Gather whole rows straight from libpq; psycopg's own iterator is several times slower."""
     raw = transaction.connection.pgconn
     next_row = raw.get_copy_data
-    block = bytearray()
+    block = bytearray(_SKIPPED_LINE)
     with selectors.DefaultSelector() as selector:
         selector.register(raw.socket, selectors.EVENT_READ)
         while True:
@@ -58,23 +60,22 @@ def _blocks(transaction: Transaction) -> Iterator[bytearray]:
                 break
             if len(block) >= _BLOCK_BYTES:
                 yield block
-                block = bytearray()
+                block = bytearray(_SKIPPED_LINE)
             if not selector.select(0):
                 time.sleep(_GATHER_SECONDS)
                 selector.select()
             raw.consume_input()
     transaction.finish_command()
-    if block:
+    if block != _SKIPPED_LINE:
         yield block
 
 
 def _parsed(block: bytearray, schema: pa.Schema) -> list[pa.RecordBatch]:
     positions = [str(position) for position in range(len(schema))]
     table = csv.read_csv(
-        # The reader would drop a byte-order mark from a first value, so a line goes before it.
-        pa.BufferReader(b"\n" + block),
+        pa.BufferReader(block),
         csv.ReadOptions(
-            column_names=positions, skip_rows=1, block_size=len(block) + 2, use_threads=False
+            column_names=positions, skip_rows=1, block_size=len(block) + 1, use_threads=False
         ),
         csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
         csv.ConvertOptions(
