@@ -202,6 +202,16 @@ def test_batches_keep_every_text_as_it_is(database):
     assert batch.column(0).to_pylist() == values
 
 
+def test_long_values_come_in_batches_of_bounded_size(database):
+    database.execute("CREATE TABLE t AS SELECT repeat('x', 2000) v FROM generate_series(1, 50000)")
+
+    with open_snapshot(database) as snapshot:
+        sizes = [batch.nbytes for batch in snapshot.batches(select(snapshot.canonical("v")))]
+
+    assert sum(sizes) >= 2000 * 50000
+    assert max(sizes) <= 64 * 10**6
+
+
 def test_a_large_result_streams_and_can_be_left_early(database):
     database.execute(
         "CREATE TABLE t AS SELECT n, repeat('x', 30) AS pad FROM generate_series(1, 300000) s(n)"

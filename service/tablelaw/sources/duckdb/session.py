@@ -1,7 +1,7 @@
 """Queries on one relation in DuckDB."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -22,7 +22,9 @@ from tablelaw.sources.session import (
 )
 from tablelaw.sources.spelling import spell, text_literal
 
-_BATCH_ROWS, _BATCH_CELLS = 2**17, 2**21
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 2**17, 2**21, 2**25
+# DuckDB cuts a result by rows, however long they are, so a batch is joined from short pieces.
+_PIECE_ROWS = 2**13
 # Some table functions, such as enable_logging and checkpoint, write.
 _VOLATILE = """
     SELECT function_name FROM duckdb_functions() WHERE function_name IN ({names})
@@ -99,6 +101,19 @@ def _collated(connection: Connection, sql: str, width: int) -> set[int]:
     return set(map(int, re.findall(r"[( ]c(\d+) \w+ COLLATE ", definition)))
 
 
+def _joined(pieces: Iterable[pa.RecordBatch], enough_rows: int) -> Iterator[pa.RecordBatch]:
+    held, rows, size_bytes = [], 0, 0
+    for piece in pieces:
+        held.append(piece)
+        rows, size_bytes = rows + len(piece), size_bytes + piece.get_total_buffer_size()
+        if rows >= enough_rows or size_bytes >= _BATCH_BYTES:
+            batch = pa.concat_batches(held) if len(held) > 1 else piece
+            held, rows, size_bytes = [], 0, 0
+            yield batch
+    if held:
+        yield pa.concat_batches(held)
+
+
 class DuckdbSession:
     """Implements `Session`. A `stand_in` is the query by which a user reads the same file."""
 
@@ -140,8 +155,8 @@ class DuckdbSession:
         with self._connection.guarded():
             result = self._connection.raw.sql(sql)
             size = min(_BATCH_ROWS, _BATCH_CELLS // len(result.columns))
-            with result.to_arrow_reader(size) as reader:
-                for batch in reader:
+            with result.to_arrow_reader(min(size, _PIECE_ROWS)) as reader:
+                for batch in _joined(reader, size):
                     # An interrupt between two batches finds no query to stop.
                     self._connection.budget.check()
                     yield batch
