@@ -122,6 +122,17 @@ def test_long_values_do_not_swell_a_shard(database, short_rows, monkeypatch):
     assert max(held, default=0) <= 2 * 1000 * shards.typical_row_bytes(3)
 
 
+def test_the_sample_of_long_values_fits_duckdbs_share_of_memory(duckdb_database):
+    duckdb_database.execute(
+        "CREATE TABLE t AS SELECT n, repeat((n % 9)::text, 2048) AS body FROM range(300000) s(n)"
+    )
+    budget = Budget(memory_bytes=700 * 10**6)
+    with open_snapshot(duckdb_database, budget=budget) as snapshot:
+        sample = RemoteTable(snapshot, ["n", "body"], budget, 50 * 10**6).sample()
+
+    assert 0 < sample.rows * 2048 <= 50 * 10**6
+
+
 def test_a_long_table_of_few_different_rows_is_grouped_once(database):
     database.execute(
         "CREATE TABLE t AS SELECT n % 6 a, n % 3 b FROM generate_series(1, 1e5::int) s(n)"

@@ -114,8 +114,8 @@ class RemoteTable:
         return sum(sums, no_sums(len(candidates)))
 
     def _first_shard(self, query: Query) -> HybridCounts:
-        limited = query.limit(max(1, self.shard_rows(len(self.names))))
-        with closing(self.snapshot.batches(limited)) as batches:
+        # No LIMIT: DuckDB would hold all its rows at once, however long they are.
+        with closing(self.snapshot.batches(query)) as batches:
             shard = next(shards.split(batches, self.shard_bytes), ())
             return counts_of_batches(self.names, shard, self.budget)
 
