@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
 import psutil
@@ -61,7 +61,13 @@ class SparkDatabase:
     def executors(self):
         """The executors' processes, all of which descend from this cluster's driver."""
         driver = psutil.Process(self.spark.sparkContext._gateway.proc.pid)
-        return [p for p in driver.children() if "--executor-id" in p.cmdline()]
+        found = []
+        for child in driver.children():
+            # The driver also runs short commands, which may have ended by now.
+            with suppress(psutil.NoSuchProcess):
+                if "--executor-id" in child.cmdline():
+                    found.append(child)
+        return found
 
 
 @contextmanager
