@@ -41,7 +41,7 @@ def analyse_one(
     """
     given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in SourceSettings.model_fields if name in given}
-    of_job = {name: given.pop(name) for name in ("engine", "limits") if name in given}
+    of_job: Options = {name: given.pop(name) for name in ("engine", "limits") if name in given}
     opened, source_name = _opened(source, table, reading)
     entry = {"name": table or "*", **given}
     job = JobSettings.checked({"source": source_name, "tables": [entry], **of_job})
