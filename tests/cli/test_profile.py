@@ -59,6 +59,18 @@ def test_a_search_that_ran_out_of_time_says_how_far_it_came(capsys):
     assert "stand out" not in printed
 
 
+def test_what_was_not_compared_or_not_found_is_said(tmp_path):
+    rows = (
+        f"s{n % 12},{f'b{n % 12 // 3}' if n < 120 else ''},{n * 7919 % 997}" for n in range(300)
+    )
+    (tmp_path / "orders.csv").write_text("\n".join(["sku,brand,weight", *rows]))
+
+    done = tablelaw("profile", "orders.csv", "--tolerance", "0.01", cwd=tmp_path)
+
+    assert "sku determines brand  always, among 120 rows without NULLs" in done.stdout
+    assert "No dependency stands out within this tolerance." in done.stdout
+
+
 def test_json_holds_what_the_store_holds(tmp_path):
     write_orders(tmp_path)
 

@@ -34,6 +34,8 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     close = result.tolerance_dependencies
     lines = ((_id(result, d.subject), *wording.tolerance_dependency(d)) for d in close)
     print_section("Within tolerance", lines, top, len(close))
+    if result.tolerance is not None and not close:
+        out.print("  No dependency stands out within this tolerance.")
     cells = ((wording.row_name(s.row_key), wording.suspect(s, values)) for s in result.suspects)
     print_section("Suspect cells", cells, top // 2, len(result.suspects))
     flagged = sum(audit.flagged_rows or 0 for audit in result.audits)
@@ -122,7 +124,7 @@ def _dependencies(result: TableResult, top: int) -> tuple[Iterator[Line], int]:
             yield _id(result, subject), f"{wording.listed(group)} determine each other", "always"
         others = (d for d in result.dependencies if (d.determinant, d.dependent) not in links)
         for found in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
-            yield _id(result, found.subject), *wording.dependency(found)
+            yield _id(result, found.subject), *wording.dependency(found, result.row_count or 0)
 
     return lines(), len(result.dependencies) - len(links) + len(groups)
 

@@ -10,6 +10,7 @@ from tablelaw.findings.history import Change
 from tablelaw.findings.identity import RowKey
 
 _LONGEST_VALUE = 40
+_MOST_ROWS = 0.9
 
 
 def listed(names: Sequence[str]) -> str:
@@ -44,9 +45,11 @@ def _exceptions(rows: int, compared_rows: int) -> str:
     return f"except in {counted(rows, 'row')} ({percent(rows / compared_rows)})"
 
 
-def dependency(found: Dependency) -> tuple[str, str]:
-    """What holds, and how well."""
+def dependency(found: Dependency, table_rows: int) -> tuple[str, str]:
+    """What holds, and how well. Where NULLs set much of the table aside, that is said."""
     extent = _exceptions(found.violating_rows, found.compared_rows)
+    if found.compared_rows < _MOST_ROWS * table_rows:
+        extent += f", among {counted(found.compared_rows, 'row')} without NULLs"
     extent += ", as declared" * found.declared
     if not found.determinant:
         return f"{found.dependent} has one value", extent

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal
 
 from tablelaw.findings.audits import AuditResult, ToleranceDependency, ToleranceKey
@@ -54,6 +55,8 @@ class TableResult:
     suspects: Sequence[Suspect] = ()
     rules: Sequence[RuleResult] = ()
     audits: Sequence[AuditResult] = ()
+    tolerance: Decimal | None = None
+    """The level at which tolerance dependencies were looked for, if they were."""
     tolerance_dependencies: Sequence[ToleranceDependency] = ()
     tolerance_keys: Sequence[ToleranceKey] = ()
     decisions: Sequence[DecisionResult] = ()

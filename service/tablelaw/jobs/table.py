@@ -158,6 +158,7 @@ class _Analysis:
             with self._step(table, "searching for tolerance dependencies"):
                 close = discover_tolerance(table, settings)
                 self._shortfalls.append(close.reason)
+                self._add(tolerance=settings.tolerance)
                 self._add(tolerance_dependencies=close.dependencies, tolerance_keys=close.keys)
 
     def _advise(self, table: OpenTable) -> None:
