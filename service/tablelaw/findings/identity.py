@@ -31,6 +31,11 @@ class Subject:
     dependent: str | None = None
 
     @property
+    def all_columns(self) -> tuple[str, ...]:
+        """The `columns`, and then the dependent if there is one."""
+        return self.columns if self.dependent is None else (*self.columns, self.dependent)
+
+    @property
     def label(self) -> str:
         columns = ", ".join(self.columns)
         if self.dependent is not None:

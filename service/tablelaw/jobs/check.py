@@ -98,7 +98,7 @@ def _plan(task: Task, budget: Budget) -> str:
 
 def _check_columns(task: Task, snapshot: Snapshot) -> None:
     for rule in declared_rules(task.settings, Memory()):
-        for name in filter(None, (*rule.subject.columns, rule.subject.dependent)):
+        for name in rule.subject.all_columns:
             snapshot.column(name)
     for audit in task.settings.audits:
         check_audit(snapshot, audit)

@@ -97,15 +97,11 @@ def _explain(
         raise UsageError("--pair is for audits and tolerance dependencies. Leave it out.")
     budget.progress("reading")
     with task.snapshot(budget) as snapshot:
-        for name in _columns(finding.subject):
+        for name in finding.subject.all_columns:
             snapshot.column(name)
         if audit is None:
             return _under_equality(snapshot, finding, examples)
         return _under_tolerance(snapshot, finding.subject, audit, examples, pair, budget)
-
-
-def _columns(subject: Subject) -> tuple[str, ...]:
-    return subject.columns if subject.dependent is None else (*subject.columns, subject.dependent)
 
 
 def _under_equality(snapshot: Snapshot, finding: StoredFinding, examples: int) -> Explanation:
@@ -133,7 +129,7 @@ def _under_tolerance(
     budget: Budget,
 ) -> Explanation:
     readings = (
-        reading_of(snapshot, n, audit.tolerance, audit.tolerances) for n in _columns(subject)
+        reading_of(snapshot, n, audit.tolerance, audit.tolerances) for n in subject.all_columns
     )
     told = Explanation(equal=[reading.name for reading in readings if not reading.is_ranged])
     pairs = [pair] if pair else []
@@ -169,7 +165,7 @@ def _audited(
 def _compared(
     snapshot: Snapshot, subject: Subject, audit: AuditSettings, pair: Pair, budget: Budget
 ) -> Example:
-    row, witness = (_values(snapshot, key, _columns(subject)) for key in pair)
+    row, witness = (_values(snapshot, key, subject.all_columns) for key in pair)
     agreed = agree_set(snapshot, pair, audit.tolerance, audit.tolerances, budget)
     return Example(pair[0], row, pair[1], witness, agreed)
 

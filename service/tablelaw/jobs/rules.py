@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tablelaw.analysis.discovery.measures import allowance
-from tablelaw.engines.evidence.classes import columns_of
 from tablelaw.engines.evidence.rows import count_violations, offences
 from tablelaw.errors import LimitError, SourceError, UsageError
 from tablelaw.findings.evidence import Rule, RuleResult, Violation
@@ -30,7 +29,7 @@ def check_rules(table: OpenTable, rules: Iterable[Rule]) -> list[RuleResult]:
 
 
 def _check(snapshot: Snapshot, rule: Rule) -> RuleResult:
-    for name in columns_of(rule.subject):
+    for name in rule.subject.all_columns:
         snapshot.column(name)
     in_order = tuple(c.name for c in snapshot.info.columns if c.name in rule.subject.columns)
     subject = replace(rule.subject, columns=in_order)

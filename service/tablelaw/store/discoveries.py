@@ -88,8 +88,8 @@ def store_discoveries(attempt: Attempt, before: dict[str, Watched]) -> list[Chan
 
 def _lost_column(subject: Subject, skipped: dict[str, str | None]) -> str | None:
     """`skipped` has each column of the table, with the reason if it was left out."""
-    for name in (*subject.columns, subject.dependent):
-        if name is not None and skipped.get(name, "dropped"):
+    for name in subject.all_columns:
+        if skipped.get(name, "dropped"):
             return f"{name} was left out" if name in skipped else f"{name} was dropped"
     return None
 

@@ -23,8 +23,7 @@ def check_dependency(
     snapshot: Snapshot, subject: Subject, tolerance: Decimal, examples: int, budget: Budget
 ) -> tuple[PairCounts, list[Pair]]:
     """Count a tolerance dependency as discovery does, and pair its worst rows with witnesses."""
-    names = (*subject.columns, str(subject.dependent))
-    readings = [reading_of(snapshot, name, tolerance, {}) for name in names]
+    readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
     query = select(*value_columns(snapshot, readings), *row_key_columns(snapshot))
     table = read_table(snapshot, query.order_by(*snapshot.row_key.values()), budget)
     if table is None:

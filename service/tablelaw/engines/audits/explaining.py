@@ -33,8 +33,8 @@ def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: st
 
 def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Decimal) -> Query:
     """One row for each violating pair of a tolerance dependency."""
-    names = (*subject.columns, str(subject.dependent))
-    return _pairs_query(snapshot, [reading_of(snapshot, n, tolerance, {}) for n in names], None)
+    readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
+    return _pairs_query(snapshot, readings, None)
 
 
 def _pairs_query(

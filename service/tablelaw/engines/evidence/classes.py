@@ -19,13 +19,9 @@ Scope = Nulls | Literal["gaps"]
 """With `gaps`, a NULL in the determinant sets a row aside, and one in the dependent does not."""
 
 
-def columns_of(subject: Subject) -> tuple[str, ...]:
-    return subject.columns if subject.dependent is None else (*subject.columns, subject.dependent)
-
-
 def compared(snapshot: Snapshot, subject: Subject, nulls: Scope) -> list[Expression]:
     """The conditions for a row to count."""
-    needed = {"equal": (), "gaps": subject.columns, "ignore": columns_of(subject)}
+    needed = {"equal": (), "gaps": subject.columns, "ignore": subject.all_columns}
     return known(snapshot.relation, needed[nulls])
 
 
@@ -113,7 +109,7 @@ def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Scope) ->
 
 
 def _cells(snapshot: Snapshot, subject: Subject, nulls: Scope) -> Query:
-    values = [snapshot.relation.c[name] for name in columns_of(subject)]
+    values = [snapshot.relation.c[name] for name in subject.all_columns]
     labelled = (value.label(f"v{place}") for place, value in enumerate(values))
     query = select(*labelled, func.count().label("size"))
     return query.where(*compared(snapshot, subject, nulls)).group_by(*values)

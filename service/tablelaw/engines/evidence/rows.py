@@ -14,7 +14,6 @@ from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.evidence.classes import (
     Query,
     Scope,
-    columns_of,
     compared,
     has_value,
     impure_classes,
@@ -76,7 +75,7 @@ def offences(
     With `clarity`, only those that differ from a clear majority. Each row is `also` compared with
     its witness in some further columns.
     """
-    columns, parts = columns_of(subject), snapshot.row_key
+    columns, parts = subject.all_columns, snapshot.row_key
     own = [*parts.values(), *(snapshot.relation.c[name] for name in (*also, *columns))]
     shown = _Shown(own, of_witness=own[: len(parts) + len(also)])
     if subject.dependent is None:
@@ -144,7 +143,7 @@ def _differing_rows(
     """The violating rows, and the few others among which their witnesses are chosen."""
     mark = _witness_mark(snapshot)
     classes = impure_classes(snapshot, subject, nulls, mark, clarity)
-    agrees = has_value(snapshot, columns_of(subject)[-1], classes.c.expected, nulls)
+    agrees = has_value(snapshot, subject.all_columns[-1], classes.c.expected, nulls)
     offends = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
     return (
