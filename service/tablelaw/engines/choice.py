@@ -13,6 +13,6 @@ _LIBRARY_BYTES = 250 * 10**6
 
 def choose_engine(snapshot: Snapshot, row_count: int, budget: Budget) -> EngineName:
     """Choose `hybrid` if the table seems to fit in memory. Rows never leave a cluster unasked."""
-    columns = sum(column.skipped_reason is None for column in snapshot.info.columns)
+    columns = len(snapshot.info.usable_columns)
     fits = _LIBRARY_BYTES + row_count * (columns * _CELL_BYTES + _ROW_BYTES) <= budget.free_bytes
     return "hybrid" if fits and not on_cluster(snapshot) else "pushdown"

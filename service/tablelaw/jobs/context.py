@@ -36,7 +36,7 @@ class OpenTable:
 
     @property
     def profiled_columns(self) -> tuple[str, ...]:
-        return tuple(c.name for c in self.snapshot.info.columns if c.skipped_reason is None)
+        return tuple(c.name for c in self.snapshot.info.usable_columns)
 
     def counts(self, columns: Sequence[str]) -> Counts:
         """The engine's counts over these columns. The last are kept for the next step."""

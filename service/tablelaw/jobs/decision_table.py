@@ -34,9 +34,9 @@ def given_scales(snapshot: Snapshot, settings: DecisionSettings) -> dict[str, Sc
     named = [*(settings.conditions or ()), *settings.cuts, *sum(settings.distances, ())]
     for name in named if settings.decision is None else [settings.decision, *named]:
         snapshot.column(name)
-    scales = {c.name: Scale(c) for c in snapshot.info.columns if c.skipped_reason is None}
+    scales = {c.name: Scale(c) for c in snapshot.info.usable_columns}
     for name, cuts in settings.cuts.items():
-        if not scales[name].numeric:
+        if not scales[name].column.numeric:
             raise UsageError(
                 f"The column {name!r} is of type {scales[name].column.data_type}, and only "
                 "numbers can be cut. Make a computed column of it, or remove it from cuts."
@@ -90,7 +90,7 @@ def _conditions(
 
     def names_rows(name: str) -> bool:
         # Measurements may all differ too, but only a serial number counts without a gap.
-        may_name = (name in spans and spans[name].length == rows) or not scales[name].numeric
+        may_name = (name in spans and spans[name].length == rows) or not scales[name].column.numeric
         return (name,) in keys or (
             may_name
             and rows >= _ROWS_TO_TELL_A_NAME
@@ -119,7 +119,7 @@ def _cuts(
     supervised = partial(find_cuts, snapshot, name, decision, decision_count)
     if name in settings.cuts:
         return supervised() if settings.cuts[name] == "supervised" else scale.cuts
-    if not scale.numeric or scale.numbered:
+    if not scale.column.numeric or scale.numbered:
         return None
     table.budget.progress(f"cutting {name} into intervals")
     count = distinct_count(snapshot, scale)

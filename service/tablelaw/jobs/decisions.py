@@ -178,7 +178,7 @@ class _Analysis:
             classes = self._classes(table.columns)
         else:
             classes = replace(table, scales=scales).classes(table.columns).project(table.columns)
-        numbers = (name for name in table.conditions if scales[name].numeric)
+        numbers = (name for name in table.conditions if scales[name].column.numeric)
         ordered = {name for name in numbers if cuts.get(name, "supervised") == "supervised"}
         grower = Grower(classes, decision, ordered, settings.max_nodes, self._budget)
         self._add(tree=decision_tree(grower, table.conditions, scales, settings))

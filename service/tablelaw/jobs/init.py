@@ -59,8 +59,8 @@ def _entry(task: Task, tables: int) -> _Entry:
     try:
         with task.snapshot(task.new_budget()) as snapshot:
             info = snapshot.info
-            usable = tuple(column for column in info.columns if column.skipped_reason is None)
-            return _Entry(str(task.name), None, usable, info.declared_keys, bool(snapshot.row_key))
+            named = bool(snapshot.row_key)
+            return _Entry(str(task.name), None, info.usable_columns, info.declared_keys, named)
     except TablelawError as error:
         if tables == 1 and isinstance(error, UsageError):
             raise

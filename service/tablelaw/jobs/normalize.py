@@ -29,7 +29,7 @@ def check_normalize(snapshot: Snapshot, settings: NormalizeSettings) -> tuple[st
     """Return the columns to advise on, or raise a UsageError. No row is read."""
     for name in (*(settings.columns or ()), *_mentioned(settings)):
         snapshot.column(name)
-    usable = [column.name for column in snapshot.info.columns if column.skipped_reason is None]
+    usable = [column.name for column in snapshot.info.usable_columns]
     return _checked([n for n in usable if n in (settings.columns or usable)], settings)
 
 

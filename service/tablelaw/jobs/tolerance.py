@@ -14,7 +14,7 @@ from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.config.tables import DiscoverySettings
 from tablelaw.engines.audits.columns import read_axes
 from tablelaw.engines.audits.plan import reading_of
-from tablelaw.engines.audits.readings import NUMBERS, Reading
+from tablelaw.engines.audits.readings import Reading
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.jobs.context import OpenTable
 
@@ -95,7 +95,7 @@ class _Sieve:
         self._variety = {
             column: axes[column].variety()
             for column, reading in enumerate(readings)
-            if reading.column.kind in NUMBERS and column not in self._key
+            if reading.column.numeric and column not in self._key
         }
 
     def allowances(self, allowed: int) -> Allowances:

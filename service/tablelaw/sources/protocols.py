@@ -46,6 +46,10 @@ class Column:
     derived_from: tuple[str, ...] | None = None
     """For a generated or computed column, the columns that it is made from."""
 
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("integer", "decimal", "float")
+
 
 @dataclass(frozen=True, slots=True)
 class TableInfo:
@@ -57,6 +61,10 @@ class TableInfo:
     estimated_rows: int | None
     filtered: bool = False
     """Row security applies to the reader."""
+
+    @property
+    def usable_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.skipped_reason is None)
 
 
 class Snapshot(Protocol):

@@ -43,7 +43,7 @@ def agree_set(
     budget: Budget,
 ) -> tuple[str, ...] | None:
     """The columns on which two rows are close, or None if either row is no longer there."""
-    names = [column.name for column in snapshot.info.columns if column.skipped_reason is None]
+    names = [column.name for column in snapshot.info.usable_columns]
     readings = [reading_of(snapshot, name, tolerance, tolerances) for name in names]
     either = or_(*(and_(*(snapshot.row_key_part(n) == v for n, v in key.items())) for key in keys))
     axes = read_axes(snapshot, readings, budget, either)

@@ -15,7 +15,7 @@ from tablelaw.analysis.audits.selection import sample_points, take_turns, worst_
 from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.plan import AuditPlan
-from tablelaw.engines.audits.readings import NUMBERS, Reading
+from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import ShardRows
 from tablelaw.engines.audits.tallies import SAMPLED_POINTS, Priority, Tally
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
@@ -155,7 +155,7 @@ class _Examination:
     def _spelled(self, lower: Integers, upper: Integers) -> list[str]:
         """The value midway between two rows'. For times and categories, the lower one."""
         axis = self.axis
-        if axis.numbers is None or self.dependent.column.kind not in NUMBERS:
+        if axis.numbers is None or not self.dependent.column.numeric:
             return self.shard.texts(self.dependent, lower)
         ends = (axis.numbers[axis.ranks[rows]].tolist() for rows in (lower, upper))
         return [spell_midpoint(one, other, axis.scale) for one, other in zip(*ends, strict=True)]

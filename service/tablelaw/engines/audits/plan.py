@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
 from tablelaw.config.audits import AuditSettings, ToleranceSettings
-from tablelaw.engines.audits.readings import NUMBERS, TIMES, Reading
+from tablelaw.engines.audits.readings import TIMES, Reading
 from tablelaw.errors import UsageError
 from tablelaw.sources.protocols import Snapshot
 
@@ -60,7 +60,7 @@ def reading_of(
     column = snapshot.column(name)
     given = tolerances.get(name)
     tolerance = None
-    if column.kind in NUMBERS and (given is None or given.within is None):
+    if column.numeric and (given is None or given.within is None):
         if given is not None and given.absolute is not None:
             tolerance = Tolerance(Fraction(given.absolute), relative=False)
         else:
@@ -84,8 +84,8 @@ def _default_dependents(snapshot: Snapshot, settings: AuditSettings) -> tuple[st
     taken = {*snapshot.row_key, *settings.determinant, *settings.same}
     names = tuple(
         column.name
-        for column in snapshot.info.columns
-        if column.kind in NUMBERS and column.skipped_reason is None and column.name not in taken
+        for column in snapshot.info.usable_columns
+        if column.numeric and column.name not in taken
     )
     if not names:
         raise UsageError(

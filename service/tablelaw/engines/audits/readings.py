@@ -14,7 +14,6 @@ from tablelaw.analysis.audits.tolerance import Tolerance
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 
-NUMBERS = ("integer", "decimal", "float")
 _WITH_FRACTIONS = ("timestamp", "time", "interval")
 TIMES = ("date", *_WITH_FRACTIONS)
 _WIDER_THAN_INT64 = ("UBIGINT", "HUGEINT", "UHUGEINT")

@@ -39,10 +39,6 @@ class Scale:
     """The smallest value, for a column whose values are a few neighbouring whole numbers."""
 
     @property
-    def numeric(self) -> bool:
-        return self.column.kind in ("integer", "decimal", "float")
-
-    @property
     def numbered(self) -> bool:
         """The source can number the values by an addition, which is much faster than a hash."""
         return self.cuts is not None or self.least is not None

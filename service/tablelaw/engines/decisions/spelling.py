@@ -100,6 +100,6 @@ class Speller:
 
 def _typed(scale: Scale, text: str) -> Decimal | bool | str:
     """A value's text as a number or a boolean, where SQL has a bare literal for it."""
-    if scale.cuts is None and scale.numeric and Decimal(text).is_finite():
+    if scale.cuts is None and scale.column.numeric and Decimal(text).is_finite():
         return Decimal(text)
     return text == "true" if scale.column.data_type.lower() == "boolean" else text

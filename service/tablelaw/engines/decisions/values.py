@@ -54,7 +54,7 @@ class ValueReader:
         renumbered = np.zeros(size, np.min_scalar_type(size))
         if self._texts:
             texts = pa.chunked_array(self._texts)
-            spelled_numbers = scale.numeric and not pa.types.is_integer(texts.type)
+            spelled_numbers = scale.column.numeric and not pa.types.is_integer(texts.type)
             order = pc.sort_indices(texts.cast(pa.float64()) if spelled_numbers else texts)
             renumbered[as_numpy(order, np.int64) + 1] = np.arange(1, size)
             texts = texts.take(order)

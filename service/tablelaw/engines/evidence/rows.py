@@ -45,7 +45,7 @@ def count_violations(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> tupl
 
 def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:
     """Every violating row, with its name and all its columns, in no particular order."""
-    readable = (c.name for c in snapshot.info.columns if c.skipped_reason is None)
+    readable = (c.name for c in snapshot.info.usable_columns)
     shown = {**snapshot.row_key, **{name: snapshot.relation.c[name] for name in readable}}
     if subject.dependent is None:
         repeated = _repeated_rows(snapshot, subject, nulls, _Shown([*shown.values()]))
