@@ -1,18 +1,21 @@
 """What engines and jobs may ask of any source."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, Protocol
 
 import pyarrow as pa
-from sqlalchemy import ColumnElement, FromClause, SelectBase
+from sqlalchemy import ColumnElement, FromClause, Select, SelectBase
 
 from tablelaw.budget import Budget
 from tablelaw.config.tables import TableSettings
 
 Expression = ColumnElement[Any]
+Query = Select[*tuple[Any, ...]]
+Batches = Iterator[pa.RecordBatch]
+DialectName = Literal["postgres", "duckdb", "spark"]
 ColumnKind = Literal[
     "integer", "decimal", "float", "date", "timestamp", "time", "interval", "text", "other"
 ]
@@ -78,7 +81,7 @@ class Snapshot(Protocol):
     def info(self) -> TableInfo: ...
 
     @property
-    def dialect(self) -> Literal["postgres", "duckdb", "spark"]: ...
+    def dialect(self) -> DialectName: ...
 
     @property
     def relation(self) -> FromClause:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import pyarrow as pa
 from sqlalchemy import SelectBase, case, func, null
 
-from tablelaw.sources.protocols import Column, Expression, TableName
+from tablelaw.sources.protocols import Column, DialectName, Expression, TableName
 
 Canonical = Callable[[Expression], Expression]
 
@@ -63,7 +63,7 @@ class Session(Protocol):
     """A connection that sees one state of one table. It raises only tablelaw's errors."""
 
     @property
-    def dialect(self) -> Literal["postgres", "duckdb", "spark"]: ...
+    def dialect(self) -> DialectName: ...
 
     @property
     def table(self) -> StoredTable: ...

@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Mapping
 from dataclasses import replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any
 
 import pyarrow as pa
 from sqlalchemy import (
@@ -26,7 +26,7 @@ from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, UsageError, suggestion
 from tablelaw.sources.limits import check_column_count
 from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
-from tablelaw.sources.protocols import Column, Expression, TableInfo
+from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo
 from tablelaw.sources.session import Session, StoredColumn
 
 
@@ -76,7 +76,7 @@ class SqlSnapshot:
             self._check_unique(key)
 
     @property
-    def dialect(self) -> Literal["postgres", "duckdb", "spark"]:
+    def dialect(self) -> DialectName:
         return self._session.dialect
 
     def row_key_part(self, name: str, value: Expression | None = None) -> Expression:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import chain, repeat, zip_longest
 
 import numpy as np
-import pyarrow as pa
 
 from tablelaw.analysis.audits import sweep
 from tablelaw.analysis.audits.decimals import spell_midpoint
@@ -20,6 +19,7 @@ from tablelaw.engines.audits.shard_rows import ShardRows
 from tablelaw.engines.audits.tallies import SAMPLED_POINTS, Priority, Tally
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
 from tablelaw.findings.identity import RowKey
+from tablelaw.sources.protocols import Batches
 
 _ROWS_PER_STEP = 1 << 15
 
@@ -37,7 +37,7 @@ def examine(
     plan: AuditPlan,
     usual_spreads: Sequence[float],
     _index: int,
-    batches: Iterator[pa.RecordBatch],
+    batches: Batches,
     budget: Budget,
 ) -> list[Report]:
     """Audit a shard's own rows, if any. Without the table's usual spreads, it assumes its own."""

@@ -6,9 +6,8 @@ The query is for people to run. It visits pairs one by one, which the audit itse
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from operator import lt
-from typing import Any
 
-from sqlalchemy import CTE, Select, and_, func, or_, select, true
+from sqlalchemy import CTE, and_, func, or_, select, true
 
 from tablelaw.config.audits import AuditSettings
 from tablelaw.engines.audits.plan import plan_audit, reading_of
@@ -16,9 +15,7 @@ from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.spans import exact_value, span
 from tablelaw.findings.identity import Subject
 from tablelaw.sources.names import unused_name
-from tablelaw.sources.protocols import Expression, Snapshot
-
-Query = Select[*tuple[Any, ...]]
+from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 _ENDS = ("from", "to")
 

@@ -1,7 +1,7 @@
 """The rows of one shard: the query that reads them, and the arrays and names made of it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -18,7 +18,7 @@ from tablelaw.engines.audits.readings import TIMES, Reading
 from tablelaw.engines.audits.shards import Shard
 from tablelaw.errors import MemoryLimitError
 from tablelaw.findings.identity import RowKey
-from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.protocols import Batches, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
 
 # Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
@@ -63,9 +63,7 @@ class ShardRows:
         self.axes = dict(zip(plan.readings, axes, strict=True))
 
     @classmethod
-    def read(
-        cls, plan: AuditPlan, batches: Iterator[pa.RecordBatch], budget: Budget
-    ) -> "ShardRows | None":
+    def read(cls, plan: AuditPlan, batches: Batches, budget: Budget) -> "ShardRows | None":
         """Return None if there are no rows."""
         # Else what the last shard left in Arrow's pool would count against this one.
         pa.default_memory_pool().release_unused()

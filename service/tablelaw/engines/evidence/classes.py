@@ -4,17 +4,16 @@ Only these are joined back to the table, so that no query has to sort all its ro
 here gives a class's values as `v0`, `v1`, ... and its number of rows as `size`.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import FromClause, Select, Subquery, and_, case, func, or_, select, true
+from sqlalchemy import FromClause, Subquery, and_, case, func, or_, select, true
 from sqlalchemy.dialects.postgresql import array
 
 from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.pushdown.queries import known
 from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.protocols import Expression, Query, Snapshot
 
-Query = Select[*tuple[Any, ...]]
 Scope = Nulls | Literal["gaps"]
 """With `gaps`, a NULL in the determinant sets a row aside, and one in the dependent does not."""
 

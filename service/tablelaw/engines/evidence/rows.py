@@ -12,7 +12,6 @@ from sqlalchemy import case, func, literal, not_, null, or_, select
 
 from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.evidence.classes import (
-    Query,
     Scope,
     compared,
     has_value,
@@ -23,7 +22,7 @@ from tablelaw.engines.evidence.classes import (
 from tablelaw.engines.pushdown.queries import class_profiles
 from tablelaw.findings.evidence import Offence
 from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.protocols import Expression, Query, Snapshot
 from tablelaw.sources.row_keys import to_row_key
 
 

@@ -1,6 +1,6 @@
 """Reads a table into memory, encoding each batch while the next one is fetched."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -15,7 +15,7 @@ from tablelaw.engines.hybrid.counts import HybridCounts
 from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
 from tablelaw.engines.hybrid.partitions import MAX_ROWS
 from tablelaw.errors import MemoryLimitError
-from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.protocols import Batches, Snapshot
 
 _PROBED_ROWS = 1 << 16
 # What the search takes: a column's partition and its share of the packed row; scratch memory.
@@ -79,7 +79,7 @@ class _Table:
         self._parts: list[list[Codes]] = [[np.zeros(0, dtype=np.uint8)] for _ in names]
         self._weights: list[Codes] = []
 
-    def read(self, batches: Iterator[pa.RecordBatch], enough_rows: int = MAX_ROWS) -> None:
+    def read(self, batches: Batches, enough_rows: int = MAX_ROWS) -> None:
         wait = in_background(self._encode, [], self._budget)
         for batch in batches:
             wait()

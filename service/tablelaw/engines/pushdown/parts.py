@@ -7,16 +7,14 @@ the executors, so it and its result must pickle, and only the result comes back.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
-import pyarrow as pa
-from sqlalchemy import Select, SelectBase
+from sqlalchemy import SelectBase
 
 from tablelaw.budget import Budget
-from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.protocols import Batches, Query, Snapshot
 
 T = TypeVar("T")
-Batches = Iterator[pa.RecordBatch]
 
 
 class Cluster(Protocol):
@@ -54,7 +52,7 @@ def map_queries(
 
 def map_parts(
     snapshot: Snapshot,
-    query: Select[*tuple[Any, ...]],
+    query: Query,
     function: Callable[[Batches, Budget], T],
     budget: Budget,
     *,

@@ -4,12 +4,11 @@ NULL equals NULL, as in any GROUP BY, unless a query is told to set such rows as
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from sqlalchemy import BigInteger, Double, FromClause, Select, Subquery, case, cast, func, select
+from sqlalchemy import BigInteger, Double, FromClause, Subquery, case, cast, func, select
 from sqlalchemy.dialects.postgresql import array
 
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 _HASH_RANGE = 2**31 - 1
 
@@ -51,7 +50,7 @@ def class_profiles(
 
 def sums_query(
     relation: FromClause, determinant: Sequence[str], dependent: str | None, *conditions: Expression
-) -> Select[*tuple[Any, ...]]:
+) -> Query:
     """The sums over classes that `ClassSums` lists, in its order, without the last."""
     size, majority, squares = class_profiles(relation, determinant, dependent, *conditions).c
     impure = majority < size
@@ -68,9 +67,7 @@ def sums_query(
     return _totals(func.sum(term) for term in terms)
 
 
-def column_query(
-    relation: FromClause, column: str, *conditions: Expression
-) -> Select[*tuple[Any, ...]]:
+def column_query(relation: FromClause, column: str, *conditions: Expression) -> Query:
     """A column's classes, its NULLs, the size of its largest class but NULL, and Σ n_j²."""
     value, size = classes(relation, [column], *conditions).c
     nulls = func.sum(case((value.is_not_distinct_from(None), size)))
@@ -85,6 +82,6 @@ def hashed(snapshot: Snapshot, value: Expression) -> Expression:
     return func.abs(cast(func.mod(number, _HASH_RANGE), BigInteger), type_=BigInteger)
 
 
-def _totals(aggregates: Iterable[Expression]) -> Select[*tuple[Any, ...]]:
+def _totals(aggregates: Iterable[Expression]) -> Query:
     totals = (cast(func.coalesce(aggregate, 0), Double) for aggregate in aggregates)
     return select(*(total.label(f"t{place}") for place, total in enumerate(totals)))

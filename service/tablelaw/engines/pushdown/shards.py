@@ -18,8 +18,8 @@ from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.engines.hybrid.reading import counts_of_batches
 from tablelaw.engines.pushdown.candidates import Candidates, as_matrix, no_sums, violating_rows
-from tablelaw.engines.pushdown.parts import Batches
 from tablelaw.errors import MemoryLimitError
+from tablelaw.sources.protocols import Batches
 
 CUT = "cut"
 """The last column of a stream that is sorted by it. Rows equal on it stay in one shard."""

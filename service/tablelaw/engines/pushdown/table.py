@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cached_property, partial, reduce
 from operator import add
-from typing import Any
 
 import numpy as np
-from sqlalchemy import BigInteger, Select, cast, func, literal, select, union_all
+from sqlalchemy import BigInteger, cast, func, literal, select, union_all
 
 from tablelaw.analysis.counts import Flags, Floats, Integers
 from tablelaw.analysis.discovery.column_sets import pack
@@ -19,9 +18,7 @@ from tablelaw.engines.pushdown.candidates import Candidates, no_sums
 from tablelaw.engines.pushdown.parts import map_parts
 from tablelaw.engines.pushdown.statistics import ColumnStatistics
 from tablelaw.errors import MemoryLimitError
-from tablelaw.sources.protocols import Expression, Snapshot
-
-Query = Select[*tuple[Any, ...]]
+from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 SLICES = 7
 """A prime, so that a sum of equal hashes still reaches every slice."""

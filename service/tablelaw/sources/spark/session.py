@@ -1,6 +1,6 @@
 """Queries on one relation in Spark."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame, types
 from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
 
 from tablelaw.sources.names import called_functions, unused_name
-from tablelaw.sources.protocols import Column, ColumnKind, Expression, TableName
+from tablelaw.sources.protocols import Batches, Column, ColumnKind, Expression, TableName
 from tablelaw.sources.session import (
     Canonical,
     Place,
@@ -134,6 +134,6 @@ def as_payload(data: bytes) -> pa.RecordBatch:
     return pa.record_batch({"payload": [data]})
 
 
-def _packed(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _packed(batches: Batches) -> Batches:
     for batch in filter(len, batches):
         yield as_payload(batch.schema.serialize().to_pybytes() + batch.serialize().to_pybytes())

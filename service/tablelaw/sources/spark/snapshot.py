@@ -7,18 +7,17 @@ from functools import partial, reduce
 from itertools import islice
 from typing import Any, TypeVar
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from sqlalchemy import SelectBase
 
 from tablelaw.budget import Budget
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import TablelawError
+from tablelaw.sources.protocols import Batches
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spark.session import PAYLOAD, SparkTableSession, as_payload
 
 T = TypeVar("T")
-Batches = Iterator[pa.RecordBatch]
 Task = Callable[[Batches, Budget], T]
 
 # Enough to keep the executors busy, while the plan and the results stay small.
