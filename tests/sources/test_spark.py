@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 import tablelaw
 from tablelaw.budget import Budget
-from tablelaw.engines.pushdown.parts import map_queries
+from tablelaw.engines.parts import map_queries
 from tablelaw.errors import MemoryLimitError, SourceError, UsageError
 from tablelaw.jobs.audits import run_audit
 from tests.engines import test_evidence as evidence
@@ -195,7 +195,7 @@ class TestAtLength:
         assert found[0] == found[1]
 
     def test_a_task_reports_a_limit_from_its_executor(self, ledger):
-        def greedy(_index, _batches, budget):
+        def greedy(_batches, budget):
             budget.require_memory(10**15)
 
         with open_snapshot(ledger) as snapshot, pytest.raises(MemoryLimitError):

@@ -9,7 +9,7 @@ from tablelaw.engines.audits.shard_rows import typical_row_bytes
 from tablelaw.engines.audits.shards import cut_into_shards
 from tablelaw.engines.audits.tallies import Tally
 from tablelaw.engines.audits.tallying import tally_audit
-from tablelaw.engines.pushdown.parts import on_cluster
+from tablelaw.engines.parts import on_cluster
 from tablelaw.errors import MemoryLimitError
 from tablelaw.findings.audits import AuditResult
 from tablelaw.jobs.context import OpenTable

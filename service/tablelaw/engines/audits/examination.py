@@ -34,11 +34,7 @@ class Report:
 
 
 def examine(
-    plan: AuditPlan,
-    usual_spreads: Sequence[float],
-    _index: int,
-    batches: Batches,
-    budget: Budget,
+    plan: AuditPlan, usual_spreads: Sequence[float], batches: Batches, budget: Budget
 ) -> list[Report]:
     """Audit a shard's own rows, if any. Without the table's usual spreads, it assumes its own."""
     shard = ShardRows.read(plan, batches, budget)

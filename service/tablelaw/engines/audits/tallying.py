@@ -12,7 +12,7 @@ from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.shard_rows import shard_query
 from tablelaw.engines.audits.shards import Shard
 from tablelaw.engines.audits.tallies import Tally
-from tablelaw.engines.pushdown.parts import map_queries
+from tablelaw.engines.parts import map_queries
 from tablelaw.sources.protocols import Snapshot
 
 

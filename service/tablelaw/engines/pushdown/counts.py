@@ -20,6 +20,7 @@ from tablelaw.analysis.counts import (
 )
 from tablelaw.analysis.discovery.column_sets import from_flags, to_flags
 from tablelaw.budget import Budget
+from tablelaw.engines.parts import on_cluster
 from tablelaw.engines.pushdown.candidates import (
     ROWS,
     Candidates,
@@ -27,7 +28,6 @@ from tablelaw.engines.pushdown.candidates import (
     no_sums,
     violating_rows,
 )
-from tablelaw.engines.pushdown.parts import on_cluster
 from tablelaw.engines.pushdown.planning import Plan
 from tablelaw.engines.pushdown.table import RemoteTable
 from tablelaw.sources.protocols import Snapshot

@@ -13,9 +13,9 @@ from tablelaw.analysis.discovery.column_sets import pack
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.counts import HybridCounts
 from tablelaw.engines.hybrid.reading import counts_of_batches, rows_query
+from tablelaw.engines.parts import map_parts
 from tablelaw.engines.pushdown import queries, shards
 from tablelaw.engines.pushdown.candidates import Candidates, no_sums
-from tablelaw.engines.pushdown.parts import map_parts
 from tablelaw.engines.pushdown.statistics import ColumnStatistics
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Query, Snapshot

@@ -38,16 +38,16 @@ class SparkSnapshot(SqlSnapshot):
                 rows = rows.repartition(parts, by).sortWithinPartitions(by)
             return [result for _, result in _results(self._mapped(rows, task, 0))]
 
-    def map_queries(self, tasks: Iterable[tuple[SelectBase, Task[T]]]) -> Iterator[T]:
-        waiting = iter(tasks)
+    def map_queries(self, queries: Iterable[SelectBase], task: Task[T]) -> Iterator[T]:
+        waiting = iter(queries)
         while group := list(islice(waiting, _QUERIES_PER_JOB)):
             with self._connection.guarded():
                 frames = (
                     self._mapped(self._frame(query).repartition(1), task, number)
-                    for number, (query, task) in enumerate(group)
+                    for number, query in enumerate(group)
                 )
                 results = dict(_results(reduce(lambda a, b: a.union(b), frames)))
-            for number, (_, task) in enumerate(group):
+            for number in range(len(group)):
                 # Spark calls no function on an empty result.
                 if number not in results:
                     results[number] = task(iter(()), self._connection.budget)

@@ -6,7 +6,6 @@ the executors, so it and its result must pickle, and only the result comes back.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import partial
 from typing import Protocol, TypeVar, cast
 
 from sqlalchemy import SelectBase
@@ -29,7 +28,7 @@ class Cluster(Protocol):
     ) -> list[T]: ...
 
     def map_queries(
-        self, tasks: Iterable[tuple[SelectBase, Callable[[Batches, Budget], T]]]
+        self, queries: Iterable[SelectBase], function: Callable[[Batches, Budget], T]
     ) -> Iterator[T]: ...
 
 
@@ -40,14 +39,13 @@ def on_cluster(snapshot: Snapshot) -> bool:
 def map_queries(
     snapshot: Snapshot,
     queries: Iterable[SelectBase],
-    function: Callable[[int, Batches, Budget], T],
+    function: Callable[[Batches, Budget], T],
     budget: Budget,
 ) -> Iterator[T]:
-    """Call `function(index, batches, budget)` on all the rows of each query; keep their order."""
-    tasks = ((query, partial(function, index)) for index, query in enumerate(queries))
+    """Call `function` on all the rows of each query; keep their order."""
     if on_cluster(snapshot):
-        return cast(Cluster, snapshot).map_queries(tasks)
-    return (_stream(snapshot, query, task, budget) for query, task in tasks)
+        return cast(Cluster, snapshot).map_queries(queries, function)
+    return (_stream(snapshot, query, function, budget) for query in queries)
 
 
 def map_parts(
