@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from tablelaw.analysis.audits.arrow import from_arrow
+from tablelaw.analysis.arrow import from_arrow
 
 # float64, int64 below INT64_ROOM, or Python's own integers. NumPy computes alike on all three.
 Numbers = NDArray[Any]

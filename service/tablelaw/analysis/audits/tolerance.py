@@ -7,7 +7,7 @@ from math import floor
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.analysis.audits.arrow import to_arrow
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.audits.decimals import INT64_ROOM, Numbers, parse_decimals
 from tablelaw.analysis.counts import Flags, Floats, Integers
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, literal, literal_column
 
-from tablelaw.analysis.audits.arrow import from_arrow
+from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.audits.axes import MISSING, Axis
 from tablelaw.analysis.audits.decimals import parse_decimals
 from tablelaw.analysis.audits.tolerance import Tolerance

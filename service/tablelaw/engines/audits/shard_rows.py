@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import SelectBase, SmallInteger, case, cast, select
 
-from tablelaw.analysis.audits.arrow import from_arrow, to_arrow
+from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import Select, Subquery, func, literal, select
 
+from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.values import CodeReader, ValueReader
-from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -127,6 +127,6 @@ class DecisionTable:
         for batch in batches:
             self.budget.require_memory(batch.nbytes)
             in_threads(partial(add, batch), range(len(names)), self.budget)
-            sizes.append(np.array(as_numpy(batch["size"].cast(pa.int64()), np.int64)))
+            sizes.append(from_arrow(batch["size"].cast(pa.int64())).copy())
         columns = in_threads(lambda reader: reader.values(), readers, self.budget)
         return Classes(dict(zip(names, columns, strict=True)), np.concatenate(sizes), self.wildcard)

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.rough.classes import NULL, Values
 from tablelaw.engines.decisions.scales import Scale
-from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
+from tablelaw.engines.hybrid.encoding import Codes, Encoder
 
 
 class CodeReader:
@@ -20,7 +21,7 @@ class CodeReader:
         self._size = 1
 
     def add(self, numbered: pa.Array, _texts: pa.Array) -> None:
-        codes = as_numpy(numbered.cast(pa.int16()), np.uint16)
+        codes = from_arrow(numbered.cast(pa.int16()))
         self._size = max(self._size, int(codes.max(initial=0)) + 1)
         self._codes.append(codes.astype(np.min_scalar_type(self._size)))
 
@@ -44,8 +45,7 @@ class ValueReader:
         if len(new := np.flatnonzero(codes > self._known)):
             # Codes follow first appearance, so these rows come in the order of their codes.
             firsts = new[np.unique(codes[new], return_index=True)[1]]
-            places = pa.Array.from_buffers(pa.int64(), len(firsts), [None, pa.py_buffer(firsts)])
-            self._texts.append(texts.take(places))
+            self._texts.append(texts.take(to_arrow(firsts)))
             self._known += len(firsts)
 
     def values(self) -> Values:
@@ -56,7 +56,7 @@ class ValueReader:
             texts = pa.chunked_array(self._texts)
             spelled_numbers = scale.column.numeric and not pa.types.is_integer(texts.type)
             order = pc.sort_indices(texts.cast(pa.float64()) if spelled_numbers else texts)
-            renumbered[as_numpy(order, np.int64) + 1] = np.arange(1, size)
+            renumbered[from_arrow(order) + 1] = np.arange(1, size)
             texts = texts.take(order)
 
         @cache

@@ -70,12 +70,6 @@ class Encoder:
             self._records = records
 
 
-def as_numpy(array: pa.Array, dtype: type[np.integer[Any]]) -> Codes:
-    """View the values of a fixed width. `to_numpy` would import pandas where it is installed."""
-    values: Codes = np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))
-    return values[array.offset :]
-
-
 def _bits(array: pa.Array, buffer: int) -> Flags:
     octets = np.frombuffer(array.buffers()[buffer], np.uint8)[array.offset // 8 :]
     bits = np.unpackbits(octets, count=array.offset % 8 + len(array), bitorder="little")

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import Select, func, select
 
+from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import in_background
 from tablelaw.budget import Budget
 from tablelaw.engines.hybrid.counts import HybridCounts
-from tablelaw.engines.hybrid.encoding import Codes, Encoder, as_numpy
+from tablelaw.engines.hybrid.encoding import Codes, Encoder
 from tablelaw.engines.hybrid.partitions import MAX_ROWS
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches, Snapshot
@@ -86,7 +87,7 @@ class _Table:
             self.rows += len(batch)
             self._budget.require_memory(3 * batch.nbytes)
             if batch.num_columns > len(self._names):
-                self._weights.append(as_numpy(batch.columns[-1], np.int64))
+                self._weights.append(from_arrow(batch.columns[-1]))
             columns = enumerate(batch.columns[: len(self._names)])
             wait = in_background(self._encode, columns, self._budget)
             if self.rows >= enough_rows:

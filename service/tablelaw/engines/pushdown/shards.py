@@ -12,10 +12,10 @@ from operator import itemgetter
 import numpy as np
 import pyarrow as pa
 
+from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.counts import Floats
 from tablelaw.analysis.discovery.column_sets import from_flags
 from tablelaw.budget import Budget
-from tablelaw.engines.hybrid.encoding import as_numpy
 from tablelaw.engines.hybrid.reading import counts_of_batches
 from tablelaw.engines.pushdown.candidates import Candidates, as_matrix, no_sums, violating_rows
 from tablelaw.errors import MemoryLimitError
@@ -59,7 +59,7 @@ def _numbered(batches: Batches, shard_bytes: int) -> Iterator[tuple[int, pa.Reco
         while len(batch):
             end = min(len(batch), max(int(room // row_bytes), int(room == shard_bytes)))
             if CUT in batch.schema.names:
-                cuts = as_numpy(batch[CUT], np.int64)
+                cuts = from_arrow(batch[CUT])
                 last_cut = int(cuts[end - 1]) if end else last_cut
                 end = int(np.searchsorted(cuts, last_cut, side="right"))
             if end:
