@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sqlalchemy import and_, select
+from sqlalchemy import select
 
 from tablelaw.analysis.audits.close_pairs import PairCounts
 from tablelaw.budget import Budget
@@ -28,6 +28,7 @@ from tablelaw.jobs.task import Task
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import parse_table_name
 from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.row_keys import has_row_key
 
 Values = Mapping[str, str | None]
 
@@ -174,8 +175,7 @@ def _values(snapshot: Snapshot, key: RowKey, columns: Sequence[str]) -> Values:
     if not key or set(key) != set(snapshot.row_key):
         parts = ", ".join(snapshot.row_key) or "nothing; set `key`"
         raise UsageError(f"This table's rows are named by {parts}.")
-    named = and_(*(snapshot.row_key_part(part) == value for part, value in key.items()))
-    found = snapshot.rows(select(*map(snapshot.as_text, columns)).where(named))
+    found = snapshot.rows(select(*map(snapshot.as_text, columns)).where(has_row_key(snapshot, key)))
     if not found:
         raise UsageError("The table has no row with that key, or its filter leaves the row out.")
     return dict(zip(columns, found[0], strict=True))

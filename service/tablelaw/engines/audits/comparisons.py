@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 import numpy as np
-from sqlalchemy import and_, or_, select
+from sqlalchemy import or_, select
 
 from tablelaw.analysis.audits.close_pairs import ClosePairs, PairCounts
 from tablelaw.budget import Budget
@@ -14,7 +14,7 @@ from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shard_rows import row_keys
 from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.sources.protocols import Snapshot
-from tablelaw.sources.row_keys import row_key_columns
+from tablelaw.sources.row_keys import has_row_key, row_key_columns
 
 Pair = tuple[RowKey, RowKey]
 
@@ -45,7 +45,7 @@ def agree_set(
     """The columns on which two rows are close, or None if either row is no longer there."""
     names = [column.name for column in snapshot.info.usable_columns]
     readings = [reading_of(snapshot, name, tolerance, tolerances) for name in names]
-    either = or_(*(and_(*(snapshot.row_key_part(n) == v for n, v in key.items())) for key in keys))
+    either = or_(*(has_row_key(snapshot, key) for key in keys))
     axes = read_axes(snapshot, readings, budget, either)
     if not axes or len(axes[0].ranks) != 2:
         return None

@@ -19,7 +19,7 @@ from tablelaw.engines.audits.shards import Shard
 from tablelaw.errors import MemoryLimitError
 from tablelaw.findings.identity import RowKey
 from tablelaw.sources.protocols import Batches, Snapshot
-from tablelaw.sources.row_keys import row_key_columns
+from tablelaw.sources.row_keys import key_labels, row_key_columns
 
 # Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
 _AXIS_BYTES = 20
@@ -82,7 +82,7 @@ class ShardRows:
             return None
         table = pa.Table.from_batches(held)
         held.clear()
-        table = _sorted(table, _key_labels(plan.key_parts))
+        table = _sorted(table, key_labels(plan.key_parts))
         return cls(plan, table, budget)
 
     def keys(self, rows: Integers) -> list[RowKey]:
@@ -107,12 +107,8 @@ class ShardRows:
 
 def row_keys(table: pa.Table, key_parts: Sequence[str], rows: Integers) -> list[RowKey]:
     """Name some rows of a table that has the `row_key_columns`."""
-    parts = [_cells(table[label], rows) for label in _key_labels(key_parts)]
+    parts = [_cells(table[label], rows) for label in key_labels(key_parts)]
     return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
-
-
-def _key_labels(key_parts: Sequence[str]) -> list[str]:
-    return [f"key_{part}" for part in range(len(key_parts))]
 
 
 def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
