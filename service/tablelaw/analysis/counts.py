@@ -57,6 +57,11 @@ class ClassSums:
     dependent_squares: Floats
     """Σ_j n_j² over all compared rows, which gives pdep(∅, Y)."""
 
+    @property
+    def violating_rows(self) -> Integers:
+        """The fewest rows to delete for each dependency to hold."""
+        return self.rows - self.majority_rows
+
 
 @dataclass(frozen=True, slots=True)
 class Verdicts:

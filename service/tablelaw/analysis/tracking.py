@@ -33,7 +33,7 @@ def remeasure(
             np.array([places[subject.dependent] for subject in subjects]),
             ignore_nulls=nulls == "ignore",
         )
-        counted = zip((sums.rows - sums.majority_rows).tolist(), sums.rows.tolist(), strict=True)
+        counted = zip(sums.violating_rows.tolist(), sums.rows.tolist(), strict=True)
         for subject, (violating, rows) in zip(subjects, counted, strict=True):
             accepted = violating <= allowance(max_error, rows)
             results.append(Remeasured(subject, nulls, violating, rows, accepted))

@@ -74,8 +74,7 @@ def _violating_rows(counts: Counts, asked: Sequence[tuple[Sequence[str], str | N
     numbers = {name: n for n, name in enumerate([*(c.name for c in counts.columns), None])}
     determinants = column_sets.pack(([numbers[n] for n in names] for names, _ in asked), width)
     dependents = np.array([numbers[dependent] for _, dependent in asked], np.int64)
-    sums = counts.class_sums(determinants, dependents)
-    return list(map(int, sums.rows - sums.majority_rows))
+    return list(map(int, counts.class_sums(determinants, dependents).violating_rows))
 
 
 def measured(advice: SchemaAdvice, counts: Counts) -> SchemaAdvice:

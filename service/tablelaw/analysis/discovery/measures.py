@@ -127,7 +127,7 @@ def dependency_table(
         nulls,
         determinants,
         dependents,
-        violating_rows=sums.rows - sums.majority_rows,
+        violating_rows=sums.violating_rows,
         compared_rows=sums.rows,
         mu_plus=_rounded(np.maximum(mu, 0)),
         pdep=_rounded(1 - (impure_rows - sums.impure_pdep) / rows),

@@ -79,7 +79,7 @@ def _dispersion(sums: ClassSums) -> Floats:
 
     It needs Σ v²/n, for v violating rows in a class of n, and v²/n = 2v − n + (n − v)²/n.
     """
-    violating = sums.rows - sums.majority_rows
+    violating = sums.violating_rows
     squares = 2 * violating - (sums.rows - sums.pure_rows) + sums.impure_r
     rate = np.maximum(violating, 1) / np.maximum(sums.rows - sums.single_rows, 1)
     dispersion: Floats = (squares / rate - violating) / np.maximum(
