@@ -1,6 +1,5 @@
 """`tablelaw explain`."""
 
-import json
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +29,7 @@ def explain(
 ) -> None:
     """Say what a finding means, show its rows, and print the SQL that lists them all."""
     from tablelaw.cli.console import progress_line
+    from tablelaw.cli.documents import print_json
     from tablelaw.cli.explanation import explanation_document, print_explanation
     from tablelaw.config.loading import load_config
     from tablelaw.jobs import explain as explaining
@@ -52,7 +52,7 @@ def explain(
             raise UsageError("No rows break this finding, so there is no SQL that lists them.")
         print(f"{told.sql};")
     elif output_format == "json":
-        print(json.dumps(explanation_document(found, audit, told), ensure_ascii=False))
+        print_json(explanation_document(found, audit, told))
     else:
         print_explanation(found, recipe, audit, told)
 
