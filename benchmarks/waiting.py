@@ -83,7 +83,7 @@ def width() -> Iterator[Row]:
 
 def limits() -> Iterator[Row]:
     explosion = [drawn("explosion.parquet", 200, [3] * 40), "--max-lhs", "0", "--keep", "all"]
-    for option, limit in (("--time-per-table", "3s"), ("--memory", "300MB")):
+    for option, limit in (("--time-per-table", "3s"), ("--memory", "500MB")):
         measured = profile(*explosion, "--format", "json", option, limit)
         yield [
             f"200 rows × 40 columns, no `max_lhs`, `{option} {limit}`",

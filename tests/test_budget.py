@@ -41,3 +41,9 @@ def test_memory_counts_from_the_start_of_the_work():
 
     with pytest.raises(MemoryLimitError, match="100 MB"):
         budget.require_memory(taken.nbytes)
+
+
+def test_the_program_itself_counts_against_a_limit_with_room_for_it():
+    free = Budget(memory_bytes=10**9).free_bytes
+
+    assert 650 * 10**6 < free < 970 * 10**6

@@ -11,6 +11,8 @@ import psutil
 from tablelaw.errors import MemoryLimitError, StoppedError, TimeLimitError
 
 LEAST_BYTES = 400 * 10**6
+_PROGRAM_BYTES = 300 * 10**6
+_WORKING_BYTES = 250 * 10**6
 
 
 class Budget:
@@ -36,7 +38,11 @@ class Budget:
         self._cancels: list[Callable[[], None]] = []
         self._lock = threading.RLock()
         self._process = psutil.Process()
-        self._resident_at_start = self._process.memory_info().rss
+        resident = int(self._process.memory_info().rss)
+        # The program itself counts, as far as that leaves room to work. A caller's data does not.
+        own_bytes = min(resident, _PROGRAM_BYTES, max(0, memory_bytes - _WORKING_BYTES))
+        self._room_bytes = memory_bytes - own_bytes
+        self._resident_at_start = resident
 
     @property
     def seconds_left(self) -> float:
@@ -44,9 +50,8 @@ class Budget:
 
     @property
     def free_bytes(self) -> int:
-        """The limit less what the process has grown by; a caller's own data does not count."""
         grown = self._process.memory_info().rss - self._resident_at_start
-        return self.memory_bytes - max(0, int(grown))
+        return self._room_bytes - max(0, int(grown))
 
     def require_memory(self, size_bytes: int) -> None:
         """Refuse an allocation that would pass the limit."""
@@ -58,7 +63,7 @@ class Budget:
 
     def allow_overhead(self) -> None:
         """Stretch a limit that the libraries alone would pass, for work that cannot take less."""
-        self._overhead_bytes = max(0, LEAST_BYTES - self.memory_bytes)
+        self._overhead_bytes = max(0, LEAST_BYTES - self._room_bytes)
 
     def check(self) -> None:
         if self._stopped:
