@@ -26,7 +26,7 @@ def percent(share: float) -> str:
 def row_name(key: RowKey) -> str:
     if set(key) == {"_row"}:
         return f"row {key['_row']}"
-    return ", ".join(f"{name}={value}" for name, value in key.items())
+    return ", ".join(f"{name}={'NULL' if value is None else value}" for name, value in key.items())
 
 
 def shortened(value: str | None) -> str:
