@@ -1,22 +1,16 @@
-"""Times whole audits, evidence included, against DuckDB's range join and as tables grow.
-
-It also counts the errors, planted in public ledgers, that are among the highest scores.
-"""
+"""Times whole audits, evidence included, against DuckDB's range join and as tables grow."""
 
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from random import Random
-from statistics import mean
 from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 import tablelaw
 from benchmarks.measure import in_new_process, print_table, warm_seconds
-from benchmarks.tables import NOT_RUN, from_query, public
+from benchmarks.tables import from_query
 
 MILLION = 10**6
 # Amounts in cents from 1 to about 1,100, so that a row has 0.29% of the table for neighbours.
@@ -38,13 +32,6 @@ _RANGE_JOIN = """
     SELECT count(*), count(*) FILTER (100 * abs(a.y - b.y) > greatest(a.y, b.y))
     FROM cents a JOIN cents b ON b.place > a.place AND b.place < a.stop
 """
-_PLANTED = 50
-_SEEDS = range(10)
-_PLANTINGS: list[tuple[str, str, str, list[str]]] = [
-    ("nyc_taxis_2019_03.csv", "distance", "fare", []),
-    ("nyc_taxis_2019_03.csv", "fare", "total", []),
-    ("boston_earnings_2017.csv", "REGULAR", "TOTAL EARNINGS", ["TITLE"]),
-]
 
 
 def ledger(rows: int) -> Path:
@@ -89,34 +76,7 @@ def _lines(results: dict[str, dict[str, Any]]) -> Iterator[list[object]]:
         yield [name, f"{found['seconds']:.2f}", f"{process.peak_mb:,.0f}", *counts]
 
 
-def _planted_found(table: pa.Table, audit: dict[str, Any], seed: int) -> int:
-    """Triple some values, and count those among as many highest scores."""
-    dependent = audit["dependent"]
-    cells = table.to_pydict()
-    known = zip(cells[audit["determinant"]], cells[dependent], strict=True)
-    usable = [row for row, (x, y) in enumerate(known) if x is not None and y]
-    planted = Random(seed).sample(usable, _PLANTED)
-    for row in planted:
-        cells[dependent][row] = round(3 * cells[dependent][row], 2)
-    [result] = tablelaw.profile(pa.table(cells), discovery=False, audits=[audit]).audits
-    highest = [row.row_key for row in result.rows[:_PLANTED]]
-    return sum({"_row": row + 1} in highest for row in planted)
-
-
-def _planted_lines() -> Iterator[list[object]]:
-    for file, determinant, dependent, same in _PLANTINGS:
-        name = f"{dependent} by {determinant}"
-        if (path := public(f"ledgers/{file}")) is None:
-            yield [name, NOT_RUN]
-            continue
-        table = duckdb.read_csv(path).to_arrow_table().select([determinant, dependent, *same])
-        audit = {"name": name, "determinant": determinant, "dependent": dependent, "same": same}
-        found = [_planted_found(table, audit, seed) for seed in _SEEDS]
-        yield [name, f"{mean(found):.1f}", min(found), max(found)]
-
-
 def main() -> None:
-    print_table([f"of {_PLANTED} tripled values", "mean found", "least", "most"], _planted_lines())
     results: dict[str, dict[str, Any]] = {}
     header = ["rows", "seconds", "peak MB", "close pairs", "violating pairs", "flagged rows"]
     print_table(header, _lines(results))
