@@ -8,6 +8,7 @@ from rich.text import Text
 from tablelaw.cli import wording
 from tablelaw.cli.console import Line, counted, out, print_grid, printable, verdict_mark
 from tablelaw.findings.dependencies import Dependency
+from tablelaw.findings.history import GRAVITY
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.jobs.control import TableOutcome
@@ -106,8 +107,7 @@ def _checks(outcome: TableOutcome) -> Iterator[Line]:
 
 
 def _changes(outcome: TableOutcome) -> Iterator[Line]:
-    order = ("broken", "worse", "gone", "new", "better")
-    for news in sorted(outcome.published.changes, key=lambda news: order.index(news.change)):
+    for news in sorted(outcome.published.changes, key=lambda news: GRAVITY[news.change]):
         name = Text(news.change, _CHANGE_STYLES.get(news.change, ""))
         yield _short(news.finding_id), name, news.label, wording.change(news)
 

@@ -9,6 +9,8 @@ from tablelaw.findings.evidence import Rule
 from tablelaw.findings.identity import Kind, Nulls, Subject
 
 ChangeName = Literal["new", "worse", "better", "broken", "gone"]
+# The order in which a reader is shown changes.
+GRAVITY = {"broken": 0, "worse": 1, "gone": 2, "new": 3, "better": 4}
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, case, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
+from tablelaw.findings.history import GRAVITY
 from tablelaw.store.connection import Store
 from tablelaw.store.views import view
 from tablelaw.store.views.building import Query
@@ -127,7 +128,7 @@ def _histories(run_ids: list[int]) -> dict[str, tuple[Query, Listing]]:
     told = "finding_id kind label change error_before error_after detail latest"
     news = _recent("changes", told, run_ids).where(~changes.c.muted)
     news = news.where(~changes.c.first_result | (changes.c.change != "new"))
-    gravity = case({"broken": 0, "worse": 1, "gone": 2, "new": 3}, value=changes.c.change, else_=4)
+    gravity = case(GRAVITY, value=changes.c.change)
     suggested = changes.c.kind.in_(("dependency", "key"))
     news = news.add_columns(gravity.label("gravity"), suggested.label("suggested"))
     by_day = {
