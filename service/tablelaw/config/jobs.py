@@ -1,7 +1,7 @@
 """Settings of jobs, and of the file as a whole."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -45,6 +45,9 @@ class JobSettings(Settings):
     tables: tuple[TableEntry, ...] = Field(
         default=(TableSettings.model_construct(name="*"),), min_length=1
     )
+
+    def today(self) -> date:
+        return datetime.now(self.timezone).date()
 
     def discovery_for(self, table: TableSettings) -> DiscoverySettings | None:
         """Lay the table's discovery settings over the job's."""

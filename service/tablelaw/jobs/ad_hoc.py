@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -47,7 +46,7 @@ def analyse_one(
     job = JobSettings.checked({"source": source_name, "tables": [entry], **of_job})
     found = one_table(opened, job.tables[0].name)
     settings = job.tables[0].model_copy(update={"name": str(found)})
-    task = Task(opened, found, settings, job, datetime.now(UTC).date())
+    task = Task(opened, found, settings, job, job.today())
     result, error = (control or RunControl()).perform(task, partial(analyse_table, task, Memory()))
     if error is not None:
         raise error

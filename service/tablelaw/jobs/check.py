@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 
 from tablelaw.budget import Budget
@@ -66,7 +65,7 @@ def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checke
     for entry in selection.unmatched:
         yield Checked(entry.name, error=no_match_error(entry.name, available))
     for table, settings in selection.tables.items():
-        task = Task(source, table, settings, job, datetime.now(job.timezone).date())
+        task = Task(source, table, settings, job, job.today())
         try:
             yield Checked(str(table), control.perform(task, partial(_plan, task)))
         except TablelawError as error:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def starting_config(settings: SourceSettings, folder: Path) -> str:
     if not tables:
         raise no_match_error("*", tables)
     job = JobSettings(source="main")
-    today = datetime.now(UTC).date()
+    today = job.today()
     entries = [
         _entry(Task(source, table, job.tables[0], job, today), len(tables)) for table in tables
     ]

@@ -4,7 +4,7 @@ import gc
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property, partial
 
 from tablelaw.config.jobs import Config
@@ -86,7 +86,7 @@ class _Run:
     ) -> None:
         self.name = name
         self.job = config.job(name)
-        self.run_date = run_date or datetime.now(self.job.timezone).date()
+        self.run_date = run_date or self.job.today()
         self.control = control
         self.ad_hoc = ad_hoc
         self.source_settings = config.sources[self.job.source]
