@@ -69,7 +69,7 @@ class Session(Protocol):
     def table(self) -> StoredTable: ...
 
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
-        """Render a query with its values inline; `for_user`, to run outside this session."""
+        """Render a query with its values inline; `for_user`, to run in any SQL client."""
 
     def objection(self, sql: str) -> str | None:
         """Why this is not one valid, repeatable query that only reads, or None.
