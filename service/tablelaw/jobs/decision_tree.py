@@ -1,6 +1,7 @@
 """Grows a decision table's tree, and measures it on held-out rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,14 +11,34 @@ from tablelaw.analysis.discovery.measures import allowance
 from tablelaw.analysis.rough.classes import NULL, Classes
 from tablelaw.analysis.rough.entropy import entropy
 from tablelaw.analysis.rough.trees import BELOW, Grower, Node, Split
-from tablelaw.config.decisions import TreeSettings
+from tablelaw.config.decisions import DecisionSettings, TreeSettings
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.spelling import in_words
+from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.engines.hybrid.counts import HybridCounts
 from tablelaw.findings.decisions import DecisionTree, TreeNode
+from tablelaw.jobs.decision_table import given_scales
 
 
-def decision_tree(
+def grow_tree(
+    table: DecisionTable, classes_of: Callable[[Sequence[str]], Classes], settings: DecisionSettings
+) -> DecisionTree:
+    """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
+    assert table.decision is not None
+    assert settings.tree is not None
+    given = given_scales(table.snapshot, settings)
+    scales = {name: replace(s, cuts=given[name].cuts) for name, s in table.scales.items()}
+    if scales == table.scales:
+        classes = classes_of(table.columns)
+    else:
+        classes = replace(table, scales=scales).classes(table.columns).project(table.columns)
+    numbers = (name for name in table.conditions if scales[name].column.numeric)
+    ordered = {name for name in numbers if settings.cuts.get(name, "supervised") == "supervised"}
+    grower = Grower(classes, table.decision, ordered, settings.tree.max_nodes, table.budget)
+    return _decision_tree(grower, table.conditions, scales, settings.tree)
+
+
+def _decision_tree(
     grower: Grower, conditions: Sequence[str], scales: Mapping[str, Scale], settings: TreeSettings
 ) -> DecisionTree:
     weights = grower.classes.weights

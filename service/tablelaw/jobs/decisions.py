@@ -1,6 +1,5 @@
 """The rough-set analysis of one decision table."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,12 +13,9 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.granules import Granules
 from tablelaw.analysis.rough.reducts import Columns, EnoughReductsError, Reduction
-from tablelaw.analysis.rough.rules import Inducer, ValueRule
-from tablelaw.analysis.rough.trees import Grower
-from tablelaw.config.decisions import AssociationSettings, DecisionSettings, TreeSettings
+from tablelaw.config.decisions import AssociationSettings, DecisionSettings
 from tablelaw.engines.decisions.granules import SqlGranules
 from tablelaw.engines.decisions.inconsistent import inconsistent_rows
-from tablelaw.engines.decisions.rules import largest_rules
 from tablelaw.engines.decisions.spelling import Speller
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.errors import LimitError, MemoryLimitError, SourceError
@@ -31,8 +27,9 @@ from tablelaw.findings.decisions import (
     Role,
 )
 from tablelaw.jobs.context import OpenTable
+from tablelaw.jobs.decision_rules import draw_rules
 from tablelaw.jobs.decision_table import decision_table, given_scales
-from tablelaw.jobs.decision_tree import decision_tree
+from tablelaw.jobs.decision_tree import grow_tree
 from tablelaw.sources.protocols import Snapshot
 
 # A step that runs out of time leaves some for those that follow it.
@@ -77,10 +74,10 @@ class _Analysis:
                     rows = inconsistent_rows(self._table, decision, count, settings.max_rows)
                     self._add(inconsistent_rows=tuple(rows))
             with self._step("drawing rules"):
-                self._draw_rules(decision, reduct)
+                draw_rules(self._table, self._classes, settings, self._result, self._add)
             if settings.tree:
                 with self._step("growing the tree"):
-                    self._grow_tree(decision, settings.tree)
+                    self._add(tree=grow_tree(self._table, self._classes, settings))
         if settings.associations:
             with self._step("finding association rules"):
                 self._associate(settings.associations)
@@ -134,54 +131,6 @@ class _Analysis:
             self._add(
                 r=round(1 - impurity.r / rows, _DIGITS), rn=round(1 - impurity.rn / rows, _DIGITS)
             )
-
-    def _draw_rules(self, decision: str, reduct: Columns) -> None:
-        style = self._settings.rules
-        if style == "none":
-            return
-        conditions = self._table.conditions if style == "all" else reduct
-        try:
-            classes = self._classes([*conditions, decision])
-        except MemoryLimitError as error:
-            self._keep_largest_rules(decision, reduct)
-            if style != "full":
-                raise MemoryLimitError(f"The rules are not shortened. {error}") from None
-        else:
-            premises = Inducer(classes, conditions, decision, self._budget).rules(style)
-            self._keep_rules(premises)
-            self._add(rules_complete=next(premises, None) is None)
-
-    def _keep_largest_rules(self, decision: str, reduct: Columns) -> None:
-        """The source can count rules, but to shorten one takes the classes in memory."""
-        value_rows = {each.value: each.row_count for each in self._result.classes}
-        most = self._settings.max_rules
-        self._keep_rules(largest_rules(self._table, reduct, decision, value_rows, most))
-        self._add(rules_complete=sum(rule.support for rule in self._result.rules) == self._rows)
-
-    def _keep_rules(self, premises: Iterator[list[ValueRule]]) -> None:
-        rules = [
-            self._speller.rule(rule, "certain" if len(of_premise) == 1 else "possible")
-            for of_premise in islice(premises, self._settings.max_rules)
-            for rule in of_premise
-        ]
-        # In this order, the first premise that a row meets allows only decisions that it may have.
-        outcomes = Counter(rule.premise_sql for rule in rules)
-        rules.sort(key=lambda rule: (outcomes[rule.premise_sql], -rule.certainty, -rule.support))
-        self._add(rules=tuple(rules), case_sql=self._speller.case(rules))
-
-    def _grow_tree(self, decision: str, settings: TreeSettings) -> None:
-        """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
-        table, cuts = self._table, self._settings.cuts
-        given = given_scales(table.snapshot, self._settings)
-        scales = {name: replace(s, cuts=given[name].cuts) for name, s in table.scales.items()}
-        if scales == table.scales:
-            classes = self._classes(table.columns)
-        else:
-            classes = replace(table, scales=scales).classes(table.columns).project(table.columns)
-        numbers = (name for name in table.conditions if scales[name].column.numeric)
-        ordered = {name for name in numbers if cuts.get(name, "supervised") == "supervised"}
-        grower = Grower(classes, decision, ordered, settings.max_nodes, self._budget)
-        self._add(tree=decision_tree(grower, table.conditions, scales, settings))
 
     def _associate(self, settings: AssociationSettings) -> None:
         found = association_rules(
