@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from sqlalchemy import make_url
 
-from tests.support import postgres
+from tests.support import postgres, spark
 from tests.support.databases import Database
 
 settings.register_profile(
@@ -49,6 +49,19 @@ def postgres_database(postgres_server):
 @pytest.fixture
 def duckdb_database(tmp_path):
     return Database("duckdb", str(tmp_path / "source.duckdb"))
+
+
+@pytest.fixture(scope="session")
+def spark_cluster(tmp_path_factory):
+    with spark.local_cluster(tmp_path_factory.mktemp("spark")) as running:
+        yield running
+
+
+@pytest.fixture
+def spark_database(spark_cluster):
+    """Mark its tests with `spark.NEEDS_CLUSTER`."""
+    yield spark_cluster
+    spark_cluster.clear()
 
 
 @pytest.fixture(params=["duckdb", "postgres"])

@@ -29,10 +29,7 @@ from tests.support.pushdown import assert_counts_equal_the_oracle, counts_in_sha
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 from tests.support.tables import open_table
 
-pytestmark = [
-    pytest.mark.xdist_group("spark"),
-    pytest.mark.skipif(spark.missing() is not None, reason=str(spark.missing())),
-]
+pytestmark = spark.NEEDS_CLUSTER
 LEDGER = {
     "id": [1, 2, 3],
     "code": ["a", "b", None],
@@ -42,16 +39,9 @@ LEDGER = {
 }
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with spark.local_cluster(tmp_path_factory.mktemp("spark")) as running:
-        yield running
-
-
 @pytest.fixture
-def database(cluster):
-    yield cluster
-    cluster.clear()
+def database(spark_database):
+    return spark_database
 
 
 @pytest.fixture
@@ -79,17 +69,17 @@ class TestLikeAnySource:
     )
 
 
-def test_any_character_may_stand_in_a_name_or_a_value(cluster, tmp_path):
+def test_any_character_may_stand_in_a_name_or_a_value(database, tmp_path):
     names = [*shared.ODD_NAMES, "Zip Code", "`", "it's", "${env:HOME}"]
     reading = write(tmp_path / "t", 0, {name: [name] for name in names})
 
-    with open_snapshot(cluster, reading=reading) as snapshot:
+    with open_snapshot(database, reading=reading) as snapshot:
         query = select(*map(snapshot.as_text, names))
         query = query.where(*(snapshot.relation.c[name] == name for name in names))
         assert snapshot.rows(query) == [tuple(names)]
 
 
-def test_files_that_come_later_are_not_seen_and_rows_are_named_by_place(cluster, tmp_path):
+def test_files_that_come_later_are_not_seen_and_rows_are_named_by_place(database, tmp_path):
     reading = write(tmp_path / "t", 0, {"a": [7, 7]})
 
     with open_snapshot(spark.MASTER, reading=reading) as snapshot:
@@ -98,7 +88,7 @@ def test_files_that_come_later_are_not_seen_and_rows_are_named_by_place(cluster,
         assert row_keys(snapshot) == [{"_file": file, "_row": 1}, {"_file": file, "_row": 2}]
 
 
-def test_a_whole_job_gives_what_duckdb_gives_and_fetches_no_rows(cluster, tmp_path, monkeypatch):
+def test_a_whole_job_gives_what_duckdb_gives_and_fetches_no_rows(database, tmp_path, monkeypatch):
     table = {name: shop(600)[name] for name in ("invoice", "line", "zip", "city", "price")}
     reading = write(tmp_path / "t", 0, table)
     audit = {"name": "prices", "determinant": "zip", "dependent": "price", "tolerance": 0.01}
@@ -107,7 +97,7 @@ def test_a_whole_job_gives_what_duckdb_gives_and_fetches_no_rows(cluster, tmp_pa
     expected = tablelaw.profile(tmp_path / "t" / "0.parquet", **job)
     monkeypatch.delattr("tablelaw.sources.spark.session.SparkTableSession.batches")
 
-    found = tablelaw.profile(cluster.url, **reading, **job)
+    found = tablelaw.profile(database.url, **reading, **job)
 
     assert (found.engine, found.status) == ("pushdown", "ok")
     assert findings(found)[len(table) :] == findings(expected)[len(table) :]

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
 import psutil
+import pytest
 
 from tablelaw.budget import Budget
 from tablelaw.config.sources import SourceSettings
@@ -21,6 +22,13 @@ def missing():
     if find_spec("pyspark") is None:
         return "no pyspark: install the extra `spark`"
     return None if shutil.which("java") or "JAVA_HOME" in os.environ else "no Java: install 17"
+
+
+# One worker runs all these tests, so that one cluster serves them.
+NEEDS_CLUSTER = [
+    pytest.mark.xdist_group("spark"),
+    pytest.mark.skipif(missing() is not None, reason=str(missing())),
+]
 
 
 class SparkDatabase:

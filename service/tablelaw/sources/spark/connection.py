@@ -22,7 +22,7 @@ from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import UsageError
 from tablelaw.sources.spark.failures import failure
 
-_SPARK_ERRORS = (PySparkException, Py4JError, ConnectionError)
+SPARK_ERRORS = (PySparkException, Py4JError, ConnectionError)
 _INTERRUPT_SECONDS = 0.25
 _LOOPBACK = "127.0.0.1"
 _LOCAL_HOSTS = (_LOOPBACK, "localhost")
@@ -65,7 +65,7 @@ class Connection:
 
     def _interrupt_until(self, ended: threading.Event) -> None:
         """An interrupt finds no job while a query is being planned, so it is repeated."""
-        with suppress(*_SPARK_ERRORS):
+        with suppress(*SPARK_ERRORS):
             while not ended.is_set():
                 self.spark.interruptAll()
                 ended.wait(_INTERRUPT_SECONDS)
@@ -92,7 +92,7 @@ def connect(settings: SourceSettings, budget: Budget) -> Iterator[Connection]:
 def _translated(budget: Budget) -> Iterator[None]:
     try:
         yield
-    except _SPARK_ERRORS as error:
+    except SPARK_ERRORS as error:
         budget.check()
         raise failure(error) from None
 

@@ -134,6 +134,9 @@ def as_payload(data: bytes) -> pa.RecordBatch:
     return pa.record_batch({"payload": [data]})
 
 
+def as_stream(batch: pa.RecordBatch) -> bytes:
+    return b"".join([batch.schema.serialize(), batch.serialize()])
+
+
 def _packed(batches: Batches) -> Batches:
-    for batch in filter(len, batches):
-        yield as_payload(batch.schema.serialize().to_pybytes() + batch.serialize().to_pybytes())
+    return (as_payload(as_stream(batch)) for batch in batches if len(batch))

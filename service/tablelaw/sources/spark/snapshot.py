@@ -1,12 +1,17 @@
 """A snapshot that also runs Python functions where the rows are."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import date
 from functools import partial, reduce
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
+import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from sqlalchemy import SelectBase
 
@@ -15,10 +20,17 @@ from tablelaw.config.tables import TableSettings
 from tablelaw.errors import TablelawError
 from tablelaw.sources.protocols import Batches
 from tablelaw.sources.snapshot import SqlSnapshot
-from tablelaw.sources.spark.session import PAYLOAD, SparkTableSession, as_payload
+from tablelaw.sources.spark.connection import SPARK_ERRORS, Connection
+from tablelaw.sources.spark.session import PAYLOAD, SparkTableSession, as_payload, as_stream
 
 T = TypeVar("T")
 Task = Callable[[Batches, Budget], T]
+PileTask = Callable[[int, Batches, Budget], T]
+Deal = Callable[[Batches], Iterable[tuple[int, pa.RecordBatch | pa.Table]]]
+
+_DEALT = f"pile bigint, {PAYLOAD}"
+# Spark holds a payload whole, and many of them at once.
+_PAYLOAD_ROWS = 1 << 13
 
 # Enough to keep the executors busy, while the plan and the results stay small.
 _QUERIES_PER_JOB = 32
@@ -53,6 +65,18 @@ class SparkSnapshot(SqlSnapshot):
                     results[number] = task(iter(()), self._connection.budget)
                 yield results.pop(number)
 
+    @contextmanager
+    def dealt(self, query: SelectBase, deal: Deal, piles: int) -> Iterator["_ShuffledPiles"]:
+        with self._connection.guarded():
+            rows = self._frame(query).mapInArrow(partial(_deal_on_executor, deal), _DEALT)
+            rows = rows.repartition(piles, "pile").sortWithinPartitions("pile")
+            rows.persist(StorageLevel.DISK_ONLY)
+        try:
+            yield _ShuffledPiles(self._connection, rows, piles)
+        finally:
+            with suppress(*SPARK_ERRORS):
+                rows.unpersist()
+
     def _frame(self, query: SelectBase) -> DataFrame:
         return self._connection.spark.sql(self._session.spell(query))
 
@@ -60,6 +84,43 @@ class SparkSnapshot(SqlSnapshot):
         budget = self._connection.budget
         run = partial(_run_on_executor, task, number, budget.seconds, budget.memory_bytes)
         return rows.mapInArrow(run, PAYLOAD)
+
+
+@dataclass(frozen=True, slots=True)
+class _ShuffledPiles:
+    connection: Connection
+    rows: DataFrame
+    count: int
+
+    def map(
+        self, task: PileTask[T], numbers: Collection[int] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        budget, rows = self.connection.budget, self.rows
+        run = partial(_run_on_piles, task, budget.seconds, budget.memory_bytes)
+        with self.connection.guarded():
+            if numbers is not None:
+                rows = rows.where(rows["pile"].isin(list(numbers)))
+            # Behind a shuffle the tasks run side by side, while few results come at once.
+            results = rows.mapInArrow(run, PAYLOAD).repartition(-(-self.count // _QUERIES_PER_JOB))
+            for (payload,) in results.toLocalIterator():
+                number, result = pickle.loads(payload)
+                if isinstance(result, TablelawError):
+                    raise result
+                yield number, result
+
+
+def _deal_on_executor(deal: Deal, batches: Batches) -> Batches:
+    for number, rows in deal(filter(len, batches)):
+        for batch in filter(len, pa.table(rows).to_batches(_PAYLOAD_ROWS)):
+            yield pa.record_batch({"pile": [number], "payload": [as_stream(batch)]})
+
+
+def _run_on_piles(task: PileTask[T], seconds: float, memory_bytes: int, dealt: Batches) -> Batches:
+    payloads = (pair for batch in dealt for pair in zip(*batch.columns, strict=True))
+    for number, pile in groupby(payloads, key=itemgetter(0)):
+        batches = (b for _, payload in pile for b in pa.ipc.open_stream(payload.as_buffer()))
+        number = number.as_py()
+        yield from _run_on_executor(partial(task, number), number, seconds, memory_bytes, batches)
 
 
 def _run_on_executor(

@@ -1,0 +1,96 @@
+"""Rows that wait on disk, for work that cannot hold them all."""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryFile
+from typing import Self
+
+import pyarrow as pa
+
+from tablelaw.errors import LimitError
+from tablelaw.sources.protocols import Batches
+
+_BATCH_ROWS = 1 << 16
+
+
+class Spill:
+    """Numbered piles of Arrow rows, each in the order of arrival.
+
+    They share one file that has no name, so not even a killed process leaves rows behind.
+    """
+
+    def __init__(self) -> None:
+        self.sizes: Counter[int] = Counter()
+        """The rows in each pile."""
+        self._extents: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        with _disk():
+            self._file = TemporaryFile(prefix="tablelaw-")
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        # Closing tries again to write what a full disk refused.
+        with suppress(OSError):
+            self._file.close()
+
+    def add(self, pile: int, rows: pa.RecordBatch | pa.Table) -> None:
+        for batch in pa.table(rows).to_batches(_BATCH_ROWS):
+            if not len(batch):
+                continue
+            with self._lock, _disk():
+                start = self._file.seek(0, 2)
+                with pa.ipc.new_stream(self._file, batch.schema) as stream:
+                    stream.write(batch)
+                self._file.flush()
+                self._extents[pile].append((start, self._file.tell() - start))
+                self.sizes[pile] += len(batch)
+
+    def batches(self, pile: int) -> Batches:
+        for start, length in self._extents[pile]:
+            with self._lock, _disk():
+                self._file.seek(start)
+                data = pa.allocate_buffer(length)
+                self._file.readinto(data)
+            yield from pa.ipc.open_stream(data)
+
+    def table(self, pile: int) -> pa.Table:
+        """Of a pile that has rows."""
+        return pa.Table.from_batches(self.batches(pile))
+
+
+def in_tables(batches: Iterable[pa.RecordBatch], rows: int, size_bytes: int) -> Iterator[pa.Table]:
+    """Regroup batches into tables of up to so many rows, and not much above so many bytes."""
+    held: list[pa.RecordBatch] = []
+    held_rows = held_bytes = 0
+    for batch in batches:
+        rest = batch
+        while len(rest):
+            held.append(rest[: rows - held_rows])
+            rest = rest[len(held[-1]) :]
+            held_rows, held_bytes = held_rows + len(held[-1]), held_bytes + held[-1].nbytes
+            if held_rows == rows or held_bytes >= size_bytes:
+                yield _drained(held)
+                held_rows = held_bytes = 0
+    if held:
+        yield _drained(held)
+
+
+def _drained(batches: list[pa.RecordBatch]) -> pa.Table:
+    table = pa.Table.from_batches(batches).combine_chunks()
+    batches.clear()
+    return table
+
+
+@contextmanager
+def _disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LimitError(
+            f"Rows that do not fit the memory could not be kept on disk ({error.strerror}). "
+            "Free some space in the temporary folder, or name another in TMPDIR."
+        ) from None
