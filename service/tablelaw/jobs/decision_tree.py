@@ -1,85 +1,72 @@
 """Grows a decision table's tree, and measures it on held-out rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.measures import allowance
-from tablelaw.analysis.rough.classes import NULL, Classes
+from tablelaw.analysis.rough.classes import NULL
 from tablelaw.analysis.rough.entropy import entropy
-from tablelaw.analysis.rough.trees import BELOW, Grower, Node, Split
+from tablelaw.analysis.rough.parts import OnePart, Parts
+from tablelaw.analysis.rough.splits import BELOW, Split
+from tablelaw.analysis.rough.trees import Grower, Node, determined_columns, held_out_rows
 from tablelaw.config.decisions import DecisionSettings, TreeSettings
+from tablelaw.engines.decisions.determinants import determining_pairs
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.spelling import in_words
 from tablelaw.engines.decisions.table import DecisionTable
-from tablelaw.engines.hybrid.counts import HybridCounts
 from tablelaw.findings.decisions import DecisionTree, TreeNode
 from tablelaw.jobs.decision_table import given_scales
 
+_Labels = Mapping[str, Mapping[int, str | None]]
 
-def grow_tree(
-    table: DecisionTable, classes_of: Callable[[Sequence[str]], Classes], settings: DecisionSettings
-) -> DecisionTree:
+
+def grow_tree(table: DecisionTable, parts: Parts, settings: DecisionSettings) -> DecisionTree:
     """A tree finds its own thresholds, so it reads the numbers without supervised cuts."""
     assert table.decision is not None
     assert settings.tree is not None
     given = given_scales(table.snapshot, settings)
     scales = {name: replace(s, cuts=given[name].cuts) for name, s in table.scales.items()}
-    if scales == table.scales:
-        classes = classes_of(table.columns)
-    else:
-        classes = replace(table, scales=scales).classes(table.columns).project(table.columns)
     numbers = (name for name in table.conditions if scales[name].column.numeric)
     ordered = {name for name in numbers if settings.cuts.get(name, "supervised") == "supervised"}
-    grower = Grower(classes, table.decision, ordered, settings.tree.max_nodes, table.budget)
-    return _decision_tree(grower, table.conditions, scales, settings.tree)
+    with ExitStack() as stack:
+        if scales != table.scales:
+            table = replace(table, scales=scales)
+            parts = OnePart(table.classes(table.columns), table.budget)
+        parts = stack.enter_context(parts.projected(table.columns))
+        assert table.decision is not None
+        grower = Grower(parts, table.decision, ordered, settings.tree.max_nodes, table.budget)
+        return _decision_tree(grower, table, settings.tree)
 
 
-def _decision_tree(
-    grower: Grower, conditions: Sequence[str], scales: Mapping[str, Scale], settings: TreeSettings
-) -> DecisionTree:
-    weights = grower.classes.weights
-    keys = grower.key_columns(conditions)
-    unpruned = [column for column in conditions if column not in keys]
-    pruned = grower.determined_columns(unpruned, _dependencies(grower, unpruned, settings))
+def _decision_tree(grower: Grower, table: DecisionTable, settings: TreeSettings) -> DecisionTree:
+    value_counts, rows = grower.value_counts(table.conditions), grower.rows()
+    keys = grower.key_columns(value_counts)
+    unpruned = [column for column in table.conditions if column not in keys]
+    multiway = [column for column in unpruned if column in value_counts]
+    pairs = determining_pairs(grower.parts, multiway, unpruned, settings.max_error, rows)
+    pruned = determined_columns(unpruned, value_counts, pairs)
     columns = [column for column in unpruned if column not in pruned]
 
-    held_out = np.random.default_rng(0).binomial(weights, float(settings.holdout))
+    held_out = partial(held_out_rows, float(settings.holdout), table.columns)
     accuracy = unpruned_accuracy = None
-    if 0 < held_out.sum() < weights.sum():
+    if 0 < (held_rows := grower.rows(held_out)) < rows:
         accuracy = grower.accuracy(columns, held_out)
         unpruned_accuracy = grower.accuracy(unpruned, held_out) if pruned else accuracy
     return DecisionTree(
-        nodes=tuple(_listed(grower.grow(columns, weights), grower, scales)),
+        nodes=tuple(_listed(grower.grow(columns), grower, table.scales)),
         key_columns=tuple(keys),
         pruned_columns=tuple(pruned),
-        held_out_rows=int(held_out.sum()),
+        held_out_rows=held_rows,
         accuracy=accuracy,
         unpruned_accuracy=unpruned_accuracy,
     )
 
 
-def _dependencies(
-    grower: Grower, columns: Sequence[str], settings: TreeSettings
-) -> set[tuple[str, str]]:
-    """The pairs in which the first column determines the second."""
-    width = len(columns)
-    if width < 2:
-        return set()
-    codes = {name: grower.classes.columns[name].codes for name in columns}
-    counts = HybridCounts.from_codes(codes, grower.budget, grower.classes.weights)
-    singles = column_sets.singletons(np.arange(width), width)
-    others = column_sets.pack([range(width)], width) & ~singles
-    verdicts = counts.judge(singles, others, allowance(settings.max_error, counts.rows))
-    found = zip(*column_sets.entries(verdicts.accepted), strict=True)
-    return {(columns[determinant], columns[dependent]) for determinant, dependent in found}
-
-
 def _listed(root: Node, grower: Grower, scales: Mapping[str, Scale]) -> Iterator[TreeNode]:
-    branch = partial(_branch, grower.classes, scales)
+    labels = _labels(root, grower)
+    branch = partial(_branch, labels, scales)
     pending: list[tuple[Node, int | None, int, str | None]] = [(root, None, 0, None)]
     number = 0
     while pending:
@@ -93,7 +80,7 @@ def _listed(root: Node, grower: Grower, scales: Mapping[str, Scale]) -> Iterator
             split_column=split.column if split else None,
             gain=round(split.gain, 10) if split else None,
             entropy=round(entropy(node.counts), 10),
-            prediction=grower.classes.columns[grower.decision].label(node.prediction),
+            prediction=labels[grower.decision][node.prediction],
             row_count=int(node.counts.sum()),
             correct_rows=int(node.counts.max()),
         )
@@ -103,8 +90,21 @@ def _listed(root: Node, grower: Grower, scales: Mapping[str, Scale]) -> Iterator
         number += 1
 
 
-def _branch(classes: Classes, scales: Mapping[str, Scale], split: Split, way: int) -> str:
-    label = classes.columns[split.column].label
+def _labels(root: Node, grower: Grower) -> _Labels:
+    """Spell all the codes of a column at once, since that may take a query."""
+    codes: defaultdict[str, list[int]] = defaultdict(list)
+    for node in root.descendants():
+        codes[grower.decision].append(node.prediction)
+        if split := node.split:
+            codes[split.column] += [split.threshold] if split.threshold else node.children
+    return {
+        name: {NULL: None, **dict(zip(some, grower.parts.labels(name, some), strict=True))}
+        for name, some in codes.items()
+    }
+
+
+def _branch(labels: _Labels, scales: Mapping[str, Scale], split: Split, way: int) -> str:
+    label = labels[split.column]
     if split.threshold is None or way == NULL:
-        return in_words(scales[split.column], label(way))
-    return f"{split.column} {'<' if way == BELOW else '≥'} {label(split.threshold)}"
+        return in_words(scales[split.column], label[way])
+    return f"{split.column} {'<' if way == BELOW else '≥'} {label[split.threshold]}"

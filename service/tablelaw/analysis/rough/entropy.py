@@ -29,14 +29,40 @@ def gain(cross: Integers) -> float:
     return max(0.0, float((_information(cross.sum(0)) - _information(cross).sum()) / cross.sum()))
 
 
-def threshold_gains(cross: Integers, apart: Integers | None = None) -> Floats:
-    """The gain of a split before each value but the smallest. Rows `apart` go a third way."""
+def threshold_gains(cross: Integers) -> Floats:
+    """The gain of a split before each value but the smallest."""
     known = cross.sum(0)
-    apart = np.zeros_like(known) if apart is None else apart
-    below = np.cumsum(cross[:-1], axis=0)
+    return cut_gains(np.cumsum(cross[:-1], axis=0), known, np.zeros_like(known))
+
+
+def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
+    """The gains of parting each of `below` from the other `known` rows, and from those `apart`."""
     left = _information(below) + _information(known - below) + _information(apart)
-    gains: Floats = (_information(known + apart) - left) / (known + apart).sum()
-    return np.maximum(gains, 0.0)
+    return _gains(left, known + apart)
+
+
+def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Integers) -> Floats:
+    """No less than `cut_gains` gives if any of the rows in `cross` join those `below` it.
+
+    What two sides leave is f(their rows) − Σ f(their rows with a decision), for f(n) = n log n.
+    The first term is convex, so it is at least its tangent at the middle. With that in its place
+    the whole is concave, and least where each decision's rows all join or all stay.
+    """
+
+    def f(rows: Integers | Floats) -> Floats:
+        return rows * np.log2(np.maximum(rows, 0.5))
+
+    half = cross.sum(1) / 2
+    low, high = below.sum(1) + half, known.sum() - below.sum(1) - half
+    slope = np.log2(low / high)
+    staying = f(below) + f(known - below)
+    joining = f(below + cross) + f(known - below - cross) - slope[:, None] * cross
+    left = f(low) + f(high) - slope * half - np.maximum(staying, joining).sum(1)
+    return _gains(left + _information(apart), known + apart)
+
+
+def _gains(left: Floats, rows: Integers) -> Floats:
+    return np.maximum((_information(rows) - left) / rows.sum(), 0.0)
 
 
 def first_best(gains: Floats) -> int:

@@ -1,25 +1,32 @@
 """Decision rules: a row's values on some columns, and the decisions of the rows that share them.
 
-With wildcards a premise names known values only, and a NULL meets any of them.
+With wildcards a premise names known values only, and a NULL meets any of them. Each premise is
+drawn from a class, its *seed*. Many seeds advance together, on one pass over the table's parts.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from contextlib import ExitStack
+from functools import partial, reduce
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import ColumnSets, Flags, Integers, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
-from tablelaw.analysis.rough.blocks import Blocks
-from tablelaw.analysis.rough.classes import NULL, Classes, totals
+from tablelaw.analysis.rough.parts import Parts
+from tablelaw.analysis.rough.premises import ANY, Premises, largest_sets
+from tablelaw.analysis.rough.seeds import Cover, Seeds
 from tablelaw.budget import Budget
+from tablelaw.errors import LimitError
 
 Premise = tuple[tuple[str, str | None], ...]
 """Columns, each with the text of a value."""
 
-_KEPT_BYTES = 1 << 25
+_SEEDS_PER_PASS = 256
+_COUNTS_PER_PASS = 1 << 21
+_AGREE_SETS = 1 << 12
 
 
 class ValueRule(NamedTuple):
@@ -33,134 +40,168 @@ class ValueRule(NamedTuple):
     value_rows: int
 
 
+class _EnoughError(LimitError):
+    """Ends the search for a row's reducts."""
+
+
 class Inducer:
-    """Draws rules from a table. A set of classes is kept as bits, in 64-bit words."""
+    """Draws rules from `parts` that are projected on the conditions and the decision."""
 
     def __init__(
-        self, classes: Classes, conditions: Sequence[str], decision: str, budget: Budget
+        self, parts: Parts, conditions: Sequence[str], decision: str, budget: Budget
     ) -> None:
-        self._classes = classes
+        self._parts = parts
         self._conditions = conditions
         self._decision = decision
         self._budget = budget
-        outcome = classes.columns[decision]
-        self._value_rows = totals(outcome.codes, classes.weights)
-        self._everything = _bits(np.ones(len(classes), np.bool_))
-        self._meeting = lru_cache(_KEPT_BYTES // self._everything.nbytes)(self._find_meeting)
+        self._premises = partial(Premises, conditions, decision)
+        self._seeds = Seeds(conditions, decision, parts.wildcard)
+        self._most_per_pass = _COUNTS_PER_PASS // (parts.sizes[decision] + 2 * len(conditions))
 
-    def rules(self, style: Literal["short", "full", "all"]) -> Iterator[list[ValueRule]]:
-        """Yield the rules of one premise after another, starting from the largest classes.
+    def rules(self, style: Literal["short", "full", "all"], most: int) -> list[list[ValueRule]]:
+        """The rules of each of the first premises, starting from the largest classes.
 
         `full` gives each class's premise whole and `all` every reduct of it. `short` gives one
         reduct, and only for a class that no earlier premise explains as sharply.
         """
-        whole = Blocks.whole(self._classes, self._decision, self._budget)
-        outcome_counts = whole.refined(self._conditions).outcome_counts()
-        explained, seen = np.zeros(len(self._classes), np.bool_), set()
-        premises: Callable[[int], Sequence[Sequence[str]]] = {
-            "short": lambda item: [self._short_premise(item)],
-            "full": lambda item: [self._known(item)],
-            "all": self.row_reducts,
-        }[style]
-        for item in map(int, np.argsort(-self._classes.weights, kind="stable")):
-            self._budget.check()
-            for columns in () if explained[item] else premises(item):
-                premise = tuple((column, self._label(column, item)) for column in columns)
-                if premise not in seen:
-                    seen.add(premise)
-                    met = self._met(item, columns)
-                    rules = self._counted(premise, met)
-                    if style == "short":
-                        explained[met[outcome_counts[met] >= len(rules)]] = True
-                    yield rules
-
-    def row_reducts(self, item: int) -> list[list[str]]:
-        """The minimal sets of conditions that keep a class's generalized decision."""
-        columns = self._known(item)
-        width, others = len(columns), _members(self._contradicting(item))
-        agrees = np.zeros((len(others), width + 1), np.bool_)
-        for place, column in enumerate(columns):
-            agrees[:, place] = _flags(self._meeting_item(column, item))[others]
-        agree_sets, _ = column_sets.distinct(column_sets.from_flags(agrees))
-
-        def judge(determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
-            apart = [(asked & ~agree_sets).any(axis=1).all() for asked in determinants]
-            return Verdicts(dependents * np.array(apart, np.bool_)[:, None], agree_sets)
-
-        found = search_agree_sets(judge, {width: range(width)}, width, None, self._budget)
-        if found.limit:
-            raise found.limit
-        return [[columns[m] for m in each] for each in column_sets.members(found.determinants)]
-
-    def _short_premise(self, item: int) -> list[str]:
-        """Take the sharpest condition until no class contradicts; then drop the needless ones."""
-        columns, contradicting = self._known(item), self._contradicting(item)
-        meeting = np.array([self._meeting_item(column, item) for column in columns])
-        chosen, words, met = [], meeting, self._everything
-        wrong = contradicting
-        while wrong.any():
-            wrong_left = np.bitwise_count(words & wrong).sum(axis=1)
-            met_left = np.bitwise_count(words & met).sum(axis=1)
-            useless = wrong_left == np.bitwise_count(wrong).sum()
-            best = int(np.lexsort((~met_left, wrong_left / met_left, useless))[0])
-            chosen.append(best)
-            alive = np.flatnonzero(met := met & words[best])
-            wrong, met, words = (wrong & words[best])[alive], met[alive], words[:, alive]
-        for place in chosen[::-1]:
-            others = [other for other in chosen if other != place]
-            if others and not (np.bitwise_and.reduce(meeting[others]) & contradicting).any():
-                chosen = others
-        return [columns[place] for place in sorted(chosen)]
-
-    def _contradicting(self, item: int) -> ColumnSets:
-        """The classes whose decision is outside this one's generalized decision."""
-        decisions = self._classes.columns[self._decision].codes
-        others = self._everything
-        for code in np.unique(decisions[self._met(item, self._known(item))]).tolist():
-            others = others & ~self._meeting(self._decision, code)
-        return others
-
-    def _counted(self, premise: Premise, met: Integers) -> list[ValueRule]:
-        outcome = self._classes.columns[self._decision]
-        rows = totals(outcome.codes[met], self._classes.weights[met])
+        draw: dict[str, Callable[[int], Integers]] = {
+            "short": self._short_premises,
+            "full": lambda most: self._seeds.premises(self._seeds.first(self._parts, most)),
+            "all": self._all_premises,
+        }
+        premises = draw[style](most)
+        [value_rows] = self._outcomes(np.full((1, len(self._conditions)), ANY)).tolist()
+        values = self._parts.labels(self._decision, range(len(value_rows)))
+        outcomes = (rows for some in self._passes(premises) for rows in self._outcomes(some))
         return [
-            ValueRule(
-                *(premise, self._decision, outcome.label(code)),
-                *(int(rows[code]), int(rows.sum()), int(self._value_rows[code])),
-            )
-            for code in np.flatnonzero(rows).tolist()
+            [
+                ValueRule(
+                    *(premise, self._decision, values[code]),
+                    *(int(rows[code]), int(rows.sum()), value_rows[code]),
+                )
+                for code in np.flatnonzero(rows).tolist()
+            ]
+            for premise, rows in zip(self._spelled(premises), outcomes, strict=True)
         ]
 
-    def _known(self, item: int) -> list[str]:
-        columns, wildcard = self._classes.columns, self._classes.wildcard
-        return [c for c in self._conditions if not wildcard or columns[c].codes[item] != NULL]
+    def row_reducts(self, premises: Integers, most: int) -> Iterator[Integers]:
+        """For each, the first minimal parts of it that keep its decisions, the smallest first."""
+        allowed = self._outcomes(premises) > 0
+        answers = self._parts.map(
+            partial(self._premises(premises).agree_sets, allowed, _AGREE_SETS)
+        )
 
-    def _label(self, column: str, item: int) -> str | None:
-        values = self._classes.columns[column]
-        return values.label(int(values.codes[item]))
+        def merged(left: list[ColumnSets], right: list[ColumnSets]) -> list[ColumnSets]:
+            both = map(np.concatenate, zip(left, right, strict=True))
+            return [largest_sets(sets, _AGREE_SETS) for sets in both]
 
-    def _met(self, item: int, columns: Sequence[str]) -> Integers:
-        met = self._everything
-        for column in columns:
-            met = met & self._meeting_item(column, item)
-        return _members(met)
+        for each in zip(premises, allowed, reduce(merged, answers), strict=True):
+            yield self._reducts(*each, most)
 
-    def _meeting_item(self, column: str, item: int) -> ColumnSets:
-        return self._meeting(column, int(self._classes.columns[column].codes[item]))
+    def _reducts(
+        self, premise: Integers, allowed: Flags, agree_sets: ColumnSets, most: int
+    ) -> Integers:
+        width, found = len(premise), [premise[None][:0]]
 
-    def _find_meeting(self, column: str, code: int) -> ColumnSets:
-        codes = self._classes.columns[column].codes
-        return _bits((codes == code) | (self._classes.wildcard & (codes == NULL)))
+        def judge(determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
+            if sum(map(len, found)) >= most:
+                raise _EnoughError("")
+            asked = np.where(column_sets.to_flags(determinants, width)[:, :-1], premise, ANY)
+            # The search learns the agree sets from its first question, which is the empty set.
+            first = not determinants.any()
+            holds = np.full(len(asked), not (first and len(agree_sets)))
+            if len(agree_sets) == _AGREE_SETS and not first:
+                holds = ~self._contradicted(
+                    asked, np.broadcast_to(allowed, (len(asked), len(allowed)))
+                )
+            found.append(asked[holds])
+            return Verdicts(dependents * holds[:, None], agree_sets if first else agree_sets[:0])
 
+        known = {width: np.flatnonzero(premise != ANY).tolist()}
+        limit = search_agree_sets(judge, known, width, None, self._budget).limit
+        if limit and not isinstance(limit, _EnoughError):
+            raise limit
+        return np.concatenate(found)[:most]
 
-def _bits(flags: Flags) -> ColumnSets:
-    bits: ColumnSets = column_sets.from_flags(flags[None])[0]
-    return bits
+    def _all_premises(self, most: int) -> Integers:
+        found: dict[bytes, Integers] = {}
+        done, step = 0, 1
+        while len(seeds := self._seeds.first(self._parts, done + step)[done:]):
+            for reducts in self.row_reducts(self._seeds.premises(seeds), most):
+                found |= {premise.tobytes(): premise for premise in reducts}
+                if len(found) >= most:
+                    return np.array([*found.values()][:most])
+            done, step = done + step, min(2 * step, _SEEDS_PER_PASS, self._most_per_pass)
+        return np.array([*found.values()])
 
+    def _short_premises(self, most: int) -> Integers:
+        """Guess the coming seeds, until no class before the last of them is left unexplained.
 
-def _flags(bits: ColumnSets) -> Flags:
-    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(np.bool_)
+        Neighbouring classes tend to need the same columns, so the guesses differ in those.
+        """
+        drawn = cover = Cover.empty(len(self._conditions))
+        parts, apart = self._parts, np.ones(len(self._conditions), np.bool_)
+        with ExitStack() as stack:
+            while True:
+                count = min(max(_SEEDS_PER_PASS, len(cover.seeds)), most, self._most_per_pass)
+                seeds = self._seeds.first(parts, count if len(drawn.seeds) else 1, apart, cover)
+                if len(cover.seeds) == most:
+                    last = cover.seeds[-1].tolist()
+                    seeds = seeds[[seed < last for seed in seeds.tolist()]]
+                if not len(seeds):
+                    return cover.premises
+                whole = self._seeds.premises(seeds)
+                allowed = self._outcomes(whole) > 0
+                premises = self._shortened(whole, allowed)
+                if parts is self._parts and allowed.sum() > len(seeds):
+                    parts = stack.enter_context(self._seeds.with_outcomes(parts))
+                drawn = drawn.joined(Cover(seeds, premises, allowed.sum(axis=1)))
+                cover, apart = self._seeds.needed(drawn, most, self._budget), premises[0] != ANY
 
+    def _shortened(self, whole: Integers, allowed: Flags) -> Integers:
+        """Take the sharpest condition until no class contradicts; then drop the needless ones."""
+        steps, active = np.zeros(whole.shape, np.int64), np.arange(len(whole))
+        while len(active):
+            counts = self._counts(whole[active], allowed[active], steps[active] > 0)
+            contradicted = counts[:, 0, 1] > 0
+            if not contradicted.any():
+                break
+            active, counts = active[contradicted], counts[contradicted]
+            met, wrong = counts[:, 1:, 0], counts[:, 1:, 1]
+            best = np.lexsort((-met, wrong / met, wrong == counts[:, :1, 1]))[:, 0]
+            steps[active, best] = steps.max() + 1
+            active = active[wrong[np.arange(len(active)), best] > 0]
+        premises = np.where(steps > 0, whole, ANY)
+        # The latest go first. A condition that is needed stays so when others have gone.
+        while steps.any():
+            owners, places = np.nonzero(steps)
+            without = premises[owners]
+            without[np.arange(len(owners)), places] = ANY
+            steps[owners, places] *= ~self._contradicted(without, allowed[owners])
+            owners = np.flatnonzero(steps.any(axis=1))
+            latest = owners, steps[owners].argmax(axis=1)
+            premises[latest], steps[latest] = ANY, 0
+        return premises
 
-def _members(bits: ColumnSets) -> Integers:
-    return np.flatnonzero(_flags(bits))
+    def _outcomes(self, premises: Integers) -> Integers:
+        return reduce(np.add, self._parts.map(self._premises(premises).outcomes))
+
+    def _counts(self, premises: Integers, allowed: Flags, chosen: Flags | None) -> Integers:
+        count = partial(self._premises(premises).counts, allowed, chosen)
+        return reduce(np.add, self._parts.map(count))
+
+    def _contradicted(self, premises: Integers, allowed: Flags) -> Flags:
+        passes = zip(self._passes(premises), self._passes(allowed), strict=True)
+        return np.concatenate([self._counts(*each, None)[:, 0, 1] for each in passes]) > 0
+
+    def _passes(self, rows: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.split(rows, range(self._most_per_pass, len(rows), self._most_per_pass))
+
+    def _spelled(self, premises: Integers) -> list[Premise]:
+        spelled: list[Premise] = [()] * len(premises)
+        for name, codes in zip(self._conditions, premises.T, strict=True):
+            if len(naming := np.flatnonzero(codes != ANY)):
+                labels = self._parts.labels(name, codes[naming].tolist())
+                for number, label in zip(naming.tolist(), labels, strict=True):
+                    spelled[number] += ((name, label),)
+        return spelled

@@ -4,34 +4,38 @@ Leaving out columns that others determine follows Lam and Lee (2004).
 """
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 
 import numpy as np
 
 from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.rough.classes import NULL, Classes, Codes, totals
-from tablelaw.analysis.rough.entropy import TIE, first_best, gain, threshold_gains
+from tablelaw.analysis.rough.classes import Classes, totals
+from tablelaw.analysis.rough.crosses import (
+    CELLS_PER_PASS,
+    Box,
+    Crosser,
+    Question,
+    Weigh,
+    all_rows,
+    sums,
+)
+from tablelaw.analysis.rough.parts import Parts
+from tablelaw.analysis.rough.splits import Columns, Split, SplitSearch
 from tablelaw.budget import Budget
 
 # A column this close to unique names rows, and predicts nothing for new ones.
 KEY_SHARE = 0.95
-BELOW, AT_LEAST = 1, 2
+# So many rows of a class are drawn one by one. Of the others, the share itself is held out.
+_DRAWN_ROWS = 16
+_ODD = 0x9E3779B97F4A7C15
 
 
-@dataclass(frozen=True, slots=True)
-class Split:
-    """One way for each code, or with a `threshold` the ways NULL, BELOW and AT_LEAST."""
-
-    column: str
-    gain: float
-    ways: int
-    threshold: int | None = None
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Node:
+    box: Box
     counts: Integers
     """The rows with each decision."""
     split: Split | None = None
@@ -41,118 +45,164 @@ class Node:
     def prediction(self) -> int:
         return int(self.counts.argmax())
 
+    def descendants(self) -> list["Node"]:
+        """Itself too."""
+        found = [self]
+        for node in found:
+            found += node.children.values()
+        return found
+
 
 @dataclass(frozen=True, slots=True)
 class Grower:
-    """Grows trees on a table. The codes of `ordered` columns rise with their values."""
+    """Grows trees on whole classes. The codes of `ordered` columns rise with their values."""
 
-    classes: Classes
+    parts: Parts
     decision: str
     ordered: Collection[str]
     max_nodes: int
     budget: Budget
 
-    def key_columns(self, columns: Sequence[str]) -> list[str]:
+    def rows(self, weigh: Weigh = all_rows) -> int:
+        return int(next(self._counts([{}], weigh)).sum())
+
+    def value_counts(self, columns: Sequence[str]) -> dict[str, int]:
+        """The values of each multiway column, counted no further than a tree has nodes."""
+        found = {name: np.empty(0, np.int64) for name in columns if name not in self.ordered}
+        for firsts in self.parts.map(partial(_first_codes, [*found], self.max_nodes)):
+            found = {n: np.union1d(found[n], firsts[n])[: self.max_nodes] for n in found}
+        return {name: len(codes) for name, codes in found.items()}
+
+    def key_columns(self, value_counts: Mapping[str, int]) -> list[str]:
         """Those that would split nearly one way for each row, or more ways than a tree has."""
-        most = min(KEY_SHARE * self.classes.weights.sum(), self.max_nodes)
-        return [c for c in columns if c not in self.ordered and self._distinct(c) >= most]
+        most = min(KEY_SHARE * self.rows(), self.max_nodes)
+        return [name for name, values in value_counts.items() if values >= most]
 
-    def determined_columns(
-        self, columns: Sequence[str], dependencies: Collection[tuple[str, str]]
-    ) -> list[str]:
-        """Those that one of the remaining multiway columns determines.
+    def grow(self, columns: Sequence[str], weigh: Weigh = all_rows) -> Node:
+        """Split the leaf that gains most, until all are pure, unsplittable or too wide to fit.
 
-        If it does so exactly, it gains at least as much at every node. A threshold split has no
-        such property, so an ordered column stands in for nothing.
+        All leaves that would be split if no child outdid them get their children at once.
         """
-        kept: list[str] = []
-        for column in sorted(columns, key=lambda c: (c in self.ordered, -self._distinct(c))):
-            if not any((by, column) in dependencies for by in kept if by not in self.ordered):
-                kept.append(column)
-        return [column for column in columns if column not in kept]
-
-    def grow(self, columns: Sequence[str], weights: Integers) -> Node:
-        """Split the leaf that gains most, until all are pure, unsplittable or too wide to fit."""
-        decision = self.classes.columns[self.decision]
-        waiting: list[tuple[float, int, Node, Split, Integers]] = []
-        arrival = count()
-
-        def leaf(items: Integers) -> Node:
-            node = Node(totals(decision.codes[items], weights[items], decision.size))
-            if np.count_nonzero(node.counts) > 1 and (
-                split := self._best_split(columns, items, weights[items])
-            ):
-                worth = round(split.gain, 12) * node.counts.sum()
-                heapq.heappush(waiting, (-worth, next(arrival), node, split, items))
-            return node
-
-        root, size = leaf(np.flatnonzero(weights)), 1
-        while waiting:
-            *_, node, split, items = heapq.heappop(waiting)
-            if size + split.ways <= self.max_nodes:
-                size += split.ways
-                node.split = split
-                node.children = {way: leaf(part) for way, part in self._parts(split, items)}
+        sizes = self.parts.sizes
+        leaves = partial(self._leaves, Columns(columns, self.ordered, self.decision, sizes), weigh)
+        [root] = leaves([({}, self.rows(weigh))])
+        while True:
+            chosen = self._chosen(root)
+            ways = [
+                (node, way, (split.narrowed(node.box, way, sizes[split.column]), rows))
+                for node, split in chosen.items()
+                if not node.children
+                for way, rows in zip(split.ways.tolist(), split.mixed_rows.tolist(), strict=True)
+            ]
+            if not ways:
+                break
+            for (node, way, _), leaf in zip(ways, leaves([w[2] for w in ways]), strict=True):
+                node.children[way] = leaf
+        for node in root.descendants():
+            if node not in chosen:
+                node.split, node.children = None, {}
         return root
 
-    def accuracy(self, columns: Sequence[str], held_out: Integers) -> float:
+    def accuracy(self, columns: Sequence[str], held_out: Weigh) -> float:
         """Grow a tree without some rows of each class, and give the share of them it gets right."""
-        decisions = self.classes.columns[self.decision].codes
-        predictions = np.zeros(len(self.classes), np.int32)
-        root = self.grow(columns, self.classes.weights - held_out)
-        pending = [(root, np.flatnonzero(held_out))]
-        while pending:
-            node, items = pending.pop()
-            # A value that no grown row had leaves its rows with this node's prediction.
-            predictions[items] = node.prediction
+        nodes = self.grow(columns, partial(_other_rows, held_out)).descendants()
+        held = dict(zip(nodes, self._counts([n.box for n in nodes], held_out), strict=True))
+        # A value that no grown row had leaves its rows with this node's prediction.
+        right = sum(
+            held[node][node.prediction]
+            - sum(held[c][node.prediction] for c in node.children.values())
+            for node in nodes
+        )
+        return float(right / held[nodes[0]].sum())
+
+    def _chosen(self, root: Node) -> dict[Node, Split]:
+        """The splits that fit, best first, among the nodes so far."""
+        waiting: list[tuple[float, int, Node, Split]] = []
+        arrival, chosen, size = count(), {}, 1
+
+        def offer(node: Node) -> None:
             if node.split:
-                parts = self._parts(node.split, items)
-                pending += [(node.children[w], part) for w, part in parts if w in node.children]
-        return float(np.average(predictions == decisions, weights=held_out))
+                worth = round(node.split.gain, 12) * int(node.counts.sum())
+                heapq.heappush(waiting, (-worth, next(arrival), node, node.split))
 
-    def _distinct(self, column: str) -> int:
-        return int(np.count_nonzero(np.bincount(self.classes.columns[column].codes)))
+        offer(root)
+        while waiting:
+            *_, node, split = heapq.heappop(waiting)
+            if size + len(split.ways) <= self.max_nodes:
+                size += len(split.ways)
+                chosen[node] = split
+                for child in node.children.values():
+                    offer(child)
+        return chosen
 
-    def _parts(self, split: Split, items: Integers) -> Iterator[tuple[int, Integers]]:
-        ways = self.classes.columns[split.column].codes[items]
-        if split.threshold is not None:
-            ways = np.digitize(ways, [NULL + 1, split.threshold])
-        for way in np.flatnonzero(np.bincount(ways)).tolist():
-            yield way, items[ways == way]
+    def _leaves(self, columns: Columns, weigh: Weigh, boxes: list[tuple[Box, int]]) -> list[Node]:
+        """Each with the split that it would take."""
+        searches = [SplitSearch(columns, box, rows, self.budget) for box, rows in boxes]
+        while asking := [search for search in searches if search.questions]:
+            questions = [question for search in asking for question in search.questions]
+            answers = Crosser(self.parts, self.decision, weigh).answers(questions)
+            for search in asking:
+                search.learn(answers, CELLS_PER_PASS // len(asking))
+        return [
+            Node(box, search.counts, search.best())
+            for (box, _), search in zip(boxes, searches, strict=True)
+        ]
 
-    def _best_split(
-        self, columns: Sequence[str], items: Integers, weights: Integers
-    ) -> Split | None:
-        self.budget.check()
-        _, decisions = _present(self.classes.columns[self.decision].codes[items])
-        width = int(decisions.max()) + 1
-        best = None
-        for column in columns:
-            codes, places = _present(self.classes.columns[column].codes[items])
-            if len(codes) * width > 100_000:
-                self.budget.require_memory(len(codes) * width * 48)
-            cross = totals(places * width + decisions, weights, len(codes) * width)
-            split = self._split(column, codes, cross.reshape(-1, width))
-            if split and (best is None or split.gain > best.gain + TIE):
-                best = split
-        return best
-
-    def _split(self, column: str, codes: Integers, cross: Integers) -> Split | None:
-        nulls = int(codes[0] == NULL)
-        if len(codes) < 2:
-            return None
-        if column not in self.ordered:
-            return Split(column, gain(cross), len(codes))
-        if len(codes) == 2:
-            return Split(column, gain(cross), 2, int(codes[1]))
-        gains = threshold_gains(cross[nulls:], cross[:nulls].sum(0))
-        best = first_best(gains)
-        return Split(column, float(gains[best]), 2 + nulls, int(codes[nulls + best + 1]))
+    def _counts(self, boxes: Sequence[Box], weigh: Weigh) -> Iterator[Integers]:
+        width = self.parts.sizes[self.decision]
+        questions = (Question(box, self.decision, width.bit_length(), width) for box in boxes)
+        answers = Crosser(self.parts, self.decision, weigh).answers(questions)
+        return (totals(cells.decisions, cells.rows, width) for cells in answers)
 
 
-def _present(codes: Codes) -> tuple[Integers, Integers]:
-    """The codes that occur, in order, and each entry's place among them."""
-    if int(codes.max()) > 8 * len(codes):
-        return np.unique(codes.astype(np.int64), return_inverse=True)
-    occurs = np.bincount(codes) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+def determined_columns(
+    columns: Sequence[str],
+    value_counts: Mapping[str, int],
+    dependencies: Collection[tuple[str, str]],
+) -> list[str]:
+    """Those that one of the remaining multiway columns, which have `value_counts`, determines.
+
+    If it does so exactly, it gains at least as much at every node. A threshold split has no
+    such property, so an ordered column stands in for nothing.
+    """
+    kept: list[str] = []
+    for column in sorted(columns, key=lambda name: -value_counts.get(name, 0)):
+        if not any((by, column) in dependencies for by in kept if by in value_counts):
+            kept.append(column)
+    return [column for column in columns if column not in kept]
+
+
+def held_out_rows(share: float, columns: Sequence[str], part: Classes, items: Integers) -> Integers:
+    """Draw a share of the rows by a hash of their codes, which no engine or part changes."""
+    hashes, weights = np.zeros(len(items), np.uint64), part.weights[items]
+    for name in columns:
+        np.add(
+            hashes,
+            part.columns[name].codes.take(items),
+            out=hashes,
+            dtype=np.uint64,
+            casting="unsafe",
+        )
+        hashes *= _ODD
+    held, drawing = np.zeros(len(items), np.int64), np.arange(len(items))
+    for drawn in range(_DRAWN_ROWS + 1):
+        hashes += _ODD
+        for _ in range(2):
+            hashes ^= hashes >> 32
+            hashes *= _ODD
+        rows = weights[drawing] - drawn if drawn == _DRAWN_ROWS else 1
+        held[drawing] += (rows * share + (hashes >> 11).view(np.int64) / 2**53).astype(np.int64)
+        if not len(more := (weights[drawing] > drawn + 1).nonzero()[0]):
+            break
+        drawing, hashes = drawing[more], hashes[more]
+    return held
+
+
+def _other_rows(held_out: Weigh, part: Classes, items: Integers) -> Integers:
+    return all_rows(part, items) - held_out(part, items)
+
+
+def _first_codes(
+    columns: Sequence[str], most: int, part: Classes, _budget: Budget
+) -> dict[str, Integers]:
+    return {name: sums(part.columns[name].codes, part.weights)[0][:most] for name in columns}

@@ -1,0 +1,152 @@
+"""Cross tables for many nodes of a tree at once, added up over the parts of a table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.rough.classes import Classes, Codes, totals
+from tablelaw.analysis.rough.parts import Parts
+from tablelaw.budget import Budget
+
+Box = Mapping[str, tuple[int, int]]
+"""The classes whose codes in these columns lie from the first number to below the second."""
+Weigh = Callable[[Classes, Integers], Integers]
+"""How many rows of some classes of a part are counted."""
+Sums = tuple[Integers, Integers]
+"""Rising keys, and the rows with each, which are never 0."""
+
+CELLS_PER_PASS = 1 << 20
+
+
+class Question(NamedTuple):
+    """Asks for the rows in a box by decision and by *bin* of 2^`shift` codes. Bin 0 is NULL."""
+
+    box: Box
+    column: str
+    shift: int
+    cells: int
+    """At most about so many pairs of a bin and a decision will occur."""
+    within: tuple[int, Integers] | None = None
+    """Count only in these bins of a greater shift."""
+
+
+class Cells(NamedTuple):
+    """The answer to a question, in order of the bins."""
+
+    bins: Integers
+    decisions: Integers
+    rows: Integers
+
+
+def binned(codes: Codes, shift: int) -> Integers:
+    bins = codes.astype(np.int64)
+    return (bins + ((1 << shift) - 1)) >> shift if shift else bins
+
+
+def all_rows(part: Classes, items: Integers) -> Integers:
+    return part.weights[items]
+
+
+@dataclass(frozen=True, slots=True)
+class Crosser:
+    parts: Parts
+    decision: str
+    weigh: Weigh
+
+    def answers(self, questions: Iterable[Question]) -> Iterator[Cells]:
+        """In order. Questions about one box should come together."""
+        some: list[Question] = []
+        cells = 0
+        for question in questions:
+            some.append(question)
+            if (cells := cells + question.cells) >= CELLS_PER_PASS:
+                yield from self._on_one_pass(some)
+                some, cells = [], 0
+        if some:
+            yield from self._on_one_pass(some)
+
+    def _on_one_pass(self, questions: Sequence[Question]) -> Iterator[Cells]:
+        """Each question has a range of keys, so that the answers of a part are two arrays."""
+        sizes = self.parts.sizes
+        width = sizes[self.decision]
+        starts = np.cumsum([0, *(((sizes[q.column] >> q.shift) + 2) * width for q in questions)])
+        count = partial(_count, questions, starts, self.decision, self.weigh)
+        keys, rows = reduce(added, self.parts.map(count))
+        for start, (first, last) in zip(starts, pairwise(keys.searchsorted(starts)), strict=False):
+            yield Cells(*np.divmod(keys[first:last] - start, width), rows[first:last])
+
+
+def sums(keys: Codes, weights: Integers) -> Sums:
+    if not len(keys):
+        return weights, weights
+    least = int(keys.min())
+    if int(keys.max()) - least > 1000 + 8 * len(keys):
+        different, places = np.unique(keys, return_inverse=True)
+        rows = totals(places, weights)
+        return different[rows > 0].astype(np.int64), rows[rows > 0]
+    rows = totals(keys - least if least > 1000 else keys, weights)
+    found = rows.nonzero()[0]
+    return found + least * (least > 1000), rows[found]
+
+
+def added(left: Sums, right: Sums) -> Sums:
+    return sums(*map(np.concatenate, zip(left, right, strict=True)))
+
+
+def _count(
+    questions: Sequence[Question],
+    starts: Integers,
+    decision: str,
+    weigh: Weigh,
+    part: Classes,
+    budget: Budget,
+) -> Sums:
+    outcome, found = part.columns[decision], {}
+    by_box = groupby(range(len(questions)), lambda number: questions[number].box)
+    boxes = sorted(((box, [*numbers]) for box, numbers in by_box), key=lambda b: [*b[0].items()])
+    for numbers, items in _located(part, boxes, {}, np.arange(len(part))):
+        budget.check()
+        weights = decisions = None
+        for number in numbers:
+            _, column, shift, _, within = questions[number]
+            codes = part.columns[column].codes.take(items)
+            if within:
+                inside = np.flatnonzero(np.isin(binned(codes, within[0]), within[1]))
+                codes, some = codes[inside], items[inside]
+                counted = weigh(part, some), outcome.codes[some]
+            else:
+                if weights is None or decisions is None:
+                    weights, decisions = weigh(part, items), outcome.codes[items]
+                counted = weights, decisions
+            keys = binned(codes, shift)
+            keys *= outcome.size
+            keys += counted[1]
+            keys, rows = sums(keys, counted[0])
+            found[number] = keys + starts[number], rows
+    nothing = np.empty(0, np.int64)
+    every_keys, every_rows = zip((nothing, nothing), *map(found.get, sorted(found)), strict=True)
+    return np.concatenate(every_keys), np.concatenate(every_rows)
+
+
+def _located(
+    part: Classes, boxes: Sequence[tuple[Box, list[int]]], around: Box, items: Integers
+) -> Iterator[tuple[list[int], Integers]]:
+    """Find the classes in each box among the `items` in a box `around` them all, by halves."""
+    hull = {}
+    for name in boxes[0][0]:
+        if all(name in box for box, _ in boxes):
+            lows, highs = zip(*(box[name] for box, _ in boxes), strict=True)
+            low, high = hull[name] = min(lows), max(highs)
+            if hull[name] != around.get(name):
+                codes = part.columns[name].codes.take(items)
+                items = items.take(((codes >= low) & (codes < high)).nonzero()[0])
+    if len(items) and len(boxes) == 1:
+        yield boxes[0][1], items
+    elif len(items):
+        for half in boxes[: len(boxes) // 2], boxes[len(boxes) // 2 :]:
+            yield from _located(part, half, hull, items)
