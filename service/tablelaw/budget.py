@@ -53,9 +53,12 @@ class Budget:
         grown = self._process.memory_info().rss - self._resident_at_start
         return self._room_bytes - max(0, int(grown))
 
+    def has_room(self, size_bytes: int) -> bool:
+        return size_bytes <= self.free_bytes + self._overhead_bytes
+
     def require_memory(self, size_bytes: int) -> None:
         """Refuse an allocation that would pass the limit."""
-        if size_bytes > self.free_bytes + self._overhead_bytes:
+        if not self.has_room(size_bytes):
             raise MemoryLimitError(
                 f"The memory limit of {self.memory_bytes / 1e6:,.0f} MB ran out. "
                 "Raise limits.memory, lower max_lhs or exclude columns."

@@ -68,6 +68,9 @@ def assert_rows_reach_their_piles(database):
     def numbers(_pile, batches, _budget):
         return sorted(n for batch in batches for n in batch["n"].to_pylist())
 
+    def by_parity_of_pile(pile, batches, _budget):
+        return ((pile % 2, batch) for batch in batches)
+
     def greedy(_pile, _batches, budget):
         budget.require_memory(10**15)
 
@@ -77,8 +80,13 @@ def assert_rows_reach_their_piles(database):
             everything, some = dict(piles.map(numbers)), dict(piles.map(numbers, [3, 50]))
             with pytest.raises(MemoryLimitError):
                 list(piles.map(greedy))
+            with piles.dealt(by_parity_of_pile, piles=2) as again:
+                merged = dict(again.map(numbers))
+            with pytest.raises(MemoryLimitError), piles.dealt(greedy, piles=1):
+                pass
 
     assert everything == {2: [2, 4, 6, 8, 10, 12], 3: [3, 6, 9, 12], 7: [7]}
+    assert merged == {0: [2, 4, 6, 8, 10, 12], 1: [3, 6, 7, 9, 12]}
     assert some == {3: [3, 6, 9, 12]}
 
 

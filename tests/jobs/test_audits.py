@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.budget import Budget
+from tablelaw.engines.audits.crowds import BandedCrowd
 from tablelaw.engines.audits.explaining import audit_pairs_query
-from tablelaw.engines.audits.plan import plan_audit
-from tablelaw.engines.audits.shards import cut_into_shards
-from tablelaw.errors import MemoryLimitError, UsageError
+from tablelaw.engines.audits.shards import Room, Shards
+from tablelaw.errors import UsageError
 from tablelaw.jobs.audits import check_audit, run_audit, unchecked_audit
+from tablelaw.sources.snapshot import SqlSnapshot
 from tests.support import audit_oracle as oracle
 from tests.support.audits import MONTHS, audit, audit_settings, counts, flagged, stored_pairs
 from tests.support.tables import open_table
@@ -56,14 +57,16 @@ def test_an_audit_and_its_sql_equal_a_comparison_of_all_pairs(database, case):
 
     with open_table(database, database.load("t", **columns), key=["id"]) as table:
         [result] = run_audit(table, asked)
-        [in_shards] = run_audit(table, asked, shard_rows=8)
+        [in_shards] = run_audit(table, asked, Room(8, 100))
+        [in_crowds] = run_audit(table, asked, Room(8, 7))
+        [in_one_crowd] = run_audit(table, asked, Room(100, 7))
         listed = audit_pairs_query(table.snapshot, asked, "y")
         listed = listed.with_only_columns(*listed.selected_columns["left_id", "right_id"])
         sql = table.snapshot.sql(listed)
 
     assert counts(result) == expected.counts()
     assert sorted(stored_pairs(result)) == sorted(database.execute(sql)) == violating
-    assert in_shards == result
+    assert in_shards == in_crowds == in_one_crowd == result
     if not isinstance(columns["y"][0], str):
         found = {row.row_key["id"]: (row.score, row.impact) for row in result.rows}
         for row, (score, impact) in expected.scores().items():
@@ -106,7 +109,7 @@ def test_rows_that_are_not_finite_are_not_compared(database):
 def test_columns_without_a_known_value_compare_nothing(database):
     with open_table(database, database.load("t", x=[1, 1], y=[None, None])) as table:
         assert counts(audit(table)) == counts(audit(table, "y", "x")) == (0, 0, 2, 0)
-        assert counts(audit(table, "y", "x", shard_rows=1)) == (0, 0, 2, 0)
+        assert counts(audit(table, "y", "x", room=Room(1, 1))) == (0, 0, 2, 0)
 
 
 BIG = 2**127 - 1
@@ -163,7 +166,8 @@ def test_every_type_is_exact_on_the_boundary(database):
         of_it = audit_settings("zero", "y", tolerances={"y": tolerance})
         with open_table(database, f"t{number}", key=["id"]) as table:
             for asked, pairs in ((by_it, [(0, 1)]), (of_it, [(0, 2), (1, 2)])):
-                [result] = run_audit(table, asked, shard_rows=1)
+                [result] = run_audit(table, asked, Room(1, 3))
+                assert run_audit(table, asked, Room(3, 1)) == [result], data_type
                 query = audit_pairs_query(table.snapshot, asked, result.dependent).subquery()
                 listed = table.snapshot.rows(query.select().with_only_columns(query.c.left_id))
                 assert sorted(stored_pairs(result)) == pairs, data_type
@@ -186,7 +190,7 @@ def test_same_uses_the_equality_of_the_source(database):
         "('1 month', 0, 1, 1), ('30 days', '-0', 1, 2), (NULL, 'NaN', 1, 1), (NULL, 'NaN', 1, 1)"
     )
     with open_table(database, "t") as table:
-        assert counts(audit(table, same=["g", "h"], shard_rows=1)) == (2, 1, 0, 0)
+        assert counts(audit(table, same=["g", "h"], room=Room(1, 1))) == (2, 1, 0, 0)
 
 
 def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
@@ -195,7 +199,7 @@ def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
         "SELECT chr((65 + range % 26 + 32 * (range // 26))::int), 1, range FROM range(52)"
     )
     with open_table(duckdb_database, "t") as table:
-        assert counts(audit(table, same="g", shard_rows=10)) == (26, 26, 0, 0)
+        assert counts(audit(table, same="g", room=Room(10, 10))) == (26, 26, 0, 0)
 
 
 def test_a_category_is_flagged_against_a_clear_majority(database):
@@ -229,16 +233,47 @@ def test_planted_errors_stand_out_from_noise(database):
 @pytest.mark.parametrize(
     "layout", [{"determinant": "x"}, {"determinant": ["z", "x"], "same": "g", "max_rows": 5}]
 )
-def test_shards_change_nothing_in_the_result(database, layout):
+def test_shards_change_nothing_and_cost_no_scans(database, layout, monkeypatch):
     asked = audit_settings(**layout, max_pairs=50, min_score=2)
     with open_table(database, database.load("t", **ledger(6000)), key=["id"]) as table:
-        shards = cut_into_shards(table.snapshot, plan_audit(table.snapshot, asked), 6000, 700)
-        [whole], [cut] = (run_audit(table, asked, shard_rows) for shard_rows in (None, 700))
+        [whole] = run_audit(table, asked)
+        deals, scans = spy(monkeypatch, Shards, "deal"), spy(monkeypatch, SqlSnapshot, "batches")
+        [cut] = run_audit(table, asked, Room(700, 2000))
 
-    assert len(shards) >= 9
+    [(shards, _)] = deals
+    assert shards.count >= 9
+    assert len(scans) == 2
     assert cut == whole
     assert len(whole.pairs) == 50
     assert len(whole.rows) == min(asked.max_rows, whole.flagged_rows)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"determinant": "z", "dependent": ["y", "g"], "min_score": 0.5},
+        {"determinant": "x", "tolerances": {"x": {"relative": 0.5}}, "same": "g"},
+        {"determinant": "x", "min_score": 2},
+        {"determinant": ["x", "y"], "dependent": ["g", "z"], "tolerance": 0.3, "min_score": 1},
+    ],
+)
+def test_a_crowd_changes_nothing_in_the_result(database, layout, monkeypatch):
+    asked = audit_settings(**layout, max_pairs=300, max_rows=200)
+    with open_table(database, database.load("t", **ledger(5000)), key=["id"]) as table:
+        whole = run_audit(table, asked)
+        outlooks = spy(monkeypatch, BandedCrowd, "outlook")
+        in_bands = run_audit(table, asked, Room(5000, 3000))
+
+    assert len(outlooks) >= 8
+    assert in_bands == whole
+    assert whole[0].rows and whole[0].pairs
+
+
+def spy(monkeypatch, owner, name):
+    """The arguments of each call from now on."""
+    calls, method = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or method(*given))
+    return calls
 
 
 def test_each_flagged_row_gets_a_pair_before_any_gets_two(database):
@@ -265,6 +300,7 @@ def test_a_view_without_a_key_gets_counts_alone(database):
     asked = audit_settings("total_cost", "net")
     with open_table(database, "v", computed={"net": "material_cost - vat"}) as table:
         [result] = run_audit(table, asked)
+        assert run_audit(table, asked, Room(5, 2)) == [result]
         listed = table.snapshot.rows(audit_pairs_query(table.snapshot, asked, "net"))
 
     assert (result.violating_pairs, result.flagged_rows, len(listed)) == (2, 1, 2)
@@ -299,7 +335,7 @@ def test_an_audit_that_was_not_made_has_a_reason_and_no_counts():
 
 
 @pytest.mark.slow
-def test_rows_wider_than_planned_are_read_in_smaller_shards(duckdb_database):
+def test_rows_wider_than_planned_go_to_disk(duckdb_database):
     duckdb_database.execute(
         "CREATE VIEW v AS SELECT repeat('g', 3000) || range // 2 AS g, 1 AS x, range % 2 AS y "
         "FROM range(160000)"
@@ -308,10 +344,14 @@ def test_rows_wider_than_planned_are_read_in_smaller_shards(duckdb_database):
         assert counts(audit(table, same="g")) == (80_000, 80_000, 0, 0)
 
 
-def test_ties_that_outgrow_the_memory_are_refused(duckdb_database):
-    duckdb_database.execute("CREATE VIEW v AS SELECT 1 AS x, range AS y FROM range(30000000)")
-    with (
-        open_table(duckdb_database, "v", budget=Budget(memory_bytes=300 * 10**6)) as table,
-        pytest.raises(MemoryLimitError, match="close to one another"),
-    ):
-        audit(table)
+def test_ties_that_outgrow_the_memory_are_audited(duckdb_database):
+    rows = 1_500_000
+    duckdb_database.execute(
+        f"CREATE VIEW v AS SELECT range AS id, 1 AS x, 1 + (range = 7)::int AS y FROM range({rows})"
+    )
+    budget = Budget(memory_bytes=300 * 10**6)
+    with open_table(duckdb_database, "v", "hybrid", budget=budget, key=["id"]) as table:
+        result = audit(table)
+
+    assert counts(result) == (rows * (rows - 1) // 2, rows - 1, 0, 0)
+    assert flagged(result) == [7]

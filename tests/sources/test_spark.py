@@ -3,6 +3,7 @@
 import threading
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from random import Random
 
 import pyarrow as pa
@@ -12,7 +13,8 @@ from sqlalchemy import select
 
 import tablelaw
 from tablelaw.budget import Budget
-from tablelaw.engines.parts import map_queries
+from tablelaw.engines.audits.shards import Room
+from tablelaw.engines.parts import map_parts
 from tablelaw.errors import MemoryLimitError, SourceError, UsageError
 from tablelaw.jobs.audits import run_audit
 from tests.engines import test_evidence as evidence
@@ -177,10 +179,10 @@ class TestAtLength:
             audit_settings("x", ["amount", "day", "at"], tolerances=within, same="shop"),
             audit_settings(["at", "day"], ["x", "shop"], tolerances=within),
         ]
-        found = []
+        found, rooms = [], [Room(100, 300), Room(150, 100)]
         for place in (database, duckdb_database):
             with open_table(place, place.load("t", **table), "pushdown", key="id") as opened:
-                found.append([run_audit(opened, each, shard_rows=100) for each in asked])
+                found.append(list(map(partial(run_audit, opened), asked, rooms)))
 
         assert found[0] == found[1]
 
@@ -189,7 +191,7 @@ class TestAtLength:
             budget.require_memory(10**15)
 
         with open_snapshot(ledger) as snapshot, pytest.raises(MemoryLimitError):
-            list(map_queries(snapshot, [select(snapshot.relation.c.id)], greedy, Budget()))
+            map_parts(snapshot, select(snapshot.relation.c.id), greedy, Budget(), parts=1, by=None)
 
     def test_a_table_that_changes_meanwhile_fails(self, database):
         clock = "bigint(reflect('java.lang.System', 'currentTimeMillis'))"

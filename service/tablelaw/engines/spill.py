@@ -1,9 +1,10 @@
 """Rows that wait on disk, for work that cannot hold them all."""
 
 import threading
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from struct import Struct
 from tempfile import TemporaryFile
 from typing import Self
 
@@ -13,6 +14,8 @@ from tablelaw.errors import LimitError
 from tablelaw.sources.protocols import Batches
 
 _BATCH_ROWS = 1 << 16
+# Follows each batch: where it starts, and where its pile's previous batch ends, or 0.
+_FOOTER = Struct("qq")
 
 
 class Spill:
@@ -24,7 +27,7 @@ class Spill:
     def __init__(self) -> None:
         self.sizes: Counter[int] = Counter()
         """The rows in each pile."""
-        self._extents: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._ends: dict[int, int] = {}
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -45,21 +48,31 @@ class Spill:
                 start = self._file.seek(0, 2)
                 with pa.ipc.new_stream(self._file, batch.schema) as stream:
                     stream.write(batch)
+                end = self._file.tell()
+                self._file.write(_FOOTER.pack(start, self._ends.get(pile, 0)))
                 self._file.flush()
-                self._extents[pile].append((start, self._file.tell() - start))
+                self._ends[pile] = end
                 self.sizes[pile] += len(batch)
 
     def batches(self, pile: int) -> Batches:
-        for start, length in self._extents[pile]:
-            with self._lock, _disk():
-                self._file.seek(start)
-                data = pa.allocate_buffer(length)
-                self._file.readinto(data)
-            yield from pa.ipc.open_stream(data)
+        extents, end = [], self._ends.get(pile, 0)
+        while end:
+            start, previous_end = _FOOTER.unpack(self._read(end, end + _FOOTER.size))
+            extents.append((start, end))
+            end = previous_end
+        for extent in reversed(extents):
+            yield from pa.ipc.open_stream(self._read(*extent))
 
     def table(self, pile: int) -> pa.Table:
         """Of a pile that has rows."""
         return pa.Table.from_batches(self.batches(pile))
+
+    def _read(self, start: int, end: int) -> pa.Buffer:
+        data = pa.allocate_buffer(end - start)
+        with self._lock, _disk():
+            self._file.seek(start)
+            self._file.readinto(data)
+        return data
 
 
 def in_tables(batches: Iterable[pa.RecordBatch], rows: int, size_bytes: int) -> Iterator[pa.Table]:

@@ -1,6 +1,6 @@
 """What engines and jobs may ask of any source."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,6 +15,8 @@ from tablelaw.config.tables import TableSettings
 Expression = ColumnElement[Any]
 Query = Select[*tuple[Any, ...]]
 Batches = Iterator[pa.RecordBatch]
+Dealt = Iterable[tuple[int, pa.RecordBatch | pa.Table]]
+"""Rows, each lot with the number of the pile that it goes to."""
 DialectName = Literal["postgres", "duckdb", "spark"]
 ColumnKind = Literal[
     "integer", "decimal", "float", "date", "timestamp", "time", "interval", "text", "other"

@@ -1,9 +1,12 @@
 """A balanced k-d tree without pointers. Node i has the children 2i and 2i + 1; the root is 1."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.audits.axes import Ranks
+from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import inlined, kernel
+from tablelaw.budget import Budget
 
 _LEAF_ROWS = 64
 """So that a leaf's rows are the bits of a word."""
@@ -24,6 +27,64 @@ def build_tree(points: Ranks, widths: Ranks) -> tuple[Ranks, Ranks, Ranks]:
     boxes = np.empty((2 * parts, dimensions, 2), dtype=np.int32)
     _split_nodes(points, widths, order, starts, boxes)
     return order, starts[::_PARTS_PER_LEAF].copy(), boxes[: 2 * leaves].copy()
+
+
+def weights_within(
+    points: Integers, weights: Integers, low: Integers, stop: Integers, budget: Budget
+) -> Integers:
+    """The weight of the points in each window. These arrays have a row for each dimension."""
+    ranks = np.empty(points.shape[::-1], dtype=np.int32)
+    windows = np.empty((low.shape[1], len(low), 2), dtype=np.int32)
+    for dimension, along in enumerate(points):
+        values, ranks[:, dimension] = np.unique(along, return_inverse=True)
+        windows[:, dimension, 0] = np.searchsorted(values, low[dimension])
+        windows[:, dimension, 1] = np.searchsorted(values, stop[dimension]) - 1
+    widths = np.maximum(np.mean(np.diff(windows), axis=0).T + 1, 1).astype(np.int32)
+    order, leaf_starts, boxes = build_tree(ranks, widths.repeat(len(ranks), axis=0))
+    before = np.append(0, np.cumsum(weights[order]))
+    within = np.zeros(len(windows), dtype=np.int64)
+    _weigh(ranks, before, leaf_starts, boxes, windows, within, budget.halted)
+    budget.check()
+    return within
+
+
+@kernel
+def _weigh(
+    points: Ranks,
+    before: Integers,
+    leaf_starts: Ranks,
+    boxes: Ranks,
+    windows: Ranks,
+    within: Integers,
+    halted: NDArray[np.uint8],
+) -> None:
+    """`before` is the weight of the points before each. A node has `span` leaves beneath it."""
+    leaves = len(boxes) // 2
+    for window in range(len(windows)):
+        node, span = 1, leaves
+        while node and not halted[0]:
+            is_met = is_inside = True
+            for d in range(boxes.shape[1]):
+                low, high = windows[window, d, 0], windows[window, d, 1]
+                is_met &= (low <= boxes[node, d, 1]) & (boxes[node, d, 0] <= high)
+                is_inside &= (low <= boxes[node, d, 0]) & (boxes[node, d, 1] <= high)
+            if is_met and not is_inside and span > 1:
+                node, span = 2 * node, span // 2
+                continue
+            start, stop = leaf_starts[node * span - leaves], leaf_starts[(node + 1) * span - leaves]
+            if is_inside:
+                within[window] += before[stop] - before[start]
+            elif is_met:
+                for point in range(start, stop):
+                    is_close = True
+                    for d in range(boxes.shape[1]):
+                        at = points[point, d]
+                        is_close &= (windows[window, d, 0] <= at) & (at <= windows[window, d, 1])
+                    within[window] += is_close * (before[point + 1] - before[point])
+            # On to the next sibling, of this node or of the nearest ancestor that has one.
+            while node & 1:
+                node, span = node // 2, span * 2
+            node += node > 0
 
 
 @kernel

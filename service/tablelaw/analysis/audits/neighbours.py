@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.audits import sweep
 from tablelaw.analysis.audits.axes import MISSING, Axis, Ranks, stable_order, starts_of
@@ -16,6 +18,8 @@ from tablelaw.budget import Budget
 _STRETCHES = 8
 _LEAST_STRETCH_ROWS = 20_000
 _NO_ORDINALS = np.empty(0, dtype=np.int32)
+# Of 32 bits for rows in memory, and of 64 beyond.
+Tallies = NDArray[np.signedinteger[Any]]
 
 
 class Space:
@@ -69,18 +73,27 @@ class Survey:
     """What the sweep saw from each of the visited `positions`."""
 
     positions: Ranks
-    answers: Ranks
+    answers: Tallies
 
     @property
-    def neighbours(self) -> Ranks:
+    def neighbours(self) -> Tallies:
         return self.answers[:, sweep.NEIGHBOURS]
 
     @property
-    def violations(self) -> Ranks:
+    def violations(self) -> Tallies:
         return self.answers[:, sweep.BELOW] + self.answers[:, sweep.ABOVE]
 
     def take(self, visits: Integers | slice) -> "Survey":
         return Survey(self.positions[visits], self.answers[visits])
+
+    def violator_ordinals(self, nths: Integers) -> Integers:
+        """Which neighbour of each row is the nth that disagrees, counting on from the median."""
+        below, violations = self.answers[:, sweep.BELOW], self.violations
+        agreeing = self.neighbours - violations
+        median = (self.neighbours - 1) // 2
+        among_violators = (np.clip(below, median - agreeing, median) + nths) % violations
+        ordinals: Integers = among_violators + np.where(among_violators < below, 0, agreeing)
+        return ordinals
 
 
 class Neighbourhoods:
@@ -103,40 +116,57 @@ class Neighbourhoods:
     def survey(self, positions: Integers) -> Survey:
         """Look around from those of the ascending `positions` that have the dependent."""
         visits = positions[self.places[positions] != MISSING].astype(np.int32)
-        answers = np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32)
-        step = max(_LEAST_STRETCH_ROWS, -(-len(visits) // _STRETCHES))
-        seen = Survey(visits, answers)
-        stretches = [seen.take(slice(at, at + step)) for at in range(0, len(visits), step)]
-        in_threads(self._sweep, stretches, self.budget)
+        seen = Survey(visits, np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32))
+
+        def look(stretch: slice) -> None:
+            part = seen.take(stretch)
+            self._sweep(part, np.take(self._agreeing, self.own_ranks(part), axis=0), _NO_ORDINALS)
+
+        in_threads(look, _stretches(len(visits)), self.budget)
         return seen
 
     def own_ranks(self, seen: Survey) -> Ranks:
         return self._ranks[seen.positions]
 
     def nth_violators(self, seen: Survey, nths: Integers) -> Integers:
-        """For each surveyed row, one row that disagrees with it, counting on from the median."""
-        below, violations = seen.answers[:, sweep.BELOW], seen.violations
-        agreeing = seen.neighbours - violations
-        median = (seen.neighbours - 1) // 2
-        among_violators = (np.clip(below, median - agreeing, median) + nths) % violations
-        ordinals = among_violators + np.where(among_violators < below, 0, agreeing)
-        order = stable_order(seen.positions)
-        again = seen.take(order)
-        self._sweep(again, ordinals[order].astype(np.int32))
-        rows = np.empty_like(order)
-        rows[order] = self.rows_by_place[again.answers[:, sweep.LOWER_MEDIAN]]
-        return rows
+        """For each surveyed row, one row that disagrees with it."""
+        return self.rows_by_place[self.nth_places(seen.positions, seen.violator_ordinals(nths))]
 
-    def neighbours_with_rank(self, seen: Survey, ranks: Ranks) -> Ranks:
-        """How many neighbours of each surveyed row have the given category, other than its own."""
-        again = Survey(seen.positions, np.empty_like(seen.answers))
-        self._sweep(again, ranks=ranks)
-        return seen.neighbours + 1 - again.violations
+    def nth_places(self, positions: Tallies, ordinals: Integers) -> Integers:
+        """Where the nth neighbour of each position lies."""
+        return self._asked(sweep.LOWER_QUARTILE, positions, ordinals)
 
-    def _sweep(
-        self, seen: Survey, ordinals: Ranks = _NO_ORDINALS, ranks: Ranks | None = None
-    ) -> None:
-        """Fill in the answers, as if the rows had `ranks`."""
+    def count_before(self, positions: Tallies, places: Tallies) -> Integers:
+        """How many of each position's neighbours, and itself, lie before a place."""
+        return self._asked(sweep.BELOW, positions, places)
+
+    def count_like_median(self, seen: Survey) -> Integers:
+        """How many of each disputed row's neighbours, and itself, agree with their median."""
+        counts, disputed = np.zeros(len(seen.positions), np.int64), np.flatnonzero(seen.violations)
+        ends = self._agreeing[self.ranks_by_place[seen.answers[disputed, sweep.LOWER_MEDIAN]]]
+        before = self.count_before(np.repeat(seen.positions[disputed], 2), ends.ravel())
+        counts[disputed] = before[1::2] - before[::2]
+        return counts
+
+    def _asked(self, answer: int, positions: Tallies, numbers: Tallies) -> Integers:
+        """Give BELOW for places, or LOWER_QUARTILE for ordinals. Positions may be in any order."""
+        order = stable_order(positions.astype(np.int32))
+        found = np.empty_like(order)
+
+        def look(stretch: slice) -> None:
+            asking = order[stretch]
+            answers = np.empty((len(asking), sweep.ANSWERS), dtype=np.int32)
+            asked = numbers[asking].astype(np.int32)
+            ordinals = np.full_like(asked, -1) if answer == sweep.BELOW else asked
+            agreeing = np.stack([asked, asked], axis=1)
+            self._sweep(Survey(positions[asking].astype(np.int32), answers), agreeing, ordinals)
+            found[asking] = answers[:, answer]
+
+        in_threads(look, _stretches(len(order)), self.budget)
+        return found
+
+    def _sweep(self, seen: Survey, agreeing: Ranks, ordinals: Ranks) -> None:
+        """Fill in the answers."""
         space = self.space
         words = 1 << (len(self.rows_by_place) // 64).bit_length()
         sweep.sweep(
@@ -146,7 +176,7 @@ class Neighbourhoods:
             space.boxes,
             self.places,
             seen.positions,
-            np.take(self._agreeing, self.own_ranks(seen) if ranks is None else ranks, axis=0),
+            agreeing,
             ordinals,
             seen.answers,
             np.zeros(len(space.leaf_starts), dtype=np.uint64),
@@ -154,4 +184,8 @@ class Neighbourhoods:
             np.zeros(2 * words, dtype=np.int32),
             self.budget.halted,
         )
-        self.budget.check()
+
+
+def _stretches(visits: int) -> list[slice]:
+    step = max(_LEAST_STRETCH_ROWS, -(-visits // _STRETCHES))
+    return [slice(start, start + step) for start in range(0, visits, step)]

@@ -5,15 +5,17 @@ by luck, so it has two floors: the tolerance, and the spread that is usual in th
 counts for less the more neighbours a row has.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from tablelaw.analysis.audits import sweep
-from tablelaw.analysis.audits.axes import Ranks
-from tablelaw.analysis.audits.neighbours import Neighbourhoods, Survey
+from tablelaw.analysis.audits.axes import Axis, Ranks
+from tablelaw.analysis.audits.neighbours import Survey, Tallies
 from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.analysis.kernels import in_threads
+from tablelaw.budget import Budget
 
 MAX_SCORE = 1e6
 """Reached where the tolerance is 0 and the neighbours agree exactly."""
@@ -28,13 +30,26 @@ RUNGS = len(_LADDER)
 _USUAL_WEIGHT = 1.5
 _MANY_NEIGHBOURS = 64
 _ROWS_PER_STEP = 1 << 16
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Comparisons:
+    """Surveyed rows beside their neighbours, on a dependent."""
+
+    dependent: Axis
+    seen: Survey
+    own_ranks: Ranks
+    ranks_by_place: Ranks
+    like_median: Integers | None
+    """For a category: how many of a row's neighbours, and itself, have that of their median."""
 
 
 @dataclass(frozen=True, slots=True)
 class Deviations:
     """For each surveyed row. One that agrees with all its neighbours has zeros."""
 
-    neighbours: Ranks
+    neighbours: Tallies
     impacts: Floats
     spreads: Floats
     units: Floats
@@ -44,32 +59,47 @@ class Deviations:
 
     def scores(self, tolerance: float, usual_spread: float) -> Floats:
         scores = np.zeros(len(self.impacts))
-        for start in range(0, len(scores), _ROWS_PER_STEP):
-            part = slice(start, start + _ROWS_PER_STEP)
-            weights = _USUAL_WEIGHT / np.sqrt(1 + self.neighbours[part] / _MANY_NEIGHBOURS)
+        for part, weights in self._weighted_parts():
             with np.errstate(all="ignore"):
                 floors = np.maximum(weights * usual_spread, tolerance) * self.units[part]
                 spreads = np.maximum(self.spreads[part], floors)
                 np.divide(self.impacts[part], spreads, scores[part], where=self.impacts[part] > 0)
         return np.minimum(scores, MAX_SCORE, out=scores)
 
+    def idle_spread(self, tolerance: float) -> float:
+        """A usual spread up to this one is no row's floor, so it changes no score."""
+        idle = np.inf
+        for part, weights in self._weighted_parts():
+            scored = (self.impacts[part] > 0) & (self.units[part] > 0)
+            with np.errstate(all="ignore"):
+                floors = np.maximum(self.spreads[part] / self.units[part], tolerance)
+                idle = np.min(floors / weights, where=scored, initial=idle)
+        return float(idle) * (1 - _ROUNDING)
 
-def measure_deviations(around: Neighbourhoods, seen: Survey) -> Deviations:
+    def _weighted_parts(self) -> Iterator[tuple[slice, Floats]]:
+        """The rows, some at a time, with how much the usual spread counts for each."""
+        for start in range(0, len(self.impacts), _ROWS_PER_STEP):
+            part = slice(start, start + _ROWS_PER_STEP)
+            yield part, _USUAL_WEIGHT / np.sqrt(1 + self.neighbours[part] / _MANY_NEIGHBOURS)
+
+
+def measure_deviations(compared: Comparisons, budget: Budget) -> Deviations:
+    seen = compared.seen
     rows = len(seen.positions)
     impacts, spreads, units = np.zeros((3, rows))
-    measure = _of_categories if around.dependent.numbers is None else _of_numbers
+    measure = _of_categories if compared.dependent.numbers is None else _of_numbers
 
     def step(start: int) -> Integers:
         part = seen.take(slice(start, start + _ROWS_PER_STEP))
         disputed = start + np.flatnonzero(part.violations)
-        impacts[disputed], spreads[disputed], units[disputed] = measure(around, seen.take(disputed))
+        impacts[disputed], spreads[disputed], units[disputed] = measure(compared, disputed)
         telling = start + np.flatnonzero(part.neighbours >= _ENOUGH_NEIGHBOURS)
         with np.errstate(over="ignore"):
             shares = spreads[telling] / np.where(units[telling] > 0, units[telling], np.inf)
         rungs = np.searchsorted(_LADDER, shares, side="right") - 1
         return np.bincount(rungs, minlength=RUNGS)
 
-    counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), around.budget)
+    counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), budget)
     return Deviations(seen.neighbours, impacts, spreads, units, np.sum(counts, axis=0))
 
 
@@ -80,10 +110,10 @@ def usual_spread(spread_counts: Integers) -> float:
     return float(_LADDER[np.searchsorted(running, _USUAL_QUANTILE * running[-1])])
 
 
-def _of_numbers(around: Neighbourhoods, seen: Survey) -> tuple[Floats, Floats, Floats | float]:
-    axis = around.dependent
-    own = around.own_ranks(seen)
-    first, lower, upper, third = around.ranks_by_place[seen.answers[:, sweep.LOWER_QUARTILE :].T]
+def _of_numbers(compared: Comparisons, visits: Integers) -> tuple[Floats, Floats, Floats | float]:
+    axis, own = compared.dependent, compared.own_ranks[visits]
+    places = compared.seen.answers[visits, sweep.LOWER_QUARTILE :]
+    first, lower, upper, third = compared.ranks_by_place[places.T]
     impacts = np.abs(axis.differences(own, lower) + axis.differences(own, upper)) / 2
     spreads = axis.differences(third, first) / _QUARTILES_APART
     if not axis.tolerance.relative:
@@ -93,11 +123,14 @@ def _of_numbers(around: Neighbourhoods, seen: Survey) -> tuple[Floats, Floats, F
     return impacts, spreads, np.where(medians > 0, medians, impacts)
 
 
-def _of_categories(around: Neighbourhoods, seen: Survey) -> tuple[Floats, Floats, Floats | float]:
+def _of_categories(
+    compared: Comparisons, visits: Integers
+) -> tuple[Floats, Floats, Floats | float]:
     """The majority, if any, is the median in any order. The spread is the share that dissents."""
-    medians = around.ranks_by_place[seen.answers[:, sweep.LOWER_MEDIAN]]
-    alike = around.neighbours_with_rank(seen, medians)
-    outvoted = (medians != around.own_ranks(seen)) & (2 * alike > seen.neighbours)
+    assert compared.like_median is not None
+    seen, alike = compared.seen.take(visits), compared.like_median[visits]
+    medians = compared.ranks_by_place[seen.answers[:, sweep.LOWER_MEDIAN]]
+    outvoted = (medians != compared.own_ranks[visits]) & (2 * alike > seen.neighbours)
     # Half a dissenter is added, so that a lone neighbour proves nothing.
     dissent = (seen.neighbours - alike + 0.5) / seen.neighbours
     return outvoted.astype(np.float64), dissent, 0.0

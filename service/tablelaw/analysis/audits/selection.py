@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.analysis.audits.axes import Ranks
+from tablelaw.analysis.audits.neighbours import Tallies
 from tablelaw.analysis.counts import Floats, Integers
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +20,7 @@ def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> 
     return high[np.lexsort((rows[high], -impacts[high], -scores[high]))[:count]]
 
 
-def take_turns(violations: Ranks, flagged: int, room: int) -> tuple[Integers, Integers]:
+def take_turns(violations: Tallies, flagged: int, room: int) -> tuple[Integers, Integers]:
     """Share the room for pairs: the first `flagged` rows in turn, then the rest likewise.
 
     Return for each pair the index of its row, and how many of that row's pairs came before it.

@@ -5,6 +5,8 @@ a binary tree of counts, which finds how many lie before a place, or the nth, in
 From row to row only the neighbours that come or go are touched, so no step is taken per pair.
 """
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,14 @@ Bits = NDArray[np.uint64]
 NEIGHBOURS, BELOW, ABOVE, LOWER_QUARTILE, LOWER_MEDIAN, UPPER_MEDIAN, UPPER_QUARTILE = range(7)
 ANSWERS = 7
 _ONE = np.uint64(1)
+Count = TypeVar("Count", int, Integers)
+
+
+def quartile_ordinals(neighbours: Count) -> tuple[Count, Count, Count, Count]:
+    return neighbours // 4, (neighbours - 1) // 2, neighbours // 2, neighbours - 1 - neighbours // 4
+
+
+_quartile_ordinals = inlined(quartile_ordinals)
 
 
 @kernel
@@ -39,8 +49,9 @@ def sweep(
 
     `agreeing` holds the range of places that agree with each visit; BELOW and ABOVE count the
     neighbours outside it. Where there are any, the places of the quartiles follow. With
-    `ordinals`, the place of that neighbour is given for each quartile instead. `members`, `bits`
-    and `counts` are scratch space, all zero; the first has a bit for each neighbour in each leaf.
+    `ordinals`, the place of that neighbour stands for the first quartile instead, and a negative
+    one asks for none. A row without a place is nobody's neighbour, but may be visited. `members`,
+    `bits` and `counts` are scratch space, all zero; the first has a bit for each row of each leaf.
     """
     stack = np.empty(64, dtype=np.int64)
     crossed = np.empty(len(leaf_starts), dtype=np.int64)
@@ -67,20 +78,15 @@ def sweep(
         else:
             _move_range(windows, places, previous, row, bits, counts)
         previous = row
-        neighbours = counts[1] - 1
+        neighbours = counts[1] - (places[row] >= 0)
         below = _count_before(bits, counts, agreeing[visit, 0])
         above = counts[1] - _count_before(bits, counts, agreeing[visit, 1])
         answers[visit, NEIGHBOURS] = neighbours
         answers[visit, BELOW], answers[visit, ABOVE] = below, above
-        if below + above and neighbours:
-            own = _count_before(bits, counts, places[row])
-            wanted = (
-                neighbours // 4,
-                (neighbours - 1) // 2,
-                neighbours // 2,
-                neighbours - 1 - neighbours // 4,
-            )
-            for quartile in range(4):
+        if ordinals[visit] >= 0 if len(ordinals) else below + above > 0 and neighbours > 0:
+            own = _count_before(bits, counts, places[row]) if places[row] >= 0 else neighbours
+            wanted = _quartile_ordinals(neighbours)
+            for quartile in range(1 if len(ordinals) else 4):
                 ordinal = ordinals[visit] if len(ordinals) else wanted[quartile]
                 place = _nth(bits, counts, ordinal + (ordinal >= own))
                 answers[visit, LOWER_QUARTILE + quartile] = place

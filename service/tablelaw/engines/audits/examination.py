@@ -1,14 +1,15 @@
 """The audit of one shard. It runs where the rows are, and returns a result of bounded size."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, repeat, zip_longest
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 
 import numpy as np
+import pyarrow as pa
 
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.audits import sweep
+from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.decimals import spell_midpoint
-from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space
 from tablelaw.analysis.audits.scores import measure_deviations, usual_spread
 from tablelaw.analysis.audits.selection import sample_points, take_turns, worst_first
 from tablelaw.analysis.counts import Floats, Integers
@@ -16,7 +17,8 @@ from tablelaw.budget import Budget
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import ShardRows
-from tablelaw.engines.audits.tallies import SAMPLED_POINTS, Priority, Tally
+from tablelaw.engines.audits.surveys import Surveyed, survey_shard
+from tablelaw.engines.audits.tallies import SAMPLED_POINTS, Priority, Report, Tally
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
 from tablelaw.findings.identity import RowKey
 from tablelaw.sources.protocols import Batches
@@ -24,56 +26,39 @@ from tablelaw.sources.protocols import Batches
 _ROWS_PER_STEP = 1 << 15
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
-    """A shard's tally for one dependent, and the usual spread that its scores assume."""
-
-    tally: Tally
-    usual_spread: float
-    spread_counts: Integers
-
-
 def examine(
-    plan: AuditPlan, usual_spreads: Sequence[float], batches: Batches, budget: Budget
-) -> list[Report]:
-    """Audit a shard's own rows, if any. Without the table's usual spreads, it assumes its own."""
-    shard = ShardRows.read(plan, batches, budget)
-    if shard is None:
-        return []
-    space = Space(
-        [shard.axes[reading].missing_as_value() for reading in plan.same]
-        + [shard.axes[reading] for reading in plan.determinants]
-    )
-    return [
-        _Examination(plan, shard, space, dependent, spread, budget).report()
-        for dependent, spread in zip_longest(plan.dependents, usual_spreads)
-    ]
+    plan: AuditPlan,
+    most_rows: int,
+    usual_spreads: Mapping[Reading, float],
+    _number: int,
+    batches: Batches,
+    budget: Budget,
+) -> dict[Reading, Report]:
+    """Audit a shard's own rows. Without the table's usual spreads, it assumes its own."""
+    reports = dict.fromkeys(plan.dependents, Report())
+    for surveyed in survey_shard(plan, most_rows, batches, budget):
+        dependent = surveyed.dependent
+        report = _Examination(plan, surveyed, usual_spreads.get(dependent), budget).report()
+        reports[dependent] = reports[dependent].plus(report, plan.settings)
+        # Else it would still take up memory while the next is made.
+        del surveyed
+    return reports
 
 
 class _Examination:
-    """One dependent of one shard. A visit is an index into the survey of the shard's own rows."""
-
     def __init__(
-        self,
-        plan: AuditPlan,
-        shard: ShardRows,
-        space: Space,
-        dependent: Reading,
-        usual: float | None,
-        budget: Budget,
+        self, plan: AuditPlan, surveyed: Surveyed, usual: float | None, budget: Budget
     ) -> None:
-        self.plan = plan
-        self.shard = shard
-        self.dependent = dependent
-        self.axis = shard.axes[dependent]
-        self.around = Neighbourhoods(space, self.axis, budget)
-        self.seen = self.around.survey(np.flatnonzero(shard.own[space.rows]))
-        self.rows = space.rows[self.seen.positions]
-        deviations = measure_deviations(self.around, self.seen)
-        self.spread_counts = deviations.spread_counts
-        self.usual = usual_spread(self.spread_counts) if usual is None else usual
-        self.impacts = deviations.impacts
-        self.scores = deviations.scores(float(self.axis.tolerance.amount), self.usual)
+        self.plan, self.surveyed, self.budget = plan, surveyed, budget
+        self.shard, self.rows, self.dependent = surveyed.shard, surveyed.rows, surveyed.dependent
+        self.axis, self.seen = surveyed.comparisons.dependent, surveyed.comparisons.seen
+        deviations = measure_deviations(surveyed.comparisons, budget)
+        self.spread_counts, self.impacts = deviations.spread_counts, deviations.impacts
+        usual = usual_spread(self.spread_counts) if usual is None else usual
+        tolerance = float(self.axis.tolerance.amount)
+        self.scores = deviations.scores(tolerance, usual)
+        idle = deviations.idle_spread(tolerance)
+        self.usual_range = (0.0, idle) if usual <= idle else (usual, usual)
 
     def report(self) -> Report:
         settings, violations = self.plan.settings, self.seen.violations
@@ -93,12 +78,12 @@ class _Examination:
             pairs=list(self._anomaly_pairs(worst, flagged, room)),
             sample=sample_points(map(self._points, parts), SAMPLED_POINTS),
         )
-        return Report(tally, self.usual, self.spread_counts)
+        return Report(tally, *self.usual_range, self.spread_counts)
 
     def _anomaly_rows(self, visits: Integers) -> Iterator[tuple[Priority, AnomalyRow]]:
         plan, rows = self.plan, self.rows[visits]
         medians = self.seen.answers[visits, sweep.LOWER_MEDIAN : sweep.UPPER_MEDIAN + 1]
-        lower, upper = self.around.rows_by_place[medians.T]
+        lower, upper = self.surveyed.rows_by_place[medians.T]
         keys = self.shard.keys(rows)
         anomalies = map(
             AnomalyRow,
@@ -118,35 +103,37 @@ class _Examination:
         self, worst: Integers, flagged: int, room: int
     ) -> Iterator[tuple[Priority, AnomalyPair]]:
         turns, nths = take_turns(self.seen.take(worst).violations, flagged, room)
-        visits = worst[turns]
-        rows, others = self.rows[visits], self.around.nth_violators(self.seen.take(visits), nths)
-        left, right = np.minimum(rows, others), np.maximum(rows, others)
-        pairs = map(
-            AnomalyPair,
-            self.shard.keys(left),
-            self.shard.keys(right),
-            _rounded(self._determinant_distances(left, right)),
-            _rounded(self.axis.distances(self.axis.ranks[left], self.axis.ranks[right])),
+        if not len(visits := worst[turns]):
+            return iter(())
+        others = self.surveyed.nth_neighbours(
+            visits, self.seen.take(visits).violator_ordinals(nths)
+        )
+        own = self.shard.table.take(to_arrow(self.rows[visits]))
+        both = ShardRows(self.plan, pa.concat_tables([own, others]), self.budget)
+        keys, other_keys = map(both.keys, np.split(np.arange(2 * len(visits)), 2))
+        distances = (
+            _rounded(self._determinant_distances(both)),
+            _rounded(_distances(both.axes[self.dependent])),
+        )
+        pairs = (
+            AnomalyPair(min(key, other, key=_key_order), max(key, other, key=_key_order), *apart)
+            for key, other, *apart in zip(keys, other_keys, *distances, strict=True)
         )
         priorities = zip(
-            (turns >= flagged).tolist(),
-            nths.tolist(),
-            self._priorities(visits, self.shard.keys(rows)),
-            strict=True,
+            (turns >= flagged).tolist(), nths.tolist(), self._priorities(visits, keys), strict=True
         )
         return zip(priorities, pairs, strict=True)
 
     def _priorities(self, visits: Integers, keys: list[RowKey]) -> Iterator[Priority]:
         """The order of `worst_first`, in terms that hold in every shard."""
-        orders = ([(part is None, part) for part in key.values()] for key in keys)
         scores, impacts = (-self.scores[visits]).tolist(), (-self.impacts[visits]).tolist()
-        return zip(scores, impacts, orders, strict=True)
+        return zip(scores, impacts, map(_key_order, keys), strict=True)
 
-    def _determinant_distances(self, left: Integers, right: Integers) -> Floats:
-        axes = [self.shard.axes[reading] for reading in self.plan.determinants]
-        distances = np.array([axis.distances(axis.ranks[left], axis.ranks[right]) for axis in axes])
+    def _determinant_distances(self, both: ShardRows) -> Floats:
+        axes = [both.axes[reading] for reading in self.plan.determinants]
+        distances = np.array([_distances(axis) for axis in axes])
         allowed = np.array([[float(axis.tolerance.amount) or 1.0] for axis in axes])
-        return np.asarray(distances[np.argmax(distances / allowed, axis=0), np.arange(len(left))])
+        return np.take_along_axis(distances, np.argmax(distances / allowed, 0, keepdims=True), 0)[0]
 
     def _spelled(self, lower: Integers, upper: Integers) -> list[str]:
         """The value midway between two rows'. For times and categories, the lower one."""
@@ -162,6 +149,15 @@ class _Examination:
         if not (across and self.dependent.tolerance is not None):
             return np.empty((0, 2))
         return np.stack([axis.values(axis.ranks[rows]) for axis in (across[0], self.axis)], axis=1)
+
+
+def _key_order(key: RowKey) -> list[tuple[bool, object]]:
+    return [(part is None, part) for part in key.values()]
+
+
+def _distances(axis: Axis) -> Floats:
+    """Between each row of the first half and its like in the second."""
+    return axis.distances(*np.split(axis.ranks, 2))
 
 
 def _rounded(values: Floats) -> list[float]:

@@ -27,6 +27,10 @@ class AuditPlan:
     def readings(self) -> tuple[Reading, ...]:
         return self.same + self.determinants + self.dependents
 
+    def label(self, reading: Reading, role: str = "value") -> str:
+        """Of a column in a shard's rows."""
+        return f"{role}_{self.readings.index(reading)}"
+
 
 def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
     """Raise a UsageError unless the settings suit the table's columns. No row is read."""

@@ -3,22 +3,20 @@
 import hashlib
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import SelectBase, SmallInteger, case, cast, select
+from sqlalchemy import select
 
-from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import TIMES, Reading
-from tablelaw.engines.audits.shards import Shard
-from tablelaw.errors import MemoryLimitError
 from tablelaw.findings.identity import RowKey
-from tablelaw.sources.protocols import Batches, Snapshot
+from tablelaw.sources.protocols import Query, Snapshot
 from tablelaw.sources.row_keys import key_labels, row_key_columns
 
 # Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
@@ -28,18 +26,18 @@ _TYPICAL_CELL_BYTES = 16
 
 
 def typical_row_bytes(plan: AuditPlan) -> int:
-    return _work_bytes(plan) + _TYPICAL_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+    return work_bytes(plan) + _TYPICAL_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
 
 
-def _work_bytes(plan: AuditPlan) -> int:
+def work_bytes(plan: AuditPlan) -> int:
     return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.readings) + len(plan.determinants))
 
 
-def shard_query(snapshot: Snapshot, plan: AuditPlan, shard: Shard) -> SelectBase:
-    columns = [cast(case((shard.own, 1), else_=0), SmallInteger).label("own")]
-    for index, reading in enumerate(plan.readings):
+def shard_query(snapshot: Snapshot, plan: AuditPlan) -> Query:
+    columns = []
+    for reading in plan.readings:
         selected = reading.selected(snapshot)
-        columns.append(selected.label(f"value_{index}"))
+        columns.append(selected.label(plan.label(reading)))
         if reading.tolerance is None:
             needs_text = (
                 reading.column.kind != "text" or selected is not snapshot.relation.c[reading.name]
@@ -47,50 +45,34 @@ def shard_query(snapshot: Snapshot, plan: AuditPlan, shard: Shard) -> SelectBase
         else:
             needs_text = reading.column.kind in TIMES and reading in plan.dependents
         if needs_text:
-            columns.append(snapshot.as_text(reading.name).label(f"text_{index}"))
-    query = select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
-    return query.where(shard.with_halo)
+            columns.append(snapshot.as_text(reading.name).label(plan.label(reading, "text")))
+    return select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
 
 
 class ShardRows:
-    """Rows are numbered in the order of their keys, so that ties fall alike in every shard."""
-
     def __init__(self, plan: AuditPlan, table: pa.Table, budget: Budget) -> None:
         self._plan = plan
-        self._table = table
-        self.own = from_arrow(self._table["own"]) == 1
-        axes = in_threads(lambda r: r.axis(self._column("value", r)), plan.readings, budget)
+        self.table = table
+        axes = in_threads(lambda r: r.axis(table[plan.label(r)]), plan.readings, budget)
         self.axes = dict(zip(plan.readings, axes, strict=True))
 
     @classmethod
-    def read(cls, plan: AuditPlan, batches: Batches, budget: Budget) -> "ShardRows | None":
-        """Return None if there are no rows."""
-        # Else what the last shard left in Arrow's pool would count against this one.
-        pa.default_memory_pool().release_unused()
-        held, rows = [], 0
-        for batch in batches:
-            held.append(batch)
-            rows += len(batch)
-            try:
-                budget.require_memory(rows * _work_bytes(plan))
-            except MemoryLimitError as error:
-                raise MemoryLimitError(
-                    "Too many rows are close to one another to fit limits.memory. Raise it, or "
-                    "part them with `same`, another determinant or a smaller tolerance."
-                ) from error
-        if not rows:
-            return None
-        table = pa.Table.from_batches(held)
-        held.clear()
+    def by_key(cls, plan: AuditPlan, batches: list[pa.RecordBatch], budget: Budget) -> Self:
+        """Number the rows in the order of their keys, so that ties fall alike in every shard.
+
+        The list is emptied, to free its memory.
+        """
+        table = pa.Table.from_batches(batches)
+        batches.clear()
         table = _sorted(table, key_labels(plan.key_parts))
         return cls(plan, table, budget)
 
     def keys(self, rows: Integers) -> list[RowKey]:
-        return row_keys(self._table, self._plan.key_parts, rows)
+        return row_keys(self.table, self._plan.key_parts, rows)
 
     def texts(self, reading: Reading, rows: Integers) -> list[Any]:
         """The source's own spelling of a category or a time."""
-        spelled = f"text_{self._plan.readings.index(reading)}" in self._table.column_names
+        spelled = self._plan.label(reading, "text") in self.table.column_names
         return _cells(self._column("text" if spelled else "value", reading), rows)
 
     def fingerprints(self, readings: Sequence[Reading], rows: Integers) -> list[str]:
@@ -102,7 +84,7 @@ class ShardRows:
         return [hashlib.blake2b(row, digest_size=8).hexdigest() for row in spelled]
 
     def _column(self, role: str, reading: Reading) -> pa.ChunkedArray:
-        return self._table[f"{role}_{self._plan.readings.index(reading)}"]
+        return self.table[self._plan.label(reading, role)]
 
 
 def row_keys(table: pa.Table, key_parts: Sequence[str], rows: Integers) -> list[RowKey]:

@@ -1,107 +1,147 @@
-"""Cuts a table into shards: boxes of rows, each read with the halo that holds their neighbours.
+"""Cuts a table into shards: boxes of rows, each with the halo that holds their neighbours.
 
 A sample places the cuts. Any cuts give the same result, so the sample only decides the sizes.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, inf
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Double, and_, cast, func, select, true
+import pyarrow as pa
 
-from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
-from tablelaw.analysis.counts import Floats
-from tablelaw.engines.audits.plan import AuditPlan
-from tablelaw.engines.audits.readings import Reading, double
-from tablelaw.engines.pushdown.queries import hashed
-from tablelaw.errors import SourceError
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.counts import Flags, Floats, Integers
+from tablelaw.engines.audits.directions import Direction, Sample
+from tablelaw.engines.spill import in_tables
+from tablelaw.sources.protocols import Batches
 
-_SAMPLED_PER_SHARD = 1000
-# A cut that leaves more than this on one side costs a scan and gains too little.
+OWN = "own"
+"""The column that is 1 for a shard's own rows, and 0 for its halo."""
+# A cut that leaves more than this on one side copies too many rows for what it gains.
 _WORTH_CUTTING = 0.9
-_NEAR_ZERO = 1e-30
+# What a row costs in a shard that is larger than planned, and in one that does not fit.
+_LARGE_COST, _CROWD_COST = 1.5, 10
+_DEALT_ROWS, _DEALT_BYTES = 1 << 18, 1 << 24
+
+Coordinates = Mapping[Direction, Floats]
+
+
+class Room(NamedTuple):
+    shard_rows: int
+    """The size to aim for."""
+    most_rows: int
+    """A shard of more is worked on as a crowd."""
 
 
 @dataclass(frozen=True, slots=True)
-class Direction:
-    """A double that SQL computes for each row, and on which close rows lie close."""
+class _Cut:
+    """Rows below `edge` belong to the first side, and the others to the second."""
 
-    coordinate: Expression
-    tolerance: Tolerance = EQUALITY
-    rounding: float = 0.0
+    direction: Direction
+    edge: float
+    steps: int
 
-    @classmethod
-    def along(cls, snapshot: Snapshot, reading: Reading) -> "Direction":
-        return cls(reading.coordinate(snapshot), reading.tolerance or EQUALITY, reading.rounding)
+    def owned(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
+        below = coordinates[self.direction] < self.edge
+        return below, ~below
 
-    def reach(self, edge: float) -> float:
-        """No row that is close to one below `edge` lies above this."""
-        bound = float(self.tolerance.reach(np.array(edge + self.rounding * abs(edge))))
-        return bound + self.rounding * abs(bound) + _NEAR_ZERO
+    def needed(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
+        along, reach = coordinates[self.direction], self.direction.reach
+        return along <= reach(self.edge, self.steps), along >= -reach(-self.edge, self.steps)
+
+    def sides(self, coordinates: Coordinates, own: Flags) -> Iterator[tuple[Integers, Flags]]:
+        """The rows that each side needs, and which of those it owns."""
+        for needed, owned in zip(self.needed(coordinates), self.owned(coordinates), strict=True):
+            rows = np.flatnonzero(needed)
+            yield rows, (own & owned)[rows]
 
 
 @dataclass(frozen=True, slots=True)
-class Shard:
-    own: Expression
-    """The rows that it answers for."""
-    with_halo: Expression
+class Shards:
+    """One shard, or those on the two sides of a cut. It pickles, to travel to an executor."""
+
+    cut: _Cut | None = None
+    sides: Sequence["Shards"] = ()
+    count: int = 1
+
+    @property
+    def directions(self) -> set[Direction]:
+        own = {self.cut.direction} if self.cut else set()
+        return own.union(*(side.directions for side in self.sides))
+
+    def deal(self, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+        """Give each shard its rows, with `OWN` in place of their coordinates."""
+        directions = self.directions
+        for table in in_tables(batches, _DEALT_ROWS, _DEALT_BYTES):
+            coordinates = {each: from_arrow(table[each.label]) for each in directions}
+            cells = table.drop_columns([each.label for each in directions])
+            yield from self.dealt(cells, coordinates)
+
+    def dealt(self, cells: pa.Table, coordinates: Coordinates) -> Iterator[tuple[int, pa.Table]]:
+        everything = np.arange(len(cells)), np.ones(len(cells), dtype=np.bool_)
+        for number, rows, own in self._route(0, coordinates, *everything):
+            yield number, cells.take(to_arrow(rows)).append_column(OWN, to_arrow(own.view(np.int8)))
+
+    def _route(
+        self, first: int, coordinates: Coordinates, rows: Integers, own: Flags
+    ) -> Iterator[tuple[int, Integers, Flags]]:
+        if self.cut is None:
+            yield first, rows, own
+            return
+        along = {self.cut.direction: coordinates[self.cut.direction][rows]}
+        for side, (needed, owned) in zip(self.sides, self.cut.sides(along, own), strict=True):
+            if len(needed):
+                yield from side._route(first, coordinates, rows[needed], owned)
+            first += side.count
 
 
-# For some of the directions, by index: the least coordinate, and the one at which to stop.
-Box = dict[int, tuple[float, float]]
+def cut_into_shards(
+    sample: Sample, directions: Sequence[Direction], room: Room, steps: int = 1
+) -> Shards:
+    """With two `steps`, a halo also holds the neighbours' neighbours."""
 
+    def cheapest(coordinates: Coordinates, own: Flags) -> tuple[float, Shards]:
+        """Halve a box until the parts fit, unless the halos would cost more than that saves."""
+        rows = len(own) / sample.share
+        uncut = rows * _row_cost(rows, room), Shards()
+        cut = _best_cut(coordinates, own, ceil(rows / room.shard_rows), steps)
+        if cut is None:
+            return uncut
+        (first_cost, first), (second_cost, second) = (
+            cheapest({d: along[needed] for d, along in coordinates.items()}, owned)
+            for needed, owned in cut.sides(coordinates, own)
+        )
+        cost = first_cost + second_cost
+        both = Shards(cut, (first, second), first.count + second.count)
+        return (cost, both) if cost < uncut[0] else uncut
 
-def cut_into_shards(snapshot: Snapshot, plan: AuditPlan, rows: int, shard_rows: int) -> list[Shard]:
-    """Cover the rows whose determinants are known. Ties can leave a shard above `shard_rows`."""
-    known = and_(*(reading.known(snapshot) for reading in plan.determinants))
-    directions = list(_directions(snapshot, plan)) if rows > shard_rows else []
     if not directions:
-        return [Shard(true(), known)]
-    share = min(1.0, _SAMPLED_PER_SHARD / shard_rows)
-    sampled = select(*(d.coordinate.label(f"d{i}") for i, d in enumerate(directions)))
-    sampled = sampled.where(known, func.random() < double(share))
-    sample = np.array(snapshot.rows(sampled), dtype=np.float64)
-    boxes = _cut({}, sample, directions, share * shard_rows)
-    return [_shard(box, directions, known) for box in boxes]
+        return Shards()
+    coordinates = {direction: sample.coordinates[direction] for direction in directions}
+    return cheapest(coordinates, np.ones(len(coordinates[directions[0]]), dtype=np.bool_))[1]
 
 
-def _directions(snapshot: Snapshot, plan: AuditPlan) -> Iterator[Direction]:
-    for reading in plan.same + plan.determinants:
-        if reading.tolerance is not None:
-            yield Direction.along(snapshot, reading)
-            continue
-        if "collate" in reading.column.data_type:  # Spark's hash would part equal values.
-            continue
-        coordinate = cast(hashed(snapshot, snapshot.relation.c[reading.name]), Double)
-        # Postgres can group a few types that it cannot hash.
-        with suppress(SourceError):
-            snapshot.rows(select(coordinate).limit(1))
-            yield Direction(coordinate)
+def _row_cost(rows: float, room: Room) -> float:
+    if rows > room.most_rows:
+        return _CROWD_COST + rows / room.most_rows
+    return _LARGE_COST if rows > room.shard_rows else 1
 
 
-def _cut(box: Box, sample: Floats, directions: Sequence[Direction], room: float) -> Iterator[Box]:
-    """Halve a box, whose sample includes its halo, until the parts fit or ties forbid it."""
-    parts = ceil(len(sample) / room)
-    share = parts // 2 / max(parts, 1)
+def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _Cut | None:
+    """The one that comes nearest to leaving each side a whole number of the `parts`."""
+    if parts < 2:
+        return None
+    share = parts // 2 / parts
     options = []
-    for index, direction in enumerate(directions if parts > 1 else ()):
-        start, stop = box.get(index, (-inf, inf))
-        along = sample[:, index]
-        for edge in _edges(along[(start <= along) & (along < stop)], share):
-            sides = along <= direction.reach(edge), along >= -direction.reach(-edge)
-            left, right = map(np.count_nonzero, sides)
-            if max(left, right) <= _WORTH_CUTTING * len(sample):
-                spans = {index: (start, edge)}, {index: (edge, stop)}
-                options.append((max(left / share, right / (1 - share)), spans, sides))
-    if not options:
-        yield box
-        return
-    _, spans, sides = min(options, key=lambda option: option[0])
-    for span, side in zip(spans, sides, strict=True):
-        yield from _cut(box | span, sample[side], directions, room)
+    for direction, along in coordinates.items():
+        for edge in _edges(along[own], share):
+            cut = _Cut(direction, edge, steps)
+            first, second = map(np.count_nonzero, cut.needed(coordinates))
+            if max(first, second) <= _WORTH_CUTTING * len(own):
+                options.append((max(first / share, second / (1 - share)), cut))
+    return min(options, key=lambda option: option[0])[1] if options else None
 
 
 def _edges(coordinates: Floats, share: float) -> list[float]:
@@ -110,17 +150,3 @@ def _edges(coordinates: Floats, share: float) -> list[float]:
     at = int(np.searchsorted(np.cumsum(counts), share * len(coordinates)))
     gaps: list[float] = ((distinct[:-1] + distinct[1:]) / 2)[max(at - 1, 0) : at + 1].tolist()
     return gaps
-
-
-def _shard(box: Box, directions: Sequence[Direction], known: Expression) -> Shard:
-    own: list[Expression] = []
-    halo: list[Expression] = []
-    for index, (start, stop) in box.items():
-        direction = directions[index]
-        if start > -inf:
-            own.append(direction.coordinate >= double(start))
-            halo.append(direction.coordinate >= double(-direction.reach(-start)))
-        if stop < inf:
-            own.append(direction.coordinate < double(stop))
-            halo.append(direction.coordinate <= double(direction.reach(stop)))
-    return Shard(and_(true(), *own), and_(known, *halo))

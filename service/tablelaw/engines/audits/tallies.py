@@ -1,13 +1,15 @@
 """What a shard reports about one dependent: counts and capped evidence, which add up."""
 
 from dataclasses import dataclass, field
+from math import inf
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from tablelaw.analysis.audits.scores import RUNGS
 from tablelaw.analysis.audits.selection import sample_points
-from tablelaw.analysis.counts import Floats
+from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.config.audits import AuditSettings
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
 
@@ -44,3 +46,24 @@ class Tally:
     def distinct_pairs(self) -> tuple[AnomalyPair, ...]:
         by_rows = {(*p.left_key.values(), *p.right_key.values()): p for _, p in self.pairs}
         return tuple(by_rows.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """A tally, whose scores are right if the table's usual spread lies in a range."""
+
+    tally: Tally = field(default_factory=Tally)
+    least_spread: float = 0.0
+    most_spread: float = inf
+    spread_counts: Integers = field(default_factory=lambda: np.zeros(RUNGS, dtype=np.int64))
+
+    def holds_for(self, usual_spread: float) -> bool:
+        return self.least_spread <= usual_spread <= self.most_spread
+
+    def plus(self, other: "Report", settings: AuditSettings) -> "Report":
+        return Report(
+            self.tally.plus(other.tally, settings),
+            max(self.least_spread, other.least_spread),
+            min(self.most_spread, other.most_spread),
+            self.spread_counts + other.spread_counts,
+        )

@@ -1,57 +1,93 @@
 """Runs an audit over a table, shard by shard, and adds up what the shards report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
-import numpy as np
+from sqlalchemy import SmallInteger, cast, literal
 
-from tablelaw.analysis.audits.scores import RUNGS, usual_spread
+from tablelaw.analysis.audits.scores import usual_spread
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.examination import Report, examine
+from tablelaw.engines.audits.directions import directions_of, draw_sample
+from tablelaw.engines.audits.examination import examine
 from tablelaw.engines.audits.plan import AuditPlan
+from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import shard_query
-from tablelaw.engines.audits.shards import Shard
-from tablelaw.engines.audits.tallies import Tally
-from tablelaw.engines.parts import map_queries
+from tablelaw.engines.audits.shards import OWN, Room, cut_into_shards
+from tablelaw.engines.audits.tallies import Report, Tally
+from tablelaw.engines.parts import PileFunction, dealt, map_parts, on_cluster
 from tablelaw.sources.protocols import Snapshot
+
+Reports = Mapping[Reading, Report]
+Examine = PileFunction[Reports]
+Examined = Iterator[tuple[int, Reports]]
 
 
 def tally_audit(
-    snapshot: Snapshot, plan: AuditPlan, shards: Sequence[Shard], budget: Budget
+    snapshot: Snapshot, plan: AuditPlan, rows: int, room: Room, budget: Budget
 ) -> list[Tally]:
-    """Return a tally for each dependent.
+    """Return a tally for each dependent."""
+    known = [reading.known(snapshot) for reading in plan.determinants]
+    query = shard_query(snapshot, plan).where(*known)
+    compared = plan.same + plan.determinants if rows > room.shard_rows else ()
+    directions = directions_of(snapshot, compared)
+    sample = draw_sample(snapshot, directions, rows, room.shard_rows, *known)
+    shards = cut_into_shards(sample, list(directions), room)
+    if shards.count == 1 and not on_cluster(snapshot):
+        # It needs no copy on disk, as it is hardly ever read twice.
+        whole = query.add_columns(cast(literal(1), SmallInteger).label(OWN))
 
-    Scores need the table's usual spreads, which are known only after every shard was read. So each
-    shard first assumes its own, and is read again unless that proves right.
+        def on_whole(function: Examine, _numbers: Collection[int] | None) -> Examined:
+            return enumerate(
+                map_parts(snapshot, whole, partial(function, 0), budget, parts=1, by=None)
+            )
+
+        return _tallies(plan, on_whole, shards.count, room, budget)
+    query = query.add_columns(*(directions[direction] for direction in shards.directions))
+    with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
+        return _tallies(plan, piles.map, shards.count, room, budget)
+
+
+def _tallies(
+    plan: AuditPlan,
+    on_shards: Callable[[Examine, Collection[int] | None], Examined],
+    count: int,
+    room: Room,
+    budget: Budget,
+) -> list[Tally]:
+    """Scores need the table's usual spreads, which are known only after every shard was read.
+
+    So each shard first assumes its own, and is read again unless that proves as good.
     """
 
-    def reports(some: Sequence[Shard], usual: Sequence[float]) -> Iterator[list[Report]]:
-        queries = [shard_query(snapshot, plan, shard) for shard in some]
-        for done, report in enumerate(
-            map_queries(snapshot, queries, partial(examine, plan, usual), budget), 1
-        ):
-            budget.progress(f"audit {plan.settings.name}, part {done} of {len(some)}")
-            yield report
+    def examined(numbers: Collection[int] | None, usual: Mapping[Reading, float]) -> Examined:
+        function = partial(examine, plan, room.most_rows, usual)
+        for done, found in enumerate(on_shards(function, numbers), 1):
+            budget.progress(
+                f"audit {plan.settings.name}, part {done} of {len(numbers or ()) or count}"
+            )
+            yield found
 
-    def added(tallies: list[Tally], more: list[Report]) -> list[Tally]:
-        return [a.plus(b.tally, plan.settings) for a, b in zip(tallies, more, strict=True)]
+    def added(more: Reports) -> Reports:
+        return {name: total.plus(more[name], plan.settings) for name, total in totals.items()}
 
-    tallies = nothing = [Tally() for _ in plan.dependents]
-    counts = np.zeros((len(plan.dependents), RUNGS), dtype=np.int64)
-    usual: list[float] = []
-    kept: list[Shard] = []
-    again: list[Shard] = []
-    for shard, found in zip(shards, reports(shards, ()), strict=True):
-        if not found:
-            continue
-        counts += [report.spread_counts for report in found]
-        if (so_far := [usual_spread(each) for each in counts]) != usual:
-            usual, tallies, kept, again = so_far, nothing, [], again + kept
-        if [report.usual_spread for report in found] == usual:
-            tallies = added(tallies, found)
-            kept.append(shard)
+    def holds(reports: Reports) -> bool:
+        return all(report.holds_for(usual[name]) for name, report in reports.items())
+
+    totals: Reports = dict.fromkeys(plan.dependents, Report())
+    counts = {name: report.spread_counts for name, report in totals.items()}
+    usual: dict[Reading, float] = {}
+    kept: list[int] = []
+    again: list[int] = []
+    for number, reports in examined(None, {}):
+        counts = {name: counts[name] + report.spread_counts for name, report in reports.items()}
+        usual = {name: usual_spread(each) for name, each in counts.items()}
+        if not holds(totals):
+            totals, kept, again = dict.fromkeys(totals, Report()), [], again + kept
+        if holds(reports):
+            totals = added(reports)
+            kept.append(number)
         else:
-            again.append(shard)
-    for found in reports(again, usual):
-        tallies = added(tallies, found)
-    return tallies
+            again.append(number)
+    for _, reports in examined(again, usual) if again else ():
+        totals = added(reports)
+    return [totals[dependent].tally for dependent in plan.dependents]

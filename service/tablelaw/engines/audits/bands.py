@@ -1,0 +1,177 @@
+"""Rows on disk, sorted along an axis and cut into bands that fit in memory.
+
+A row's *place* is its number in that order. Ties are parted too, so no band outgrows the others.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.audits.axes import Axis, stable_order
+from tablelaw.analysis.counts import Integers
+from tablelaw.budget import Budget
+from tablelaw.engines.audits.readings import Reading
+from tablelaw.engines.spill import Spill
+
+_SAMPLED_PER_BAND = 256
+_BOUNDS = ("equal", "close", "far")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """An order of rows: by some labelled columns that must be equal, then by a last one."""
+
+    name: str
+    readings: dict[str, Reading]
+
+    def axis(self, *tables: pa.Table) -> Axis:
+        """Over the tables' rows, one after another. Missing values come last."""
+        table = pa.concat_tables(table.select(list(self.readings)) for table in tables)
+        *groups, axis = (
+            r.axis(table[label]).missing_as_value() for label, r in self.readings.items()
+        )
+        for group in reversed(groups):
+            axis = axis.within(group)
+        return axis
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"{self.name}_{bound}" for bound in _BOUNDS]
+
+    def bounds(self, table: pa.Table) -> Integers:
+        """For rows of `Bands`: the first place that is equal, that is close, and that is beyond."""
+        return np.stack([from_arrow(table[label]) for label in self.labels])
+
+
+class Bands:
+    """Keeps `tables()` in an empty `spill`, in order of a line and then of the `ties` columns."""
+
+    def __init__(
+        self,
+        spill: Spill,
+        tables: Callable[[], Iterator[pa.Table]],
+        line: Line,
+        ties: Sequence[str],
+        band_rows: int,
+        budget: Budget,
+    ) -> None:
+        self.line = line
+        self._spill, self._ties, self._budget = spill, ties, budget
+        self.starts = [0]
+        """The first place of each band, and the number of rows."""
+        with Spill() as distinct:
+            for band, table in enumerate(self._sorted(tables, band_rows)):
+                self._keep(band, table, distinct)
+            self._find_bounds(distinct)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def table(self, band: int) -> pa.Table:
+        """Its rows in order, with the line's `bounds`."""
+        self._budget.check()
+        cells, bounds = self._spill.table(band), self._spill.table(~band)
+        return pa.table(cells.columns + bounds.columns, cells.column_names + bounds.column_names)
+
+    def tables(self) -> Iterator[pa.Table]:
+        return map(self.table, range(len(self)))
+
+    def holding(self, places: Integers) -> Iterator[tuple[int, Integers]]:
+        """Each band that holds any of the places, with their indices."""
+        return _groups(np.searchsorted(self.starts[1:-1], places, side="right"))
+
+    def rows_at(self, places: Integers) -> list[pa.Table]:
+        """Of ascending places."""
+        return [
+            self.table(band).take(to_arrow(places[indices] - self.starts[band]))
+            for band, indices in self.holding(places)
+        ]
+
+    def _sorted(
+        self, tables: Callable[[], Iterator[pa.Table]], band_rows: int
+    ) -> Iterator[pa.Table]:
+        """Deal the rows between some of a sample's, and give each band, not yet in order."""
+        random, every = np.random.default_rng(0), min(band_rows, _SAMPLED_PER_BAND)
+        labels = [*self.line.readings, *self._ties]
+        samples = [
+            table.select(labels).take(to_arrow(np.flatnonzero(chosen < every / band_rows)))
+            for table in tables()
+            for chosen in [random.random(len(table))]
+        ]
+        if not samples:
+            return
+        sample = pa.concat_tables(samples)
+        fences = sample.take(to_arrow(self._order(sample)[0][every::every]))
+        with Spill() as dealt:
+            for table in tables():
+                order, _ = self._order(pa.concat_tables([table.select(labels), fences]))
+                rows = table.take(to_arrow(order[order < len(table)]))
+                ends = np.flatnonzero(order >= len(table)) - np.arange(len(fences))
+                for pile, (start, end) in enumerate(pairwise([0, *ends, len(rows)])):
+                    dealt.add(pile, rows[start:end])
+            yield from map(dealt.table, sorted(dealt.sizes))
+
+    def _order(self, table: pa.Table) -> tuple[Integers, Integers]:
+        """The rows in order, and their ranks on the line."""
+        self._budget.check()
+        by_ties, ranks = order_by(table, self._ties), self.line.axis(table).ranks
+        order = by_ties[stable_order(ranks[by_ties])]
+        return order, ranks[order].astype(np.int64)
+
+    def _keep(self, band: int, table: pa.Table, distinct: Spill) -> None:
+        order, ranks = self._order(table)
+        table = table.take(to_arrow(order))
+        firsts = np.flatnonzero(np.diff(ranks, prepend=-1))
+        values = table.select(list(self.line.readings)).take(to_arrow(firsts))
+        distinct.add(band, values.append_column("place", to_arrow(self.starts[-1] + firsts)))
+        self._spill.add(band, table)
+        self.starts.append(self.starts[-1] + len(table))
+
+    def _find_bounds(self, distinct: Spill) -> None:
+        """Each bound lies in the last band that starts below it, so a band meets few others."""
+        if not len(self):
+            return
+        heads = [
+            next(distinct.batches(band)).take(to_arrow(np.arange(1))) for band in range(len(self))
+        ]
+        firsts = pa.Table.from_batches(heads).combine_chunks()
+
+        def find(band: int) -> None:
+            values = distinct.table(band)
+            others = np.maximum(self._count_below(values, firsts) - 1, 0)
+            bounds = np.empty(others.shape, dtype=np.int64)
+            for other in np.flatnonzero(np.bincount(others.ravel())).tolist():
+                rows, theirs = np.flatnonzero((others == other).any(axis=0)), distinct.table(other)
+                places = np.append(from_arrow(theirs["place"]), self.starts[other + 1])
+                found = places[self._count_below(values.take(to_arrow(rows)), theirs)]
+                bounds[:, rows] = np.where(others[:, rows] == other, found, bounds[:, rows])
+            sizes = np.diff(from_arrow(values["place"]), append=self.starts[band + 1])
+            columns = [to_arrow(np.repeat(each, sizes)) for each in bounds]
+            self._spill.add(~band, pa.table(columns, self.line.labels))
+
+        for band in range(len(self)):
+            self._budget.check()
+            find(band)
+
+    def _count_below(self, rows: pa.Table, ascending: pa.Table) -> Integers:
+        """For each bound of each row, how many of the `ascending` rows lie below it."""
+        axis = self.line.axis(rows, ascending)
+        own, others = np.split(axis.ranks, [len(rows)])
+        return np.searchsorted(others, np.stack([own, axis.low[own], axis.high[own] + 1]))
+
+
+def order_by(table: pa.Table, labels: Sequence[str]) -> Integers:
+    """The indices that sort a table by some columns, NULL last."""
+    keys = table.select(labels).combine_chunks()
+    order = pc.sort_indices(keys, [(label, "ascending") for label in labels])
+    return from_arrow(order).view(np.int64)
+
+
+def _groups(numbers: Integers) -> Iterator[tuple[int, Integers]]:
+    for number in np.flatnonzero(np.bincount(numbers)).tolist():
+        yield number, np.flatnonzero(numbers == number)

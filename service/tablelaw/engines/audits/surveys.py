@@ -1,0 +1,117 @@
+"""What a shard's own rows see of their neighbours: all at once, or in a crowd band by band."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.audits import sweep
+from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space, Survey
+from tablelaw.analysis.audits.scores import Comparisons
+from tablelaw.analysis.counts import Integers
+from tablelaw.budget import Budget
+from tablelaw.engines.audits.bands import order_by
+from tablelaw.engines.audits.crowds import Crowd, Outlook, held_or_crowd
+from tablelaw.engines.audits.plan import AuditPlan
+from tablelaw.engines.audits.readings import Reading
+from tablelaw.engines.audits.shard_rows import ShardRows, work_bytes
+from tablelaw.engines.audits.shards import OWN
+from tablelaw.sources.protocols import Batches
+from tablelaw.sources.row_keys import key_labels
+
+
+@dataclass(frozen=True, slots=True)
+class Surveyed:
+    """Some of a shard's own rows, for one dependent. A visit is an index into these."""
+
+    dependent: Reading
+    shard: ShardRows
+    rows: Integers
+    """Of each visit, in `shard`. Among these, the lower row has the lower key."""
+    rows_by_place: Integers
+    comparisons: Comparisons
+    nth_neighbours: Callable[[Integers, Integers], pa.Table]
+    """For visits and ordinals, those neighbours in the order of the dependent."""
+
+
+def survey_shard(
+    plan: AuditPlan, most_rows: int, batches: Batches, budget: Budget
+) -> Iterator[Surveyed]:
+    """Each result can be used until the next is asked for."""
+    determinants = {plan.label(reading): reading for reading in plan.same + plan.determinants}
+    with held_or_crowd(batches, determinants, most_rows, work_bytes(plan), budget) as rows:
+        if isinstance(rows, Crowd):
+            for dependent in plan.dependents:
+                yield from _in_bands(plan, rows, dependent, budget)
+        elif rows:
+            yield from _at_once(plan, ShardRows.by_key(plan, rows, budget), budget)
+
+
+def _at_once(plan: AuditPlan, shard: ShardRows, budget: Budget) -> Iterator[Surveyed]:
+    space = Space(
+        [shard.axes[reading].missing_as_value() for reading in plan.same]
+        + [shard.axes[reading] for reading in plan.determinants]
+    )
+    own = from_arrow(shard.table[OWN]) == 1
+
+    def survey(dependent: Reading) -> Surveyed:
+        axis = shard.axes[dependent]
+        around = Neighbourhoods(space, axis, budget)
+        seen = around.survey(np.flatnonzero(own[space.rows]))
+        like_median = around.count_like_median(seen) if axis.numbers is None else None
+
+        def nth_neighbours(visits: Integers, ordinals: Integers) -> pa.Table:
+            places = around.nth_places(seen.positions[visits], ordinals)
+            return shard.table.take(to_arrow(around.rows_by_place[places]))
+
+        compared = Comparisons(
+            axis, seen, around.own_ranks(seen), around.ranks_by_place, like_median
+        )
+        rows = space.rows[seen.positions]
+        return Surveyed(dependent, shard, rows, around.rows_by_place, compared, nth_neighbours)
+
+    return map(survey, plan.dependents)
+
+
+def _in_bands(
+    plan: AuditPlan, crowd: Crowd, dependent: Reading, budget: Budget
+) -> Iterator[Surveyed]:
+    keys = key_labels(plan.key_parts)
+    with crowd.by(plan.label(dependent), dependent, ties=keys, known_only=True) as banded:
+        for band, table in enumerate(banded.bands.tables()):
+            by_key = order_by(table, keys) if keys else np.arange(len(table))
+            own = by_key[from_arrow(table[OWN])[by_key] == 1]
+            del table
+            if len(own):
+                with banded.outlook(band, own) as outlook:
+                    yield _from_outlook(plan, dependent, outlook, budget)
+
+
+def _from_outlook(
+    plan: AuditPlan, dependent: Reading, outlook: Outlook, budget: Budget
+) -> Surveyed:
+    """The rows are followed by those at their quartiles, so that one axis holds them all."""
+    count = len(outlook.rows)
+    answers = np.zeros((count, sweep.ANSWERS), dtype=np.int64)
+    answers[:, : sweep.LOWER_QUARTILE] = np.stack(outlook.counts(), axis=1)
+    seen = Survey(np.arange(count, dtype=np.int32), answers)
+    disputed = np.flatnonzero(seen.violations)
+    ordinals = np.stack(sweep.quartile_ordinals(seen.neighbours[disputed]), axis=1)
+    quartiles, which = outlook.nth_neighbours(disputed[:, np.newaxis], ordinals)
+    answers[disputed, sweep.LOWER_QUARTILE :] = count + which
+    shard = ShardRows(plan, pa.concat_tables([outlook.rows, quartiles]), budget)
+    axis, like_median = shard.axes[dependent], None
+    if axis.numbers is None:
+        medians = shard.table.take(to_arrow(answers[disputed, sweep.LOWER_MEDIAN]))
+        like_median = np.zeros(count, dtype=np.int64)
+        like_median[disputed] = np.diff(outlook.count_up_to_ends(disputed, medians), axis=0)[0]
+
+    def nth_neighbours(visits: Integers, ordinals: Integers) -> pa.Table:
+        rows, which = outlook.nth_neighbours(visits, ordinals)
+        return rows.take(to_arrow(which))
+
+    compared = Comparisons(axis, seen, axis.ranks[:count], axis.ranks, like_median)
+    everyone = np.arange(len(axis.ranks))
+    return Surveyed(dependent, shard, everyone[:count], everyone, compared, nth_neighbours)

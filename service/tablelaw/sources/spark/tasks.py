@@ -1,0 +1,70 @@
+"""What runs on the executors: Python functions over Arrow rows, each under a budget of its own.
+
+Results travel pickled, and so do our errors, which Spark would otherwise bury in its own.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from tablelaw.budget import Budget
+from tablelaw.errors import TablelawError
+from tablelaw.sources.protocols import Batches, Dealt
+from tablelaw.sources.spark.session import PAYLOAD, as_payload, as_stream
+
+T = TypeVar("T")
+Work = Callable[[Batches], Iterable[T]]
+
+DEALT = f"pile bigint, {PAYLOAD}"
+FAILED = -(2**63)
+"""The pile that holds the errors of a deal."""
+# Spark holds a payload whole, and many of them at once.
+_PAYLOAD_ROWS = 1 << 13
+
+
+class Limits(NamedTuple):
+    seconds: float
+    memory_bytes: int
+
+    def budget(self) -> Budget:
+        budget = Budget(*self)
+        budget.allow_overhead()
+        return budget
+
+
+def as_results(work: Work[Any], batches: Batches) -> Batches:
+    try:
+        for result in work(filter(len, batches)):
+            yield as_payload(pickle.dumps(result))
+    except TablelawError as error:
+        yield as_payload(pickle.dumps(error))
+
+
+def as_piles(deal: Callable[[Batches], Dealt], batches: Batches) -> Batches:
+    try:
+        for number, rows in deal(filter(len, batches)):
+            for batch in filter(len, pa.table(rows).to_batches(_PAYLOAD_ROWS)):
+                yield pa.record_batch({"pile": [number], "payload": [as_stream(batch)]})
+    except TablelawError as error:
+        yield pa.record_batch({"pile": [FAILED], "payload": [pickle.dumps(error)]})
+
+
+def on_each_pile(
+    task: Callable[[int, Batches, Budget], T], limits: Limits, dealt: Batches
+) -> Iterator[tuple[int, T]]:
+    """Of what `as_piles` made, sorted by pile."""
+    rows = (row for batch in dealt for row in zip(batch[0].to_pylist(), batch[1], strict=True))
+    for number, pile in groupby(rows, key=itemgetter(0)):
+        batches = (each for _, payload in pile for each in pa.ipc.open_stream(payload.as_buffer()))
+        yield number, task(number, batches, limits.budget())
+
+
+def unpickled(payload: bytes) -> Any:
+    """Give a result, or raise an error."""
+    if isinstance(result := pickle.loads(payload), TablelawError):
+        raise result
+    return result
