@@ -1,16 +1,18 @@
 import random
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.config.tables import DiscoverySettings
-from tablelaw.engines.audits.comparisons import agree_set, check_dependency
+from tablelaw.engines.audits.comparisons import agree_set
 from tablelaw.engines.audits.explaining import dependency_pairs_query
+from tablelaw.engines.audits.shards import Room
 from tablelaw.findings.identity import Subject
-from tablelaw.jobs.tolerance import discover_tolerance
+from tablelaw.jobs.tolerance import discover_tolerance, explain_dependency
 from tests.support import audit_oracle as oracle
 from tests.support.audits import MONTHS, audit, stored_pairs
 from tests.support.oracle import minimal_sets
@@ -24,11 +26,13 @@ FIVE_COLUMNS = {
     "E": [18, 20, 20, 18],
 }
 POOLS = [[95, 100, 104, 108, 200], [0.95, 1.0, -1.0, 0.0], ["a", "b", "c"], [1, 2]]
+# In memory, in shards, and in crowds.
+ROOMS = st.sampled_from([None, Room(3, 99), Room(5, 6)])
 
 
-def discover(table, tolerance, **more):
+def discover(table, tolerance, room=None, **more):
     search = {"keep": "all", "max_error": 0, "max_lhs": 0, "tolerance": tolerance, **more}
-    return discover_tolerance(table, DiscoverySettings.checked(search))
+    return discover_tolerance(table, DiscoverySettings.checked(search), room)
 
 
 def by_columns(found):
@@ -45,15 +49,15 @@ def tables(draw):
     }
 
 
-@given(tables(), st.sampled_from(["0", "0.05"]), st.sampled_from(["0", "0.25"]))
-def test_discovery_equals_a_comparison_of_all_pairs(database, columns, level, max_error):
+@given(tables(), st.sampled_from(["0", "0.05"]), st.sampled_from(["0", "0.25"]), ROOMS)
+def test_discovery_equals_a_comparison_of_all_pairs(database, columns, level, max_error, room):
     agreeing = oracle.agree_sets(columns, level)
     allowance = int(Fraction(max_error) * len(columns["c0"]))
     expected = [oracle.minimal_dependencies(columns, agreeing, a) for a in (0, allowance)]
     keys = minimal_sets(columns, lambda x: oracle.closure(columns, agreeing, x) == set(columns))
 
     with open_table(database, database.load("t", **columns)) as table:
-        found = discover(table, level, max_error=max_error)
+        found = discover(table, level, room, max_error=max_error)
         for each in sorted(found.dependencies, key=lambda each: -each.violating_pairs)[:2]:
             query = dependency_pairs_query(table.snapshot, each.subject, each.tolerance)
             assert len(table.snapshot.rows(query)) == each.violating_pairs
@@ -76,11 +80,13 @@ def test_a_dependency_is_shown_by_its_violating_pairs(database, columns, determi
     name = database.load("t", id=range(len(columns["c0"])), **columns)
 
     with open_table(database, name, key=["id"]) as table:
-        counts, pairs = check_dependency(table.snapshot, subject, Decimal("0.05"), 99, table.budget)
+        check = partial(explain_dependency, table, subject, Decimal("0.05"), 99)
+        (counts, pairs), (in_parts, some) = check(), check(Room(3, 6))
 
     assert counts.violating_pairs == len(violating)
+    assert in_parts == counts
     assert {row["id"] for row, _ in pairs} == {row for pair in violating for row in pair}
-    assert {tuple(sorted((row["id"], other["id"]))) for row, other in pairs} <= violating
+    assert {tuple(sorted((row["id"], other["id"]))) for row, other in pairs + some} <= violating
 
 
 def test_closures_and_keys_follow_from_the_table(database, engine):

@@ -1,28 +1,31 @@
 """Discovers a table's tolerance dependencies, with their keys and closures."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from math import ceil, floor
 
-from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
-from tablelaw.analysis.audits.dependencies import Allowances, ToleranceSearch
+from tablelaw.analysis.audits.dependencies import Pairs, ToleranceSearch
 from tablelaw.analysis.discovery.column_sets import members
 from tablelaw.analysis.discovery.measures import allowance
 from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.config.tables import DiscoverySettings
-from tablelaw.engines.audits.columns import read_axes
+from tablelaw.engines.audits.columns import Readings
+from tablelaw.engines.audits.comparisons import Pair, check_dependency
+from tablelaw.engines.audits.pair_parts import row_bytes
+from tablelaw.engines.audits.parted_pairs import open_pairs
 from tablelaw.engines.audits.plan import reading_of
-from tablelaw.engines.audits.readings import Reading
+from tablelaw.engines.audits.shards import Room
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
+from tablelaw.findings.identity import Subject
 from tablelaw.jobs.context import OpenTable
+from tablelaw.jobs.room import room_for_shards
 
-_BYTES_PER_CELL = 32
-_BYTES_PER_ROW = 150
 # Below this share of rows with a neighbour, a dependency holds mostly for want of close pairs.
 _LEAST_SUPPORT = 0.25
-# A useful determinant explains all but this share of the dependent's variety.
+# A useful determinant explains all but this share of the dependent's unusual rows.
 _MOST_UNEXPLAINED = 0.1
 
 
@@ -34,26 +37,54 @@ class ToleranceDiscovery:
     """Why the search ended early. What it found is verified."""
 
 
-def discover_tolerance(table: OpenTable, settings: DiscoverySettings) -> ToleranceDiscovery:
-    """Find the minimal exact dependencies, and those that hold but for `max_error` of the rows."""
-    names, level = table.profiled_columns, settings.tolerance
+def discover_tolerance(
+    table: OpenTable, settings: DiscoverySettings, room: Room | None = None
+) -> ToleranceDiscovery:
+    """Find the minimal exact dependencies, and those that hold but for `max_error` of the rows.
+
+    `room` changes only the memory used.
+    """
+    snapshot, level = table.snapshot, settings.tolerance
     if level is None or table.row_count < 2:
         return ToleranceDiscovery()
-    table.budget.require_memory(table.row_count * (_BYTES_PER_ROW + _BYTES_PER_CELL * len(names)))
-    readings = [reading_of(table.snapshot, name, level, {}) for name in names]
-    axes = read_axes(table.snapshot, readings, table.budget)
-    search = ToleranceSearch(axes, settings.max_lhs or None, table.budget)
-    allowed = allowance(settings.max_error, table.row_count)
-    allowances: Allowances = dict.fromkeys(range(len(names)), allowed)
-    sieve = None
-    if settings.keep == "useful":
-        sieve = _Sieve(readings, axes, table.snapshot.row_key, settings.max_error)
-        allowances = sieve.allowances(allowed)
+    readings = dict(enumerate(reading_of(snapshot, n, level, {}) for n in table.profiled_columns))
+    room = room or room_for_shards(table, row_bytes(len(readings)))
+    with open_pairs(snapshot, readings, table.row_count, room, table.budget) as pairs:
+        sieve = None
+        if settings.keep == "useful":
+            sieve = _Sieve(pairs, readings, table, settings.max_error)
+        return _discover(pairs, sieve, table, settings, level)
 
+
+def explain_dependency(
+    table: OpenTable, subject: Subject, level: Decimal, examples: int, room: Room | None = None
+) -> tuple[PairCounts, list[Pair]]:
+    """Count one dependency again, and pair its worst rows with witnesses."""
+    room = room or room_for_shards(
+        table, row_bytes(len(subject.all_columns) + len(table.snapshot.row_key))
+    )
+    return check_dependency(
+        table.snapshot, subject, level, examples, table.row_count, room, table.budget
+    )
+
+
+def _discover(
+    pairs: Pairs,
+    sieve: "_Sieve | None",
+    table: OpenTable,
+    settings: DiscoverySettings,
+    level: Decimal,
+) -> ToleranceDiscovery:
+    names, usual = table.profiled_columns, sieve.usual if sieve else {}
+    search = ToleranceSearch(pairs, len(names), usual, settings.max_lhs or None, table.budget)
     last = search.exact()
     exact = found = _listed(last)
-    if any(allowances.values()) and last.limit is None:
-        last = search.approximate(allowances, sieve.support if sieve else 0)
+    allowed = allowance(settings.max_error, table.row_count)
+    if allowed and last.limit is None:
+        if sieve is None:
+            last = search.approximate(range(len(names)), lambda _dependent, _compared: allowed)
+        else:
+            last = search.approximate(usual, sieve.allowance, sieve.support)
         found = exact + _listed(last)
 
     def named(columns: Columns) -> tuple[str, ...]:
@@ -86,36 +117,31 @@ class _Sieve:
     """Leaves out chance, key numbers that happen to be near, and plain dependencies."""
 
     def __init__(
-        self, readings: list[Reading], axes: list[Axis], key: Collection[str], max_error: Decimal
+        self, pairs: Pairs, readings: Readings, table: OpenTable, max_error: Decimal
     ) -> None:
-        self.support = ceil(_LEAST_SUPPORT * len(axes[0].ranks))
+        self.support = ceil(_LEAST_SUPPORT * table.row_count)
         self._max_error = max_error
-        self._is_plain = [axis.is_equality for axis in axes]
-        self._key = {column for column, reading in enumerate(readings) if reading.name in key}
-        self._variety = {
-            column: axes[column].variety()
-            for column, reading in enumerate(readings)
-            if reading.column.numeric and column not in self._key
-        }
+        self._is_plain = cache(pairs.is_plain)
+        self._key = {c for c, reading in readings.items() if reading.name in table.snapshot.row_key}
+        numeric = {c for c, reading in readings.items() if reading.column.numeric}
+        histograms = pairs.histograms(sorted(numeric - self._key))
+        self.usual = {column: each.usual_value() for column, each in histograms.items()}
 
-    def allowances(self, allowed: int) -> Allowances:
+    def allowance(self, dependent: int, compared: int) -> int:
         """A dependent that is nearly constant gets less, or any determinant would pass."""
-        return {
-            dependent: min(allowed, floor(_MOST_UNEXPLAINED * variety))
-            for dependent, variety in self._variety.items()
-        }
+        unexplained = floor(_MOST_UNEXPLAINED * self.usual[dependent].unusual_rows)
+        return min(allowance(self._max_error, compared), unexplained)
 
     def keeps(self, determinant: Columns, dependent: int, counts: PairCounts) -> bool:
         compared, violating = counts.rows_with_neighbours, counts.violating_rows
-        ranged = {column for column in (*determinant, dependent) if not self._is_plain[column]}
+        columns = {*determinant, dependent}
         return (
-            dependent in self._variety
-            and bool(ranged)
-            and ranged.isdisjoint(self._key)
+            dependent in self.usual
             and compared >= self.support
-            and violating <= allowance(self._max_error, compared)
-            and counts.variety >= floor(_LEAST_SUPPORT * self._variety[dependent])
-            and violating <= _MOST_UNEXPLAINED * counts.variety
+            and counts.unusual_rows >= floor(_LEAST_SUPPORT * self.usual[dependent].unusual_rows)
+            and violating <= _MOST_UNEXPLAINED * counts.unusual_rows
+            and not all(map(self._is_plain, columns))
+            and all(map(self._is_plain, columns & self._key))
         )
 
 

@@ -1,77 +1,120 @@
 """The pairs that are close on a determinant, and how many of them differ on a dependent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from operator import add
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.audits import sweep
 from tablelaw.analysis.audits.axes import MISSING, Axis
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space, Survey
 from tablelaw.analysis.audits.selection import worst_first
-from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.counts import Flags, Integers
 from tablelaw.budget import Budget
 
 Columns = tuple[int, ...]
+_Counts = NDArray[np.int32] | Integers
 
 
 @dataclass(frozen=True, slots=True)
 class PairCounts:
-    close_pairs: int = 0
+    """Sums over rows, so that those of disjoint sets of rows add up."""
+
+    neighbours: int = 0
+    violations: int = 0
     rows_with_neighbours: int = 0
-    violating_pairs: int = 0
-    violating_rows: int = 0
-    """Setting aside this many rows leaves no violating pair. The fewest is NP-hard to find."""
-    variety: int = 0
-    """Of the dependent, among the rows with neighbours."""
+    unusual_rows: int = 0
+    """Those with neighbours that do not have the dependent's usual value, if one was given."""
+    outvoted_rows: int = 0
+    upper_rows: int = 0
+    lower_rows: int = 0
+    """The two sides of the pairs that still violate once the outvoted rows are gone."""
+
+    @classmethod
+    def of_all(cls, neighbours: _Counts, violations: _Counts, unusual: Flags | None) -> Self:
+        return cls(
+            int(neighbours.sum(dtype=np.int64)),
+            int(violations.sum(dtype=np.int64)),
+            int(np.count_nonzero(neighbours)),
+            0 if unusual is None else int(np.count_nonzero(neighbours[unusual])),
+            int(np.count_nonzero(outvoted(neighbours, violations))),
+        )
+
+    @classmethod
+    def of_rest(cls, below: _Counts, above: _Counts) -> Self:
+        return cls(upper_rows=int(np.count_nonzero(below)), lower_rows=int(np.count_nonzero(above)))
+
+    def __add__(self, other: "PairCounts") -> "PairCounts":
+        return PairCounts(*map(add, astuple(self), astuple(other)))
+
+    @property
+    def close_pairs(self) -> int:
+        return self.neighbours // 2
+
+    @property
+    def violating_pairs(self) -> int:
+        return self.violations // 2
+
+    @property
+    def violating_rows(self) -> int:
+        """Setting aside this many rows leaves no violating pair. The fewest is NP-hard to find."""
+        return self.outvoted_rows + min(self.upper_rows, self.lower_rows)
+
+
+def outvoted(neighbours: _Counts, violations: _Counts) -> Flags:
+    return 2 * violations.astype(np.int64) > neighbours + 1
 
 
 class ClosePairs:
     """Holds the rows less those without neighbours, where these are the most.
 
+    It counts for its `own` rows, and so needs their neighbours, and the neighbours of those.
     The axes must have no missing values.
     """
 
-    def __init__(self, axes: Sequence[Axis], budget: Budget, determinant: Columns) -> None:
+    def __init__(self, determinant: Sequence[Axis], own: Flags, budget: Budget) -> None:
         self._budget = budget
-        constant = Axis.of_categories(np.zeros_like(axes[0].ranks))
-        self._axes = [axes[column] for column in determinant] or [constant]
+        self._own = own
+        constant = Axis.of_categories(np.zeros(len(own), dtype=np.int32))
+        self._axes = determinant or [constant]
         self._keep(_not_alone(self._axes))
         if len(self._rows):
             neighbours = self._survey(constant)[1].neighbours
             if 2 * np.count_nonzero(neighbours) < len(neighbours):
                 self._keep(self._rows[np.sort(self._space.rows[neighbours > 0])])
 
-    def count(self, dependent: Axis) -> PairCounts:
+    def count(self, dependent: Axis, unusual: Flags | None = None) -> PairCounts:
         """Set aside the rows that their neighbours outvote, then one side of each pair left."""
         if not len(self._rows):
             return PairCounts()
-        rest = seen = self._survey(dependent)[1]
-        outvoted = 2 * seen.violations > seen.neighbours + 1
-        if outvoted.any():
-            ranks = dependent.ranks.copy()
-            ranks[self._rows[self._space.rows[outvoted]]] = MISSING
-            _, rest = self._survey(replace(dependent, ranks=ranks), np.flatnonzero(seen.violations))
-        sides = (np.count_nonzero(rest.answers[:, side]) for side in (sweep.BELOW, sweep.ABOVE))
-        with_neighbours = self._rows[self._space.rows[seen.neighbours > 0]]
-        return PairCounts(
-            close_pairs=int(seen.neighbours.sum(dtype=np.int64)) // 2,
-            rows_with_neighbours=len(with_neighbours),
-            violating_pairs=int(seen.violations.sum(dtype=np.int64)) // 2,
-            violating_rows=int(np.count_nonzero(outvoted) + min(sides)),
-            variety=dependent.take(with_neighbours).variety(),
+        seen, rows = self._survey(dependent)[1], self._rows[self._space.rows]
+        own, neighbours, violations = self._own[rows], seen.neighbours, seen.violations
+        counts = PairCounts.of_all(
+            neighbours[own], violations[own], None if unusual is None else unusual[rows[own]]
         )
+        lost, violating = outvoted(neighbours, violations), np.flatnonzero(violations * own)
+        if lost.any():
+            ranks = dependent.ranks.copy()
+            ranks[rows[lost]] = MISSING
+            _, rest = self._survey(replace(dependent, ranks=ranks), violating)
+        else:
+            rest = seen.take(violating)
+        return counts + PairCounts.of_rest(*rest.answers[:, [sweep.BELOW, sweep.ABOVE]].T)
 
-    def worst(self, dependent: Axis, count: int) -> list[tuple[int, int]]:
-        """The rows that their neighbours outvote most clearly, each with one that disagrees."""
+    def worst(self, dependent: Axis, count: int) -> list[tuple[float, int, int]]:
+        """The rows outvoted most clearly: by what share, the row, and one that disagrees."""
         if not len(self._rows):
             return []
         around, seen = self._survey(dependent)
-        seen = seen.take(np.flatnonzero(seen.violations))
+        seen = seen.take(np.flatnonzero(seen.violations * self._own[self._rows[self._space.rows]]))
         shares, rows = seen.violations / (seen.neighbours + 1), self._space.rows[seen.positions]
         visits = worst_first(shares, shares, rows, count)
         others = around.nth_violators(seen.take(visits), np.zeros_like(visits))
-        return list(zip(*self._rows[np.stack([rows[visits], others])].tolist(), strict=True))
+        pairs = self._rows[np.stack([rows[visits], others])].tolist()
+        return list(zip(shares[visits].tolist(), *pairs, strict=True))
 
     def _keep(self, rows: Integers) -> None:
         self._rows = rows

@@ -4,75 +4,104 @@ A dependency that is exact, or holds at another level, says nothing about this o
 gives no partition. So every candidate is judged on its own pairs.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from typing import Protocol
 
-from tablelaw.analysis.audits.axes import Axis
-from tablelaw.analysis.audits.close_pairs import ClosePairs, Columns, PairCounts
-from tablelaw.analysis.audits.matching import Matcher
+from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
+from tablelaw.analysis.audits.usual_values import Histogram, UsualValue
 from tablelaw.analysis.counts import ColumnSets, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.analysis.discovery.search import search_levels
-from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 
-# For each dependent, the most rows that may be set aside.
-Allowances = Mapping[int, int]
+# The most rows that may be set aside, given the dependent and how many rows have a neighbour.
+Allowance = Callable[[int, int], int]
+# For each determinant, the dependents that are asked about, with their allowances.
+Questions = Mapping[Columns, Mapping[int, int]]
+Counted = tuple[Columns, int, PairCounts]
+UsualValues = Mapping[int, UsualValue]
+
+
+class Pairs(Protocol):
+    """A table's close pairs. A missing value is close to other missing values alone.
+
+    The bounds only save counts: how tight they are does not change the findings.
+    """
+
+    def unrefuted(self, questions: Questions) -> Questions:
+        """Drop the candidates for which a quick lower bound passes the allowance."""
+
+    def most_compared(self, determinants: Collection[Columns]) -> Mapping[Columns, int]:
+        """An upper bound on the rows that have a neighbour."""
+
+    def count(self, questions: Questions, usual: UsualValues) -> Iterable[Counted]:
+        """Count exactly. A candidate that passes its allowance may be left out."""
+
+    def histograms(self, columns: Collection[int]) -> Mapping[int, Histogram]:
+        """Of numeric columns."""
+
+    def is_plain(self, column: int) -> bool:
+        """Whether no two of its distinct values are close."""
 
 
 class ToleranceSearch:
-    """The axes must have no missing values. Columns are numbered as in `Counts`."""
+    """Columns are numbered as in `Counts`."""
 
-    def __init__(self, axes: Sequence[Axis], max_size: int | None, budget: Budget) -> None:
-        self._axes = axes
+    def __init__(
+        self, pairs: Pairs, width: int, usual: UsualValues, max_size: int | None, budget: Budget
+    ) -> None:
+        self._pairs = pairs
+        self._width = width
+        self._usual = usual
         self._max_size = max_size
         self._budget = budget
-        self._matcher = Matcher(axes)
         self._counts: dict[tuple[Columns, int], PairCounts] = {}
-        self._close_pairs = lru_cache(maxsize=1)(partial(ClosePairs, axes, budget))
 
     def exact(self) -> MinimalSets:
         """The row column is determined by the keys: the sets that determine every column."""
-        return self.approximate(dict.fromkeys(range(len(self._axes) + 1), 0))
+        return self.approximate(range(self._width + 1), lambda _dependent, _compared: 0)
 
-    def approximate(self, allowances: Allowances, support: int = 0) -> MinimalSets:
-        """Where fewer than `support` rows share their cells, the search ends without a count."""
-        width = len(self._axes)
-        allowed = dict.fromkeys(allowances, range(width))
-        judge = partial(self._judge, allowances, support)
-        return search_levels(judge, allowed, width, self._max_size, self._budget)
+    def approximate(
+        self, dependents: Iterable[int], allowance: Allowance, support: int = 0
+    ) -> MinimalSets:
+        """Where fewer than `support` rows have a neighbour, the search may end without a count.
+
+        Without a `support`, the allowance must not depend on how many rows have one.
+        """
+        allowed = dict.fromkeys(dependents, range(self._width))
+        judge = partial(self._judge, allowance, support)
+        return search_levels(judge, allowed, self._width, self._max_size, self._budget)
 
     def counted(self, determinant: Columns, dependent: int) -> PairCounts | None:
         return self._counts.get((determinant, dependent))
 
-    def _count(self, determinant: Columns, dependent: int) -> PairCounts:
-        if (counts := self.counted(determinant, dependent)) is None:
-            counts = self._close_pairs(determinant).count(self._axes[dependent])
-            self._counts[determinant, dependent] = counts
-        return counts
-
     def _judge(
-        self, allowances: Allowances, support: int, determinants: ColumnSets, dependents: ColumnSets
+        self, allowance: Allowance, support: int, determinants: ColumnSets, dependents: ColumnSets
     ) -> Verdicts:
-        row_column = len(self._axes)
-        asked = list(zip(*map(column_sets.members, (determinants, dependents)), strict=True))
-
-        def unrefuted(question: tuple[Columns, Columns]) -> list[int]:
-            own = {column: allowances[column] for column in question[1] if column != row_column}
-            return self._matcher.unrefuted(question[0], own)
+        row_column = self._width
+        asked = dict(zip(*map(column_sets.members, (determinants, dependents)), strict=True))
+        most = self._pairs.most_compared(asked) if support else dict.fromkeys(asked, 0)
+        uncounted = {
+            x: {y: allowance(y, most[x]) for y in ys if y < row_column and not self.counted(x, y)}
+            for x, ys in asked.items()
+            if most[x] >= support
+        }
+        remaining = self._pairs.unrefuted({x: own for x, own in uncounted.items() if own})
+        self._counts |= {
+            (x, y): counts for x, y, counts in self._pairs.count(remaining, self._usual)
+        }
 
         accepted = []
-        for (determinant, wanted), remaining in zip(
-            asked, in_threads(unrefuted, asked, self._budget), strict=True
-        ):
-            if remaining and support and self._matcher.rows_sharing_cells(determinant) < support:
-                accepted.append(wanted)
-                continue
+        for x, wanted in asked.items():
             holding = [
-                c for c in remaining if self._count(determinant, c).violating_rows <= allowances[c]
+                y
+                for y in wanted
+                if (counts := self.counted(x, y))
+                and counts.violating_rows <= allowance(y, counts.rows_with_neighbours)
             ]
             # The columns that were not asked about are determined by a subset already.
             is_key = set(wanted) - set(holding) == {row_column}
-            accepted.append(wanted if is_key else tuple(holding))
+            accepted.append(wanted if is_key or most[x] < support else tuple(holding))
         return Verdicts(column_sets.pack(accepted, row_column), column_sets.empty(0, row_column))

@@ -17,34 +17,28 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Matcher:
-    def __init__(self, axes: Sequence[Axis]) -> None:
-        rows = len(axes[0].ranks)
-        # In a sorted table, each row would be paired with the one that is most like it.
-        shuffled = np.random.default_rng(0).permutation(rows)
-        # Every row is read on a few determinants, but a pair on all its dependents.
-        self._cells = np.empty((len(axes), rows), dtype=np.int32)
-        self._table = np.empty((rows, len(axes), 2), dtype=np.int32)
-        for column, axis in enumerate(axes):
-            ranks = axis.ranks[shuffled]
-            self._cells[column] = _cells(axis)[ranks]
-            self._table[:, column, _RANK], self._table[:, column, _HIGH] = ranks, axis.high[ranks]
+    """Its bounds add up over any disjoint sets of `rows`. No value may be missing."""
 
-    def unrefuted(self, determinant: Sequence[int], allowances: Mapping[int, int]) -> list[int]:
-        """The dependents for which no more rows are known to be in the way than they allow."""
-        asked = np.fromiter(allowances, dtype=np.int64)
+    def __init__(self, axes: Mapping[int, Axis], rows: Integers) -> None:
+        self._places = {column: place for place, column in enumerate(axes)}
+        # Every row is read on a few determinants, but a pair on all its dependents.
+        self._cells = np.empty((len(axes), len(rows)), dtype=np.int32)
+        self._table = np.empty((len(rows), len(axes), 2), dtype=np.int32)
+        for place, axis in enumerate(axes.values()):
+            ranks = axis.ranks[rows]
+            self._cells[place] = _cells(axis)[ranks]
+            self._table[:, place, _RANK], self._table[:, place, _HIGH] = ranks, axis.high[ranks]
+
+    def spare(self, determinant: Sequence[int], allowances: Mapping[int, int]) -> dict[int, int]:
+        """Each allowance less the rows known to be in the way, unless those are more."""
+        columns, asked = (
+            np.array([self._places[column] for column in each], dtype=np.int64)
+            for each in (determinant, allowances)
+        )
         spare = np.fromiter(allowances.values(), dtype=np.int64)
         waiting = np.zeros(1 << len(self._table).bit_length(), dtype=np.int32)
-        columns = np.array(determinant, dtype=np.int64)
         _match(self._cells, self._table, columns, asked, spare, waiting)
-        remaining: list[int] = asked[spare >= 0].tolist()
-        return remaining
-
-    def rows_sharing_cells(self, determinant: Sequence[int]) -> int:
-        mixed = np.zeros(len(self._table), dtype=np.uint64)
-        for column in determinant:
-            mixed = (mixed + self._cells[column].astype(np.uint64)) * _MIX
-        sizes = np.unique(mixed, return_counts=True)[1]
-        return int(sizes[sizes > 1].sum())
+        return {y: rows for y, rows in zip(allowances, spare.tolist(), strict=True) if rows >= 0}
 
 
 def _cells(axis: Axis) -> Ranks:

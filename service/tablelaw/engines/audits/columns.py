@@ -1,9 +1,9 @@
 """Whole columns as axes, for the work that compares rows on all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import pyarrow as pa
-from sqlalchemy import SelectBase, select
+from sqlalchemy import SelectBase
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.kernels import in_threads
@@ -11,18 +11,16 @@ from tablelaw.budget import Budget
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.sources.protocols import Expression, Snapshot
 
-
-def read_axes(
-    snapshot: Snapshot, readings: Sequence[Reading], budget: Budget, *conditions: Expression
-) -> list[Axis]:
-    """Without rows there are no axes."""
-    query = select(*value_columns(snapshot, readings)).where(*conditions)
-    table = read_table(snapshot, query, budget)
-    return [] if table is None else axes_of(table, readings, budget)
+# Some of a table's columns, by their numbers.
+Readings = Mapping[int, Reading]
 
 
-def value_columns(snapshot: Snapshot, readings: Sequence[Reading]) -> list[Expression]:
-    return [reading.selected(snapshot).label(f"value_{i}") for i, reading in enumerate(readings)]
+def value_label(column: int) -> str:
+    return f"value_{column}"
+
+
+def value_columns(snapshot: Snapshot, readings: Readings) -> list[Expression]:
+    return [reading.selected(snapshot).label(value_label(c)) for c, reading in readings.items()]
 
 
 def read_table(snapshot: Snapshot, query: SelectBase, budget: Budget) -> pa.Table | None:
@@ -34,10 +32,7 @@ def read_table(snapshot: Snapshot, query: SelectBase, budget: Budget) -> pa.Tabl
     return pa.Table.from_batches(batches) if any(map(len, batches)) else None
 
 
-def axes_of(table: pa.Table, readings: Sequence[Reading], budget: Budget) -> list[Axis]:
-    """Of the `value_columns`. A missing value agrees with other missing values alone."""
-
-    def axis(index: int) -> Axis:
-        return readings[index].axis(table[f"value_{index}"]).missing_as_value()
-
-    return in_threads(axis, range(len(readings)), budget)
+def axes_of(table: pa.Table, readings: Readings, budget: Budget) -> dict[int, Axis]:
+    """Of the `value_columns`."""
+    axes = in_threads(lambda c: readings[c].axis(table[value_label(c)]), readings, budget)
+    return dict(zip(readings, axes, strict=True))

@@ -1,38 +1,85 @@
 """Rows compared under a tolerance, for `explain`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import partial
+from heapq import nsmallest
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from sqlalchemy import or_, select
 
+from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.audits.close_pairs import ClosePairs, PairCounts
 from tablelaw.budget import Budget
 from tablelaw.config.audits import ToleranceSettings
-from tablelaw.engines.audits.columns import axes_of, read_axes, read_table, value_columns
+from tablelaw.engines.audits import pair_parts
+from tablelaw.engines.audits.bands import order_by
+from tablelaw.engines.audits.columns import axes_of, read_table, value_columns
+from tablelaw.engines.audits.directions import directions_of, draw_sample
+from tablelaw.engines.audits.pair_parts import Reader
+from tablelaw.engines.audits.pair_shards import HALO_STEPS
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shard_rows import row_keys
+from tablelaw.engines.audits.shards import OWN, Room, cut_into_shards
+from tablelaw.engines.parts import dealt
 from tablelaw.findings.identity import RowKey, Subject
-from tablelaw.sources.protocols import Snapshot
-from tablelaw.sources.row_keys import has_row_key, row_key_columns
+from tablelaw.sources.protocols import Batches, Snapshot
+from tablelaw.sources.row_keys import has_row_key, key_labels, row_key_columns
 
 Pair = tuple[RowKey, RowKey]
+# A pair behind its priority, the least first.
+_Ranked = tuple[Any, Pair]
 
 
 def check_dependency(
-    snapshot: Snapshot, subject: Subject, tolerance: Decimal, examples: int, budget: Budget
+    snapshot: Snapshot,
+    subject: Subject,
+    tolerance: Decimal,
+    examples: int,
+    rows: int,
+    room: Room,
+    budget: Budget,
 ) -> tuple[PairCounts, list[Pair]]:
     """Count a tolerance dependency as discovery does, and pair its worst rows with witnesses."""
     readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
-    query = select(*value_columns(snapshot, readings), *row_key_columns(snapshot))
-    table = read_table(snapshot, query.order_by(*snapshot.row_key.values()), budget)
-    if table is None:
-        return PairCounts(), []
-    axes = axes_of(table, readings, budget)
-    close = ClosePairs(axes, budget, tuple(range(len(subject.columns))))
-    worst = close.worst(axes[-1], examples) if snapshot.row_key else []
-    named = (row_keys(table, list(snapshot.row_key), np.array(rows)) for rows in worst)
-    return close.count(axes[-1]), [(row, witness) for row, witness in named]
+    reader = Reader(dict(enumerate(readings)), room)
+    directions = directions_of(snapshot, readings[:-1]) if rows > room.shard_rows else {}
+    sample = draw_sample(snapshot, directions, rows, room.shard_rows)
+    shards = cut_into_shards(sample, list(directions), room, HALO_STEPS)
+    cells = *value_columns(snapshot, reader.readings), *row_key_columns(snapshot)
+    query = select(*cells, *(directions[each] for each in shards.directions))
+    *determinant, dependent = reader.readings
+    count = partial(pair_parts.counts, reader, {tuple(determinant): {dependent: rows}}, {})
+    worst: list[_Ranked] = []
+    with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
+        total = sum((counts for _, [(_, _, counts)] in piles.map(count)), PairCounts())
+        if snapshot.row_key and total.violations:
+            for _, more in piles.map(partial(_worst, reader, list(snapshot.row_key), examples)):
+                worst = nsmallest(examples, worst + more, key=itemgetter(0))
+    return total, [pair for _, pair in worst]
+
+
+def _worst(
+    reader: Reader, key_parts: Sequence[str], examples: int, _: int, shard: Batches, budget: Budget
+) -> list[_Ranked]:
+    """In a crowd, a row is judged by those of its neighbours that are read with it."""
+    labels = key_labels(key_parts)
+    worst: list[_Ranked] = []
+    for unsorted in reader.tables(shard, *labels):
+        table = unsorted.take(to_arrow(order_by(unsorted, labels)))
+        *axes, axis = (
+            a.missing_as_value() for a in axes_of(table, reader.readings, budget).values()
+        )
+        close = ClosePairs(axes, from_arrow(table[OWN]) == 1, budget)
+        for share, *rows in close.worst(axis, examples):
+            row, witness = row_keys(table, key_parts, np.array(rows))
+            worst.append(
+                ((-share, [(part is None, part) for part in row.values()]), (row, witness))
+            )
+        worst = nsmallest(examples, worst, key=itemgetter(0))
+    return worst
 
 
 def agree_set(
@@ -44,11 +91,12 @@ def agree_set(
 ) -> tuple[str, ...] | None:
     """The columns on which two rows are close, or None if either row is no longer there."""
     names = [column.name for column in snapshot.info.usable_columns]
-    readings = [reading_of(snapshot, name, tolerance, tolerances) for name in names]
+    readings = dict(enumerate(reading_of(snapshot, name, tolerance, tolerances) for name in names))
     either = or_(*(has_row_key(snapshot, key) for key in keys))
-    axes = read_axes(snapshot, readings, budget, either)
-    if not axes or len(axes[0].ranks) != 2:
+    table = read_table(snapshot, select(*value_columns(snapshot, readings)).where(either), budget)
+    if table is None or len(table) != 2:
         return None
+    axes = [axis.missing_as_value() for axis in axes_of(table, readings, budget).values()]
     return tuple(
         name
         for name, axis in zip(names, axes, strict=True)

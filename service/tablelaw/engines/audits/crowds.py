@@ -37,8 +37,8 @@ class Crowd:
     def __init__(
         self, tables: Tables, lines: Sequence[Line], band_rows: int, budget: Budget
     ) -> None:
-        self._tables, self._lines = tables, lines
-        self._band_rows, self._budget = band_rows, budget
+        self.tables, self._lines = tables, lines
+        self.band_rows, self._budget = band_rows, budget
 
     @contextmanager
     def by(
@@ -47,12 +47,12 @@ class Crowd:
         """Order the rows by a dependent, and then by the `ties` columns."""
 
         def tables() -> Iterator[pa.Table]:
-            for table in self._tables():
+            for table in self.tables():
                 yield table.filter(pc.is_valid(table[label])) if known_only else table
 
         line = Line("dependent", {label: dependent})
         with Spill() as rows, Spill() as points:
-            bands = Bands(rows, tables, line, [*ties, _ARRIVAL], self._band_rows, self._budget)
+            bands = Bands(rows, tables, line, [*ties, _ARRIVAL], self.band_rows, self._budget)
             yield BandedCrowd(bands, self._lines, points, self._budget)
 
 
@@ -78,12 +78,12 @@ def held_or_crowd(
         return
     band_rows = -(-min(max(rows, _LEAST_ROWS), most_rows) // _BANDS_IN_MEMORY)
     everything = chain((held.pop() for _ in range(len(held))), batches)
-    with _gathered(everything, determinants, band_rows, budget) as crowd:
+    with gathered(everything, determinants, band_rows, budget) as crowd:
         yield crowd
 
 
 @contextmanager
-def _gathered(
+def gathered(
     batches: Batches, determinants: Mapping[str, Reading], band_rows: int, budget: Budget
 ) -> Iterator[Crowd]:
     lines = _lines(determinants)

@@ -1,0 +1,125 @@
+"""The search for tolerance dependencies in one pile of rows. It runs where the rows are."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from tablelaw.analysis.arrow import from_arrow
+from tablelaw.analysis.audits.close_pairs import Columns
+from tablelaw.analysis.audits.dependencies import Counted, Questions, UsualValues
+from tablelaw.analysis.audits.held_pairs import HeldPairs
+from tablelaw.analysis.audits.probes import both, no_sightings
+from tablelaw.analysis.audits.sweep import Bits
+from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
+from tablelaw.analysis.kernels import in_threads
+from tablelaw.budget import Budget
+from tablelaw.engines.audits.columns import Readings, axes_of, value_label
+from tablelaw.engines.audits.crowded_pairs import CrowdedPairs
+from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
+from tablelaw.engines.audits.shards import OWN, Room
+from tablelaw.engines.spill import in_tables
+from tablelaw.sources.protocols import Batches
+
+# An axis, cells and windows for each column, and one sweep.
+_CELL_BYTES = 32
+_ROW_BYTES = 150
+
+
+def row_bytes(columns: int) -> int:
+    return _ROW_BYTES + _CELL_BYTES * columns
+
+
+def columns_of(questions: Mapping[Columns, Iterable[int]]) -> set[int]:
+    return set(chain(*questions, *questions.values()))
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Makes parts that fit in memory of a pile's rows. It pickles, to travel to an executor."""
+
+    readings: Readings
+    room: Room
+
+    def of(self, columns: Collection[int]) -> "Reader":
+        """With fewer columns, more rows fit."""
+        gain = row_bytes(len(self.readings)) / row_bytes(len(columns))
+        readings = {column: self.readings[column] for column in sorted(columns)}
+        return Reader(readings, Room(*(int(gain * rows) for rows in self.room)))
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(value_label, self.readings))
+
+    def narrowed(self, batches: Batches, *more: str) -> Batches:
+        """To its own columns, some `more`, and `OWN` if the pile is a shard."""
+        wanted = {*self.labels, *more, OWN}
+        return (batch.select([n for n in batch.schema.names if n in wanted]) for batch in batches)
+
+    def tables(self, batches: Batches, *more: str) -> Iterator[pa.Table]:
+        """Long texts make a part end sooner."""
+        rows = self.room.shard_rows
+        return in_tables(
+            self.narrowed(batches, *more), rows, rows * row_bytes(len(self.readings)) // 2
+        )
+
+    def held(self, table: pa.Table, budget: Budget) -> HeldPairs:
+        own = from_arrow(table[OWN]) == 1 if OWN in table.column_names else None
+        return HeldPairs(axes_of(table, self.readings, budget), budget, own)
+
+
+def histograms(reader: Reader, _: int, batches: Batches, budget: Budget) -> dict[int, Histogram]:
+    sums = dict.fromkeys(reader.readings, NO_ROWS)
+    for table in reader.tables(batches):
+        sums = {
+            c: sums[c] + each for c, each in reader.held(table, budget).histograms(sums).items()
+        }
+    return sums
+
+
+def spare(
+    reader: Reader, questions: Questions, _: int, batches: Batches, budget: Budget
+) -> Questions:
+    """Each allowance less the rows known to be in the way, unless those are more."""
+    for table in reader.tables(batches):
+        if not (questions := reader.of(columns_of(questions)).held(table, budget).spare(questions)):
+            break
+    return questions
+
+
+def sightings(
+    reader: Reader,
+    probes: pa.Table,
+    determinants: Collection[Columns],
+    _: int,
+    batches: Batches,
+    budget: Budget,
+) -> dict[Columns, Bits]:
+    seen = dict.fromkeys(determinants, no_sightings())
+    for table in reader.tables(batches):
+        joined = pa.concat_tables([probes, table])
+        own = np.arange(len(joined)) >= len(probes)
+        held = HeldPairs(axes_of(joined, reader.readings, budget), budget, own)
+        more = in_threads(held.probed_by(np.flatnonzero(~own)).sightings, seen, budget)
+        seen = {x: both(seen[x], each) for x, each in zip(seen, more, strict=True)}
+    return seen
+
+
+def counts(
+    reader: Reader,
+    questions: Questions,
+    usual: UsualValues,
+    _: int,
+    batches: Batches,
+    budget: Budget,
+) -> list[Counted]:
+    """Of a shard's own rows. Its halo must hold their neighbours' neighbours."""
+    most_rows, work_bytes = reader.room.most_rows, row_bytes(len(reader.readings))
+    with held_or_crowd(reader.narrowed(batches), {}, most_rows, work_bytes, budget) as rows:
+        if isinstance(rows, Crowd):
+            return list(CrowdedPairs(rows, reader.readings, budget).count(questions, usual))
+        held = reader.held(pa.Table.from_batches(rows), budget)
+        rows.clear()
+        return list(held.count(questions, usual))

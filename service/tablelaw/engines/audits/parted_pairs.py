@@ -1,0 +1,228 @@
+"""Answers the search for tolerance dependencies on a table that does not fit in memory.
+
+One scan deals the rows at random to piles on disk. Bounds add up over those, and most candidates
+fall in the first few. For the others the rows are dealt again, to shards with their neighbours.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+from math import ceil
+
+import pyarrow as pa
+from sqlalchemy import Integer, cast, func, select
+
+from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.audits.axes import stable_order, starts_of
+from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
+from tablelaw.analysis.audits.dependencies import Counted, Pairs, Questions, UsualValues
+from tablelaw.analysis.audits.held_pairs import HeldPairs
+from tablelaw.analysis.audits.probes import (
+    PROBES,
+    both,
+    is_dense,
+    most_with_neighbours,
+    no_sightings,
+)
+from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
+from tablelaw.budget import Budget
+from tablelaw.engines.audits import pair_parts
+from tablelaw.engines.audits.columns import (
+    Readings,
+    axes_of,
+    read_table,
+    value_columns,
+    value_label,
+)
+from tablelaw.engines.audits.directions import directions_of
+from tablelaw.engines.audits.pair_parts import Reader, columns_of, row_bytes
+from tablelaw.engines.audits.pair_shards import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
+from tablelaw.engines.audits.readings import Reading, double
+from tablelaw.engines.audits.shards import Room
+from tablelaw.engines.parts import Piles, dealt, map_parts, on_cluster
+from tablelaw.engines.spill import in_tables
+from tablelaw.errors import MemoryLimitError
+from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
+
+# More would lie on disk in crumbs. A pile is read in as many parts as it needs.
+_MOST_PILES = 256
+_PROBE_PILE = -1
+# Fewer than fit, since their number is left to chance.
+_EXPECTED_PROBES = 0.875 * PROBES
+_WAVE_GROWTH = 4
+# For a table that seemed to fit, until its texts were read.
+_SHARDS_OF_LONG_ROWS = 8
+
+
+@contextmanager
+def open_pairs(
+    snapshot: Snapshot, readings: Readings, rows: int, room: Room, budget: Budget
+) -> Iterator[Pairs]:
+    """Hold the table in memory if it fits, unless it is on a cluster."""
+    if rows <= room.most_rows and not on_cluster(snapshot):
+        if held := _held(snapshot, readings, rows, budget):
+            yield held
+            return
+        room = Room(ceil(rows / _SHARDS_OF_LONG_ROWS), room.most_rows)
+    reader = Reader(readings, room)
+    count = min(ceil(rows / room.shard_rows), _MOST_PILES)
+    directions = directions_of(snapshot, readings.values()) if count > 1 else {}
+    values = value_columns(snapshot, readings)
+    is_probe = func.random() < double(_EXPECTED_PROBES / rows)
+    lots = _pile_number(snapshot, values, count).label("pile"), is_probe.label("probe")
+    query = select(*values, *directions.values(), *lots)
+    with dealt(snapshot, query, partial(_deal, count), budget, piles=count) as piles:
+        cutter = Cutter(snapshot, directions, reader, rows)
+        yield PartedPairs(snapshot, rows, reader, piles, range(count), cutter, budget)
+
+
+def _held(snapshot: Snapshot, readings: Readings, rows: int, budget: Budget) -> HeldPairs | None:
+    with suppress(MemoryLimitError):
+        budget.require_memory(rows * row_bytes(len(readings)))
+        table = read_table(snapshot, select(*value_columns(snapshot, readings)), budget)
+        assert table is not None
+        return HeldPairs(axes_of(table, readings, budget), budget)
+    pa.default_memory_pool().release_unused()
+    return None
+
+
+def _pile_number(snapshot: Snapshot, values: Sequence[Expression], count: int) -> Expression:
+    """A cluster may deal a part again, and must then send each row the same way."""
+    if on_cluster(snapshot):
+        return func.pmod(func.hash(*values, *snapshot.row_key.values()), count)
+    return cast(func.floor(func.random() * count), Integer) % count
+
+
+def _deal(count: int, batches: Batches) -> Dealt:
+    for table in in_tables(batches, DEALT_ROWS, DEALT_BYTES):
+        numbers, cells = from_arrow(table["pile"]), table.drop_columns(["pile", "probe"])
+        yield _PROBE_PILE, cells.filter(table["probe"])
+        cells = cells.take(to_arrow(stable_order(numbers)))
+        for number, (start, stop) in enumerate(pairwise(starts_of(numbers, count).tolist())):
+            yield number, cells[start:stop]
+
+
+@dataclass(frozen=True)
+class PartedPairs:
+    """Implements `Pairs`."""
+
+    snapshot: Snapshot
+    rows: int
+    reader: Reader
+    piles: Piles
+    numbers: range
+    cutter: Cutter
+    budget: Budget
+
+    def unrefuted(self, questions: Questions) -> Questions:
+        return _unrefuted(self.piles, self.numbers, self.reader, questions)
+
+    def most_compared(self, determinants: Collection[Columns]) -> dict[Columns, int]:
+        seen = {x: no_sightings() for x in determinants if x}
+        for wave in _waves(self.numbers):
+            if not (asked := [x for x in seen if not is_dense(seen[x])]):
+                break
+            reader = self.reader.of(set().union(*asked))
+            look = partial(pair_parts.sightings, reader, self._probes.select(reader.labels), asked)
+            for _, more in self.piles.map(look, wave):
+                seen |= {x: both(seen[x], each) for x, each in more.items()}
+        most = {x: most_with_neighbours(seen[x], len(self._probes), self.rows) for x in seen}
+        return dict.fromkeys(determinants, self.rows) | most
+
+    def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
+        for cuts in self.cutter.rounds(questions):
+            with self.piles.dealt(partial(_deal_again, cuts), piles=cuts[-1].piles.stop) as shards:
+                for cut in cuts:
+                    yield from _counted(shards, cut, usual)
+
+    def histograms(self, columns: Collection[int]) -> dict[int, Histogram]:
+        sums = dict.fromkeys(columns, NO_ROWS)
+        count = partial(pair_parts.histograms, self.reader.of(columns))
+        for _, more in self.piles.map(count, self.numbers) if columns else ():
+            sums = {column: sums[column] + more[column] for column in sums}
+        return sums
+
+    def is_plain(self, column: int) -> bool:
+        reading = self.reader.readings[column]
+        if not reading.is_ranged:
+            return True
+        if not reading.axis(self._probes[value_label(column)]).is_equality:
+            return False
+        number = reading.number(self.snapshot).label("number")
+        distinct = select(reading.selected(self.snapshot).label("value"), number).distinct()
+        apart = partial(_are_apart, reading)
+        return all(map_parts(self.snapshot, distinct, apart, self.budget, parts=1, by="number"))
+
+    @cached_property
+    def _probes(self) -> pa.Table:
+        [(_, probes)] = self.piles.map(_whole, [_PROBE_PILE])
+        return probes[:PROBES]
+
+
+def _whole(_: int, batches: Batches, _budget: Budget) -> pa.Table:
+    return pa.Table.from_batches(batches).combine_chunks()
+
+
+def _deal_again(cuts: Sequence[Cut], number: int, batches: Batches, _budget: Budget) -> Dealt:
+    return () if number == _PROBE_PILE else deal_to_shards(cuts, batches)
+
+
+def _are_apart(reading: Reading, ascending: Batches, _budget: Budget) -> bool:
+    last: list[pa.Array] = []
+    for batch in filter(len, ascending):
+        if not reading.axis(pa.chunked_array([*last, batch["value"]])).is_equality:
+            return False
+        last = [batch["value"][-1:]]
+    return True
+
+
+def _waves(numbers: range) -> Iterator[range]:
+    """Between waves the questions that are settled are dropped. A cluster takes a wave at once."""
+    size = 1
+    while numbers:
+        yield numbers[:size]
+        numbers, size = numbers[size:], size * _WAVE_GROWTH
+
+
+def _unrefuted(piles: Piles, numbers: range, reader: Reader, questions: Questions) -> Questions:
+    spare = questions
+    for wave in _waves(numbers):
+        if not (given := spare):
+            break
+        for _, left in piles.map(
+            partial(pair_parts.spare, reader.of(columns_of(given)), given), wave
+        ):
+            spare = _surviving(
+                (x, y, spare[x][y] - given[x][y] + left[x][y])
+                for x in spare
+                for y in spare[x]
+                if y in left.get(x, ())
+            )
+    return _surviving((x, y, questions[x][y]) for x in spare for y in spare[x])
+
+
+def _counted(shards: Piles, cut: Cut, usual: UsualValues) -> Iterator[Counted]:
+    asked = _unrefuted(shards, cut.piles, cut.reader, cut.questions)
+    sums: defaultdict[tuple[Columns, int], PairCounts] = defaultdict(PairCounts)
+    for wave in _waves(cut.piles):
+        if not asked:
+            return
+        count = partial(pair_parts.counts, cut.reader.of(columns_of(asked)), asked, usual)
+        for _, counted in shards.map(count, wave):
+            for x, y, counts in counted:
+                sums[x, y] += counts
+        asked = _surviving(
+            (x, y, cut.questions[x][y] - sums[x, y].violating_rows) for x in asked for y in asked[x]
+        )
+    yield from ((x, y, sums[x, y]) for x in asked for y in asked[x])
+
+
+def _surviving(spare_rows: Iterator[tuple[Columns, int, int]]) -> Questions:
+    questions: dict[Columns, dict[int, int]] = {}
+    for determinant, dependent, rows in spare_rows:
+        if rows >= 0:
+            questions.setdefault(determinant, {})[dependent] = rows
+    return questions

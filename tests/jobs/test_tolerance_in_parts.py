@@ -1,0 +1,77 @@
+"""Tolerance discovery on tables that are not held in memory. The oracle is in test_tolerance."""
+
+import random
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from tablelaw.budget import Budget
+from tablelaw.engines.audits.shards import Room
+from tests.jobs.test_tolerance import by_columns, discover
+from tests.support.tables import open_table
+
+USEFUL = {"keep": "useful", "max_error": "0.05", "max_lhs": 2}
+ROOM = Room(300, 600)
+
+
+def ledger(rows):
+    """With a fine column, a crowd, missing values, and dependencies on one column and on two."""
+    chance = random.Random(5)
+    net = [round(chance.lognormvariate(5, 1), 2) if row % 40 else None for row in range(rows)]
+    taxed = [chance.random() < 0.7 for _ in net]
+    rate = [
+        Decimal(f"1.25{row % 2}" if tax and row % 97 else "1.0") for row, tax in enumerate(taxed)
+    ]
+    return {
+        "id": range(rows),
+        "customer": [f"c{row // 3}" for row in range(rows)],
+        "day": [date(2026, 1, 1 + row // 3 % 28) for row in range(rows)],
+        "taxed": ["yes" if tax else None for tax in taxed],
+        "net": net,
+        "rate": rate,
+        "gross": [n and n * float(round(r, 2)) for n, r in zip(net, rate, strict=True)],
+    }
+
+
+@pytest.mark.parametrize("keep", ["useful", "all"])
+def test_parts_give_the_findings_of_the_whole(database, keep):
+    settings = USEFUL | {"keep": keep}
+    with open_table(database, database.load("t", **ledger(2000)), key=["id"]) as table:
+        whole, parted = (discover(table, "0.01", room, **settings) for room in (None, ROOM))
+
+    assert parted == whole
+    assert {(("taxed",), "rate"), (("taxed", "net"), "gross")} <= set(by_columns(parted))
+
+
+def test_the_source_is_scanned_once_and_sampled_once(duckdb_database, monkeypatch):
+    with open_table(duckdb_database, duckdb_database.load("t", **ledger(2000))) as table:
+        scans, batches = [], table.snapshot.batches
+        monkeypatch.setattr(table.snapshot, "batches", lambda q: scans.append(q) or batches(q))
+        assert discover(table, "0.01", ROOM, max_error="0.05", max_lhs=2).dependencies
+
+    assert len(scans) == 2
+
+
+@pytest.mark.parametrize(("last", "joined"), [("1.005", True), ("1.5", False)])
+def test_one_pair_of_close_values_that_the_probes_miss_is_enough(duckdb_database, last, joined):
+    duckdb_database.execute(
+        f"CREATE TABLE t AS SELECT if(i = 0, {last}, 1 + i % 5) AS x, 10 + i % 5 AS y "
+        "FROM range(100000) AS rows(i)"
+    )
+    with open_table(duckdb_database, "t") as table:
+        found = by_columns(discover(table, "0.01", Room(40_000, 80_000), **USEFUL))
+
+    assert ((("x",), "y") in found) == joined
+
+
+def test_a_table_that_outgrows_the_memory_is_searched_in_full(duckdb_database):
+    duckdb_database.execute(
+        "CREATE TABLE t AS SELECT 1.0001 ** (i % 50000) AS net, 2 * net AS gross "
+        "FROM range(500000) AS rows(i)"
+    )
+    with open_table(duckdb_database, "t", budget=Budget(memory_bytes=10**8)) as table:
+        found = discover(table, "0.01", **USEFUL)
+
+    assert found.reason is None
+    assert set(by_columns(found)) == {(("net",), "gross"), (("gross",), "net")}
