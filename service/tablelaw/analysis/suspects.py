@@ -1,9 +1,10 @@
 """Which cell is to blame when a row differs from the clear majority of its class."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from heapq import nlargest
 from statistics import median
 
 from tablelaw.findings.dependencies import Dependency
@@ -12,6 +13,8 @@ from tablelaw.findings.identity import Subject
 
 # The dependencies that one row breaks.
 Broken = dict[Subject, Offence]
+# The same in less memory, to be held for all rows at once.
+Charges = tuple[tuple[Subject, Offence], ...]
 
 _NO_VALUE = frozenset({"", "-", "?", "na", "n/a", "nan", "null"})
 _FLAGS = ({"true", "false"}, {"t", "f"}, {"yes", "no"}, {"y", "n"}, {"0", "1"})
@@ -103,10 +106,10 @@ def strays(offences: Sequence[Offence], *, text: bool) -> list[Offence]:
 
     A misspelling may recur. A number that does is a value in use, and so is either side of a flag.
     """
-    uses = Counter(value for offence in offences for value in offence.values.values())
+    uses = Counter(value for offence in offences for value in offence.cells)
 
     def is_stray(offence: Offence) -> bool:
-        [value] = offence.values.values()
+        [value] = offence.cells
         sides = {str(value).lower(), str(offence.expected).lower()}
         return uses[value] <= (_HANDFUL if text else 1) and sides not in _FLAGS
 
@@ -114,42 +117,34 @@ def strays(offences: Sequence[Offence], *, text: bool) -> list[Offence]:
 
 
 def blame(
-    offences: Mapping[Subject, Sequence[Offence]], intact: Iterable[Subject]
+    offences: Mapping[Subject, Sequence[Offence]], intact: Iterable[Subject], limit: int
 ) -> list[Suspect]:
-    """Explain each row's offences by few cells, and return these, the most certain first.
+    """Explain each row's offences by few cells, and return the `limit` most certain, in order.
 
     `intact` are further dependencies, which no row is known to break.
     """
     checks = Counter(subject.dependent for subject in {*offences, *intact})
-    by_row: dict[tuple[object, ...], Broken] = defaultdict(dict)
+    by_row: dict[tuple[object, ...], Charges] = {}
     for subject, found in offences.items():
         for offence in found:
-            by_row[tuple(offence.row_key.values())][subject] = offence
-    doubted = {(row, subject.dependent) for row, broken in by_row.items() for subject in broken}
-    suspects: list[Suspect] = []
-    for broken in by_row.values():
-        mendable = {s: offence for s, offence in broken.items() if _can_mend(offence, doubted)}
-        suspects += _in_row(mendable, checks)
-    return sorted(suspects, key=lambda suspect: -suspect.confidence)
+            by_row[offence.row] = (*by_row.get(offence.row, ()), (subject, offence))
+    mendable = ({s: o for s, o in charges if _can_mend(o, by_row)} for charges in by_row.values())
+    suspects = (suspect for broken in mendable for suspect in _in_row(broken, checks))
+    return nlargest(limit, suspects, key=lambda suspect: suspect.confidence)
 
 
-def _can_mend(offence: Offence, doubted: Collection[tuple[object, str | None]]) -> bool:
+def _can_mend(offence: Offence, by_row: Mapping[tuple[object, ...], Charges]) -> bool:
     """The expected value must be one, and not be at odds with a cell that nothing doubts."""
     if is_missing(offence.expected):
         return False
-    rows = tuple(offence.row_key.values()), tuple(offence.witness_key.values())
-    return all(any((row, column) in doubted for row in rows) for column in offence.differing)
+    charges = (*by_row[offence.row], *by_row.get(offence.witness, ()))
+    return {subject.dependent for subject, _ in charges}.issuperset(offence.differing)
 
 
 def _in_row(broken: Broken, checks: Counter[str | None]) -> Iterator[Suspect]:
     """A missing value is its own explanation: no other cell can be blamed for it."""
-    gaps = {
-        column
-        for subject, offence in broken.items()
-        for column, value in offence.values.items()
-        if column == subject.dependent and is_missing(value)
-    }
-    filled = {s: offence for s, offence in broken.items() if gaps.isdisjoint(offence.values)}
+    gaps = {offence.columns[-1] for offence in broken.values() if is_missing(offence.cells[-1])}
+    filled = {s: offence for s, offence in broken.items() if gaps.isdisjoint(offence.columns)}
     wrong = list(_explain(filled, checks))
     yield from wrong
     unreliable = gaps | {suspect.column_name for suspect in wrong}
@@ -172,15 +167,15 @@ def _explain(broken: Broken, checks: Counter[str | None]) -> Iterator[Suspect]:
     obeyed = checks - Counter(subject.dependent for subject in broken)
 
     def case_against(column: str) -> tuple[int, int]:
-        explained = sum(column in offence.values for offence in broken.values())
+        explained = sum(column in offence.columns for offence in broken.values())
         majorities = (o.majority_rows for s, o in broken.items() if s.dependent == column)
         return explained - obeyed[column], max(majorities, default=0)
 
     while broken:
-        cases = {name: case_against(name) for offence in broken.values() for name in offence.values}
+        cases = {name: case_against(name) for each in broken.values() for name in each.columns}
         column = max(cases, key=cases.__getitem__)
         weight = cases[column][0]
-        explained = {s: offence for s, offence in broken.items() if column in offence.values}
+        explained = {s: offence for s, offence in broken.items() if column in offence.columns}
         tied = {name for name in cases if cases[name][0] == weight} & {
             s.dependent for s in explained
         }

@@ -28,12 +28,15 @@ class Offence:
     """A row that breaks a dependency or a key, as read from the source. It is never stored.
 
     The witness is a row of the same class that may stay. It has the same `values`, but `expected`
-    for the dependent. Both names are empty for a view with no key.
+    for the dependent. Both names are empty for a view with no key. A table may have half a million
+    of these, so they hold tuples, and share the names of their parts.
     """
 
-    row_key: RowKey
-    values: Mapping[str, str | None]
-    witness_key: RowKey
+    key_parts: tuple[str, ...]
+    row: tuple[int | bool | str | None, ...]
+    witness: tuple[int | bool | str | None, ...]
+    columns: tuple[str, ...]
+    cells: tuple[str | None, ...]
     expected: str | None
     class_rows: int
     majority_rows: int
@@ -41,8 +44,20 @@ class Offence:
     """Of the further columns that were compared, those where the witness has another value."""
 
     @property
+    def row_key(self) -> RowKey:
+        return dict(zip(self.key_parts, self.row, strict=True))
+
+    @property
+    def witness_key(self) -> RowKey:
+        return dict(zip(self.key_parts, self.witness, strict=True))
+
+    @property
+    def values(self) -> Mapping[str, str | None]:
+        return dict(zip(self.columns, self.cells, strict=True))
+
+    @property
     def fingerprint(self) -> str:
-        spelled = json.dumps([dict(self.row_key), dict(self.values)], sort_keys=True)
+        spelled = json.dumps([self.row_key, self.values], sort_keys=True)
         return hashlib.blake2b(spelled.encode(), digest_size=8).hexdigest()
 
 

@@ -53,7 +53,7 @@ def find_suspects(
         unstated = [d for d in dependencies if (d.determinant, d.dependent) not in stated]
         found |= _under_discoveries(table, settings, unstated)
         intact += [d.subject for d in best_witnesses(unstated) if not d.violating_rows]
-    return blame({subject: rows for subject, rows in found.items() if rows}, intact)[:MAX_SUSPECTS]
+    return blame({subject: rows for subject, rows in found.items() if rows}, intact, MAX_SUSPECTS)
 
 
 def _under_discoveries(

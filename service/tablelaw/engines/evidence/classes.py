@@ -24,9 +24,11 @@ def compared(snapshot: Snapshot, subject: Subject, nulls: Scope) -> list[Express
     return known(snapshot.relation, needed[nulls])
 
 
-def repeated_classes(snapshot: Snapshot, subject: Subject, nulls: Scope) -> Subquery:
-    """The classes of a key that have several rows."""
-    return _cells(snapshot, subject, nulls).having(func.count() > 1).subquery("classes")
+def repeated_classes(
+    snapshot: Snapshot, subject: Subject, nulls: Scope, mark: Expression | None = None
+) -> Subquery:
+    """The classes of a key that have several rows, among which `mark` is the least."""
+    return _cells(snapshot, subject, nulls, mark).having(func.count() > 1).subquery("classes")
 
 
 def impure_classes(
@@ -41,8 +43,7 @@ def impure_classes(
     `expected` is the commonest value; a tie goes to the smallest, NULL last. It has `majority`
     rows, among which `mark` is the least. With `clarity`, NULLs have no vote.
     """
-    marks = [] if mark is None else [func.min(mark).label("mark")]
-    cells = _cells(snapshot, subject, nulls).add_columns(*marks).subquery("cells")
+    cells = _cells(snapshot, subject, nulls, mark).subquery("cells")
     *determinant, value, size = cells.c[: len(subject.columns) + 2]
     votes = size if clarity is None else case((value.is_distinct_from(None), size), else_=0)
     order = [votes.desc(), value.asc().nulls_last()]
@@ -56,7 +57,7 @@ def impure_classes(
         value.label("expected"),
         size.label("majority"),
         func.row_number().over(partition_by=determinant, order_by=order).label("place"),
-        *(cells.c[each.name] for each in marks),
+        *([] if mark is None else [cells.c.mark]),
         *([] if clarity is None else ballot),
     ).subquery("ranked")
     # Postgres takes `= 1` to leave almost nothing, and would then join by a nested loop.
@@ -107,8 +108,9 @@ def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Scope) ->
     )
 
 
-def _cells(snapshot: Snapshot, subject: Subject, nulls: Scope) -> Query:
+def _cells(snapshot: Snapshot, subject: Subject, nulls: Scope, mark: Expression | None) -> Query:
     values = [snapshot.relation.c[name] for name in subject.all_columns]
     labelled = (value.label(f"v{place}") for place, value in enumerate(values))
-    query = select(*labelled, func.count().label("size"))
+    marks = [] if mark is None else [func.min(mark).label("mark")]
+    query = select(*labelled, func.count().label("size"), *marks)
     return query.where(*compared(snapshot, subject, nulls)).group_by(*values)

@@ -4,11 +4,11 @@ They are the fewest rows whose removal makes it hold: for a dependency those tha
 commonest value of their class, for a key all but the first of their class.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import case, func, literal, not_, null, or_, select
+from sqlalchemy import Subquery, case, func, literal, not_, null, or_, select
 
 from tablelaw.analysis.suspects import Clarity
 from tablelaw.engines.evidence.classes import (
@@ -23,7 +23,6 @@ from tablelaw.engines.pushdown.queries import class_profiles
 from tablelaw.findings.evidence import Offence
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.sources.protocols import Expression, Query, Snapshot
-from tablelaw.sources.row_keys import to_row_key
 
 
 class _Shown(NamedTuple):
@@ -94,40 +93,45 @@ def offences(
         .order_by(*(row[: len(parts)] or values))
         .limit(limit)
     )
-    return [_offence(snapshot, columns, also, *cells) for cells in fetched]
+    return list(_offences(fetched, tuple(parts), columns, also))
 
 
-def _offence(
-    snapshot: Snapshot,
-    columns: Sequence[str],
+def _offences(
+    fetched: Iterable[tuple[Any, ...]],
+    parts: tuple[str, ...],
+    columns: tuple[str, ...],
     also: Sequence[str],
-    size: int,
-    majority: int,
-    expected: str | None,
-    *cells: Any,
-) -> Offence:
-    rest = iter(cells)
-    return Offence(
-        values={name: next(rest) for name in columns},
-        row_key=to_row_key(snapshot, islice(rest, len(snapshot.row_key))),
-        witness_key=to_row_key(snapshot, islice(rest, len(snapshot.row_key))),
-        differing=tuple(compress(also, rest)),
-        expected=expected,
-        class_rows=int(size),
-        majority_rows=int(majority),
-    )
+) -> Iterator[Offence]:
+    texts: dict[str, str] = {}
+    for size, majority, *cells in fetched:
+        # Texts recur, and may be long, so each is held once.
+        rest = (texts.setdefault(cell, cell) if isinstance(cell, str) else cell for cell in cells)
+        yield Offence(
+            expected=next(rest),
+            columns=columns,
+            cells=tuple(islice(rest, len(columns))),
+            key_parts=parts,
+            row=tuple(islice(rest, len(parts))),
+            witness=tuple(islice(rest, len(parts))),
+            differing=tuple(compress(also, rest)),
+            class_rows=int(size),
+            majority_rows=int(majority),
+        )
 
 
 def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Scope, shown: _Shown) -> Query:
-    classes = repeated_classes(snapshot, subject, nulls)
+    mark = _witness_mark(snapshot) if _needs_only_mark(snapshot, shown) else None
+    classes = repeated_classes(snapshot, subject, nulls, mark)
     key = [snapshot.relation.c[name] for name in subject.columns]
     order = [*snapshot.row_key.values()] or key
+    offends = (
+        func.row_number().over(partition_by=key, order_by=order) - 1
+        if mark is None
+        else case((mark.is_not_distinct_from(classes.c.mark), 0), else_=1)
+    )
     return (
-        _members(snapshot, subject, shown, order)
-        .add_columns(classes.c.size, literal(1).label("majority"))
-        .add_columns(
-            (func.row_number().over(partition_by=key, order_by=order) - 1).label("offends")
-        )
+        _members(snapshot, subject, shown, classes, order)
+        .add_columns(classes.c.size, literal(1).label("majority"), offends.label("offends"))
         .select_from(rows_of(snapshot, subject, nulls, classes))
     )
 
@@ -146,7 +150,7 @@ def _differing_rows(
     offends = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
     return (
-        _members(snapshot, subject, shown, [offends, *snapshot.row_key.values()])
+        _members(snapshot, subject, shown, classes, [offends, *snapshot.row_key.values()])
         .add_columns(classes.c.size, classes.c.majority, classes.c.expected)
         .add_columns(offends.label("offends"))
         .select_from(rows_of(snapshot, subject, nulls, classes))
@@ -155,15 +159,26 @@ def _differing_rows(
 
 
 def _members(
-    snapshot: Snapshot, subject: Subject, shown: _Shown, order: Sequence[Expression]
+    snapshot: Snapshot,
+    subject: Subject,
+    shown: _Shown,
+    classes: Subquery,
+    order: Sequence[Expression],
 ) -> Query:
     """The witness is the first row of its class in this order."""
     determinant = [snapshot.relation.c[name] for name in subject.columns]
-    first = (
+    first: Sequence[Expression] = [
         func.first_value(value).over(partition_by=determinant, order_by=order)
         for value in shown.of_witness
-    )
+    ]
+    if _needs_only_mark(snapshot, shown):
+        first = [classes.c.mark]
     return select(*(value.label(f"c{at}") for at, value in enumerate([*shown.own, *first])))
+
+
+def _needs_only_mark(snapshot: Snapshot, shown: _Shown) -> bool:
+    """Whether the mark is all that is shown of a witness, which spares a sort of the offenders."""
+    return len(shown.of_witness) == 1 and shown.of_witness[0] is _witness_mark(snapshot)
 
 
 def _witness_mark(snapshot: Snapshot) -> Expression | None:
