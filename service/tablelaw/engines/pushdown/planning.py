@@ -12,8 +12,8 @@ import numpy as np
 from tablelaw.analysis.counts import Flags, Floats, Integers
 from tablelaw.analysis.discovery.column_sets import distinct, from_flags
 from tablelaw.engines.pushdown.candidates import Candidates, duplicate_rows, no_sums, violating_rows
-from tablelaw.engines.pushdown.shards import ClassTooLargeError
 from tablelaw.engines.pushdown.table import SLICES, RemoteTable
+from tablelaw.errors import MemoryLimitError
 
 # What a whole sweep costs, in GROUP BY queries over the same table.
 SWEEP_COST = 2.0
@@ -80,8 +80,9 @@ class Plan:
             candidates, counted = self._candidates[members], violating_rows(sums)
             try:
                 sums += self._table.slice_sums(candidates, counted, cut, index, whole=whole)
-            except ClassTooLargeError:
-                # Its members stay open, for another cut or for the database, which can spill.
+            except MemoryLimitError:
+                # A class outgrew its shard, or the rows are too long to sort. The members stay
+                # open, for another cut or for GROUP BY, which can spill.
                 return
             staying = self._review(members, sums, (index + 1) / slices, whole=whole)
             members, sums = members[staying], sums[staying]

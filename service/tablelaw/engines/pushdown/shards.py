@@ -33,10 +33,6 @@ _TYPICAL_CELL_BYTES = 12
 _MOST_STRETCH = 2
 
 
-class ClassTooLargeError(MemoryLimitError):
-    """Rows that must stay together have values too long for one shard."""
-
-
 def typical_row_bytes(columns: int) -> int:
     return int(_row_bytes(columns, columns * _TYPICAL_CELL_BYTES))
 
@@ -74,7 +70,7 @@ def _bounded(shard: Batches, shard_bytes: int) -> Batches:
     for piece in shard:
         room -= piece.nbytes
         if room < 0:
-            raise ClassTooLargeError("A class does not fit into a shard.")
+            raise MemoryLimitError("A class does not fit into a shard.")
         yield piece
 
 

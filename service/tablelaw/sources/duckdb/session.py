@@ -25,6 +25,8 @@ from tablelaw.sources.spelling import spell, text_literal
 _BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 2**17, 2**21, 2**25
 # DuckDB cuts a result by rows, however long they are, so a batch is joined from short pieces.
 _PIECE_ROWS = 2**13
+# Under a lower limit of memory, batches and pieces shrink with it, to a quarter at most.
+_AMPLE_BYTES = 2 * 10**9
 # Some table functions, such as enable_logging and checkpoint, write.
 _VOLATILE = """
     SELECT function_name FROM duckdb_functions() WHERE function_name IN ({names})
@@ -101,12 +103,14 @@ def _collated(connection: Connection, sql: str, width: int) -> set[int]:
     return set(map(int, re.findall(r"[( ]c(\d+) \w+ COLLATE ", definition)))
 
 
-def _joined(pieces: Iterable[pa.RecordBatch], enough_rows: int) -> Iterator[pa.RecordBatch]:
+def _joined(
+    pieces: Iterable[pa.RecordBatch], enough_rows: int, enough_bytes: float
+) -> Iterator[pa.RecordBatch]:
     held, rows, size_bytes = [], 0, 0
     for piece in pieces:
         held.append(piece)
         rows, size_bytes = rows + len(piece), size_bytes + piece.get_total_buffer_size()
-        if rows >= enough_rows or size_bytes >= _BATCH_BYTES:
+        if rows >= enough_rows or size_bytes >= enough_bytes:
             batch = pa.concat_batches(held) if len(held) > 1 else piece
             held, rows, size_bytes = [], 0, 0
             yield batch
@@ -152,11 +156,12 @@ class DuckdbSession:
         return self._connection.rows(sql)
 
     def batches(self, sql: str) -> Generator[pa.RecordBatch]:
+        scale = min(max(self._connection.budget.memory_bytes / _AMPLE_BYTES, 0.25), 1)
         with self._connection.guarded():
             result = self._connection.raw.sql(sql)
             size = min(_BATCH_ROWS, _BATCH_CELLS // len(result.columns))
-            with result.to_arrow_reader(min(size, _PIECE_ROWS)) as reader:
-                for batch in _joined(reader, size):
+            with result.to_arrow_reader(min(size, int(_PIECE_ROWS * scale))) as reader:
+                for batch in _joined(reader, size, _BATCH_BYTES * scale):
                     # An interrupt between two batches finds no query to stop.
                     self._connection.budget.check()
                     yield batch
