@@ -12,6 +12,8 @@ from tablelaw.budget import Budget
 from tablelaw.errors import MemoryLimitError, SourceError, TablelawError
 
 _SHARE_OF_BUDGET = 0.4
+# What a low limit must keep for the libraries, for evidence, and for DuckDB to overrun its share.
+_KEPT_BYTES = 430 * 10**6
 # Below this for each thread, DuckDB fails instead of spilling to disk.
 _BYTES_PER_THREAD = 128 * 2**20
 
@@ -30,8 +32,16 @@ class Connection:
         self._in_transaction = True
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        with self.guarded():
-            return self.raw.execute(sql).fetchall()
+        """Each thread holds a fixed number of rows, so long rows may leave room for fewer."""
+        while True:
+            try:
+                with self.guarded():
+                    return self.raw.execute(sql).fetchall()
+            except MemoryLimitError:
+                [(threads,)] = self.rows("SELECT current_setting('threads')")
+                if threads == 1:
+                    raise
+                self.rows(f"SET threads = {threads // 2}")
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -50,7 +60,8 @@ class Connection:
 
 @contextmanager
 def connect(budget: Budget) -> Iterator[Connection]:
-    memory = max(_BYTES_PER_THREAD, int(budget.memory_bytes * _SHARE_OF_BUDGET))
+    share = min(int(budget.memory_bytes * _SHARE_OF_BUDGET), budget.memory_bytes - _KEPT_BYTES)
+    memory = max(_BYTES_PER_THREAD, share)
     with TemporaryDirectory(prefix="tablelaw-") as folder:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
