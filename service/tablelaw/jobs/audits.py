@@ -1,6 +1,7 @@
 """Makes a table's audits."""
 
 from tablelaw.config.audits import AuditSettings
+from tablelaw.engines.audits.exhibits import anomaly_pairs, anomaly_rows
 from tablelaw.engines.audits.plan import plan_audit
 from tablelaw.engines.audits.shard_rows import typical_row_bytes
 from tablelaw.engines.audits.shards import Room
@@ -35,8 +36,8 @@ def run_audit(
             flagged_rows=tally.flagged_rows,
             rows_not_compared=table.row_count - tally.compared_rows,
             rows_without_neighbours=tally.rows_without_neighbours,
-            pairs=tally.distinct_pairs()[: settings.max_pairs],
-            rows=tuple(row for _, row in tally.rows),
+            pairs=anomaly_pairs(plan, dependent, tally.pairs)[: settings.max_pairs],
+            rows=tuple(anomaly_rows(plan, dependent, tally.rows)),
             sample=tuple((x, y) for x, y in tally.sample.tolist()),
         )
         for dependent, tally in zip(plan.dependents, tallies, strict=True)

@@ -74,7 +74,7 @@ def _worst(
         )
         close = ClosePairs(axes, from_arrow(table[OWN]) == 1, budget)
         for share, *rows in close.worst(axis, examples):
-            row, witness = row_keys(table, key_parts, np.array(rows))
+            row, witness = row_keys(table.take(to_arrow(np.array(rows))), key_parts)
             worst.append(
                 ((-share, [(part is None, part) for part in row.values()]), (row, witness))
             )

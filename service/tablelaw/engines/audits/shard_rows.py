@@ -1,18 +1,16 @@
 """The rows of one shard: the query that reads them, and the arrays and names made of it."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import select
 
-from tablelaw.analysis.arrow import to_arrow
-from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import in_threads
-from tablelaw.budget import Budget
+from tablelaw.analysis.audits.axes import Axis
+from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import TIMES, Reading
 from tablelaw.findings.identity import RowKey
@@ -49,60 +47,35 @@ def shard_query(snapshot: Snapshot, plan: AuditPlan) -> Query:
     return select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
 
 
-class ShardRows:
-    def __init__(self, plan: AuditPlan, table: pa.Table, budget: Budget) -> None:
-        self._plan = plan
-        self.table = table
-        axes = in_threads(lambda r: r.axis(table[plan.label(r)]), plan.readings, budget)
-        self.axes = dict(zip(plan.readings, axes, strict=True))
-
-    @classmethod
-    def by_key(cls, plan: AuditPlan, batches: list[pa.RecordBatch], budget: Budget) -> Self:
-        """Number the rows in the order of their keys, so that ties fall alike in every shard.
-
-        The list is emptied, to free its memory.
-        """
-        table = pa.Table.from_batches(batches)
-        batches.clear()
-        table = _sorted(table, key_labels(plan.key_parts))
-        return cls(plan, table, budget)
-
-    def keys(self, rows: Integers) -> list[RowKey]:
-        return row_keys(self.table, self._plan.key_parts, rows)
-
-    def texts(self, reading: Reading, rows: Integers) -> list[Any]:
-        """The source's own spelling of a category or a time."""
-        spelled = self._plan.label(reading, "text") in self.table.column_names
-        return _cells(self._column("text" if spelled else "value", reading), rows)
-
-    def fingerprints(self, readings: Sequence[Reading], rows: Integers) -> list[str]:
-        cells = [
-            self.texts(r, rows) if r.tolerance is None else _cells(self._column("value", r), rows)
-            for r in sorted(readings, key=lambda reading: reading.name)
-        ]
-        spelled = (repr(row).encode() for row in zip(*cells, strict=True))
-        return [hashlib.blake2b(row, digest_size=8).hexdigest() for row in spelled]
-
-    def _column(self, role: str, reading: Reading) -> pa.ChunkedArray:
-        return self.table[self._plan.label(reading, role)]
-
-
-def row_keys(table: pa.Table, key_parts: Sequence[str], rows: Integers) -> list[RowKey]:
-    """Name some rows of a table that has the `row_key_columns`."""
-    parts = [_cells(table[label], rows) for label in key_labels(key_parts)]
-    return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
-
-
-def _sorted(table: pa.Table, labels: list[str]) -> pa.Table:
+def by_key(plan: AuditPlan, batches: list[pa.RecordBatch]) -> pa.Table:
+    """Order rows by their keys, so that ties fall alike in every shard. The list is emptied."""
+    table, labels = pa.Table.from_batches(batches), key_labels(plan.key_parts)
+    batches.clear()
     if not labels:
         return table
     first = table[labels[0]]
     if pc.all(pc.less(first[:-1], first[1:]), skip_nulls=False).as_py():
         return table
-    return table.combine_chunks().sort_by([(label, "ascending") for label in labels])
+    table = table.combine_chunks()
+    return table.sort_by([(label, "ascending") for label in labels])
 
 
-def _cells(column: pa.ChunkedArray, rows: Integers) -> list[Any]:
-    cells = column.take(to_arrow(rows)).to_pylist()
+def points_of(
+    plan: AuditPlan, dependent: Reading, axes: Mapping[Reading, Axis], rows: Integers
+) -> Floats:
+    """One for each row, or none at all without two numbers to plot."""
+    across = [reading for reading in plan.determinants if reading.tolerance is not None]
+    if not across or dependent.tolerance is None:
+        return np.empty((0, 2))
+    return np.stack([axes[r].values(axes[r].ranks[rows]) for r in (across[0], dependent)], axis=1)
+
+
+def row_keys(table: pa.Table, key_parts: Sequence[str]) -> list[RowKey]:
+    """Name the rows of a table that has the `row_key_columns`."""
+    parts = [cells_of(table[label]) for label in key_labels(key_parts)]
+    return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
+
+
+def cells_of(column: pa.ChunkedArray) -> list[Any]:
     # DuckDB sends its widest integers as decimals.
-    return [int(cell) if isinstance(cell, Decimal) else cell for cell in cells]
+    return [int(cell) if isinstance(cell, Decimal) else cell for cell in column.to_pylist()]

@@ -1,6 +1,6 @@
 """What a shard's own rows see of their neighbours: all at once, or in a crowd band by band."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +8,17 @@ import pyarrow as pa
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.audits import sweep
+from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space, Survey
 from tablelaw.analysis.audits.scores import Comparisons
 from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.bands import order_by
 from tablelaw.engines.audits.crowds import Crowd, Outlook, held_or_crowd
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
-from tablelaw.engines.audits.shard_rows import ShardRows, work_bytes
+from tablelaw.engines.audits.shard_rows import by_key, work_bytes
 from tablelaw.engines.audits.shards import OWN
 from tablelaw.sources.protocols import Batches
 from tablelaw.sources.row_keys import key_labels
@@ -27,9 +29,10 @@ class Surveyed:
     """Some of a shard's own rows, for one dependent. A visit is an index into these."""
 
     dependent: Reading
-    shard: ShardRows
+    table: pa.Table
+    axes: Mapping[Reading, Axis]
     rows: Integers
-    """Of each visit, in `shard`. Among these, the lower row has the lower key."""
+    """Of each visit, in `table`. Among these, the lower row has the lower key."""
     rows_by_place: Integers
     comparisons: Comparisons
     nth_neighbours: Callable[[Integers, Integers], pa.Table]
@@ -46,31 +49,34 @@ def survey_shard(
             for dependent in plan.dependents:
                 yield from _in_bands(plan, rows, dependent, budget)
         elif rows:
-            yield from _at_once(plan, ShardRows.by_key(plan, rows, budget), budget)
+            yield from _at_once(plan, by_key(plan, rows), budget)
 
 
-def _at_once(plan: AuditPlan, shard: ShardRows, budget: Budget) -> Iterator[Surveyed]:
+def _at_once(plan: AuditPlan, table: pa.Table, budget: Budget) -> Iterator[Surveyed]:
+    axes = _axes(plan, plan.readings, table, budget)
     space = Space(
-        [shard.axes[reading].missing_as_value() for reading in plan.same]
-        + [shard.axes[reading] for reading in plan.determinants]
+        [axes[reading].missing_as_value() for reading in plan.same]
+        + [axes[reading] for reading in plan.determinants]
     )
-    own = from_arrow(shard.table[OWN]) == 1
+    own = from_arrow(table[OWN]) == 1
 
     def survey(dependent: Reading) -> Surveyed:
-        axis = shard.axes[dependent]
+        axis = axes[dependent]
         around = Neighbourhoods(space, axis, budget)
         seen = around.survey(np.flatnonzero(own[space.rows]))
         like_median = around.count_like_median(seen) if axis.numbers is None else None
 
         def nth_neighbours(visits: Integers, ordinals: Integers) -> pa.Table:
             places = around.nth_places(seen.positions[visits], ordinals)
-            return shard.table.take(to_arrow(around.rows_by_place[places]))
+            return table.take(to_arrow(around.rows_by_place[places]))
 
         compared = Comparisons(
             axis, seen, around.own_ranks(seen), around.ranks_by_place, like_median
         )
         rows = space.rows[seen.positions]
-        return Surveyed(dependent, shard, rows, around.rows_by_place, compared, nth_neighbours)
+        return Surveyed(
+            dependent, table, axes, rows, around.rows_by_place, compared, nth_neighbours
+        )
 
     return map(survey, plan.dependents)
 
@@ -81,8 +87,8 @@ def _in_bands(
     keys = key_labels(plan.key_parts)
     with crowd.by(plan.label(dependent), dependent, ties=keys, known_only=True) as banded:
         for band, table in enumerate(banded.bands.tables()):
-            by_key = order_by(table, keys) if keys else np.arange(len(table))
-            own = by_key[from_arrow(table[OWN])[by_key] == 1]
+            in_order = order_by(table, keys) if keys else np.arange(len(table))
+            own = in_order[from_arrow(table[OWN])[in_order] == 1]
             del table
             if len(own):
                 with banded.outlook(band, own) as outlook:
@@ -101,10 +107,11 @@ def _from_outlook(
     ordinals = np.stack(sweep.quartile_ordinals(seen.neighbours[disputed]), axis=1)
     quartiles, which = outlook.nth_neighbours(disputed[:, np.newaxis], ordinals)
     answers[disputed, sweep.LOWER_QUARTILE :] = count + which
-    shard = ShardRows(plan, pa.concat_tables([outlook.rows, quartiles]), budget)
-    axis, like_median = shard.axes[dependent], None
+    table = pa.concat_tables([outlook.rows, quartiles])
+    axes = _axes(plan, (*plan.determinants, dependent), table, budget)
+    axis, like_median = axes[dependent], None
     if axis.numbers is None:
-        medians = shard.table.take(to_arrow(answers[disputed, sweep.LOWER_MEDIAN]))
+        medians = table.take(to_arrow(answers[disputed, sweep.LOWER_MEDIAN]))
         like_median = np.zeros(count, dtype=np.int64)
         like_median[disputed] = np.diff(outlook.count_up_to_ends(disputed, medians), axis=0)[0]
 
@@ -114,4 +121,11 @@ def _from_outlook(
 
     compared = Comparisons(axis, seen, axis.ranks[:count], axis.ranks, like_median)
     everyone = np.arange(len(axis.ranks))
-    return Surveyed(dependent, shard, everyone[:count], everyone, compared, nth_neighbours)
+    return Surveyed(dependent, table, axes, everyone[:count], everyone, compared, nth_neighbours)
+
+
+def _axes(
+    plan: AuditPlan, readings: Sequence[Reading], table: pa.Table, budget: Budget
+) -> dict[Reading, Axis]:
+    axes = in_threads(lambda reading: reading.axis(table[plan.label(reading)]), readings, budget)
+    return dict(zip(readings, axes, strict=True))

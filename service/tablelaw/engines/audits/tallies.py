@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass, field
 from math import inf
-from operator import itemgetter
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from tablelaw.analysis.audits.scores import RUNGS
 from tablelaw.analysis.audits.selection import sample_points
 from tablelaw.analysis.counts import Floats, Integers
-from tablelaw.config.audits import AuditSettings
-from tablelaw.findings.audits import AnomalyPair, AnomalyRow
+from tablelaw.engines.audits.exhibits import first_of, no_exhibits
+from tablelaw.engines.audits.plan import AuditPlan
 
 SAMPLED_POINTS = 400
-# Sorts evidence from any shard into one order.
-Priority = tuple[Any, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,25 +24,21 @@ class Tally:
     flagged_rows: int = 0
     neighbours: int = 0
     violations: int = 0
-    rows: list[tuple[Priority, AnomalyRow]] = field(default_factory=list)
-    pairs: list[tuple[Priority, AnomalyPair]] = field(default_factory=list)
+    rows: pa.Table = field(default_factory=no_exhibits)
+    pairs: pa.Table = field(default_factory=no_exhibits)
     sample: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
-    def plus(self, other: "Tally", settings: AuditSettings) -> "Tally":
+    def plus(self, other: "Tally", plan: AuditPlan) -> "Tally":
         return Tally(
             self.compared_rows + other.compared_rows,
             self.rows_without_neighbours + other.rows_without_neighbours,
             self.flagged_rows + other.flagged_rows,
             self.neighbours + other.neighbours,
             self.violations + other.violations,
-            sorted(self.rows + other.rows, key=itemgetter(0))[: settings.max_rows],
-            sorted(self.pairs + other.pairs, key=itemgetter(0))[: 2 * settings.max_pairs],
+            first_of(plan, self.rows, other.rows, plan.settings.max_rows),
+            first_of(plan, self.pairs, other.pairs, 2 * plan.settings.max_pairs),
             sample_points([self.sample, other.sample], SAMPLED_POINTS),
         )
-
-    def distinct_pairs(self) -> tuple[AnomalyPair, ...]:
-        by_rows = {(*p.left_key.values(), *p.right_key.values()): p for _, p in self.pairs}
-        return tuple(by_rows.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +53,9 @@ class Report:
     def holds_for(self, usual_spread: float) -> bool:
         return self.least_spread <= usual_spread <= self.most_spread
 
-    def plus(self, other: "Report", settings: AuditSettings) -> "Report":
+    def plus(self, other: "Report", plan: AuditPlan) -> "Report":
         return Report(
-            self.tally.plus(other.tally, settings),
+            self.tally.plus(other.tally, plan),
             max(self.least_spread, other.least_spread),
             min(self.most_spread, other.most_spread),
             self.spread_counts + other.spread_counts,

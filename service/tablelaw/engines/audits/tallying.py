@@ -68,7 +68,7 @@ def _tallies(
             yield found
 
     def added(more: Reports) -> Reports:
-        return {name: total.plus(more[name], plan.settings) for name, total in totals.items()}
+        return {name: total.plus(more[name], plan) for name, total in totals.items()}
 
     def holds(reports: Reports) -> bool:
         return all(report.holds_for(usual[name]) for name, report in reports.items())
