@@ -41,9 +41,8 @@ class Spill:
             self._file.close()
 
     def add(self, pile: int, rows: pa.RecordBatch | pa.Table) -> None:
-        for batch in pa.table(rows).to_batches(_BATCH_ROWS):
-            if not len(batch):
-                continue
+        for first in range(0, len(rows), _BATCH_ROWS):
+            batch = rows[first : first + _BATCH_ROWS]
             with self._lock, _disk():
                 start = self._file.seek(0, 2)
                 with pa.ipc.new_stream(self._file, batch.schema) as stream:
