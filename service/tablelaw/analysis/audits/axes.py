@@ -67,11 +67,6 @@ class Axis:
     def is_equality(self) -> bool:
         return bool(np.array_equal(self.low, self.high))
 
-    def variety(self) -> int:
-        """The fewest rows to set aside for all the rest to be close to one another."""
-        starts = starts_of(self.ranks, len(self.high))
-        return len(self.ranks) - int(np.max(starts[self.high + 1] - starts[:-1]))
-
     def within(self, groups: "Axis") -> "Axis":
         """One axis on which rows are close if they are close on this and equal on `groups`."""
         width = len(self.low)

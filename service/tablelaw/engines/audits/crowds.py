@@ -26,8 +26,8 @@ from tablelaw.sources.protocols import Batches
 _ARRIVAL = "arrival"
 # The work on one band takes about as much memory as this many bands would in a shard.
 _BANDS_IN_MEMORY = 5
-# The libraries alone may use up a low limit, and smaller bands would not help that.
-_LEAST_ROWS = 100_000
+# The libraries alone may use up a low limit, and smaller shards or bands would not help that.
+_LEAST_BYTES = 48 * 10**6
 Tables = Callable[[], Iterator[pa.Table]]
 
 
@@ -67,16 +67,17 @@ def held_or_crowd(
     """Hold a shard's rows, if there is room for them and for `row_bytes` of work on each."""
     # Else what the last shard left in Arrow's pool would count against this one.
     pa.default_memory_pool().release_unused()
-    held, rows = [], 0
+    held, rows, size_bytes = [], 0, 0
     for batch in filter(len, batches):
         held.append(batch)
         rows += len(batch)
-        if rows > most_rows or not budget.has_room(rows * row_bytes):
+        size_bytes += batch.nbytes + len(batch) * row_bytes
+        if rows > most_rows or not (size_bytes < _LEAST_BYTES or budget.has_room(rows * row_bytes)):
             break
     else:
         yield held
         return
-    band_rows = -(-min(max(rows, _LEAST_ROWS), most_rows) // _BANDS_IN_MEMORY)
+    band_rows = -(-min(rows, most_rows) // _BANDS_IN_MEMORY)
     everything = chain((held.pop() for _ in range(len(held))), batches)
     with gathered(everything, determinants, band_rows, budget) as crowd:
         yield crowd
