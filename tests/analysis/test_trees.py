@@ -22,10 +22,11 @@ from tablelaw.analysis.rough.entropy import (
 from tablelaw.analysis.rough.trees import Grower, determined_columns, held_out_rows
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.determinants import determining_pairs
+from tablelaw.engines.decisions.parts import OnePart
 from tests.support import oracle
 from tests.support.decision_examples import BUYERS
 from tests.support.rough import classes_of, conditions_of, decision_tables, written
-from tests.support.scattered import parts_of
+from tests.support.scattered import Scattered, parts_of
 
 
 def cross(values, decisions):
@@ -165,13 +166,14 @@ def test_no_rows_of_a_bin_gain_more_than_its_bound(counts):
 
 
 def test_a_threshold_among_very_many_noisy_values_is_exact_after_few_passes():
-    decisions = np.random.default_rng(0).integers(3, size=40_000).tolist()
-    growing = grower({"x": list(range(40_000)), "d": decisions}, {"x"}, max_nodes=3, parts=3)
+    values, decisions = np.arange(1, 200_001), np.random.default_rng(0).integers(3, size=200_000)
+    columns = {"x": Values(values, len(values) + 1, str), "d": Values(decisions, 3, str)}
+    parts = Scattered(OnePart(Classes(columns, np.ones_like(values)), Budget()), 3)
     gains = threshold_gains(np.eye(3, dtype=np.int64)[decisions])
-    split = growing.grow(["x"]).split
+    split = Grower(parts, "d", {"x"}, 3, Budget()).grow(["x"]).split
 
     assert (split.threshold, split.gain) == (gains.argmax() + 2, gains.max())
-    assert growing.parts.passes < 8
+    assert parts.passes < 8
 
 
 @given(decision_tables())

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tablelaw.analysis.rough.classes import Classes
-from tablelaw.analysis.rough.parts import OnePart
 from tablelaw.budget import Budget
+from tablelaw.engines.decisions.parts import OnePart
 from tests.support.rough import classes_of
 
 
@@ -22,9 +21,7 @@ class Scattered:
         classes = self._whole.classes
         places = np.random.default_rng(0).integers(self._count, size=len(classes))
         for place in np.unique(places):
-            some = places == place
-            columns = {n: replace(v, codes=v.codes[some]) for n, v in classes.columns.items()}
-            yield function(Classes(columns, classes.weights[some], self.wildcard), Budget())
+            yield function(classes.take(np.flatnonzero(places == place)), Budget())
 
     @contextmanager
     def projected(self, names):
@@ -34,7 +31,8 @@ class Scattered:
     @contextmanager
     def annotated(self, *how):
         with self._whole.annotated(*how) as whole:
-            yield Scattered(whole, self._count)
+            backwards = whole.classes.take(np.arange(len(whole.classes))[::-1])
+            yield Scattered(replace(whole, classes=backwards), self._count)
 
 
 def parts_of(table, count=1, wildcard=False):

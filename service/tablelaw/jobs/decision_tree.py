@@ -1,14 +1,14 @@
 """Grows a decision table's tree, and measures it on held-out rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
 from tablelaw.analysis.rough.classes import NULL
 from tablelaw.analysis.rough.entropy import entropy
-from tablelaw.analysis.rough.parts import OnePart, Parts
+from tablelaw.analysis.rough.parts import Parts
 from tablelaw.analysis.rough.splits import BELOW, Split
 from tablelaw.analysis.rough.trees import Grower, Node, determined_columns, held_out_rows
 from tablelaw.config.decisions import DecisionSettings, TreeSettings
@@ -30,32 +30,31 @@ def grow_tree(table: DecisionTable, parts: Parts, settings: DecisionSettings) ->
     scales = {name: replace(s, cuts=given[name].cuts) for name, s in table.scales.items()}
     numbers = (name for name in table.conditions if scales[name].column.numeric)
     ordered = {name for name in numbers if settings.cuts.get(name, "supervised") == "supervised"}
-    with ExitStack() as stack:
-        if scales != table.scales:
-            table = replace(table, scales=scales)
-            parts = OnePart(table.classes(table.columns), table.budget)
-        parts = stack.enter_context(parts.projected(table.columns))
-        assert table.decision is not None
-        grower = Grower(parts, table.decision, ordered, settings.tree.max_nodes, table.budget)
-        return _decision_tree(grower, table, settings.tree)
+    uncut = replace(table, scales=scales)
+    reading = nullcontext(parts) if scales == table.scales else uncut.parts(table.columns)
+    with reading as pieces, pieces.projected(table.columns) as classes:
+        grower = Grower(classes, table.decision, ordered, settings.tree.max_nodes, table.budget)
+        return _decision_tree(grower, table.conditions, scales, settings.tree)
 
 
-def _decision_tree(grower: Grower, table: DecisionTable, settings: TreeSettings) -> DecisionTree:
-    value_counts, rows = grower.value_counts(table.conditions), grower.rows()
+def _decision_tree(
+    grower: Grower, conditions: Sequence[str], scales: Mapping[str, Scale], settings: TreeSettings
+) -> DecisionTree:
+    value_counts, rows = grower.value_counts(conditions), grower.rows()
     keys = grower.key_columns(value_counts)
-    unpruned = [column for column in table.conditions if column not in keys]
+    unpruned = [column for column in conditions if column not in keys]
     multiway = [column for column in unpruned if column in value_counts]
     pairs = determining_pairs(grower.parts, multiway, unpruned, settings.max_error, rows)
     pruned = determined_columns(unpruned, value_counts, pairs)
     columns = [column for column in unpruned if column not in pruned]
 
-    held_out = partial(held_out_rows, float(settings.holdout), table.columns)
+    held_out = partial(held_out_rows, float(settings.holdout), [*conditions, grower.decision])
     accuracy = unpruned_accuracy = None
     if 0 < (held_rows := grower.rows(held_out)) < rows:
         accuracy = grower.accuracy(columns, held_out)
         unpruned_accuracy = grower.accuracy(unpruned, held_out) if pruned else accuracy
     return DecisionTree(
-        nodes=tuple(_listed(grower.grow(columns), grower, table.scales)),
+        nodes=tuple(_listed(grower.grow(columns), grower, scales)),
         key_columns=tuple(keys),
         pruned_columns=tuple(pruned),
         held_out_rows=held_rows,

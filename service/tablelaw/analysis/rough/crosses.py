@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.rough.classes import Classes, Codes, totals
+from tablelaw.analysis.counts import Floats, Integers
+from tablelaw.analysis.rough.classes import NULL, Classes, Codes
 from tablelaw.analysis.rough.parts import Parts
 from tablelaw.budget import Budget
 
@@ -76,26 +76,21 @@ class Crosser:
         width = sizes[self.decision]
         starts = np.cumsum([0, *(((sizes[q.column] >> q.shift) + 2) * width for q in questions)])
         count = partial(_count, questions, starts, self.decision, self.weigh)
-        keys, rows = reduce(added, self.parts.map(count))
+        keys, rows = reduce(lambda *both: sums(*_joined(both), starts[-1]), self.parts.map(count))
         for start, (first, last) in zip(starts, pairwise(keys.searchsorted(starts)), strict=False):
-            yield Cells(*np.divmod(keys[first:last] - start, width), rows[first:last])
+            bins, decisions = np.divmod(keys[first:last] - start, width)
+            yield Cells(bins, decisions, rows[first:last])
 
 
-def sums(keys: Codes, weights: Integers) -> Sums:
-    if not len(keys):
-        return weights, weights
-    least = int(keys.min())
-    if int(keys.max()) - least > 1000 + 8 * len(keys):
+def sums(keys: Codes, weights: Integers | Floats, size: int) -> Sums:
+    """Of keys below `size`."""
+    if size > 1000 + 8 * len(keys):
         different, places = np.unique(keys, return_inverse=True)
-        rows = totals(places, weights)
-        return different[rows > 0].astype(np.int64), rows[rows > 0]
-    rows = totals(keys - least if least > 1000 else keys, weights)
-    found = rows.nonzero()[0]
-    return found + least * (least > 1000), rows[found]
-
-
-def added(left: Sums, right: Sums) -> Sums:
-    return sums(*map(np.concatenate, zip(left, right, strict=True)))
+        found, rows = sums(places, weights, len(different))
+        return different[found].astype(np.int64), rows
+    tally = np.bincount(keys, weights)
+    found = tally.nonzero()[0]
+    return found, tally[found].astype(np.int64)
 
 
 def _count(
@@ -106,31 +101,36 @@ def _count(
     part: Classes,
     budget: Budget,
 ) -> Sums:
-    outcome, found = part.columns[decision], {}
+    def counted(items: Integers) -> tuple[Integers, Floats]:
+        return outcome.codes.take(items).astype(np.int64), weigh(part, items).astype(np.float64)
+
+    outcome, found = part.columns[decision], [(starts[:0], starts[:0])] * len(questions)
     by_box = groupby(range(len(questions)), lambda number: questions[number].box)
     boxes = sorted(((box, [*numbers]) for box, numbers in by_box), key=lambda b: [*b[0].items()])
     for numbers, items in _located(part, boxes, {}, np.arange(len(part))):
         budget.check()
-        weights = decisions = None
+        of_all = cache(partial(counted, items))
         for number in numbers:
-            _, column, shift, _, within = questions[number]
+            box, column, shift, _, within = questions[number]
             codes = part.columns[column].codes.take(items)
             if within:
-                inside = np.flatnonzero(np.isin(binned(codes, within[0]), within[1]))
-                codes, some = codes[inside], items[inside]
-                counted = weigh(part, some), outcome.codes[some]
-            else:
-                if weights is None or decisions is None:
-                    weights, decisions = weigh(part, items), outcome.codes[items]
-                counted = weights, decisions
-            keys = binned(codes, shift)
+                inside = np.isin(binned(codes, within[0]), within[1]).nonzero()[0]
+                codes = codes[inside]
+            decisions, weights = counted(items[inside]) if within else of_all()
+            low, high = box.get(column, (NULL, part.columns[column].size))
+            first, keys = low >> shift, binned(codes, shift)
+            if first:
+                keys -= first
             keys *= outcome.size
-            keys += counted[1]
-            keys, rows = sums(keys, counted[0])
-            found[number] = keys + starts[number], rows
-    nothing = np.empty(0, np.int64)
-    every_keys, every_rows = zip((nothing, nothing), *map(found.get, sorted(found)), strict=True)
-    return np.concatenate(every_keys), np.concatenate(every_rows)
+            keys += decisions
+            keys, rows = sums(keys, weights, ((high - low >> shift) + 3) * outcome.size)
+            found[number] = keys + (starts[number] + first * outcome.size), rows
+    return _joined(found)
+
+
+def _joined(found: Iterable[Sums]) -> Sums:
+    keys, rows = map(np.concatenate, zip(*found, strict=True))
+    return keys, rows
 
 
 def _located(

@@ -37,8 +37,10 @@ def threshold_gains(cross: Integers) -> Floats:
 
 def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
     """The gains of parting each of `below` from the other `known` rows, and from those `apart`."""
-    left = _information(below) + _information(known - below) + _information(apart)
-    return _gains(left, known + apart)
+    found = _information(np.concatenate([below, known - below, [apart, known + apart]]))
+    left = found[: len(below)] + found[len(below) : -2] + found[-2]
+    gains: Floats = (found[-1] - left) / (known + apart).sum()
+    return np.maximum(gains, 0.0)
 
 
 def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Integers) -> Floats:
@@ -50,7 +52,9 @@ def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Intege
     """
 
     def f(rows: Integers | Floats) -> Floats:
-        return rows * np.log2(np.maximum(rows, 0.5))
+        found: Floats = np.log2(np.maximum(rows, 0.5))
+        found *= rows
+        return found
 
     half = cross.sum(1) / 2
     low, high = below.sum(1) + half, known.sum() - below.sum(1) - half
@@ -58,11 +62,9 @@ def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Intege
     staying = f(below) + f(known - below)
     joining = f(below + cross) + f(known - below - cross) - slope[:, None] * cross
     left = f(low) + f(high) - slope * half - np.maximum(staying, joining).sum(1)
-    return _gains(left + _information(apart), known + apart)
-
-
-def _gains(left: Floats, rows: Integers) -> Floats:
-    return np.maximum((_information(rows) - left) / rows.sum(), 0.0)
+    rows = known + apart
+    gains: Floats = (_information(rows) - _information(apart) - left) / rows.sum()
+    return np.maximum(gains, 0.0)
 
 
 def first_best(gains: Floats) -> int:

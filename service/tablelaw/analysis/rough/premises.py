@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import ColumnSets, Flags, Integers
 from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.kernels import count_ones, kernel
-from tablelaw.analysis.rough.classes import NULL, Classes, Codes, totals
+from tablelaw.analysis.kernels import count_ones, inlined, kernel
+from tablelaw.analysis.rough.classes import NULL, Classes, Codes
 from tablelaw.budget import Budget
 
 Bits = NDArray[np.uint64]
 ANY = -1
 
+_ONE = np.uint64(1)
 _BLOCK_WORDS = 1 << 11
 _INDEX_WORDS = 1 << 21
 # Up to this many codes, a comparison with each is quicker than a look-up.
@@ -34,23 +35,25 @@ class Premises:
     decision: str
     codes: Integers
 
-    def members(self, part: Classes, budget: Budget) -> Iterator[tuple[int, Integers]]:
-        """Yield a premise's number and classes that meet it, for one block after another."""
+    def members(self, part: Classes, budget: Budget) -> Iterator[tuple[Integers, Integers]]:
+        """Yield the pairs of a premise's number and a class that meets it, many at a time.
+
+        They come by blocks of classes, and within a block in order of the premises.
+        """
         for block, bits, places in self._index(part, budget):
-            for number, rows in enumerate(places.tolist()):
-                met = np.bitwise_and.reduce(bits[[0, *filter(None, rows)]])
-                if len(words := np.flatnonzero(met)):
-                    flags = np.unpackbits(met[words].view(np.uint8), bitorder="little")
-                    found = np.flatnonzero(flags.view(np.bool_))
-                    yield number, block.start + (words[found >> 6] << 6 | found & 63)
+            done, met = 0, np.empty(bits.shape[1], np.uint64)
+            while done < len(places):
+                numbers, items = np.empty((2, 4 * 64 * len(met)), np.int64)
+                done, count = _list(bits, places, done, met, numbers, items)
+                yield numbers[:count], items[:count] + block.start
 
     def outcomes(self, part: Classes, budget: Budget) -> Integers:
         """For each premise, the rows that meet it with each decision."""
         decision = part.columns[self.decision]
-        found = np.zeros((len(self.codes), decision.size), np.int64)
-        for number, items in self.members(part, budget):
-            found[number] += totals(decision.codes[items], part.weights[items], decision.size)
-        return found
+        found = np.zeros(len(self.codes) * decision.size, np.int64)
+        for numbers, items in self.members(part, budget):
+            np.add.at(found, numbers * decision.size + decision.codes[items], part.weights[items])
+        return found.reshape(-1, decision.size)
 
     def counts(
         self, allowed: Flags, chosen: Flags | None, part: Classes, budget: Budget
@@ -138,6 +141,35 @@ def _holding(values: Codes, codes: Integers) -> Bits:
     return bits
 
 
+@inlined
+def _meet(bits: Bits, premises: Integers, premise: int, met: Bits) -> None:
+    for word in range(len(met)):
+        met[word] = bits[0, word]
+    for place in range(premises.shape[1]):
+        row = premises[premise, place]
+        if row:
+            for word in range(len(met)):
+                met[word] &= bits[row, word]
+
+
+@kernel
+def _list(
+    bits: Bits, premises: Integers, done: int, met: Bits, numbers: Integers, items: Integers
+) -> tuple[int, int]:
+    """List the classes that meet each premise from `done` on, while there is room for all."""
+    count = 0
+    while done < len(premises) and count + 64 * len(met) <= len(items):
+        _meet(bits, premises, done, met)
+        for word in range(len(met)):
+            rest = met[word]
+            while rest:
+                numbers[count], items[count] = done, 64 * word + count_ones(~rest & (rest - _ONE))
+                rest &= rest - _ONE
+                count += 1
+        done += 1
+    return done, count
+
+
 @kernel
 def _count(
     bits: Bits,
@@ -152,12 +184,7 @@ def _count(
 ) -> None:
     """Add to `found`. Only the words that are `alive`, with a class that meets a premise, count."""
     for premise in range(len(premises)):
-        for word in range(len(met)):
-            met[word] = bits[0, word]
-        for row in premises[premise]:
-            if row:
-                for word in range(len(met)):
-                    met[word] &= bits[row, word]
+        _meet(bits, premises, premise, met)
         count = np.uint64(0)
         for word in range(len(met)):
             members = met[word]

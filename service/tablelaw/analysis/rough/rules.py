@@ -143,11 +143,10 @@ class Inducer:
         parts, apart = self._parts, np.ones(len(self._conditions), np.bool_)
         with ExitStack() as stack:
             while True:
-                count = min(max(_SEEDS_PER_PASS, len(cover.seeds)), most, self._most_per_pass)
-                seeds = self._seeds.first(parts, count if len(drawn.seeds) else 1, apart, cover)
-                if len(cover.seeds) == most:
-                    last = cover.seeds[-1].tolist()
-                    seeds = seeds[[seed < last for seed in seeds.tolist()]]
+                count = min(max(_SEEDS_PER_PASS, len(cover.seeds)), self._most_per_pass)
+                seeds = self._seeds.first(parts, count, apart, cover)
+                # Some of these will explain others, so take a few more than there is room for.
+                seeds = seeds[np.arange(len(seeds)) < 2 * (most - cover.before(seeds))]
                 if not len(seeds):
                     return cover.premises
                 whole = self._seeds.premises(seeds)

@@ -3,11 +3,10 @@
 A *seed* is a class as a row of numbers that sort in that order: its size, negated, and its codes.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +39,10 @@ class Cover(NamedTuple):
     def taken(self, places: Integers) -> "Cover":
         return Cover(*(each[places] for each in self))
 
+    def before(self, seeds: Integers) -> Integers:
+        """How many of its seeds come before each of these."""
+        return _before(seeds, [*self.seeds.T], np.arange(len(self.seeds)))
+
     def joined(self, other: "Cover") -> "Cover":
         both = Cover(*map(np.concatenate, zip(self, other, strict=True)))
         return both.taken(_order(both.seeds))
@@ -58,15 +61,9 @@ class Seeds:
         codes = seeds[:, 1:]
         return np.where(self.wildcard & (codes == NULL), ANY, codes)
 
-    @contextmanager
-    def with_outcomes(self, parts: Parts) -> Iterator[Parts]:
+    def with_outcomes(self, parts: Parts) -> AbstractContextManager[Parts]:
         """What `first` needs once a premise of its cover allows several decisions."""
-        conditions, decision = self.conditions, self.decision
-        with (
-            parts.annotated(_OUTCOMES, Blocks.outcome_counts, conditions, decision) as annotated,
-            annotated.projected([*conditions, decision, _OUTCOMES]) as in_order,
-        ):
-            yield in_order
+        return parts.annotated(_OUTCOMES, Blocks.outcome_counts, self.conditions, self.decision)
 
     def first(
         self, parts: Parts, count: int, apart: Flags | None = None, cover: Cover | None = None
@@ -86,17 +83,23 @@ class Seeds:
         columns = {name: Values(each, int(each.max()) + 1, str) for name, each in codes}
         classes = Classes(columns, -drawn.seeds[:, 0], self.wildcard)
         needed, outcomes = np.ones(len(classes), np.bool_), drawn.outcomes
-        for number, items in self._members(drawn, classes, budget):
-            if needed[number]:
-                needed[items[(items > number) & (outcomes[items] >= outcomes[number])]] = False
+        for numbers, items in self._members(drawn, classes, budget):
+            explaining = (items > numbers) & (outcomes[items] >= outcomes[numbers])
+            numbers, starts = np.unique(numbers[explaining], return_index=True)
+            for number, some in zip(numbers, np.split(items[explaining], starts)[1:], strict=True):
+                if needed[number]:
+                    needed[some] = False
         return drawn.taken(np.flatnonzero(needed)[:most])
 
     def _first_in(
         self, count: int, apart: Flags, cover: Cover | None, part: Classes, budget: Budget
     ) -> Integers:
+        if _OUTCOMES in part.columns:
+            # Annotating leaves the classes in any order.
+            part = part.project([*self.conditions, self.decision, _OUTCOMES])
         columns = [-part.weights, *(part.columns[name].codes for name in self.conditions)]
         order = np.argsort(columns[0], kind="stable")
-        if cover is not None:
+        if cover is not None and len(cover.seeds):
             order = order[~self._explained(cover, columns, order, part, budget)[order]]
         looked_at, telling = 4 * count, [columns[1 + place] for place in np.flatnonzero(apart)]
         while len(found := _differing(order[:looked_at], telling)) < count:
@@ -108,27 +111,34 @@ class Seeds:
     def _explained(
         self, cover: Cover, columns: Sequence[Codes], order: Integers, part: Classes, budget: Budget
     ) -> Flags:
-        def as_seed(item: int) -> list[int]:
-            return [column.item(item) for column in columns]
-
         explained, places = np.zeros(len(part), np.bool_), np.empty_like(order)
         places[order] = np.arange(len(order))
-        start = cache(lambda number: bisect_left(order, cover.seeds[number].tolist(), key=as_seed))
-        for number, items in self._members(cover, part, budget):
-            reached = places[items] >= start(number)
-            if cover.outcomes[number] > 1:
-                reached &= part.columns[_OUTCOMES].codes[items] >= cover.outcomes[number]
+        starts = _before(cover.seeds, columns, order)
+        for numbers, items in self._members(cover, part, budget):
+            reached = places[items] >= starts[numbers]
+            if cover.outcomes.max() > 1:
+                reached &= part.columns[_OUTCOMES].codes[items] >= cover.outcomes[numbers]
             explained[items[reached]] = True
         return explained
 
     def _members(
         self, cover: Cover, part: Classes, budget: Budget
-    ) -> Iterator[tuple[int, Integers]]:
+    ) -> Iterator[tuple[Integers, Integers]]:
         return Premises(self.conditions, self.decision, cover.premises).members(part, budget)
 
 
 def _order(seeds: Integers) -> Integers:
     return np.lexsort(seeds.T[::-1])
+
+
+def _before(seeds: Integers, columns: Sequence[Codes], order: Integers) -> Integers:
+    """How many rows of the `columns`, which rise in `order`, come before each seed."""
+    found, each = np.zeros(len(seeds), np.int64), np.arange(len(seeds))
+    for bit in reversed(range(len(order).bit_length())):
+        tried = np.minimum(found + (1 << bit), len(order))
+        differences = seeds - np.column_stack([column[order[tried - 1]] for column in columns])
+        found = np.where(differences[each, (differences != 0).argmax(axis=1)] > 0, tried, found)
+    return found
 
 
 def _differing(items: Integers, columns: Iterable[Codes]) -> Integers:
@@ -138,4 +148,4 @@ def _differing(items: Integers, columns: Iterable[Codes]) -> Integers:
     differs = np.arange(len(items)) == 0
     for key in keys:
         differs[1:] |= np.diff(key[order]) != 0
-    return items[np.sort(order[differs])]
+    return items.take(np.sort(order[differs]))

@@ -59,7 +59,9 @@ class _Bins(NamedTuple):
     """No threshold in the bin gains more."""
 
     def taken(self, which: Flags | slice) -> "_Bins":
-        return _Bins(self.shift, *(each[which] for each in self[1:]))
+        return _Bins(
+            self.shift, self.bins[which], self.cross[which], self.below[which], self.bounds[which]
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +146,7 @@ class SplitSearch:
                     name, cross[nulls:].sum(0), cross[:nulls].sum(0)
                 )
                 bins, cross = bins[nulls:], cross[nulls:]
-            split, reached = self._thresholds[name].learn(question.shift, bins, cross)
+            split, reached = self._thresholds[name].learn(question.shift, bins, cross, self._floor)
             self._floor = max(self._floor, reached)
         if split:
             self._splits[name].append(split)
@@ -159,8 +161,10 @@ class _Thresholds:
         self._waiting: list[_Bins] = []
         self._asked: _Bins | None = None
 
-    def learn(self, shift: int, bins: Integers, cross: Integers) -> tuple[Split | None, float]:
-        """Give the best split among single values, and a gain that some split reaches."""
+    def learn(
+        self, shift: int, bins: Integers, cross: Integers, floor: float
+    ) -> tuple[Split | None, float]:
+        """Give the best split at a single value, if it gains `floor`, and a gain within reach."""
         below = cross.cumsum(0) - cross
         if asked := self._asked:
             passed_over = asked.below - (asked.cross.cumsum(0) - asked.cross)
@@ -170,6 +174,8 @@ class _Thresholds:
             bounds = gain_bounds(below, cross, self._known, self._nulls)
             self._waiting.append(_Bins(shift, bins, cross, below, bounds))
             return None, float(gains.max())
+        if gains.max() < floor - _SLACK:
+            return None, 0.0
         # The least value is a threshold only if it is the only one, and parts it from NULL.
         alone = len(bins) == 1 and self._nulls.any() and np.array_equal(cross[0], self._known)
         first = int(not (alone or below[0].any()))
@@ -177,7 +183,7 @@ class _Thresholds:
             return None, 0.0
         best = first + first_best(gains[first:])
         parted = np.array([self._nulls, below[best], self._known - below[best]])
-        ways = parted.any(axis=1).nonzero()[0]
+        ways = np.flatnonzero(parted.any(axis=1))
         split = Split(
             self._column, float(gains[best]), ways, _mixed_rows(parted[ways]), int(bins[best])
         )
@@ -203,5 +209,5 @@ class _Thresholds:
 
 
 def _mixed_rows(cross: Integers) -> Integers:
-    rows: Integers = cross.sum(1)
-    return rows * (cross.max(1) < rows)
+    rows = cross.sum(1)
+    return np.where(cross.max(1) < rows, rows, 0)

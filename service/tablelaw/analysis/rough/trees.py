@@ -205,4 +205,5 @@ def _other_rows(held_out: Weigh, part: Classes, items: Integers) -> Integers:
 def _first_codes(
     columns: Sequence[str], most: int, part: Classes, _budget: Budget
 ) -> dict[str, Integers]:
-    return {name: sums(part.columns[name].codes, part.weights)[0][:most] for name in columns}
+    values = ((name, part.columns[name]) for name in columns)
+    return {name: sums(each.codes, part.weights, each.size)[0][:most] for name, each in values}

@@ -27,12 +27,14 @@ def determining_pairs(
         return set()
     allowed = allowance(max_error, rows)
     judge = partial(_verdicts, determinants, columns, max_error, allowed)
-    everywhere, somewhere, count = True, False, 0
-    for within_all, within_share in parts.map(judge):
-        everywhere, somewhere, count = everywhere & within_all, somewhere | within_share, count + 1
-    found = zip(*np.nonzero(everywhere & somewhere), strict=True)
+    verdicts = np.array([*parts.map(judge)])
+    found = np.argwhere(verdicts[:, 0].all(axis=0) & verdicts[:, 1].any(axis=0))
     pairs = {(determinants[determinant], columns[dependent]) for determinant, dependent in found}
-    return {pair for pair in pairs if count == 1 or rows - _majority_rows(parts, pair) <= allowed}
+    return {
+        pair
+        for pair in pairs
+        if len(verdicts) == 1 or rows - _majority_rows(parts, pair) <= allowed
+    }
 
 
 def _verdicts(
