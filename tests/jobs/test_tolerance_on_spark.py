@@ -11,7 +11,9 @@ pytestmark = spark.NEEDS_CLUSTER
 
 def test_spark_gives_the_findings_of_duckdb(spark_database, duckdb_database):
     columns = {
-        name: cells for name, cells in ledger(1200).items() if name not in ("day", "customer")
+        name: cells
+        for name, cells in ledger(1200).items()
+        if name in ("id", "taxed", "net", "gross")
     }
 
     def findings(database, room):

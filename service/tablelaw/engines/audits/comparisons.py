@@ -51,7 +51,7 @@ def check_dependency(
     cells = *value_columns(snapshot, reader.readings), *row_key_columns(snapshot)
     query = select(*cells, *(directions[each] for each in shards.directions))
     *determinant, dependent = reader.readings
-    count = partial(pair_parts.counts, reader, {tuple(determinant): {dependent: rows}}, {})
+    count = partial(pair_parts.counts, {}, reader, {tuple(determinant): {dependent: rows}})
     worst: list[_Ranked] = []
     with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
         total = sum((counts for _, [(_, _, counts)] in piles.map(count)), PairCounts())

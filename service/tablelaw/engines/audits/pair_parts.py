@@ -79,14 +79,19 @@ def histograms(reader: Reader, _: int, batches: Batches, budget: Budget) -> dict
     return sums
 
 
-def spare(
+def least_set_aside(
     reader: Reader, questions: Questions, _: int, batches: Batches, budget: Budget
-) -> Questions:
-    """Each allowance less the rows known to be in the way, unless those are more."""
+) -> list[tuple[Columns, int, int]]:
+    """A lower bound for each candidate, which stops once it has passed the allowance."""
+    spare = questions
     for table in reader.tables(batches):
-        if not (questions := reader.of(columns_of(questions)).held(table, budget).spare(questions)):
+        if not (spare := reader.of(columns_of(spare)).held(table, budget).spare(spare)):
             break
-    return questions
+    return [
+        (x, y, allowance - spare.get(x, {}).get(y, -1))
+        for x, allowances in questions.items()
+        for y, allowance in allowances.items()
+    ]
 
 
 def sightings(
@@ -108,9 +113,9 @@ def sightings(
 
 
 def counts(
+    usual: UsualValues,
     reader: Reader,
     questions: Questions,
-    usual: UsualValues,
     _: int,
     batches: Batches,
     budget: Budget,

@@ -29,7 +29,7 @@ _WINDOWS_PER_SHARD = 8
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    questions: Questions
+    determinants: Sequence[Columns]
     reader: Reader
     shards: Shards
     piles: range
@@ -66,7 +66,7 @@ class Cutter:
             directions = [self._directions[column] for column in along]
             shards = cut_into_shards(self._sample, directions, reader.room, HALO_STEPS)
             first = cuts[-1].piles.stop if cuts else 0
-            cuts.append(Cut(asked, reader, shards, range(first, first + shards.count)))
+            cuts.append(Cut(list(asked), reader, shards, range(first, first + shards.count)))
         if cuts:
             yield cuts
 

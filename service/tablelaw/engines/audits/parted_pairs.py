@@ -5,12 +5,14 @@ fall in the first few. For the others the rows are dealt again, to shards with t
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
+from operator import attrgetter
+from typing import TypeVar
 
 import pyarrow as pa
 from sqlalchemy import Integer, cast, func, select
@@ -42,7 +44,7 @@ from tablelaw.engines.audits.pair_parts import Reader, columns_of, row_bytes
 from tablelaw.engines.audits.pair_shards import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
 from tablelaw.engines.audits.readings import Reading, double
 from tablelaw.engines.audits.shards import Room
-from tablelaw.engines.parts import Piles, dealt, map_parts, on_cluster
+from tablelaw.engines.parts import PileFunction, Piles, dealt, map_parts, on_cluster
 from tablelaw.engines.spill import in_tables
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
@@ -52,9 +54,14 @@ _MOST_PILES = 256
 _PROBE_PILE = -1
 # Fewer than fit, since their number is left to chance.
 _EXPECTED_PROBES = 0.875 * PROBES
-_WAVE_GROWTH = 4
+_WAVE_GROWTH, _FIRST_WAVE_ON_CLUSTER = 4, 16
 # For a table that seemed to fit, until its texts were read.
 _SHARDS_OF_LONG_ROWS = 8
+
+T = TypeVar("T")
+Sum = TypeVar("Sum", int, PairCounts)
+# For each determinant, the piles that it is judged on.
+Numbers = Mapping[Columns, range]
 
 
 @contextmanager
@@ -118,16 +125,16 @@ class PartedPairs:
     budget: Budget
 
     def unrefuted(self, questions: Questions) -> Questions:
-        return _unrefuted(self.piles, self.numbers, self.reader, questions)
+        return self._unrefuted(self.piles, dict.fromkeys(questions, self.numbers), questions)
 
     def most_compared(self, determinants: Collection[Columns]) -> dict[Columns, int]:
         seen = {x: no_sightings() for x in determinants if x}
-        for wave in _waves(self.numbers):
+        for wave in self._waves(len(self.numbers)):
             if not (asked := [x for x in seen if not is_dense(seen[x])]):
                 break
             reader = self.reader.of(set().union(*asked))
             look = partial(pair_parts.sightings, reader, self._probes.select(reader.labels), asked)
-            for _, more in self.piles.map(look, wave):
+            for _, more in self.piles.map(look, self.numbers[wave]):
                 seen |= {x: both(seen[x], each) for x, each in more.items()}
         most = {x: most_with_neighbours(seen[x], len(self._probes), self.rows) for x in seen}
         return dict.fromkeys(determinants, self.rows) | most
@@ -135,8 +142,10 @@ class PartedPairs:
     def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
         for cuts in self.cutter.rounds(questions):
             with self.piles.dealt(partial(_deal_again, cuts), piles=cuts[-1].piles.stop) as shards:
-                for cut in cuts:
-                    yield from _counted(shards, cut, usual)
+                numbers = {x: cut.piles for cut in cuts for x in cut.determinants}
+                asked = self._unrefuted(shards, numbers, {x: questions[x] for x in numbers})
+                count = partial(pair_parts.counts, usual)
+                yield from self._summed(shards, numbers, asked, count, attrgetter("violating_rows"))
 
     def histograms(self, columns: Collection[int]) -> dict[int, Histogram]:
         sums = dict.fromkeys(columns, NO_ROWS)
@@ -155,6 +164,46 @@ class PartedPairs:
         distinct = select(reading.selected(self.snapshot).label("value"), number).distinct()
         apart = partial(_are_apart, reading)
         return all(map_parts(self.snapshot, distinct, apart, self.budget, parts=1, by="number"))
+
+    def _unrefuted(self, piles: Piles, numbers: Numbers, questions: Questions) -> Questions:
+        bounds = self._summed(piles, numbers, questions, pair_parts.least_set_aside, int)
+        return _grouped((x, y, questions[x][y]) for x, y, _ in bounds)
+
+    def _summed(
+        self,
+        piles: Piles,
+        numbers: Numbers,
+        questions: Questions,
+        work: Callable[[Reader, Questions, int, Batches, Budget], list[tuple[Columns, int, Sum]]],
+        set_aside: Callable[[Sum], int],
+    ) -> list[tuple[Columns, int, Sum]]:
+        """Add up `work` over each determinant's piles, while a candidate keeps its allowance."""
+        sums: dict[tuple[Columns, int], Sum] = {}
+        spare = questions
+        for wave in self._waves(max(map(len, numbers.values()), default=0)):
+            groups: defaultdict[range, dict[Columns, Mapping[int, int]]] = defaultdict(dict)
+            for x in spare:
+                groups[numbers[x][wave]][x] = spare[x]
+            tasks = {
+                group: partial(work, self.reader.of(columns_of(asked)), asked)
+                for group, asked in groups.items()
+                if group
+            }
+            if not tasks:
+                break
+            for _, found in piles.map(partial(_dispatch, tasks), list(chain(*tasks))):
+                sums |= {(x, y): sums[x, y] + n if (x, y) in sums else n for x, y, n in found}
+            used = {candidate: set_aside(total) for candidate, total in sums.items()}
+            left = ((x, y, questions[x][y] - used.get((x, y), 0)) for x in spare for y in spare[x])
+            spare = _grouped(each for each in left if each[-1] >= 0)
+        return [(x, y, sums[x, y]) for x in spare for y in spare[x]]
+
+    def _waves(self, piles: int) -> Iterator[slice]:
+        """What is settled is dropped between waves. A cluster works on a whole wave at once."""
+        start, size = 0, _FIRST_WAVE_ON_CLUSTER if on_cluster(self.snapshot) else 1
+        while start < piles:
+            yield slice(start, start + size)
+            start, size = start + size, size * _WAVE_GROWTH
 
     @cached_property
     def _probes(self) -> pa.Table:
@@ -179,50 +228,15 @@ def _are_apart(reading: Reading, ascending: Batches, _budget: Budget) -> bool:
     return True
 
 
-def _waves(numbers: range) -> Iterator[range]:
-    """Between waves the questions that are settled are dropped. A cluster takes a wave at once."""
-    size = 1
-    while numbers:
-        yield numbers[:size]
-        numbers, size = numbers[size:], size * _WAVE_GROWTH
+def _dispatch(
+    tasks: Mapping[range, PileFunction[T]], number: int, batches: Batches, budget: Budget
+) -> T:
+    [task] = (task for numbers, task in tasks.items() if number in numbers)
+    return task(number, batches, budget)
 
 
-def _unrefuted(piles: Piles, numbers: range, reader: Reader, questions: Questions) -> Questions:
-    spare = questions
-    for wave in _waves(numbers):
-        if not (given := spare):
-            break
-        for _, left in piles.map(
-            partial(pair_parts.spare, reader.of(columns_of(given)), given), wave
-        ):
-            spare = _surviving(
-                (x, y, spare[x][y] - given[x][y] + left[x][y])
-                for x in spare
-                for y in spare[x]
-                if y in left.get(x, ())
-            )
-    return _surviving((x, y, questions[x][y]) for x in spare for y in spare[x])
-
-
-def _counted(shards: Piles, cut: Cut, usual: UsualValues) -> Iterator[Counted]:
-    asked = _unrefuted(shards, cut.piles, cut.reader, cut.questions)
-    sums: defaultdict[tuple[Columns, int], PairCounts] = defaultdict(PairCounts)
-    for wave in _waves(cut.piles):
-        if not asked:
-            return
-        count = partial(pair_parts.counts, cut.reader.of(columns_of(asked)), asked, usual)
-        for _, counted in shards.map(count, wave):
-            for x, y, counts in counted:
-                sums[x, y] += counts
-        asked = _surviving(
-            (x, y, cut.questions[x][y] - sums[x, y].violating_rows) for x in asked for y in asked[x]
-        )
-    yield from ((x, y, sums[x, y]) for x in asked for y in asked[x])
-
-
-def _surviving(spare_rows: Iterator[tuple[Columns, int, int]]) -> Questions:
+def _grouped(allowances: Iterable[tuple[Columns, int, int]]) -> Questions:
     questions: dict[Columns, dict[int, int]] = {}
-    for determinant, dependent, rows in spare_rows:
-        if rows >= 0:
-            questions.setdefault(determinant, {})[dependent] = rows
+    for determinant, dependent, rows in allowances:
+        questions.setdefault(determinant, {})[dependent] = rows
     return questions
