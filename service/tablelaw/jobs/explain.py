@@ -11,7 +11,7 @@ from tablelaw.budget import Budget
 from tablelaw.config.audits import AuditSettings
 from tablelaw.config.jobs import JobSettings
 from tablelaw.config.tables import TableSettings
-from tablelaw.engines.audits.comparisons import Pair, agree_set, check_dependency
+from tablelaw.engines.audits.comparisons import Pair, agree_set
 from tablelaw.engines.audits.explaining import audit_pairs_query, dependency_pairs_query
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.evidence.rows import count_violations, offences, violating_rows_query
@@ -25,6 +25,7 @@ from tablelaw.jobs.context import OpenTable
 from tablelaw.jobs.control import RunControl
 from tablelaw.jobs.recipe import Recipe
 from tablelaw.jobs.task import Task
+from tablelaw.jobs.tolerance import explain_dependency
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import parse_table_name
 from tablelaw.sources.protocols import Snapshot
@@ -145,7 +146,8 @@ def _under_tolerance(
         query = dependency_pairs_query(snapshot, subject, audit.tolerance)
         told = replace(told, sql=snapshot.sql(query))
         if examples and not pair:
-            counts, pairs = check_dependency(snapshot, subject, audit.tolerance, examples, budget)
+            table = OpenTable.of(snapshot, budget, "auto")
+            counts, pairs = explain_dependency(table, subject, audit.tolerance, examples)
             told = replace(told, pairs=counts)
     return replace(told, examples=[_compared(snapshot, subject, audit, p, budget) for p in pairs])
 
