@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.crowds import BandedCrowd
 from tablelaw.engines.audits.explaining import audit_pairs_query
+from tablelaw.engines.audits.outlooks import BandedCrowd
 from tablelaw.engines.audits.shards import Room, Shards
 from tablelaw.errors import UsageError
 from tablelaw.jobs.audits import check_audit, run_audit, unchecked_audit

@@ -11,7 +11,7 @@ from tablelaw.analysis.audits import sweep
 from tablelaw.analysis.audits.axes import MISSING, Axis, Ranks, stable_order, starts_of
 from tablelaw.analysis.audits.kd_tree import build_tree
 from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import in_threads
+from tablelaw.analysis.kernels import CORES, in_threads
 from tablelaw.budget import Budget
 
 # Each stretch of a sweep starts by gathering a whole neighbourhood, so there are few of them.
@@ -122,7 +122,7 @@ class Neighbourhoods:
             part = seen.take(stretch)
             self._sweep(part, np.take(self._agreeing, self.own_ranks(part), axis=0), _NO_ORDINALS)
 
-        in_threads(look, _stretches(len(visits)), self.budget)
+        in_threads(look, _stretches(len(visits), _STRETCHES), self.budget)
         return seen
 
     def own_ranks(self, seen: Survey) -> Ranks:
@@ -162,7 +162,7 @@ class Neighbourhoods:
             self._sweep(Survey(positions[asking].astype(np.int32), answers), agreeing, ordinals)
             found[asking] = answers[:, answer]
 
-        in_threads(look, _stretches(len(order)), self.budget)
+        in_threads(look, _stretches(len(order), min(CORES, _STRETCHES)), self.budget)
         return found
 
     def _sweep(self, seen: Survey, agreeing: Ranks, ordinals: Ranks) -> None:
@@ -186,6 +186,6 @@ class Neighbourhoods:
         )
 
 
-def _stretches(visits: int) -> list[slice]:
-    step = max(_LEAST_STRETCH_ROWS, -(-visits // _STRETCHES))
+def _stretches(visits: int, most: int) -> list[slice]:
+    step = max(_LEAST_STRETCH_ROWS, -(-visits // most))
     return [slice(start, start + step) for start in range(0, visits, step)]

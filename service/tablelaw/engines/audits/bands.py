@@ -19,7 +19,10 @@ from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.spill import Spill
 
 _SAMPLED_PER_BAND = 256
-_BOUNDS = ("equal", "close", "far")
+_FIRST = to_arrow(np.zeros(1, dtype=np.int64))
+_BOUNDS = ("equal", "close", "beyond")
+Tables = Callable[[], Iterator[pa.Table]]
+"""Reads some rows anew with each call."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +57,7 @@ class Bands:
     def __init__(
         self,
         spill: Spill,
-        tables: Callable[[], Iterator[pa.Table]],
+        tables: Tables,
         line: Line,
         ties: Sequence[str],
         band_rows: int,
@@ -65,9 +68,13 @@ class Bands:
         self.starts = [0]
         """The first place of each band, and the number of rows."""
         with Spill() as distinct:
-            for band, table in enumerate(self._sorted(tables, band_rows)):
+            for band, table in enumerate(self._dealt(tables, band_rows)):
                 self._keep(band, table, distinct)
-            self._find_bounds(distinct)
+            # Taken, not sliced, so that they do not keep their batches in memory.
+            heads = [distinct.table(band).take(_FIRST) for band in range(len(self))]
+            for band in range(len(self)):
+                bounds = self._bounds(band, distinct, pa.concat_tables(heads))
+                spill.add(~band, pa.table([*map(to_arrow, bounds)], line.labels))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -83,7 +90,8 @@ class Bands:
 
     def holding(self, places: Integers) -> Iterator[tuple[int, Integers]]:
         """Each band that holds any of the places, with their indices."""
-        return _groups(np.searchsorted(self.starts[1:-1], places, side="right"))
+        bands = np.searchsorted(self.starts[1:-1], places, side="right")
+        return ((band, np.flatnonzero(bands == band)) for band in _occurring(bands))
 
     def rows_at(self, places: Integers) -> list[pa.Table]:
         """Of ascending places."""
@@ -92,18 +100,16 @@ class Bands:
             for band, indices in self.holding(places)
         ]
 
-    def _sorted(
-        self, tables: Callable[[], Iterator[pa.Table]], band_rows: int
-    ) -> Iterator[pa.Table]:
-        """Deal the rows between some of a sample's, and give each band, not yet in order."""
+    def _dealt(self, tables: Tables, band_rows: int) -> Iterator[pa.Table]:
+        """Deal the rows between fences from a sample, and give each band, not yet in order."""
         random, every = np.random.default_rng(0), min(band_rows, _SAMPLED_PER_BAND)
         labels = [*self.line.readings, *self._ties]
-        samples = [
-            table.select(labels).take(to_arrow(np.flatnonzero(chosen < every / band_rows)))
-            for table in tables()
-            for chosen in [random.random(len(table))]
-        ]
-        if not samples:
+
+        def sampled(table: pa.Table) -> pa.Table:
+            chosen = np.flatnonzero(random.random(len(table)) < every / band_rows)
+            return table.select(labels).take(to_arrow(chosen))
+
+        if not (samples := list(map(sampled, tables()))):
             return
         sample = pa.concat_tables(samples)
         fences = sample.take(to_arrow(self._order(sample)[0][every::every]))
@@ -124,6 +130,7 @@ class Bands:
         return order, ranks[order].astype(np.int64)
 
     def _keep(self, band: int, table: pa.Table, distinct: Spill) -> None:
+        """Put a band in order, and note its distinct values, each with its first place."""
         order, ranks = self._order(table)
         table = table.take(to_arrow(order))
         firsts = np.flatnonzero(np.diff(ranks, prepend=-1))
@@ -132,31 +139,19 @@ class Bands:
         self._spill.add(band, table)
         self.starts.append(self.starts[-1] + len(table))
 
-    def _find_bounds(self, distinct: Spill) -> None:
-        """Each bound lies in the last band that starts below it, so a band meets few others."""
-        if not len(self):
-            return
-        heads = [
-            next(distinct.batches(band)).take(to_arrow(np.arange(1))) for band in range(len(self))
-        ]
-        firsts = pa.Table.from_batches(heads).combine_chunks()
-
-        def find(band: int) -> None:
-            values = distinct.table(band)
-            others = np.maximum(self._count_below(values, firsts) - 1, 0)
-            bounds = np.empty(others.shape, dtype=np.int64)
-            for other in np.flatnonzero(np.bincount(others.ravel())).tolist():
-                rows, theirs = np.flatnonzero((others == other).any(axis=0)), distinct.table(other)
-                places = np.append(from_arrow(theirs["place"]), self.starts[other + 1])
-                found = places[self._count_below(values.take(to_arrow(rows)), theirs)]
-                bounds[:, rows] = np.where(others[:, rows] == other, found, bounds[:, rows])
-            sizes = np.diff(from_arrow(values["place"]), append=self.starts[band + 1])
-            columns = [to_arrow(np.repeat(each, sizes)) for each in bounds]
-            self._spill.add(~band, pa.table(columns, self.line.labels))
-
-        for band in range(len(self)):
-            self._budget.check()
-            find(band)
+    def _bounds(self, band: int, distinct: Spill, heads: pa.Table) -> Integers:
+        """Each lies in the last band whose head is below it, so a band meets few others."""
+        self._budget.check()
+        values = distinct.table(band)
+        others = np.maximum(self._count_below(values, heads) - 1, 0)
+        bounds = np.empty(others.shape, dtype=np.int64)
+        for other in _occurring(others):
+            rows, theirs = np.flatnonzero((others == other).any(axis=0)), distinct.table(other)
+            places = np.append(from_arrow(theirs["place"]), self.starts[other + 1])
+            found = places[self._count_below(values.take(to_arrow(rows)), theirs)]
+            bounds[:, rows] = np.where(others[:, rows] == other, found, bounds[:, rows])
+        sizes = np.diff(from_arrow(values["place"]), append=self.starts[band + 1])
+        return np.repeat(bounds, sizes, axis=1)
 
     def _count_below(self, rows: pa.Table, ascending: pa.Table) -> Integers:
         """For each bound of each row, how many of the `ascending` rows lie below it."""
@@ -172,6 +167,6 @@ def order_by(table: pa.Table, labels: Sequence[str]) -> Integers:
     return from_arrow(order).view(np.int64)
 
 
-def _groups(numbers: Integers) -> Iterator[tuple[int, Integers]]:
-    for number in np.flatnonzero(np.bincount(numbers)).tolist():
-        yield number, np.flatnonzero(numbers == number)
+def _occurring(bands: Integers) -> list[int]:
+    occurring: list[int] = np.flatnonzero(np.bincount(bands.ravel())).tolist()
+    return occurring

@@ -15,7 +15,8 @@ from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.bands import order_by
-from tablelaw.engines.audits.crowds import Crowd, Outlook, held_or_crowd
+from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
+from tablelaw.engines.audits.outlooks import Outlook
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import by_key, work_bytes
