@@ -89,6 +89,17 @@ def test_a_dependency_is_shown_by_its_violating_pairs(database, columns, determi
     assert {tuple(sorted((row["id"], other["id"]))) for row, other in pairs + some} <= violating
 
 
+def test_a_row_at_a_shards_edge_knows_which_of_its_neighbours_are_outvoted(duckdb_database):
+    chance = random.Random(1)
+    columns = {"x": [1.02**n for n in range(200)], "y": chance.choices([1, 2], k=200)}
+    subject = Subject("tolerance_dependency", ("x",), "y")
+    with open_table(duckdb_database, duckdb_database.load("t", **columns)) as table:
+        counts, _ = explain_dependency(table, subject, Decimal("0.05"), 0, Room(14, 15))
+
+    agreeing = oracle.agree_sets(columns, "0.05")
+    assert counts.violating_rows == oracle.rows_set_aside(columns, agreeing, ["x"], "y")
+
+
 def test_closures_and_keys_follow_from_the_table(database, engine):
     with open_table(database, database.load("t", **FIVE_COLUMNS), engine) as table:
         found = discover(table, "0.05")

@@ -84,7 +84,7 @@ def _discover(
         if sieve is None:
             last = search.approximate(range(len(names)), lambda _dependent, _compared: allowed)
         else:
-            last = search.approximate(usual, sieve.allowance, sieve.support)
+            last = search.approximate(usual, cache(sieve.allowance), sieve.support)
         found = exact + _listed(last)
 
     def named(columns: Columns) -> tuple[str, ...]:

@@ -1,8 +1,7 @@
 """The pairs that are close on a determinant, and how many of them differ on a dependent."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
-from operator import add
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -48,7 +47,7 @@ class PairCounts:
         return cls(upper_rows=int(np.count_nonzero(below)), lower_rows=int(np.count_nonzero(above)))
 
     def __add__(self, other: "PairCounts") -> "PairCounts":
-        return PairCounts(*map(add, astuple(self), astuple(other)))
+        return PairCounts(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
     @property
     def close_pairs(self) -> int:
@@ -95,6 +94,8 @@ class ClosePairs:
         counts = PairCounts.of_all(
             neighbours[own], violations[own], None if unusual is None else unusual[rows[own]]
         )
+        if not counts.violations:
+            return counts
         lost, violating = outvoted(neighbours, violations), np.flatnonzero(violations * own)
         if lost.any():
             ranks = dependent.ranks.copy()

@@ -57,7 +57,7 @@ class ToleranceSearch:
         self._usual = usual
         self._max_size = max_size
         self._budget = budget
-        self._counts: dict[tuple[Columns, int], PairCounts] = {}
+        self._counts: dict[Columns, dict[int, PairCounts]] = {}
 
     def exact(self) -> MinimalSets:
         """The row column is determined by the keys: the sets that determine every column."""
@@ -75,7 +75,7 @@ class ToleranceSearch:
         return search_levels(judge, allowed, self._width, self._max_size, self._budget)
 
     def counted(self, determinant: Columns, dependent: int) -> PairCounts | None:
-        return self._counts.get((determinant, dependent))
+        return self._counts.get(determinant, {}).get(dependent)
 
     def _judge(
         self, allowance: Allowance, support: int, determinants: ColumnSets, dependents: ColumnSets
@@ -83,22 +83,19 @@ class ToleranceSearch:
         row_column = self._width
         asked = dict(zip(*map(column_sets.members, (determinants, dependents)), strict=True))
         most = self._pairs.most_compared(asked) if support else dict.fromkeys(asked, 0)
-        uncounted = {
-            x: {y: allowance(y, most[x]) for y in ys if y < row_column and not self.counted(x, y)}
-            for x, ys in asked.items()
-            if most[x] >= support
-        }
-        remaining = self._pairs.unrefuted({x: own for x, own in uncounted.items() if own})
-        self._counts |= {
-            (x, y): counts for x, y, counts in self._pairs.count(remaining, self._usual)
-        }
+        uncounted = {}
+        for x, wanted in asked.items():
+            if most[x] >= support and (ys := set(wanted) - {row_column, *self._counts.get(x, ())}):
+                uncounted[x] = {y: allowance(y, most[x]) for y in ys}
+        for x, y, counts in self._pairs.count(self._pairs.unrefuted(uncounted), self._usual):
+            self._counts.setdefault(x, {})[y] = counts
 
         accepted = []
         for x, wanted in asked.items():
             holding = [
                 y
-                for y in wanted
-                if (counts := self.counted(x, y))
+                for y, counts in self._counts.get(x, {}).items()
+                if y in wanted
                 and counts.violating_rows <= allowance(y, counts.rows_with_neighbours)
             ]
             # The columns that were not asked about are determined by a subset already.
