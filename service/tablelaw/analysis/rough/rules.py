@@ -87,35 +87,35 @@ class Inducer:
     def row_reducts(self, premises: Integers, most: int) -> Iterator[Integers]:
         """For each, the first minimal parts of it that keep its decisions, the smallest first."""
         allowed = self._outcomes(premises) > 0
-        answers = self._parts.map(
-            partial(self._premises(premises).agree_sets, allowed, _AGREE_SETS)
-        )
+        ask = partial(self._premises(premises).agree_sets, allowed, _AGREE_SETS)
 
         def merged(left: list[ColumnSets], right: list[ColumnSets]) -> list[ColumnSets]:
             both = map(np.concatenate, zip(left, right, strict=True))
             return [largest_sets(sets, _AGREE_SETS) for sets in both]
 
-        for each in zip(premises, allowed, reduce(merged, answers), strict=True):
+        for each in zip(premises, allowed, reduce(merged, self._parts.map(ask)), strict=True):
             yield self._reducts(*each, most)
 
     def _reducts(
         self, premise: Integers, allowed: Flags, agree_sets: ColumnSets, most: int
     ) -> Integers:
+        """The search learns the `agree_sets` at its first question, and asks none they refute.
+
+        So a later question takes a pass only if there may be more of them.
+        """
         width, found = len(premise), [premise[None][:0]]
 
         def judge(determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
             if sum(map(len, found)) >= most:
                 raise _EnoughError("")
             asked = np.where(column_sets.to_flags(determinants, width)[:, :-1], premise, ANY)
-            # The search learns the agree sets from its first question, which is the empty set.
-            first = not determinants.any()
-            holds = np.full(len(asked), not (first and len(agree_sets)))
-            if len(agree_sets) == _AGREE_SETS and not first:
-                holds = ~self._contradicted(
-                    asked, np.broadcast_to(allowed, (len(asked), len(allowed)))
-                )
+            lessons = agree_sets[:0] if determinants.any() else agree_sets
+            holds = np.full(len(asked), not len(lessons))
+            if holds.any() and len(agree_sets) == _AGREE_SETS:
+                for_each = np.broadcast_to(allowed, (len(asked), len(allowed)))
+                holds = ~self._contradicted(asked, for_each)
             found.append(asked[holds])
-            return Verdicts(dependents * holds[:, None], agree_sets if first else agree_sets[:0])
+            return Verdicts(dependents * holds[:, None], lessons)
 
         known = {width: np.flatnonzero(premise != ANY).tolist()}
         limit = search_agree_sets(judge, known, width, None, self._budget).limit
@@ -151,27 +151,30 @@ class Inducer:
                     return cover.premises
                 whole = self._seeds.premises(seeds)
                 allowed = self._outcomes(whole) > 0
-                premises = self._shortened(whole, allowed)
+                premises = self._pruned(whole, allowed, self._sharpest_steps(whole, allowed))
                 if parts is self._parts and allowed.sum() > len(seeds):
                     parts = stack.enter_context(self._seeds.with_outcomes(parts))
                 drawn = drawn.joined(Cover(seeds, premises, allowed.sum(axis=1)))
                 cover, apart = self._seeds.needed(drawn, most, self._budget), premises[0] != ANY
 
-    def _shortened(self, whole: Integers, allowed: Flags) -> Integers:
-        """Take the sharpest condition until no class contradicts; then drop the needless ones."""
+    def _sharpest_steps(self, whole: Integers, allowed: Flags) -> Integers:
+        """Take the sharpest condition until no class contradicts. Number those taken from 1."""
         steps, active = np.zeros(whole.shape, np.int64), np.arange(len(whole))
         while len(active):
             counts = self._counts(whole[active], allowed[active], steps[active] > 0)
             contradicted = counts[:, 0, 1] > 0
-            if not contradicted.any():
+            if not len(active := active[contradicted]):
                 break
-            active, counts = active[contradicted], counts[contradicted]
+            counts = counts[contradicted]
             met, wrong = counts[:, 1:, 0], counts[:, 1:, 1]
             best = np.lexsort((-met, wrong / met, wrong == counts[:, :1, 1]))[:, 0]
             steps[active, best] = steps.max() + 1
             active = active[wrong[np.arange(len(active)), best] > 0]
+        return steps
+
+    def _pruned(self, whole: Integers, allowed: Flags, steps: Integers) -> Integers:
+        """Drop needless conditions, the latest first. One that is needed stays so as others go."""
         premises = np.where(steps > 0, whole, ANY)
-        # The latest go first. A condition that is needed stays so when others have gone.
         while steps.any():
             owners, places = np.nonzero(steps)
             without = premises[owners]

@@ -84,6 +84,8 @@ class SplitSearch:
         self._floor = 0.0
         self.counts = np.zeros(0, np.int64)
         """The rows with each decision."""
+        self._places = self.counts
+        """Each decision's place among those that the node has."""
         width = columns.sizes[columns.decision]
         self.questions = [Question(box, columns.decision, width.bit_length(), width)]
         if mixed_rows:
