@@ -34,16 +34,16 @@ def with_neighbours(rows):
 
 @given(ROWS)
 def test_the_probes_of_a_small_table_are_all_its_rows(rows):
-    assert held(rows).most_compared([(0, 1)]) == {(0, 1): with_neighbours(rows)}
+    assert held(rows).most_compared([(0, 1)]) == [with_neighbours(rows)]
 
 
 @given(ROWS, st.integers(0, 90))
 def test_the_sightings_of_two_parts_add_up(rows, cut):
     everyone = np.arange(len(rows))
     parts = (held(rows, own).probed_by(everyone) for own in (everyone < cut, everyone >= cut))
-    seen = both(*(probes.sightings((0, 1)) for probes in parts))
+    seen = both(*(probes.sightings([(0, 1)], Budget()) for probes in parts))
 
-    assert most_with_neighbours(seen, len(rows), len(rows)) == with_neighbours(rows)
+    assert most_with_neighbours(seen, len(rows), len(rows)) == [with_neighbours(rows)]
 
 
 def test_a_sample_bounds_the_rows_with_neighbours_closely():
@@ -51,7 +51,7 @@ def test_a_sample_bounds_the_rows_with_neighbours_closely():
     alone = [(a, b) for a in far_apart for b in far_apart]
     rows = alone + alone[-500:]
 
-    assert 1000 <= held(rows).most_compared([(0, 1)])[0, 1] < len(rows) / 4
+    assert 1000 <= held(rows).most_compared([(0, 1)])[0] < len(rows) / 4
 
 
 @given(ROWS, st.integers(1, 89))

@@ -77,23 +77,20 @@ class ClosePairs:
     def __init__(self, determinant: Sequence[Axis], own: Flags, budget: Budget) -> None:
         self._budget = budget
         self._own = own
-        constant = Axis.of_categories(np.zeros(len(own), dtype=np.int32))
-        self._axes = determinant or [constant]
-        self._keep(_not_alone(self._axes))
-        if len(self._rows):
-            neighbours = self._survey(constant)[1].neighbours
-            if 2 * np.count_nonzero(neighbours) < len(neighbours):
-                self._keep(self._rows[np.sort(self._space.rows[neighbours > 0])])
+        self._axes = determinant or [Axis.of_categories(np.zeros(len(own), dtype=np.int32))]
+        self._fewer_rows: Integers | None = _not_alone(self._axes)
 
     def count(self, dependent: Axis, unusual: Flags | None = None) -> PairCounts:
         """Set aside the rows that their neighbours outvote, then one side of each pair left."""
-        if not len(self._rows):
+        if not self._lay_out():
             return PairCounts()
         seen, rows = self._survey(dependent)[1], self._rows[self._space.rows]
         own, neighbours, violations = self._own[rows], seen.neighbours, seen.violations
         counts = PairCounts.of_all(
             neighbours[own], violations[own], None if unusual is None else unusual[rows[own]]
         )
+        if 2 * np.count_nonzero(neighbours) < len(rows):
+            self._fewer_rows = np.sort(rows[neighbours > 0])
         if not counts.violations:
             return counts
         lost, violating = outvoted(neighbours, violations), np.flatnonzero(violations * own)
@@ -107,7 +104,7 @@ class ClosePairs:
 
     def worst(self, dependent: Axis, count: int) -> list[tuple[float, int, int]]:
         """The rows outvoted most clearly: by what share, the row, and one that disagrees."""
-        if not len(self._rows):
+        if not self._lay_out():
             return []
         around, seen = self._survey(dependent)
         seen = seen.take(np.flatnonzero(seen.violations * self._own[self._rows[self._space.rows]]))
@@ -117,10 +114,13 @@ class ClosePairs:
         pairs = self._rows[np.stack([rows[visits], others])].tolist()
         return list(zip(shares[visits].tolist(), *pairs, strict=True))
 
-    def _keep(self, rows: Integers) -> None:
-        self._rows = rows
-        if len(rows):
-            self._space = Space([axis.take(rows) for axis in self._axes])
+    def _lay_out(self) -> bool:
+        """Drop the rows that were found to be alone, and tell whether any are left."""
+        if self._fewer_rows is not None:
+            self._rows, self._fewer_rows = self._fewer_rows, None
+            if len(self._rows):
+                self._space = Space([axis.take(self._rows) for axis in self._axes])
+        return len(self._rows) > 0
 
     def _survey(
         self, dependent: Axis, positions: Integers | None = None

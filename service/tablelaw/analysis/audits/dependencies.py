@@ -4,7 +4,7 @@ A dependency that is exact, or holds at another level, says nothing about this o
 gives no partition. So every candidate is judged on its own pairs.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -33,8 +33,8 @@ class Pairs(Protocol):
     def unrefuted(self, questions: Questions) -> Questions:
         """Drop the candidates for which a quick lower bound passes the allowance."""
 
-    def most_compared(self, determinants: Collection[Columns]) -> Mapping[Columns, int]:
-        """An upper bound on the rows that have a neighbour."""
+    def most_compared(self, determinants: Sequence[Columns]) -> list[int]:
+        """For determinants of one size, upper bounds on the rows that have a neighbour."""
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterable[Counted]:
         """Count exactly. A candidate that passes its allowance may be left out."""
@@ -82,7 +82,8 @@ class ToleranceSearch:
     ) -> Verdicts:
         row_column = self._width
         asked = dict(zip(*map(column_sets.members, (determinants, dependents)), strict=True))
-        most = self._pairs.most_compared(asked) if support else dict.fromkeys(asked, 0)
+        bounds = self._pairs.most_compared(list(asked)) if support else [0] * len(asked)
+        most = dict(zip(asked, bounds, strict=True))
         uncounted = {}
         for x, wanted in asked.items():
             if most[x] >= support and (ys := set(wanted) - {row_column, *self._counts.get(x, ())}):

@@ -1,6 +1,6 @@
 """Answers the search for tolerance dependencies from rows in memory: a table, or a part of one."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,11 +35,9 @@ class HeldPairs:
         spare = in_threads(lambda x: matcher.spare(x, questions[x]), questions, self._budget)
         return {x: own for x, own in zip(questions, spare, strict=True) if own}
 
-    def most_compared(self, determinants: Collection[Columns]) -> dict[Columns, int]:
-        rows = len(self._own)
-        seen = in_threads(self._probes.sightings, determinants, self._budget)
-        most = (most_with_neighbours(each, min(PROBES, rows), rows) for each in seen)
-        return dict(zip(determinants, most, strict=True))
+    def most_compared(self, determinants: Sequence[Columns]) -> list[int]:
+        rows, seen = len(self._own), self._probes.sightings(determinants, self._budget)
+        return most_with_neighbours(seen, min(PROBES, rows), rows)
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
         for determinant, dependents in questions.items():

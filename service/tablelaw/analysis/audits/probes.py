@@ -4,52 +4,53 @@ Each row is compared with all probes at once, as bit sets, so one pass serves th
 """
 
 from collections.abc import Mapping, Sequence
-from math import ceil, sqrt
+from math import sqrt
 
 import numpy as np
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.sweep import Bits
-from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import count_ones, kernel
+from tablelaw.analysis.counts import Flags, Integers
+from tablelaw.analysis.kernels import count_ones, in_threads, inlined, kernel
+from tablelaw.budget import Budget
 
 PROBES = 1024
 _WORDS = PROBES // 64
-# A share among the probes falls short by this much once in a billion times (Hoeffding, 1963).
-_MARGIN = 3.3 / sqrt(PROBES)
+# A share among n probes falls short by this over √n once in a billion times (Hoeffding, 1963).
+_MARGIN = 3.3
 # Once so many probes have a neighbour, a bound would save less than it costs.
 _ENOUGH = PROBES * 2 // 5
-_ROWS_PER_CHECK = 1024
+_ROWS_PER_CHECK = 256
+_ROWS_PER_TASK = 1 << 20
 
 
-def no_sightings() -> Bits:
-    """The probes that one row was seen close to, and those that two were. One is the probe."""
-    return np.zeros((2, _WORDS), dtype=np.uint64)
+def no_sightings(determinants: int) -> Bits:
+    """For each, the probes that one row was close to, and those that two were. One is the probe."""
+    return np.zeros((determinants, 2, _WORDS), dtype=np.uint64)
 
 
 def both(sightings: Bits, others: Bits) -> Bits:
     """Of two disjoint sets of rows."""
     joined = sightings | others
-    joined[1] |= sightings[0] & others[0]
+    joined[:, 1] |= sightings[:, 0] & others[:, 0]
     return joined
 
 
-def _with_neighbours(sightings: Bits) -> int:
-    return int(np.bitwise_count(sightings[1]).sum())
+def _with_neighbours(sightings: Bits) -> Integers:
+    return np.asarray(np.bitwise_count(sightings[:, 1]).sum(axis=1, dtype=np.int64))
 
 
-def is_dense(sightings: Bits) -> bool:
+def are_dense(sightings: Bits) -> Flags:
     return _with_neighbours(sightings) >= _ENOUGH
 
 
-def most_with_neighbours(sightings: Bits, probes: int, rows: int) -> int:
-    """Of all the rows, once each has been compared with the probes, or `is_dense`."""
-    if is_dense(sightings):
-        return rows
+def most_with_neighbours(sightings: Bits, probes: int, rows: int) -> list[int]:
+    """Of all the rows, once each was compared with the probes or the sightings `are_dense`."""
     found = _with_neighbours(sightings)
-    if probes == rows:
-        return found
-    return min(rows, ceil(rows * (found / probes + _MARGIN * sqrt(PROBES / probes))))
+    if probes < rows:
+        found = np.ceil(rows * (found / probes + _MARGIN / sqrt(probes))).astype(np.int64)
+    most: list[int] = np.where(are_dense(sightings), rows, found).tolist()
+    return most
 
 
 class Probes:
@@ -68,15 +69,27 @@ class Probes:
             np.bitwise_xor.at(self._close[place], (spans[ends], words), np.uint64(1) << bits)
         np.bitwise_xor.accumulate(self._close, axis=1, out=self._close)
 
-    def sightings(self, determinant: Sequence[int]) -> Bits:
-        """It stops once they are dense."""
-        seen = no_sightings()
-        places = np.array([self._places[column] for column in determinant], dtype=np.int64)
-        _look(self._spans, self._close, places, seen)
+    def sightings(self, determinants: Sequence[Sequence[int]], budget: Budget) -> Bits:
+        """The determinants are of one size. The look at each stops once its sightings are dense."""
+        seen = no_sightings(len(determinants))
+        places = np.array([[self._places[c] for c in x] for x in determinants], dtype=np.int64)
+        step = 1 + _ROWS_PER_TASK // (1 + self._spans.shape[1])
+
+        def look(start: int) -> None:
+            some = slice(start, start + step)
+            _look_at_each(self._spans, self._close, places[some], seen[some])
+
+        in_threads(look, range(0, len(seen), step), budget)
         return seen
 
 
 @kernel
+def _look_at_each(spans: Integers, close: Bits, determinants: Integers, seen: Bits) -> None:
+    for index in range(len(determinants)):
+        _look(spans, close, determinants[index], seen[index])
+
+
+@inlined
 def _look(spans: Integers, close: Bits, places: Integers, seen: Bits) -> None:
     # Arrays made here overlap no other, which lets the loops over words be vectorised.
     near, once, twice = np.empty(_WORDS, np.uint64), seen[0].copy(), seen[1].copy()

@@ -1,6 +1,6 @@
 """The search for tolerance dependencies in one pile of rows. It runs where the rows are."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -14,7 +14,6 @@ from tablelaw.analysis.audits.held_pairs import HeldPairs
 from tablelaw.analysis.audits.probes import both, no_sightings
 from tablelaw.analysis.audits.sweep import Bits
 from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
-from tablelaw.analysis.kernels import in_threads
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.columns import Readings, axes_of, value_label
 from tablelaw.engines.audits.crowded_pairs import CrowdedPairs
@@ -97,18 +96,17 @@ def least_set_aside(
 def sightings(
     reader: Reader,
     probes: pa.Table,
-    determinants: Collection[Columns],
+    determinants: Sequence[Columns],
     _: int,
     batches: Batches,
     budget: Budget,
-) -> dict[Columns, Bits]:
-    seen = dict.fromkeys(determinants, no_sightings())
+) -> Bits:
+    seen = no_sightings(len(determinants))
     for table in reader.tables(batches):
         joined = pa.concat_tables([probes, table])
         own = np.arange(len(joined)) >= len(probes)
         held = HeldPairs(axes_of(joined, reader.readings, budget), budget, own)
-        more = in_threads(held.probed_by(np.flatnonzero(~own)).sightings, seen, budget)
-        seen = {x: both(seen[x], each) for x, each in zip(seen, more, strict=True)}
+        seen = both(seen, held.probed_by(np.flatnonzero(~own)).sightings(determinants, budget))
     return seen
 
 

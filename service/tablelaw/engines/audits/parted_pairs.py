@@ -14,6 +14,7 @@ from math import ceil
 from operator import attrgetter
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 from sqlalchemy import Integer, cast, func, select
 
@@ -24,8 +25,8 @@ from tablelaw.analysis.audits.dependencies import Counted, Pairs, Questions, Usu
 from tablelaw.analysis.audits.held_pairs import HeldPairs
 from tablelaw.analysis.audits.probes import (
     PROBES,
+    are_dense,
     both,
-    is_dense,
     most_with_neighbours,
     no_sightings,
 )
@@ -127,17 +128,19 @@ class PartedPairs:
     def unrefuted(self, questions: Questions) -> Questions:
         return self._unrefuted(self.piles, dict.fromkeys(questions, self.numbers), questions)
 
-    def most_compared(self, determinants: Collection[Columns]) -> dict[Columns, int]:
-        seen = {x: no_sightings() for x in determinants if x}
+    def most_compared(self, determinants: Sequence[Columns]) -> list[int]:
+        if not any(determinants):
+            return [self.rows] * len(determinants)
+        seen = no_sightings(len(determinants))
         for wave in self._waves(len(self.numbers)):
-            if not (asked := [x for x in seen if not is_dense(seen[x])]):
+            unsettled = np.flatnonzero(~are_dense(seen))
+            if not (asked := [determinants[index] for index in unsettled]):
                 break
-            reader = self.reader.of(set().union(*asked))
+            reader = self.reader.of(set(chain(*asked)))
             look = partial(pair_parts.sightings, reader, self._probes.select(reader.labels), asked)
             for _, more in self.piles.map(look, self.numbers[wave]):
-                seen |= {x: both(seen[x], each) for x, each in more.items()}
-        most = {x: most_with_neighbours(seen[x], len(self._probes), self.rows) for x in seen}
-        return dict.fromkeys(determinants, self.rows) | most
+                seen[unsettled] = both(seen[unsettled], more)
+        return most_with_neighbours(seen, len(self._probes), self.rows)
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
         for cuts in self.cutter.rounds(questions):
