@@ -9,6 +9,7 @@ from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.reducts import EnoughReductsError, Reduction
 from tablelaw.budget import Budget
+from tablelaw.engines.decisions.parts import OnePart
 from tests.support import oracle, rough
 from tests.support.decision_examples import CARS, FLU, TOYS
 from tests.support.rough import classes_of, conditions_of, decision_tables, subsets, written
@@ -236,7 +237,7 @@ def test_distances_equal_their_definitions_and_are_metrics(table, wildcard):
     names = list(table)
     sets = [(names[0],), (names[-1],), tuple(names[:2])]
     near = {columns: rough.granules(table, columns, wildcard) for columns in sets}
-    found = {(x, y): distance(classes, x, y, Budget()) for x in sets for y in sets}
+    found = {(x, y): distance(OnePart(classes, Budget()), x, y) for x in sets for y in sets}
     for (x, y), measured in found.items():
         pairs = list(zip(near[x], near[y], strict=True))
         jaccard = 1 - sum(Fraction(len(a & b), len(a | b)) for a, b in pairs) / rows
@@ -251,8 +252,8 @@ def test_distances_equal_their_definitions_and_are_metrics(table, wildcard):
 @given(decision_tables(), st.booleans())
 def test_conditional_entropy_is_what_the_decision_adds(table, wildcard):
     classes, rows, columns = classes_of(table, wildcard), len(table["d"]), conditions_of(table)[:2]
-    added = distance(classes, columns, (*columns, "d"), Budget())
-    alone = distance(classes, ("d",), (), Budget()).left_entropy
+    added = distance(OnePart(classes, Budget()), columns, (*columns, "d"))
+    alone = distance(OnePart(classes, Budget()), ("d",), ()).left_entropy
     conditional = granules(table, columns, wildcard).impurity.mixed_pairs / rows**2
 
     assert 0 <= added.left_entropy <= added.right_entropy <= 1 - 1 / rows + 1e-9

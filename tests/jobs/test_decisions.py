@@ -1,20 +1,23 @@
 import math
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tablelaw.budget import Budget
 from tablelaw.config.decisions import DecisionSettings
-from tablelaw.errors import MemoryLimitError, SourceError, UsageError
+from tablelaw.engines.decisions.table import DecisionTable
+from tablelaw.errors import SourceError, UsageError
 from tablelaw.jobs.decisions import analyse_decision
 from tests.support import rough
 from tests.support.rough import decision_tables, written
 from tests.support.tables import open_table
 
 CRITERIA = ["positive_region", "generalized_decision", "jaccard", "liang"]
+# By their bytes these are in another order than in a dictionary.
+WORDS = dict(enumerate(["b", "é", "Z", ""]))
 
 
 def analyse(database, engine="hybrid", budget=None, table=None, **options):
@@ -22,11 +25,10 @@ def analyse(database, engine="hybrid", budget=None, table=None, **options):
         return analyse_decision(opened, DecisionSettings.checked({"decision": "d", **options}))
 
 
-def in_the_source(database, memory_bytes=1, **options):
-    """Leave no room for the table's classes."""
-    budget = Budget(memory_bytes=memory_bytes)
-    budget.allow_overhead()
-    return analyse(database, "pushdown", budget, **options)
+def in_parts(database, room=3, **options):
+    """Leave room for only a few classes at a time."""
+    with patch.object(DecisionTable, "room", lambda _table, _width: room):
+        return analyse(database, "pushdown", **options)
 
 
 def reducts(found):
@@ -39,7 +41,7 @@ def rows_where(database, condition):
 
 @settings(max_examples=6)
 @given(table=decision_tables(max_conditions=4))
-def test_reducts_equal_brute_force_in_memory_and_in_the_source(database, table):
+def test_reducts_equal_brute_force_in_memory_and_in_parts(database, table):
     database.load("t", **table)
     absolute = {"decision": None, "conditions": rough.conditions_of(table)}
     for options in [absolute, *({"criterion": criterion} for criterion in CRITERIA)]:
@@ -47,7 +49,7 @@ def test_reducts_equal_brute_force_in_memory_and_in_the_source(database, table):
 
         assert reducts(found) == rough.reducts(table, found.criterion)
         assert found.complete
-        assert in_the_source(database, rules="none", **options) == found
+        assert in_parts(database, rules="none", **options) == found
 
 
 @settings(max_examples=6)
@@ -103,35 +105,18 @@ def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(databa
     assert row.possible_values == ("0", "1", "2")
 
 
-def test_rules_come_from_the_reduct_when_the_table_outgrows_memory(database):
-    rows = range(400)
-    noise = {f"n{step}": [f"v{row * step % 97}" for row in rows] for step in (1, 7)}
-    database.load("t", a=[row % 3 for row in rows], **noise, d=[row % 3 == 1 for row in rows])
-    options = {"associations": {"min_support": "0.2"}, "distances": ["a", "d"]}
+@pytest.mark.parametrize("missing", ["value", "wildcard"])
+@settings(max_examples=5)
+@given(table=decision_tables(max_conditions=4), words=st.booleans())
+def test_every_finding_is_the_same_in_parts(database, missing, table, words):
+    if words:
+        table = {name: [WORDS.get(cell) for cell in cells] for name, cells in table.items()}
+    database.load("t", id=[row * 7 % 29 for row in range(len(table["d"]))], **table)
+    sets = [["c0"], [*table][-2:], ["id"]]
+    options = {"missing": missing, "associations": True, "distances": sets, "max_rows": 5}
+    options |= {"table": {"key": ["id"]}}
 
-    found = in_the_source(database, 20_000, **options)
-    with_tree = in_the_source(database, 20_000, tree=True, **options)
-
-    assert found == analyse(database, **options)
-    assert (reducts(found), found.rules[0].label) == ([("a",)], "a = 0 → d = false")
-    assert with_tree.reason.startswith("Stopped growing the tree. 291 different rows do not fit")
-    assert replace(with_tree, reason=None) == found
-    with pytest.raises(MemoryLimitError, match="wildcard"):
-        in_the_source(database, 20_000, missing="wildcard")
-
-
-@settings(max_examples=6)
-@given(table=decision_tables(max_conditions=3))
-def test_rules_are_counted_in_the_source_when_even_the_reduct_outgrows_memory(database, table):
-    database.load("t", **table)
-    expected = set(analyse(database, rules="full").rules)
-    full, few = in_the_source(database, rules="full"), in_the_source(database, max_rules=1)
-
-    assert (set(full.rules), full.rules_complete, full.reason) == (expected, True, None)
-    assert len({rule.premise for rule in few.rules}) == 1
-    assert set(few.rules) <= expected
-    assert few.rules_complete == (set(few.rules) == expected)
-    assert "The rules are not shortened" in few.reason
+    assert in_parts(database, **options) == analyse(database, **options)
 
 
 @pytest.mark.parametrize(
@@ -188,7 +173,7 @@ def test_given_cuts_make_intervals_of_conditions_and_of_the_decision(database):
         "age ≥ 65 → d < 10": 1,
         "age is NULL → d < 10": 1,
     }
-    assert in_the_source(database, cuts={"age": [65, 18], "d": [10]}).classes == found.classes
+    assert in_parts(database, cuts={"age": [65, 18], "d": [10]}).classes == found.classes
 
 
 def test_numbers_with_many_values_get_supervised_cuts(database):

@@ -16,7 +16,7 @@ from tablelaw.engines.decisions.scales import (
     is_quantity,
 )
 from tablelaw.engines.decisions.table import DecisionTable
-from tablelaw.errors import UsageError
+from tablelaw.errors import SourceError, UsageError
 from tablelaw.jobs.context import OpenTable
 from tablelaw.sources.protocols import Snapshot
 
@@ -59,6 +59,8 @@ def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTabl
         raise UsageError("Without a decision there must be at least one condition.")
     if decision is not None:
         count = _decision_count(snapshot, scales[decision])
+        if settings.missing == "wildcard" and not count:
+            raise SourceError(f"No row has a value of the decision {decision!r}.")
         for name in conditions:
             cuts = _cuts(table, scales[name], settings, scales[decision], count)
             scales[name] = replace(scales[name], cuts=cuts)

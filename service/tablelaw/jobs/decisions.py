@@ -1,7 +1,7 @@
 """The rough-set analysis of one decision table."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, islice
@@ -13,12 +13,14 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.granules import Granules
 from tablelaw.analysis.rough.reducts import Columns, EnoughReductsError, Reduction
+from tablelaw.budget import Budget
 from tablelaw.config.decisions import AssociationSettings, DecisionSettings
-from tablelaw.engines.decisions.granules import SqlGranules
+from tablelaw.engines.decisions.granules import ShardedGranules
 from tablelaw.engines.decisions.inconsistent import inconsistent_rows
+from tablelaw.engines.decisions.parts import OnePart, StoredParts
 from tablelaw.engines.decisions.spelling import Speller
 from tablelaw.engines.decisions.table import DecisionTable
-from tablelaw.errors import LimitError, MemoryLimitError, SourceError
+from tablelaw.errors import LimitError, MemoryLimitError
 from tablelaw.findings.decisions import (
     DecisionAttribute,
     DecisionClass,
@@ -44,17 +46,23 @@ def check_decision(snapshot: Snapshot, settings: DecisionSettings) -> None:
 
 def analyse_decision(table: OpenTable, settings: DecisionSettings) -> DecisionResult:
     """Once there is a reduct, a limit that is met shows in the result's `reason`."""
-    return _Analysis(decision_table(table, settings), settings).run()
+    decisions = decision_table(table, settings)
+    with decisions.parts(decisions.columns) as parts, ExitStack() as stack:
+        return _Analysis(decisions, parts, settings, stack).run()
 
 
 class _Analysis:
-    """Works on the table's classes in memory if they fit, and otherwise in the source."""
-
-    def __init__(self, table: DecisionTable, settings: DecisionSettings) -> None:
+    def __init__(
+        self,
+        table: DecisionTable,
+        parts: OnePart | StoredParts,
+        settings: DecisionSettings,
+        stack: ExitStack,
+    ) -> None:
         self._table, self._settings, self._budget = table, settings, table.budget
+        self._parts, self._stack = parts, stack
         self._speller = Speller(table)
-        self._finest: Classes | None = None
-        self._rows = table.row_count
+        self._rows = sum(parts.map(_row_count))
         self._result = DecisionResult(
             decision=table.decision,
             criterion="absolute" if table.decision is None else settings.criterion,
@@ -73,11 +81,14 @@ class _Analysis:
                     count = len(self._result.classes)
                     rows = inconsistent_rows(self._table, decision, count, settings.max_rows)
                     self._add(inconsistent_rows=tuple(rows))
-            with self._step("drawing rules"):
-                draw_rules(self._table, self._classes, settings, self._result, self._add)
+            if settings.rules != "none":
+                with self._step("drawing rules"):
+                    rules, complete = draw_rules(self._table, self._parts, reduct, settings)
+                    case_sql = self._speller.case(rules)
+                    self._add(rules=rules, case_sql=case_sql, rules_complete=complete)
             if settings.tree:
                 with self._step("growing the tree"):
-                    self._add(tree=grow_tree(self._table, self._classes, settings))
+                    self._add(tree=grow_tree(self._table, self._parts, settings))
         if settings.associations:
             with self._step("finding association rules"):
                 self._associate(settings.associations)
@@ -90,28 +101,25 @@ class _Analysis:
         return self._result
 
     def _reduce(self) -> tuple[Reduction[Any], Columns]:
-        table = self._table
-        try:
-            self._finest = table.classes(table.columns)
-            self._rows = int(self._finest.weights.sum())
-            if not self._rows:
-                raise SourceError(f"No row has a value of the decision {table.decision!r}.")
-            return self._greedy(Blocks.whole(self._finest, table.decision, self._budget))
-        except MemoryLimitError as error:
-            if table.wildcard:
-                raise MemoryLimitError(
-                    f"With missing: wildcard, rows can only be compared in memory. {error}"
-                ) from None
-            self._finest = None
-        return self._greedy(SqlGranules(table))
+        if isinstance(parts := self._parts, OnePart):
+            with suppress(MemoryLimitError):
+                return self._greedy(Blocks.whole(parts.classes, self._table.decision, self._budget))
+        return self._greedy(self._in_shards())
+
+    def _in_shards(self) -> ShardedGranules:
+        if isinstance(parts := self._parts, OnePart):
+            parts = self._stack.enter_context(parts.stored())
+        return ShardedGranules(parts, self._table.decision)
 
     def _greedy(self, whole: Granules) -> tuple[Reduction[Any], Columns]:
-        # To keep every class apart from every other is to preserve Liang's entropy.
-        criterion = "liang" if self._table.decision is None else self._settings.criterion
+        settings = self._settings
+        criterion, guide = settings.criterion, settings.guide
+        if self._table.decision is None:
+            # To keep every class apart from every other is to preserve Liang's entropy.
+            criterion, guide = "liang", "liang"
         by_pairs = criterion == "liang" or self._table.wildcard
-        guide = self._settings.guide or ("liang" if by_pairs else "jaccard")
         reduction = Reduction(whole, self._table.conditions, criterion)
-        return reduction, reduction.greedy(guide)
+        return reduction, reduction.greedy(guide or ("liang" if by_pairs else "jaccard"))
 
     def _measure(self, reduction: Reduction[Any]) -> None:
         impurity, rows = reduction.finest.impurity, self._rows
@@ -134,7 +142,7 @@ class _Analysis:
 
     def _associate(self, settings: AssociationSettings) -> None:
         found = association_rules(
-            self._classes,
+            self._frequent,
             self._table.columns,
             self._rows,
             min_support=Fraction(settings.min_support),
@@ -151,12 +159,18 @@ class _Analysis:
 
     def _measure_distances(self) -> None:
         for left, right in combinations(self._settings.distances, 2):
-            classes = self._classes([*dict.fromkeys(left + right)])
-            measured = distance(classes, left, right, self._budget)
+            names = [*dict.fromkeys(left + right)]
+            at_hand = self._parts.sizes.keys() >= set(names)
+            pieces = nullcontext(self._parts) if at_hand else self._table.parts(names)
+            with pieces as wider, wider.projected(names) as parts:
+                measured = distance(parts, left, right)
             self._add(distances=(*self._result.distances, measured))
 
     def _find_all(self, reduction: Reduction[Any], greedy: Columns) -> None:
         found, limit = reduction.all(self._settings.max_reducts, self._budget)
+        if isinstance(limit, MemoryLimitError) and isinstance(reduction.finest, Blocks):
+            in_shards = Reduction(self._in_shards(), self._table.conditions, reduction.criterion)
+            found, limit = in_shards.all(self._settings.max_reducts, self._budget)
         if greedy not in found:
             found = [*found[: self._settings.max_reducts - 1], greedy]
         place = {name: index for index, name in enumerate(self._table.conditions)}
@@ -187,10 +201,10 @@ class _Analysis:
             )
         self._add(attributes=tuple(attributes))
 
-    def _classes(self, names: Sequence[str], min_rows: int = 1) -> Classes:
-        if self._finest is None or not self._finest.columns.keys() >= set(names):
-            return self._table.classes(names, min_rows).project(names)
-        return self._finest.project(names, min_rows)
+    def _frequent(self, names: Sequence[str], min_rows: int) -> Classes:
+        if isinstance(self._parts, OnePart):
+            return self._parts.classes.project(names, min_rows)
+        return self._table.frequent(names, min_rows)
 
     @contextmanager
     def _step(self, doing: str) -> Iterator[None]:
@@ -204,3 +218,7 @@ class _Analysis:
 
     def _add(self, **findings: Any) -> None:
         self._result = replace(self._result, **findings)
+
+
+def _row_count(part: Classes, _budget: Budget) -> int:
+    return int(part.weights.sum())

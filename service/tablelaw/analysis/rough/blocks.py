@@ -4,19 +4,30 @@ Rows are grouped by their values and their pattern of missing values, one column
 only the groups that tolerate each other are linked. So no two rows are ever compared, and a
 complete table is the case with no links. Rows whose decision is certain stay so under more
 columns, and are dropped.
+
+In a shard of a larger table, only the *own* classes are measured. The others fill their granules.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
-from tablelaw.analysis.counts import Integers
-from tablelaw.analysis.kernels import Item, Result, in_threads
+from tablelaw.analysis.counts import Flags, Integers
+from tablelaw.analysis.kernels import Result, in_threads
 from tablelaw.analysis.rough import kernels
 from tablelaw.analysis.rough.classes import Classes, Values, totals
-from tablelaw.analysis.rough.granules import Approximation, Impurity
+from tablelaw.analysis.rough.granules import (
+    Approximation,
+    Columns,
+    Impurity,
+    branches,
+    by_label,
+    common_start,
+)
 from tablelaw.analysis.rough.kernels import Indices
 from tablelaw.budget import Budget
 
@@ -24,13 +35,15 @@ from tablelaw.budget import Budget
 _LARGE = 20_000
 _JOINT_CODES = 1 << 17
 _BYTES_PER_ITEM = 80
-_BYTES_PER_LINK = 24
+_BYTES_PER_LINK = 4
+_BYTES_PER_GATHERED_LINK = 10
 
 
 @dataclass(frozen=True, slots=True)
 class _Table:
     classes: Classes
     decision: Values
+    own: Flags | None
     budget: Budget
 
 
@@ -62,7 +75,7 @@ class Blocks:
         self._reserve(count, _BYTES_PER_ITEM)
         self._codes, self._size = codes, size
         self._first_child = np.zeros(len(parent.starts), np.int32)
-        blocks, cells = np.empty((count, 2), np.int32), np.empty((count, 3), np.int64)
+        blocks, cells = np.empty((count, 3), np.int32), np.empty((count, 3), np.int64)
         kernels.split(
             codes, parent.decisions, parent.weights, parent.starts,
             np.zeros(size, np.int64), np.empty(size, np.int32), np.full(size, -1, np.int32),
@@ -82,22 +95,27 @@ class Blocks:
         self.impurity = Impurity(*counts.tolist(), *sums.tolist())
 
     @classmethod
-    def whole(cls, classes: Classes, decision: str | None, budget: Budget) -> "Blocks":
+    def whole(
+        cls, classes: Classes, decision: str | None, budget: Budget, own: Flags | None = None
+    ) -> "Blocks":
         """The one granule under no columns. Without a decision, each class is its own."""
         count = len(classes)
-        own = Values(np.arange(count, dtype=np.int32), count, str)
-        outcome = own if decision is None else classes.columns[decision]
+        itself = Values(np.arange(count, dtype=np.int32), count, str)
+        outcome = itself if decision is None else classes.columns[decision]
         # A stable sort of the narrowest type is a radix sort.
-        order = np.argsort(outcome.codes.astype(np.min_scalar_type(outcome.size)), kind="stable")
+        decisions = outcome.codes.astype(np.min_scalar_type(~outcome.size))
+        if own is not None:
+            decisions = np.where(own, decisions, ~decisions)
+        order = np.argsort(decisions, kind="stable")
         layout = _Layout(
             items=order,
-            decisions=outcome.codes[order].astype(np.int32),
+            decisions=decisions[order].astype(np.int32),
             weights=classes.weights[order],
             starts=np.array([0, count]),
             link_starts=np.zeros(2, np.int64),
             links=np.empty(0, np.int32),
         )
-        return cls(_Table(classes, outcome, budget), layout, np.ones(count, np.int32), 2)
+        return cls(_Table(classes, outcome, own, budget), layout, np.ones(count, np.int32), 2)
 
     def refined(self, columns: Sequence[str]) -> "Blocks":
         blocks, waiting = self, [self._table.classes.columns[name] for name in reversed(columns)]
@@ -114,21 +132,39 @@ class Blocks:
             blocks = Blocks(self._table, layout, codes, size)
         return blocks
 
-    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        if len(self._layout.items) + len(self._layout.links) < _LARGE:
-            return [function(item) for item in items]
-        return in_threads(function, items, self._table.budget)
+    def each(
+        self, function: Callable[["Blocks"], Result], extensions: Sequence[Columns]
+    ) -> list[Result]:
+        finer, rests = self._along(extensions)
+        work = partial(finer._walk, function)
+        if not any(rests) or len(finer._layout.items) + len(finer._layout.links) < _LARGE:
+            return work(rests)
+        return list(chain(*in_threads(work, branches(rests), self._table.budget)))
 
-    def same_shares(self, finer: "Blocks") -> bool:
-        (own, size), (finer_own, finer_size) = self._shares, finer._shares
-        return np.array_equal(own * finer_size, finer_own * size)
+    @cached_property
+    def exact_jaccard(self) -> Fraction:
+        layout = self._layout
+        blocks = self._kept_blocks[layout.items]
+        pairs = blocks * self._table.decision.size + layout.decisions
+        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        own, size = np.add.reduceat(layout.weights, firsts), totals(blocks, layout.weights)
+        # Granules have few different sizes, so there are few fractions to add.
+        sizes, size_of_cell = np.unique(size[blocks[firsts]], return_inverse=True)
+        mixed_pairs = np.zeros(len(sizes), np.int64)
+        np.add.at(mixed_pairs, size_of_cell, own * (sizes[size_of_cell] - own))
+        return sum(map(Fraction, mixed_pairs.tolist(), sizes.tolist()), Fraction())
 
     def approximations(self) -> Mapping[str | None, Approximation]:
+        return by_label(self.approximation_sizes(), self._table.decision.label)
+
+    def approximation_sizes(self) -> Integers:
+        """The fields of `Approximation` for each code of the decision."""
         decision, weights = self._table.decision, self._table.classes.weights
+        if self._table.own is not None:
+            weights = weights * self._table.own
         rows = totals(decision.codes, weights, decision.size)
         lower = totals(decision.codes, weights * (self.outcome_counts() == 1), decision.size)
-        sizes = np.column_stack([rows, lower, lower + self._boundary]).tolist()
-        return {decision.label(code): Approximation(*s) for code, s in enumerate(sizes) if s[0]}
+        return np.column_stack([rows, lower, lower + self._boundary])
 
     def outcome_counts(self) -> Indices:
         """The size of each class's generalized decision."""
@@ -142,8 +178,10 @@ class Blocks:
         if block < 0:
             return [int(self._table.decision.codes[item])]
         near = [block, *layout.links[layout.link_starts[block] : layout.link_starts[block + 1]]]
-        found = [layout.decisions[layout.starts[b] : layout.starts[b + 1]] for b in near]
-        return list(map(int, np.unique(np.concatenate(found))))
+        items = np.concatenate(
+            [layout.items[layout.starts[b] : layout.starts[b + 1]] for b in near]
+        )
+        return list(map(int, np.unique(self._table.decision.codes[items])))
 
     def granule_sizes(self) -> Integers:
         """The rows in each class's granule, where each class is its own decision."""
@@ -153,6 +191,18 @@ class Blocks:
         sources = np.repeat(np.arange(len(rows)), np.diff(layout.link_starts))
         sizes[layout.items] = (rows + totals(sources, rows[layout.links], len(rows)))[blocks]
         return sizes
+
+    def _along(self, extensions: Sequence[Columns]) -> tuple["Blocks", list[Columns]]:
+        start, rests = common_start(extensions)
+        return self.refined(start), rests
+
+    def _walk(
+        self, function: Callable[["Blocks"], Result], extensions: Sequence[Columns]
+    ) -> list[Result]:
+        finer, rests = self._along(extensions)
+        if not any(rests):
+            return [function(finer) for _ in rests]
+        return [result for branch in branches(rests) for result in finer._walk(function, branch)]
 
     def _reserve(self, count: int, bytes_each: int) -> None:
         if count > _LARGE:
@@ -199,11 +249,10 @@ class Blocks:
         kept, parent = self._outcomes > 1, self._parent
         links, link_counts = self._links, np.diff(self._link_starts)
         if len(links):
-            sources = np.repeat(np.arange(len(kept), dtype=np.int32), link_counts)
-            needed = kept[sources] | kept[links]
-            link_counts = np.bincount(sources[needed], minlength=len(kept))
-            kept |= link_counts > 0
-            links = (np.cumsum(kept, dtype=np.int32) - 1)[links[needed]]
+            self._reserve(len(links), _BYTES_PER_GATHERED_LINK)
+            links, link_counts = links[np.repeat(kept, link_counts)], link_counts * kept
+            kept[links] = True
+            links = (np.cumsum(kept, dtype=np.int32) - 1)[links]
         block_of_item, item_counts = self._assigned()
         starts = _starts(item_counts[kept])
         places = np.full(len(kept), -1)
@@ -219,15 +268,3 @@ class Blocks:
         blocks, starts = np.full(len(self._table.classes), -1), self._layout.starts
         blocks[self._layout.items] = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         return blocks
-
-    @cached_property
-    def _shares(self) -> tuple[Integers, Integers]:
-        """Each class's s_d(u) and s in a complete table; 1 and 1 in a pure granule."""
-        layout = self._layout
-        blocks = self._kept_blocks[layout.items]
-        pairs = blocks * self._table.decision.size + layout.decisions
-        cells = np.cumsum(np.diff(pairs, prepend=0) > 0, dtype=np.int64)
-        own, size = np.ones((2, len(self._table.classes)), np.int64)
-        own[layout.items] = totals(cells, layout.weights)[cells]
-        size[layout.items] = totals(blocks, layout.weights)[blocks]
-        return own, size

@@ -1,13 +1,13 @@
 """A table in memory, as its classes of equal rows with their sizes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.counts import Flags, Integers
 
 Codes = NDArray[np.integer[Any]]
 NULL = 0
@@ -21,6 +21,12 @@ class Values:
     size: int
     label: Callable[[int], str | None]
 
+    @classmethod
+    def of(cls, numbers: Codes | Flags) -> "Values":
+        """Numbers from 0 up that stand for themselves, in the narrowest type."""
+        size = int(numbers.max(initial=0)) + 1
+        return cls(numbers.astype(np.min_scalar_type(size), copy=False), size, str)
+
 
 @dataclass(frozen=True, slots=True)
 class Classes:
@@ -32,6 +38,39 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.weights)
+
+    @classmethod
+    def joined(cls, chunks: Sequence["Classes"]) -> "Classes":
+        """One or more tables whose codes mean the same, one after another, without labels."""
+        columns = {
+            name: Values.of(np.concatenate([chunk.columns[name].codes for chunk in chunks]))
+            for name in chunks[0].columns
+        }
+        return cls(columns, np.concatenate([chunk.weights for chunk in chunks]), chunks[0].wildcard)
+
+    def with_column(self, name: str, numbers: Codes | Flags) -> "Classes":
+        return replace(self, columns={**self.columns, name: Values.of(numbers)})
+
+    def select(self, names: Iterable[str]) -> "Classes":
+        """Some columns, with the classes left in pieces."""
+        return replace(self, columns={name: self.columns[name] for name in names})
+
+    def sized(self, sizes: Mapping[str, int]) -> "Classes":
+        """With the sizes that the columns have in a larger table."""
+        return replace(
+            self, columns={n: replace(v, size=sizes[n]) for n, v in self.columns.items()}
+        )
+
+    def take(self, places: Integers) -> "Classes":
+        columns = {n: replace(v, codes=v.codes.take(places)) for n, v in self.columns.items()}
+        return Classes(columns, self.weights.take(places), self.wildcard)
+
+    def places(self, other: "Classes") -> Integers:
+        """For each of the other's classes, the place of one here with the same codes."""
+        groups = Classes.joined([self, other])._groups(list(self.columns))
+        places = np.empty(len(groups), np.int64)
+        places[groups[: len(self)]] = np.arange(len(self))
+        return places[groups[len(self) :]]
 
     def _groups(self, columns: Sequence[str]) -> Integers:
         """Number the classes by their codes in these columns, in order, below `len(self)`."""
@@ -53,9 +92,8 @@ class Classes:
         rows = totals(groups, self.weights)
         example = np.empty(len(rows), np.int64)
         example[groups] = np.arange(len(groups))
-        example = example[rows >= min_rows]
-        columns = {n: replace(self.columns[n], codes=self.columns[n].codes[example]) for n in names}
-        return Classes(columns, rows[rows >= min_rows], self.wildcard)
+        kept = rows >= min_rows
+        return replace(self.select(names).take(example[kept]), weights=rows[kept])
 
 
 def totals(codes: Codes, weights: Integers, size: int = 0) -> Integers:

@@ -6,9 +6,14 @@ size of that set and s_j its rows with decision j.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby, takewhile
 from typing import NamedTuple, Protocol, Self, TypeVar
 
-from tablelaw.analysis.kernels import Item, Result
+from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.kernels import Result
+
+Columns = tuple[str, ...]
 
 
 class Impurity(NamedTuple):
@@ -42,17 +47,42 @@ class Granules(Protocol):
     @property
     def impurity(self) -> Impurity: ...
 
+    @property
+    def exact_jaccard(self) -> Fraction:
+        """`Impurity.jaccard` without rounding, for a table without wildcards."""
+
     def refined(self, columns: Sequence[str]) -> Self:
         """The granules under more columns."""
 
-    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Do work that refines these granules, on several cores if that pays. Do not nest it."""
+    def each(
+        self, function: Callable[[Self], Result], extensions: Sequence[Columns]
+    ) -> list[Result]:
+        """Call `function` on the refinement by each extension. Do not nest it.
 
-    def same_shares(self, finer: Self) -> bool:
-        """Say exactly whether each row has the same s_d(u) / s here as under more columns."""
+        This is faster than one by one, the more so if neighbours start with the same columns.
+        """
 
     def approximations(self) -> Mapping[str | None, Approximation]:
         """By the text of each decision."""
 
 
 AnyGranules = TypeVar("AnyGranules", bound=Granules)
+
+
+def by_label(
+    sizes: Integers, label: Callable[[int], str | None]
+) -> dict[str | None, Approximation]:
+    """Read a row of sizes for each code of the decision."""
+    return {label(code): Approximation(*row) for code, row in enumerate(sizes.tolist()) if row[0]}
+
+
+def common_start(extensions: Sequence[Columns]) -> tuple[Columns, list[Columns]]:
+    """The columns that they all start with, and the rest of each."""
+    alike = takewhile(lambda names: len(set(names)) == 1, zip(*extensions, strict=False))
+    start = tuple(names[0] for names in alike)
+    return start, [extension[len(start) :] for extension in extensions]
+
+
+def branches(extensions: Sequence[Columns]) -> list[list[Columns]]:
+    """The runs of extensions that start with the same column."""
+    return [list(run) for _, run in groupby(extensions, lambda extension: extension[:1])]

@@ -3,6 +3,9 @@
 An *item* is one of the table's finest classes. Items lie in *blocks*, which are equal on the
 columns so far with NULL taken as a value, and within a block in order of their decision. A *cell*
 is the items of one block with one decision. With wildcards, tolerant blocks are *linked*.
+
+An item that only lends its rows to the granules of the *own* items has the decision ~d for d.
+Such items come first in their block, and a block that has no others gets no links.
 """
 
 import numpy as np
@@ -15,7 +18,7 @@ from tablelaw.analysis.rough.classes import NULL
 Indices = NDArray[np.int32]
 
 # The columns of the arrays that describe blocks and cells.
-CODE, LAST_CELL = range(2)
+CODE, LAST_CELL, HAS_OWN = range(3)
 DECISION, PREVIOUS_CELL, ROWS = range(3)
 
 
@@ -56,6 +59,7 @@ def split(
                 cells[cell_count, DECISION], cells[cell_count, ROWS] = decision, tally[code]
                 cells[cell_count, PREVIOUS_CELL] = blocks[block, LAST_CELL]
                 blocks[block, LAST_CELL], tally[code] = cell_count, 0
+                blocks[block, HAS_OWN] = decision >= 0
                 cell_count += 1
         first_child[parent + 1] = block_count
 
@@ -99,7 +103,8 @@ def link(
             return
         first, last = first_child[parent], first_child[parent + 1]
         for block in range(first, last):
-            block_of_code[blocks[block, CODE]] = block
+            if blocks[block, HAS_OWN]:
+                block_of_code[blocks[block, CODE]] = block
         unknown = block_of_code[NULL]
         # One step past a parent's links stands for the parent itself.
         for place in range(parent_link_starts[parent], parent_link_starts[parent + 1] + 1):
@@ -113,7 +118,7 @@ def link(
                     low, high = min(equal, unknown), max(equal, unknown) + 1
                     step = max(1, high - 1 - low)
                 for block in range(low, high, step):
-                    if block >= first and block != partner:
+                    if block >= first and block != partner and blocks[block, HAS_OWN]:
                         if len(links):
                             links[ends[block]] = partner
                         ends[block] += 1
@@ -140,12 +145,15 @@ def weigh(
     for block in range(len(blocks)):
         if halted[0]:
             return
+        if not blocks[block, HAS_OWN]:
+            outcomes[block] = 1
+            continue
         found = size = 0
         for place in range(link_starts[block], link_starts[block + 1] + 1):
             other = links[place] if place < link_starts[block + 1] else block
             cell = blocks[other, LAST_CELL]
             while cell >= 0:
-                decision = cells[cell, DECISION]
+                decision = max(cells[cell, DECISION], ~cells[cell, DECISION])
                 if tally[decision] == 0:
                     met[found] = decision
                     found += 1
@@ -158,7 +166,7 @@ def weigh(
             continue
         rows = pairs = 0
         cell = blocks[block, LAST_CELL]
-        while cell >= 0:
+        while cell >= 0 and cells[cell, DECISION] >= 0:
             rows += cells[cell, ROWS]
             pairs += cells[cell, ROWS] * (size - tally[cells[cell, DECISION]])
             cell = cells[cell, PREVIOUS_CELL]

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
 from typing import Generic, Literal
 
 import numpy as np
@@ -11,13 +10,12 @@ import numpy as np
 from tablelaw.analysis.counts import ColumnSets, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
-from tablelaw.analysis.rough.granules import AnyGranules, Granules, Impurity
+from tablelaw.analysis.rough.granules import AnyGranules, Columns, Impurity
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
 Criterion = Literal["positive_region", "generalized_decision", "jaccard", "liang"]
 Guide = Literal["gamma", "r", "rn", "jaccard", "liang"]
-Columns = tuple[str, ...]
 
 _MEASURES: dict[Criterion | Guide, Callable[[Impurity], float]] = {
     "positive_region": lambda impurity: impurity.boundary_rows,
@@ -40,25 +38,27 @@ class Reduction(Generic[AnyGranules]):
     def __init__(self, whole: AnyGranules, conditions: Columns, criterion: Criterion) -> None:
         self._whole = whole
         self._conditions = conditions
-        self._criterion = criterion
+        self.criterion = criterion
         early, late = _halves(conditions)
-        on_early, on_late = whole.each(whole.refined, [early, late])
+        on_early, on_late = whole.each(lambda granules: granules, [early, late])
         self.finest = on_early.refined(late)
-        halves = [(on_late, early), (on_early, late)]
-        losses = list(chain(*whole.each(lambda half: self._losses(*half), halves)))
-        self.core = [column for column, _, preserved in losses if not preserved]
-        self.lost_rows = {column: lost_rows for column, lost_rows, _ in losses}
+        found = on_late.each(self._loss, _all_but_one(early))
+        found += on_early.each(self._loss, _all_but_one(late))
+        losses = dict(zip(conditions, found, strict=True))
+        self.core = [column for column, (_, preserved) in losses.items() if not preserved]
+        self.lost_rows = {column: lost_rows for column, (lost_rows, _) in losses.items()}
         """For each condition, the rows that leave the positive region without it."""
         self._optional = [column for column in conditions if column not in self.core]
 
     def preserved(self, granules: AnyGranules) -> bool:
         """Say exactly whether granules under some of the conditions meet the criterion."""
-        measure = _MEASURES[self._criterion]
+        measure = _MEASURES[self.criterion]
         here, least = measure(granules.impurity), measure(self.finest.impurity)
-        if self._criterion != "jaccard" or not least:
+        if self.criterion != "jaccard" or not least:
             return here == least
         # A sum of fractions in floating point can rule a set out, but not in.
-        return math.isclose(here, least, rel_tol=1e-6) and granules.same_shares(self.finest)
+        close = math.isclose(here, least, rel_tol=1e-6)
+        return close and granules.exact_jaccard == self.finest.exact_jaccard
 
     def greedy(self, guide: Guide) -> Columns:
         """Add to the core what lowers the guide most, the first on a tie; then drop the needless.
@@ -67,7 +67,7 @@ class Reduction(Generic[AnyGranules]):
         """
         granules, added, left = self._on_core, [], list(self._optional)
         while not self.preserved(granules):
-            scores = granules.each(partial(_score, guide, granules), left)
+            scores = granules.each(lambda g: _MEASURES[guide](g.impurity), [(c,) for c in left])
             added.append(left.pop(int(np.argmax(np.array(scores) <= min(scores) * (1 + 1e-10)))))
             granules = granules.refined(added[-1:])
         return self._with_core(self._needed(self._on_core, added))
@@ -86,17 +86,10 @@ class Reduction(Generic[AnyGranules]):
     def _with_core(self, columns: Sequence[str]) -> Columns:
         return tuple(c for c in self._conditions if c in columns or c in self.core)
 
-    def _losses(self, granules: AnyGranules, columns: Sequence[str]) -> list[tuple[str, int, bool]]:
-        """Refine by all the columns but one, for each in turn, in m log m refinements.
-
-        Give each column, the positive rows lost without it, and whether the criterion holds.
-        """
-        if len(columns) <= 1:
-            lost_rows = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
-            return [(column, lost_rows, self.preserved(granules)) for column in columns]
-        early, late = _halves(columns)
-        of_early = self._losses(granules.refined(late), early)
-        return of_early + self._losses(granules.refined(early), late)
+    def _loss(self, granules: AnyGranules) -> tuple[int, bool]:
+        """The positive rows that are lost, and whether the criterion holds."""
+        lost_rows = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
+        return lost_rows, self.preserved(granules)
 
     def _needed(self, granules: AnyGranules, added: Sequence[str]) -> list[str]:
         """Drop, the latest first, each column that the others make up for.
@@ -112,12 +105,17 @@ class Reduction(Generic[AnyGranules]):
         return self._needed(granules.refined(late), early) + late
 
 
-def _score(guide: Guide, granules: Granules, column: str) -> float:
-    return _MEASURES[guide](granules.refined([column]).impurity)
+def _all_but_one(columns: Columns) -> list[Columns]:
+    """Leave out each column in turn, in an order that takes m log m refinements."""
+    if len(columns) <= 1:
+        return [() for _ in columns]
+    early, late = _halves(columns)
+    without_early = [late + rest for rest in _all_but_one(early)]
+    return without_early + [early + rest for rest in _all_but_one(late)]
 
 
-def _halves(columns: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
-    return columns[: len(columns) // 2], columns[len(columns) // 2 :]
+def _halves(columns: Sequence[str]) -> tuple[Columns, Columns]:
+    return tuple(columns[: len(columns) // 2]), tuple(columns[len(columns) // 2 :])
 
 
 class _Judge(Generic[AnyGranules]):

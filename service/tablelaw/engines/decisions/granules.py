@@ -1,75 +1,90 @@
-"""Granules of a complete table whose classes outgrow memory: each measure is one GROUP BY."""
+"""Granules of a table that outgrows memory: each measure is a sum over shards."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property, partial
+from typing import Any
 
-from sqlalchemy import BigInteger, Double, case, cast, func, select
+import numpy as np
+from numpy.typing import NDArray
 
-from tablelaw.analysis.kernels import Item, Result
-from tablelaw.analysis.rough.granules import Approximation, Impurity
-from tablelaw.engines.decisions.table import DecisionTable
-from tablelaw.sources.protocols import Expression
+from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.kernels import Result
+from tablelaw.analysis.rough.granules import Approximation, Columns, Impurity, by_label
+from tablelaw.engines.decisions.parts import StoredParts
+from tablelaw.engines.decisions.sharding import Task, own_flags
+from tablelaw.engines.decisions.shards import Shard
 
 
 @dataclass(frozen=True)
-class SqlGranules:
-    """Implements `Granules`. Without a decision, each class of the conditions is its own."""
+class ShardedGranules:
+    """Implements `Granules`. Nothing is counted until it is asked for."""
 
-    table: DecisionTable
-    columns: tuple[str, ...] = ()
+    parts: StoredParts
+    decision: str | None
+    columns: Columns = ()
+    batch: tuple[Callable[[], list[Impurity]], int] | None = None
+    """Counts these granules in one pass with others, and has them at this place."""
 
     @cached_property
     def impurity(self) -> Impurity:
-        decision = self.table.decision
-        outcome = self.table.conditions if decision is None else (decision,)
-        cells = self.table.cells([*dict.fromkeys((*self.columns, *outcome))])
-        size, outcomes, largest, squares = (
-            select(
-                _total(cells.c.size).label("size"),
-                func.count().label("outcomes"),
-                cast(func.max(cells.c.size), Double).label("largest"),
-                _total(cells.c.size * cells.c.size).label("squares"),
+        count, place = self.batch or (partial(self._impurities, [()]), 0)
+        return count()[place]
+
+    @cached_property
+    def exact_jaccard(self) -> Fraction:
+        return sum(self.parts.in_shards(self._task([()]), _exact_jaccard), Fraction())
+
+    def refined(self, columns: Sequence[str]) -> "ShardedGranules":
+        if not columns:
+            return self
+        return ShardedGranules(self.parts, self.decision, (*self.columns, *columns))
+
+    def each(
+        self, function: Callable[["ShardedGranules"], Result], extensions: Sequence[Columns]
+    ) -> list[Result]:
+        count = cache(partial(self._impurities, extensions))
+        return [
+            function(
+                ShardedGranules(self.parts, self.decision, self.columns + more, (count, place))
             )
-            .group_by(*cells.c[: len(self.columns)])
-            .having(func.count() > 1)
-            .subquery()
-        ).c
-        rows, pairs = cast(size, Double), size * size - squares
-        counts = map(_total, (size, size * (outcomes - 1), pairs))
-        shares = pairs / rows, rows - largest * largest / rows, rows - squares / (rows * rows)
-        sums = (func.coalesce(func.sum(share), 0) for share in shares)
-        return Impurity(*self.table.snapshot.rows(select(*counts, *sums))[0])
-
-    def refined(self, columns: Sequence[str]) -> Self:
-        return replace(self, columns=(*self.columns, *columns)) if columns else self
-
-    def each(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        return [function(item) for item in items]
-
-    def same_shares(self, finer: Self) -> bool:
-        assert self.table.decision is not None
-        cells = self.table.cells([*finer.columns, self.table.decision])
-        *values, decision, own = cells.c
-        coarse = [values[finer.columns.index(column)] for column in self.columns]
-        size, coarse_own, coarse_size = (
-            func.sum(own).over(partition_by=keys or None)
-            for keys in (values, [*coarse, decision], coarse)
-        )
-        gaps = select((own * coarse_size - coarse_own * size).label("gap")).subquery()
-        return not self.table.snapshot.rows(select(gaps).where(gaps.c.gap != 0).limit(1))
+            for place, more in enumerate(extensions)
+        ]
 
     def approximations(self) -> Mapping[str | None, Approximation]:
-        assert self.table.decision is not None
-        snapshot, scale = self.table.snapshot, self.table.scales[self.table.decision]
-        *values, decision, own = self.table.cells([*self.columns, self.table.decision]).c
-        granule = func.sum(own).over(partition_by=values or None).label("granule")
-        outcome, rows, size = select(decision, own, granule).subquery().c
-        sizes = map(_total, (rows, case((rows == size, rows)), size))
-        found = snapshot.rows(select(scale.text(snapshot, outcome), *sizes).group_by(outcome))
-        return {text: Approximation(*counts) for text, *counts in found}
+        assert self.decision is not None
+        sizes = np.zeros((self.parts.sizes[self.decision], 3), np.int64)
+        for found in self.parts.in_shards(self._task([()]), _approximation_sizes):
+            sizes[: len(found)] += found
+        return by_label(sizes, self.parts.labels(self.decision, range(len(sizes))).__getitem__)
+
+    def _task(self, extensions: Sequence[Columns]) -> Task:
+        return Task(
+            self.columns, extensions, self.decision, self.parts.wildcard, self.parts.layout.room
+        )
+
+    def _impurities(self, extensions: Sequence[Columns]) -> list[Impurity]:
+        sums = np.zeros((len(extensions), len(Impurity._fields)), object)
+        for first, found in self.parts.in_shards(self._task(extensions), _impurities):
+            sums[first : first + len(found)] += found
+        return [Impurity(*each) for each in sums]
 
 
-def _total(term: Expression) -> Expression:
-    return cast(func.coalesce(func.sum(term), 0), BigInteger)
+def _impurities(shard: Shard) -> tuple[int, NDArray[Any]]:
+    task, classes = shard.task, shard.classes
+    found = shard.granules().each(lambda granules: granules.impurity, task.extensions)
+    if task.decision is None:
+        # Each class is its own decision, however it was merged. So count the pairs within it too.
+        weights = classes.weights[own_flags(classes)]
+        within = int(weights @ weights)
+        found = [each._replace(mixed_pairs=each.mixed_pairs + within) for each in found]
+    return task.first, np.array(found, object)
+
+
+def _exact_jaccard(shard: Shard) -> Fraction:
+    return shard.granules().exact_jaccard
+
+
+def _approximation_sizes(shard: Shard) -> Integers:
+    return shard.granules().approximation_sizes()

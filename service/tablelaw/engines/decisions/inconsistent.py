@@ -1,15 +1,22 @@
 """The rows outside the positive region, by name."""
 
 from collections.abc import Iterable
+from functools import partial, reduce
 from itertools import groupby
 
 import numpy as np
 from sqlalchemy import func, select
 
 from tablelaw.analysis.rough.blocks import Blocks
-from tablelaw.engines.decisions.table import DecisionTable
+from tablelaw.analysis.rough.classes import Classes
+from tablelaw.analysis.rough.granules import Columns
+from tablelaw.budget import Budget
+from tablelaw.engines.decisions.table import PLACE, DecisionTable
 from tablelaw.findings.decisions import InconsistentRow
+from tablelaw.findings.identity import RowKey
 from tablelaw.sources.row_keys import row_key_columns, to_row_key
+
+_OUTCOMES = "\0outcomes"
 
 
 def inconsistent_rows(
@@ -50,17 +57,46 @@ def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[Inconsis
 
 
 def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:
-    rows, parts = table.rows(row_key_columns(table.snapshot))
-    granules = Blocks.whole(rows, decision, table.budget).refined(table.conditions)
-    outcome = rows.columns[decision]
+    """In the order of their keys."""
+    conditions = table.conditions
+    with (
+        table.rows() as rows,
+        rows.annotated(_OUTCOMES, Blocks.outcome_counts, conditions, decision) as counted,
+    ):
+        firsts = counted.map(partial(_first_inconsistent, most))
+        listed = reduce(lambda a, b: _first_inconsistent(most, Classes.joined([a, b])), firsts)
+        possible: list[set[int]] = [set() for _ in range(len(listed))]
+        for found in counted.map(partial(_decisions_near, listed, conditions, decision)):
+            for codes, more in zip(possible, found, strict=True):
+                codes.update(more)
+        texts = rows.labels(decision, range(rows.sizes[decision]))
+    keys = _keys(table, listed.columns[PLACE].codes.tolist())
     return [
-        InconsistentRow(
-            to_row_key(table.snapshot, (part[row].as_py() for part in parts)),
-            outcome.label(int(outcome.codes[row])),
-            _in_order(map(outcome.label, granules.generalized_decision(row))),
-        )
-        for row in np.flatnonzero(granules.outcome_counts() > 1)[:most].tolist()
+        InconsistentRow(key, texts[own], _in_order(texts[code] for code in codes))
+        for key, own, codes in zip(keys, listed.columns[decision].codes, possible, strict=True)
     ]
+
+
+def _first_inconsistent(most: int, rows: Classes, _budget: Budget | None = None) -> Classes:
+    mixed = np.flatnonzero(rows.columns[_OUTCOMES].codes > 1)
+    return rows.take(mixed[np.argsort(rows.columns[PLACE].codes[mixed])[:most]])
+
+
+def _decisions_near(
+    listed: Classes, conditions: Columns, decision: str, rows: Classes, budget: Budget
+) -> list[list[int]]:
+    """For each listed row, its own decision and those of the other rows like it."""
+    both = Classes.joined([listed, rows])
+    own = np.arange(len(both)) < len(listed)
+    granules = Blocks.whole(both, decision, budget, own).refined(conditions)
+    return [granules.generalized_decision(row) for row in range(len(listed))]
+
+
+def _keys(table: DecisionTable, places: list[int]) -> list[RowKey]:
+    snapshot = table.snapshot
+    place, *key = table.select(table.place.label("place"), *row_key_columns(snapshot)).subquery().c
+    found = snapshot.rows(select(*key).where(place.in_(places)).order_by(place))
+    return [to_row_key(snapshot, parts) for parts in found]
 
 
 def _in_order(values: Iterable[str | None]) -> tuple[str | None, ...]:

@@ -1,6 +1,7 @@
-"""A decision table in a source, and the reading of its classes into memory."""
+"""A decision table in a source, and the reading of its classes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,8 +14,12 @@ from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.kernels import in_threads
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.budget import Budget
+from tablelaw.engines.decisions.dictionaries import Dictionaries
+from tablelaw.engines.decisions.layout import Layout
+from tablelaw.engines.decisions.parts import Keeper, OnePart, StoredParts
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.values import CodeReader, ValueReader
+from tablelaw.engines.parts import dealt, on_cluster
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -22,6 +27,11 @@ from tablelaw.sources.protocols import Expression, Snapshot
 _BYTES_PER_CLASS = 250
 _BYTES_PER_VALUE = 12
 _PROBED_ROWS = 1 << 15
+# So many classes fit under any limit, and no more than these leave a cluster.
+_FEW_CLASSES = 10_000
+
+PLACE = "\0place"
+"""The column of `DecisionTable.rows` that numbers them from 1, in the order of their keys."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,28 +67,80 @@ class DecisionTable:
         labelled = (key.label(f"v{place}") for place, key in enumerate(keys))
         return self.select(*labelled, func.count().label("size")).group_by(*keys).subquery()
 
-    def classes(self, names: Sequence[str], min_rows: int = 1) -> Classes:
-        """Read the classes of some columns that have at least `min_rows`, by one GROUP BY.
+    def room(self, width: int) -> int:
+        """The most classes of so many columns to work on at once."""
+        return max(_FEW_CLASSES, self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE))
 
-        Where that would merge few rows, they come as they are, so a class may be in pieces.
+    def parts(self, names: Sequence[str]) -> AbstractContextManager[OnePart | StoredParts]:
+        """Read the classes of some columns: into memory if they fit, and else into piles.
+
+        Where a GROUP BY would merge few rows, they come as they are, so a class may be in pieces.
         """
-        if min_rows == 1 and self._mostly_distinct(names):
-            query = self.select(*self._fields(names), literal(1).label("size"))
-            return self._encoded(names, self.snapshot.batches(query))
-        query = self.select(*self._fields(names), func.count().label("size"))
-        query = query.group_by(*map(self.value, names))
-        if min_rows > 1:
-            query = query.having(func.count() >= min_rows)
-        self._require_room(query, len(names), self.row_count // min_rows)
-        return self._encoded(names, self.snapshot.batches(query))
+        count, room = self.row_count, self._room_here(len(names))
+        as_they_are, guess = self._probe(names)
+        if count > room and guess <= 2 * room:
+            as_they_are, count = False, self._count(self._grouped(names, [literal(1)]))
+        if count <= room:
+            fields = self._fields(names)
+            rows = self.select(*fields, literal(1).label("size"))
+            with suppress(MemoryLimitError):
+                classes = self._encoded(
+                    names, rows if as_they_are else self._grouped(names, fields)
+                )
+                return nullcontext(OnePart(classes, self.budget))
+        query = self._dictionaries.coded([self.scales[name] for name in names], literal(1))
+        if not as_they_are:
+            codes = query.subquery().c[:-1]
+            query = select(*codes, func.count().label("size")).group_by(*codes)
+        return self._stored(names, query, count)
 
-    def rows(self, extra: Sequence[Expression]) -> tuple[Classes, list[pa.ChunkedArray]]:
-        """Read each row as a class of its own, in the order of the row key, with more values."""
-        query = self.select(*self._fields(self.columns), literal(1).label("size"), *extra)
-        self._require_room(query, len(self.columns) + len(extra), self.row_count)
-        batches = list(self.snapshot.batches(query.order_by(*self.snapshot.row_key.values())))
-        extras = pa.Table.from_batches(batches).columns[-len(extra) :]
-        return self._encoded(self.columns, batches), extras
+    def rows(self) -> AbstractContextManager[OnePart | StoredParts]:
+        """Read each row as a class of its own, with its `PLACE`."""
+        names, one = self.columns, literal(1).label("size")
+        if self.row_count <= self._room_here(len(names) + 1):
+            query = self.select(*self._fields(names), one).order_by(*self.snapshot.row_key.values())
+            with suppress(MemoryLimitError):
+                rows = self._encoded(names, query)
+                places = np.arange(1, len(rows) + 1)
+                return nullcontext(OnePart(rows.with_column(PLACE, places), self.budget))
+        query = self._dictionaries.coded([self.scales[name] for name in names], self.place, one)
+        return self._stored((*names, PLACE), query, self.row_count)
+
+    @property
+    def place(self) -> Expression:
+        return func.row_number().over(order_by=[*self.snapshot.row_key.values()])
+
+    def frequent(self, names: Sequence[str], min_rows: int) -> Classes:
+        """The classes of some columns that have at least `min_rows`, in order of their codes."""
+        query = self._grouped(names, self._fields(names)).having(func.count() >= min_rows)
+        room = self._room_here(len(names))
+        if self.row_count // min_rows > room and (count := self._count(query)) > room:
+            raise MemoryLimitError(
+                f"{count:,} combinations of values are frequent. Raise min_support."
+            )
+        return self._encoded(names, query).project(names)
+
+    @property
+    def _dictionaries(self) -> Dictionaries:
+        return Dictionaries(self.snapshot, self.select)
+
+    def _room_here(self, width: int) -> int:
+        return (
+            min(self.room(width), _FEW_CLASSES) if on_cluster(self.snapshot) else self.room(width)
+        )
+
+    def _stored(
+        self, names: Sequence[str], query: Select[Any], most_classes: int
+    ) -> AbstractContextManager[StoredParts]:
+        layout = Layout.of(names, self.wildcard, self.room(len(names)), most_classes)
+        rows = dealt(self.snapshot, query, layout.deal_rows, self.budget, piles=layout.piles)
+        return Keeper(self._labels, self._room_here(len(names)), self.budget).merged(rows, layout)
+
+    def _labels(self, column: str, codes: Sequence[int]) -> list[str | None]:
+        return self._dictionaries.labels(self.scales[column], codes)
+
+    def _grouped(self, names: Sequence[str], fields: Sequence[Expression]) -> Select[Any]:
+        return self.select(*fields, func.count().label("size")).group_by(*map(self.value, names))
 
     def _fields(self, names: Sequence[str]) -> list[Expression]:
         """Each column's code, or its canonical value with its text unless that is plain from it."""
@@ -94,28 +156,21 @@ class DecisionTable:
                 fields.append(scale.text(self.snapshot, value).label(f"text{place}"))
         return fields
 
-    def _mostly_distinct(self, names: Sequence[str]) -> bool:
-        if not 4 * _PROBED_ROWS < self.row_count <= self._room(len(names)):
-            return False
+    def _probe(self, names: Sequence[str]) -> tuple[bool, int]:
+        """Whether the first rows mostly differ, and a low guess at the classes by their repeats."""
+        if self.row_count <= 4 * _PROBED_ROWS:
+            return False, 0
         values = (self.value(name).label(f"v{place}") for place, name in enumerate(names))
-        distinct = select(self.select(*values).limit(_PROBED_ROWS).subquery()).distinct()
-        return 2 * self._count(distinct) > _PROBED_ROWS
+        distinct = self._count(
+            select(self.select(*values).limit(_PROBED_ROWS).subquery()).distinct()
+        )
+        repeats = _PROBED_ROWS - distinct
+        return distinct > repeats, distinct**2 // (2 * repeats + 1)
 
     def _count(self, query: Select[Any]) -> int:
         return int(self.snapshot.rows(select(func.count()).select_from(query.subquery()))[0][0])
 
-    def _room(self, width: int) -> int:
-        return self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE)
-
-    def _require_room(self, query: Select[Any], width: int, most_rows: int) -> None:
-        room = self._room(width)
-        if most_rows > room and (count := self._count(query.with_only_columns(literal(1)))) > room:
-            raise MemoryLimitError(
-                f"{count:,} different rows do not fit the memory limit. "
-                "Raise limits.memory, name fewer conditions or cut them into intervals."
-            )
-
-    def _encoded(self, names: Sequence[str], batches: Iterable[pa.RecordBatch]) -> Classes:
+    def _encoded(self, names: Sequence[str], query: Select[Any]) -> Classes:
         scales = (self.scales[name] for name in names)
         readers = [CodeReader(scale) if scale.numbered else ValueReader(scale) for scale in scales]
         sizes = [np.empty(0, np.int64)]
@@ -124,9 +179,10 @@ class DecisionTable:
             value, text = f"value{place}", f"text{place}"
             readers[place].add(batch[value], batch[text if text in batch.schema.names else value])
 
-        for batch in batches:
-            self.budget.require_memory(batch.nbytes)
-            in_threads(partial(add, batch), range(len(names)), self.budget)
-            sizes.append(from_arrow(batch["size"].cast(pa.int64())).copy())
+        with closing(self.snapshot.batches(query)) as batches:
+            for batch in batches:
+                self.budget.require_memory(batch.nbytes)
+                in_threads(partial(add, batch), range(len(names)), self.budget)
+                sizes.append(from_arrow(batch["size"].cast(pa.int64())).copy())
         columns = in_threads(lambda reader: reader.values(), readers, self.budget)
         return Classes(dict(zip(names, columns, strict=True)), np.concatenate(sizes), self.wildcard)
