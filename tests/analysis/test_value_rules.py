@@ -213,10 +213,9 @@ def test_association_rules_equal_brute_force(table, confidence, wildcard):
                     expected.add((premise, *value, *counts))
 
     found = association_rules(
-        *(classes_of(table, wildcard).project, list(table), rows),
+        *(parts_of(table, 3, wildcard), list(table), rows),
         min_support=Fraction(1, 5),
         min_confidence=confidence,
         max_lhs=3,
-        budget=Budget(),
     )
     assert Counter(found) == Counter(expected)

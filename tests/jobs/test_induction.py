@@ -11,7 +11,7 @@ from tablelaw.config.decisions import DecisionSettings
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.jobs.decisions import analyse_decision
 from tests.support import rough, spark
-from tests.support.rough import decision_tables
+from tests.support.rough import decision_tables, written
 from tests.support.tables import open_table
 
 ROWS = range(150)
@@ -68,7 +68,7 @@ def test_a_tree_grown_in_parts_is_the_one_from_memory(database, options):
 
     assert found == expected
     assert (found.tree.pruned_columns, found.rules_complete) == (("coast",), False)
-    assert found.tree.nodes[0].split_column == "amount"
+    assert {node.split_column for node in found.tree.nodes} >= {"amount", "town"}
     assert 30 < found.tree.held_out_rows < 60
     assert found.tree.accuracy > 0.6
 
@@ -77,10 +77,10 @@ class TestOnSpark:
     pytestmark = spark.NEEDS_CLUSTER
 
     def test_rules_and_a_tree_from_executors_are_those_from_memory(self, spark_database):
-        spark_database.load("t", **LOANS)
-        options = {"conditions": ["amount", "town"], "tree": {"max_nodes": 4}, "max_rules": 5}
+        spark_database.load("t", **written("a 0001112222, b 0120120122, d 0001101101"))
+        options = {"criterion": "liang", "tree": {"max_nodes": 3, "holdout": 0}}
         found = analyse(spark_database, room=8, **options)
 
         assert found == analyse(spark_database, **options)
         assert {rule.kind for rule in found.rules} == {"certain", "possible"}
-        assert len(found.tree.nodes) == 4
+        assert [node.branch for node in found.tree.nodes] == [None, "a < 1", "a ≥ 1"]

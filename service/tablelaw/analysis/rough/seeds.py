@@ -4,7 +4,7 @@ A *seed* is a class as a row of numbers that sort in that order: its size, negat
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
@@ -61,9 +61,15 @@ class Seeds:
         codes = seeds[:, 1:]
         return np.where(self.wildcard & (codes == NULL), ANY, codes)
 
-    def with_outcomes(self, parts: Parts) -> AbstractContextManager[Parts]:
+    @contextmanager
+    def with_outcomes(self, parts: Parts) -> Iterator[Parts]:
         """What `first` needs once a premise of its cover allows several decisions."""
-        return parts.annotated(_OUTCOMES, Blocks.outcome_counts, self.conditions, self.decision)
+        conditions, decision = self.conditions, self.decision
+        with (
+            parts.annotated(_OUTCOMES, Blocks.outcome_counts, conditions, decision) as annotated,
+            annotated.projected([*conditions, decision, _OUTCOMES]) as in_order,
+        ):
+            yield in_order
 
     def first(
         self, parts: Parts, count: int, apart: Flags | None = None, cover: Cover | None = None
@@ -94,9 +100,6 @@ class Seeds:
     def _first_in(
         self, count: int, apart: Flags, cover: Cover | None, part: Classes, budget: Budget
     ) -> Integers:
-        if _OUTCOMES in part.columns:
-            # Annotating leaves the classes in any order.
-            part = part.project([*self.conditions, self.decision, _OUTCOMES])
         columns = [-part.weights, *(part.columns[name].codes for name in self.conditions)]
         order = np.argsort(columns[0], kind="stable")
         if cover is not None and len(cover.seeds):
