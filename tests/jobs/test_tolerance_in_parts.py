@@ -75,3 +75,12 @@ def test_a_table_that_outgrows_the_memory_is_searched_in_full(duckdb_database):
 
     assert found.reason is None
     assert set(by_columns(found)) == {(("net",), "gross"), (("gross",), "net")}
+
+
+def test_a_table_that_only_seems_to_fit_is_searched_in_parts(duckdb_database, monkeypatch):
+    with open_table(duckdb_database, duckdb_database.load("t", **ledger(600))) as table:
+        whole = discover(table, "0.01", **USEFUL)
+        monkeypatch.setattr(table.budget, "has_room", lambda size_bytes: size_bytes < 100_000)
+
+        assert discover(table, "0.01", **USEFUL) == whole
+        assert whole.dependencies

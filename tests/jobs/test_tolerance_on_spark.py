@@ -1,12 +1,14 @@
 from decimal import Decimal
 
+import pytest
+
 from tablelaw.jobs.tolerance import explain_dependency
 from tests.jobs.test_tolerance import by_columns, discover
 from tests.jobs.test_tolerance_in_parts import ROOM, USEFUL, ledger
 from tests.support import spark
 from tests.support.tables import open_table
 
-pytestmark = spark.NEEDS_CLUSTER
+pytestmark = [*spark.NEEDS_CLUSTER, pytest.mark.slow]
 
 
 def test_spark_gives_the_findings_of_duckdb(spark_database, duckdb_database):

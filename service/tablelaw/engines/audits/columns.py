@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import pyarrow as pa
-from sqlalchemy import SelectBase
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.kernels import in_threads
@@ -21,15 +20,6 @@ def value_label(column: int) -> str:
 
 def value_columns(snapshot: Snapshot, readings: Readings) -> list[Expression]:
     return [reading.selected(snapshot).label(value_label(c)) for c, reading in readings.items()]
-
-
-def read_table(snapshot: Snapshot, query: SelectBase, budget: Budget) -> pa.Table | None:
-    """Return None if there are no rows."""
-    batches = []
-    for batch in snapshot.batches(query):
-        budget.require_memory(batch.nbytes)
-        batches.append(batch)
-    return pa.Table.from_batches(batches) if any(map(len, batches)) else None
 
 
 def axes_of(table: pa.Table, readings: Readings, budget: Budget) -> dict[int, Axis]:

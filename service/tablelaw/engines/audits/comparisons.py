@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from sqlalchemy import or_, select
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
@@ -16,7 +17,7 @@ from tablelaw.budget import Budget
 from tablelaw.config.audits import ToleranceSettings
 from tablelaw.engines.audits import pair_parts
 from tablelaw.engines.audits.bands import order_by
-from tablelaw.engines.audits.columns import axes_of, read_table, value_columns
+from tablelaw.engines.audits.columns import axes_of, value_columns
 from tablelaw.engines.audits.directions import directions_of, draw_sample
 from tablelaw.engines.audits.pair_parts import Reader
 from tablelaw.engines.audits.pair_shards import HALO_STEPS
@@ -93,9 +94,10 @@ def agree_set(
     names = [column.name for column in snapshot.info.usable_columns]
     readings = dict(enumerate(reading_of(snapshot, name, tolerance, tolerances) for name in names))
     either = or_(*(has_row_key(snapshot, key) for key in keys))
-    table = read_table(snapshot, select(*value_columns(snapshot, readings)).where(either), budget)
-    if table is None or len(table) != 2:
+    batches = list(snapshot.batches(select(*value_columns(snapshot, readings)).where(either)))
+    if sum(map(len, batches)) != 2:
         return None
+    table = pa.Table.from_batches(batches)
     axes = [axis.missing_as_value() for axis in axes_of(table, readings, budget).values()]
     return tuple(
         name

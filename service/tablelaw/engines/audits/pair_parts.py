@@ -1,8 +1,9 @@
 """The search for tolerance dependencies in one pile of rows. It runs where the rows are."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
+from math import ceil
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,8 @@ from tablelaw.sources.protocols import Batches
 # An axis, cells and windows for each column, and one sweep.
 _CELL_BYTES = 32
 _ROW_BYTES = 150
+# A longer cell is a text, which is held about three times over while it is ranked.
+_SHORT_CELL_BYTES, _TEXT_COPIES = 16, 3
 
 
 def row_bytes(columns: int) -> int:
@@ -41,12 +44,26 @@ class Reader:
 
     readings: Readings
     room: Room
+    text_bytes: Mapping[int, int] = field(default_factory=dict)
+    """What the length of a column's cells adds to a row."""
+
+    @property
+    def work_bytes(self) -> int:
+        return row_bytes(len(self.readings)) + sum(self.text_bytes.get(c, 0) for c in self.readings)
 
     def of(self, columns: Collection[int]) -> "Reader":
-        """With fewer columns, more rows fit."""
-        gain = row_bytes(len(self.readings)) / row_bytes(len(columns))
-        readings = {column: self.readings[column] for column in sorted(columns)}
-        return Reader(readings, Room(*(int(gain * rows) for rows in self.room)))
+        return self._in_the_same_memory(
+            replace(self, readings={c: self.readings[c] for c in sorted(columns)})
+        )
+
+    def measured_on(self, sample: pa.Table) -> "Reader":
+        lengths = {c: sample[value_label(c)].nbytes // len(sample) for c in self.readings}
+        more = {c: _TEXT_COPIES * n for c, n in lengths.items() if n > _SHORT_CELL_BYTES}
+        return self._in_the_same_memory(replace(self, text_bytes=more))
+
+    def _in_the_same_memory(self, other: "Reader") -> "Reader":
+        gain = self.work_bytes / other.work_bytes
+        return replace(other, room=Room(*(ceil(gain * rows) for rows in self.room)))
 
     @property
     def labels(self) -> list[str]:
@@ -58,11 +75,8 @@ class Reader:
         return (batch.select([n for n in batch.schema.names if n in wanted]) for batch in batches)
 
     def tables(self, batches: Batches, *more: str) -> Iterator[pa.Table]:
-        """Long texts make a part end sooner."""
         rows = self.room.shard_rows
-        return in_tables(
-            self.narrowed(batches, *more), rows, rows * row_bytes(len(self.readings)) // 2
-        )
+        return in_tables(self.narrowed(batches, *more), rows, rows * self.work_bytes // 2)
 
     def held(self, table: pa.Table, budget: Budget) -> HeldPairs:
         own = from_arrow(table[OWN]) == 1 if OWN in table.column_names else None
@@ -119,7 +133,7 @@ def counts(
     budget: Budget,
 ) -> list[Counted]:
     """Of a shard's own rows. Its halo must hold their neighbours' neighbours."""
-    most_rows, work_bytes = reader.room.most_rows, row_bytes(len(reader.readings))
+    most_rows, work_bytes = reader.room.most_rows, reader.work_bytes
     with held_or_crowd(reader.narrowed(batches), {}, most_rows, work_bytes, budget) as rows:
         if isinstance(rows, Crowd):
             return list(CrowdedPairs(rows, reader.readings, budget).count(questions, usual))

@@ -6,9 +6,9 @@ fall in the first few. For the others the rows are dealt again, to shards with t
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, pairwise
 from math import ceil
 from operator import attrgetter
@@ -36,7 +36,6 @@ from tablelaw.engines.audits import pair_parts
 from tablelaw.engines.audits.columns import (
     Readings,
     axes_of,
-    read_table,
     value_columns,
     value_label,
 )
@@ -47,7 +46,6 @@ from tablelaw.engines.audits.readings import Reading, double
 from tablelaw.engines.audits.shards import Room
 from tablelaw.engines.parts import PileFunction, Piles, dealt, map_parts, on_cluster
 from tablelaw.engines.spill import in_tables
-from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
 
 # More would lie on disk in crumbs. A pile is read in as many parts as it needs.
@@ -75,7 +73,6 @@ def open_pairs(
             yield held
             return
         room = Room(ceil(rows / _SHARDS_OF_LONG_ROWS), room.most_rows)
-    reader = Reader(readings, room)
     count = min(ceil(rows / room.shard_rows), _MOST_PILES)
     directions = directions_of(snapshot, readings.values()) if count > 1 else {}
     values = value_columns(snapshot, readings)
@@ -83,18 +80,24 @@ def open_pairs(
     lots = _pile_number(snapshot, values, count).label("pile"), is_probe.label("probe")
     query = select(*values, *directions.values(), *lots)
     with dealt(snapshot, query, partial(_deal, count), budget, piles=count) as piles:
+        [(_, probes)] = piles.map(_probes, [_PROBE_PILE])
+        reader = Reader(readings, room).measured_on(probes)
         cutter = Cutter(snapshot, directions, reader, rows)
-        yield PartedPairs(snapshot, rows, reader, piles, range(count), cutter, budget)
+        yield PartedPairs(snapshot, rows, reader, piles, range(count), probes, cutter, budget)
 
 
 def _held(snapshot: Snapshot, readings: Readings, rows: int, budget: Budget) -> HeldPairs | None:
-    with suppress(MemoryLimitError):
-        budget.require_memory(rows * row_bytes(len(readings)))
-        table = read_table(snapshot, select(*value_columns(snapshot, readings)), budget)
-        assert table is not None
-        return HeldPairs(axes_of(table, readings, budget), budget)
-    pa.default_memory_pool().release_unused()
-    return None
+    """Give up as soon as the rows so far show that all would not fit."""
+    held, unread = [], rows
+    with closing(snapshot.batches(select(*value_columns(snapshot, readings)))) as batches:
+        for batch in filter(len, batches):
+            held.append(batch)
+            unread -= len(batch)
+            if not budget.has_room(
+                rows * row_bytes(len(readings)) + unread * batch.nbytes // len(batch)
+            ):
+                return None
+    return HeldPairs(axes_of(pa.Table.from_batches(held), readings, budget), budget)
 
 
 def _pile_number(snapshot: Snapshot, values: Sequence[Expression], count: int) -> Expression:
@@ -113,7 +116,7 @@ def _deal(count: int, batches: Batches) -> Dealt:
             yield number, cells[start:stop]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class PartedPairs:
     """Implements `Pairs`."""
 
@@ -122,6 +125,7 @@ class PartedPairs:
     reader: Reader
     piles: Piles
     numbers: range
+    probes: pa.Table
     cutter: Cutter
     budget: Budget
 
@@ -137,10 +141,10 @@ class PartedPairs:
             if not (asked := [determinants[index] for index in unsettled]):
                 break
             reader = self.reader.of(set(chain(*asked)))
-            look = partial(pair_parts.sightings, reader, self._probes.select(reader.labels), asked)
+            look = partial(pair_parts.sightings, reader, self.probes.select(reader.labels), asked)
             for _, more in self.piles.map(look, self.numbers[wave]):
                 seen[unsettled] = both(seen[unsettled], more)
-        return most_with_neighbours(seen, len(self._probes), self.rows)
+        return most_with_neighbours(seen, len(self.probes), self.rows)
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
         for cuts in self.cutter.rounds(questions):
@@ -161,7 +165,7 @@ class PartedPairs:
         reading = self.reader.readings[column]
         if not reading.is_ranged:
             return True
-        if not reading.axis(self._probes[value_label(column)]).is_equality:
+        if not reading.axis(self.probes[value_label(column)]).is_equality:
             return False
         number = reading.number(self.snapshot).label("number")
         distinct = select(reading.selected(self.snapshot).label("value"), number).distinct()
@@ -208,14 +212,9 @@ class PartedPairs:
             yield slice(start, start + size)
             start, size = start + size, size * _WAVE_GROWTH
 
-    @cached_property
-    def _probes(self) -> pa.Table:
-        [(_, probes)] = self.piles.map(_whole, [_PROBE_PILE])
-        return probes[:PROBES]
 
-
-def _whole(_: int, batches: Batches, _budget: Budget) -> pa.Table:
-    return pa.Table.from_batches(batches).combine_chunks()
+def _probes(_: int, batches: Batches, _budget: Budget) -> pa.Table:
+    return pa.Table.from_batches(batches)[:PROBES].combine_chunks()
 
 
 def _deal_again(cuts: Sequence[Cut], number: int, batches: Batches, _budget: Budget) -> Dealt:
