@@ -1,14 +1,11 @@
 import math
 from datetime import date
 from decimal import Decimal
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tablelaw.config.decisions import DecisionSettings
-from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.jobs.decisions import analyse_decision
 from tests.support import rough
@@ -16,19 +13,11 @@ from tests.support.rough import decision_tables, written
 from tests.support.tables import open_table
 
 CRITERIA = ["positive_region", "generalized_decision", "jaccard", "liang"]
-# By their bytes these are in another order than in a dictionary.
-WORDS = dict(enumerate(["b", "é", "Z", ""]))
 
 
 def analyse(database, engine="hybrid", budget=None, table=None, **options):
     with open_table(database, "t", engine, budget=budget, **(table or {})) as opened:
         return analyse_decision(opened, DecisionSettings.checked({"decision": "d", **options}))
-
-
-def in_parts(database, room=3, **options):
-    """Leave room for only a few classes at a time."""
-    with patch.object(DecisionTable, "room", lambda _table, _width: room):
-        return analyse(database, "pushdown", **options)
 
 
 def reducts(found):
@@ -41,7 +30,7 @@ def rows_where(database, condition):
 
 @settings(max_examples=6)
 @given(table=decision_tables(max_conditions=4))
-def test_reducts_equal_brute_force_in_memory_and_in_parts(database, table):
+def test_reducts_equal_brute_force(database, table):
     database.load("t", **table)
     absolute = {"decision": None, "conditions": rough.conditions_of(table)}
     for options in [absolute, *({"criterion": criterion} for criterion in CRITERIA)]:
@@ -49,7 +38,6 @@ def test_reducts_equal_brute_force_in_memory_and_in_parts(database, table):
 
         assert reducts(found) == rough.reducts(table, found.criterion)
         assert found.complete
-        assert in_parts(database, rules="none", **options) == found
 
 
 @settings(max_examples=6)
@@ -103,20 +91,6 @@ def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(databa
 
     [row] = analyse(database, max_rows=1).inconsistent_rows
     assert row.possible_values == ("0", "1", "2")
-
-
-@pytest.mark.parametrize("missing", ["value", "wildcard"])
-@settings(max_examples=5)
-@given(table=decision_tables(max_conditions=4), words=st.booleans())
-def test_every_finding_is_the_same_in_parts(database, missing, table, words):
-    if words:
-        table = {name: [WORDS.get(cell) for cell in cells] for name, cells in table.items()}
-    database.load("t", id=[row * 7 % 29 for row in range(len(table["d"]))], **table)
-    sets = [["c0"], [*table][-2:], ["id"]]
-    options = {"missing": missing, "associations": True, "distances": sets, "max_rows": 5}
-    options |= {"table": {"key": ["id"]}}
-
-    assert in_parts(database, **options) == analyse(database, **options)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +147,6 @@ def test_given_cuts_make_intervals_of_conditions_and_of_the_decision(database):
         "age ≥ 65 → d < 10": 1,
         "age is NULL → d < 10": 1,
     }
-    assert in_parts(database, cuts={"age": [65, 18], "d": [10]}).classes == found.classes
 
 
 def test_numbers_with_many_values_get_supervised_cuts(database):

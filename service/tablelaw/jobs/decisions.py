@@ -1,6 +1,6 @@
 """The rough-set analysis of one decision table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -142,13 +142,12 @@ class _Analysis:
 
     def _associate(self, settings: AssociationSettings) -> None:
         found = association_rules(
-            self._frequent,
+            self._parts,
             self._table.columns,
             self._rows,
             min_support=Fraction(settings.min_support),
             min_confidence=Fraction(settings.min_confidence),
             max_lhs=settings.max_lhs,
-            budget=self._budget,
         )
         rules = [
             self._speller.rule(r, "association") for r in islice(found, self._settings.max_rules)
@@ -200,11 +199,6 @@ class _Analysis:
                 )
             )
         self._add(attributes=tuple(attributes))
-
-    def _frequent(self, names: Sequence[str], min_rows: int) -> Classes:
-        if isinstance(self._parts, OnePart):
-            return self._parts.classes.project(names, min_rows)
-        return self._table.frequent(names, min_rows)
 
     @contextmanager
     def _step(self, doing: str) -> Iterator[None]:

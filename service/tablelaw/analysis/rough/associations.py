@@ -1,27 +1,32 @@
 """Association rules between values (Agrawal and Srikant 1994): dependencies that hold in part."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations
+from functools import partial, reduce
+from itertools import combinations, islice
 
-from tablelaw.analysis.rough.classes import Classes
+import numpy as np
+
+from tablelaw.analysis.rough.classes import NULL, Classes
+from tablelaw.analysis.rough.granules import Columns
+from tablelaw.analysis.rough.parts import Parts
 from tablelaw.analysis.rough.rules import Premise, ValueRule
 from tablelaw.budget import Budget
 
-Project = Callable[[Sequence[str], int], Classes]
-"""Gives the classes of some columns that have at least so many rows, as `Classes.project`."""
+# Sets of columns with so few classes are counted together, in one pass over the parts.
+_FEW_CLASSES = 10_000
+_SETS_PER_PASS = 128
 
 
 def association_rules(
-    project: Project,
+    parts: Parts,
     columns: Sequence[str],
     rows: int,
     *,
     min_support: Fraction,
     min_confidence: Fraction,
     max_lhs: int,
-    budget: Budget,
 ) -> Iterator[ValueRule]:
     """The rules that pass both thresholds while no part of their premise does, the shortest first.
 
@@ -31,11 +36,15 @@ def association_rules(
     support: dict[Premise, int] = {(): rows}
     concluded: set[tuple[Premise, tuple[str, str | None]]] = set()
     alive: dict[tuple[str, ...], None] = {(): None}
+    labels: dict[str, dict[int, str | None]] = {}
     for _ in range(max_lhs + 1):
         level: dict[Premise, int] = {}
-        for names in _extensions(alive, columns):
-            budget.check()
-            level.update(_supports(project(names, min_rows)))
+        for classes in _frequent(parts, _extensions(alive, columns), min_rows):
+            # A frequent value is first met in its column alone.
+            for name in classes.columns.keys() - labels.keys():
+                codes = classes.columns[name].codes.tolist()
+                labels[name] = dict(zip(codes, parts.labels(name, codes), strict=True))
+            level.update(_supports(classes, labels))
         support |= level
         alive = dict.fromkeys(tuple(name for name, _ in values) for values in level)
         for values, count in sorted(level.items(), key=lambda entry: -entry[1]):
@@ -60,8 +69,42 @@ def _extensions(
                 yield *names, column
 
 
-def _supports(classes: Classes) -> Iterator[tuple[Premise, int]]:
-    labels = [map(values.label, values.codes.tolist()) for values in classes.columns.values()]
-    for rows, *texts in zip(classes.weights.tolist(), *labels, strict=True):
-        if not (classes.wildcard and None in texts):
-            yield tuple(zip(classes.columns, texts, strict=True)), rows
+def _frequent(parts: Parts, sets: Iterator[Columns], min_rows: int) -> Iterator[Classes]:
+    """For each set of columns, its classes of at least `min_rows`, in order of their codes."""
+    while some := list(islice(sets, _SETS_PER_PASS)):
+        few = [
+            each for each in some if math.prod(map(parts.sizes.__getitem__, each)) <= _FEW_CLASSES
+        ]
+        counted = reduce(_added, parts.map(partial(_projections, few))) if few else {}
+        for names in some:
+            if names not in counted:
+                with parts.projected(names) as whole:
+                    counted[names] = Classes.joined([*whole.map(partial(_large, min_rows))])
+            yield counted.pop(names).project(names, min_rows)
+
+
+def _projections(sets: Sequence[Columns], part: Classes, budget: Budget) -> dict[Columns, Classes]:
+    found = {}
+    for names in sets:
+        budget.check()
+        found[names] = part.project(names)
+    return found
+
+
+def _added(one: dict[Columns, Classes], other: dict[Columns, Classes]) -> dict[Columns, Classes]:
+    return {names: Classes.joined([one[names], other[names]]).project(names) for names in one}
+
+
+def _large(min_rows: int, part: Classes, budget: Budget) -> Classes:
+    budget.check()
+    return part.take(np.flatnonzero(part.weights >= min_rows))
+
+
+def _supports(
+    classes: Classes, labels: Mapping[str, Mapping[int, str | None]]
+) -> Iterator[tuple[Premise, int]]:
+    columns = (values.codes.tolist() for values in classes.columns.values())
+    for rows, *codes in zip(classes.weights.tolist(), *columns, strict=True):
+        if not (classes.wildcard and NULL in codes):
+            named = zip(classes.columns, codes, strict=True)
+            yield tuple((name, labels[name][code]) for name, code in named), rows

@@ -69,7 +69,7 @@ def hashed(chunk: Classes, names: Sequence[str], fan: int, salt: int = 0) -> Int
     factor = np.uint64(_SCRAMBLE ** (salt + 1) % 2**64)
     mixed = np.zeros(len(chunk), np.uint64)
     for name in names:
-        mixed += chunk.columns[name].codes
+        mixed += chunk.columns[name].codes.astype(np.uint64)
         mixed *= factor
     mixed ^= mixed >> 32
     mixed *= factor

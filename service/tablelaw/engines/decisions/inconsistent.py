@@ -5,15 +5,17 @@ from functools import partial, reduce
 from itertools import groupby
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import BigInteger, Subquery, and_, cast, func, select, true
 
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.granules import Columns
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.table import PLACE, DecisionTable
+from tablelaw.engines.evidence.classes import has_value
 from tablelaw.findings.decisions import InconsistentRow
 from tablelaw.findings.identity import RowKey
+from tablelaw.sources.protocols import Expression
 from tablelaw.sources.row_keys import row_key_columns, to_row_key
 
 _OUTCOMES = "\0outcomes"
@@ -34,19 +36,23 @@ def inconsistent_rows(
 def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:
     """Class by class, and in each class taking its decisions in turn."""
     snapshot = table.snapshot
-    conditions, outcome = [*map(table.value, table.conditions)], table.value(decision)
-    cell, key = [*conditions, outcome], list(snapshot.row_key.values())
-    size, own, turn, granule, value, *name = (
-        table.select(
-            func.count().over(partition_by=conditions or None).label("size"),
-            func.count().over(partition_by=cell).label("own"),
-            func.row_number().over(partition_by=cell, order_by=key).label("turn"),
-            func.dense_rank().over(order_by=conditions or None).label("granule"),
+    outcome, key = table.value(decision), list(snapshot.row_key.values())
+    first = _first_mixed_classes(table, decision, most)
+    matches = (
+        _has(table, name, first.c[f"v{place}"]) for place, name in enumerate(table.conditions)
+    )
+    turns = func.row_number().over(partition_by=[first.c.granule, outcome], order_by=key)
+    granule, turn, value, *name = (
+        select(
+            first.c.granule,
+            turns.label("turn"),
             outcome.label("outcome"),
             *row_key_columns(snapshot),
-        ).subquery()
+        )
+        .select_from(snapshot.relation.join(first, and_(true(), *matches)))
+        .subquery()
     ).c
-    query = select(granule, table.scales[decision].text(snapshot, value), *name).where(own < size)
+    query = select(granule, table.scales[decision].text(snapshot, value), *name).where(turn <= most)
     listed = []
     found = snapshot.rows(query.order_by(granule, turn, value).limit(most))
     for _, group in groupby(found, key=lambda row: row[0]):
@@ -54,6 +60,25 @@ def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[Inconsis
         possible = _in_order({text for _, text, *_ in rows})
         listed += [InconsistentRow(to_row_key(snapshot, k), text, possible) for _, text, *k in rows]
     return listed
+
+
+def _first_mixed_classes(table: DecisionTable, decision: str, rows: int) -> Subquery:
+    """Enough of them to have so many rows: their values `v0`, `v1`, ... and a rising `granule`.
+
+    Only these are joined back to the table, so that its rows need not all be sorted.
+    """
+    *values, _, size = table.cells([*table.conditions, decision]).c
+    mixed = select(*values, func.sum(size).label("size")).group_by(*values).having(func.count() > 1)
+    *values, size = mixed.order_by(*values).limit(rows).subquery().c
+    rows_before = func.sum(size).over(order_by=values or None) - size
+    counted = select(*values, cast(rows_before, BigInteger).label("granule")).subquery()
+    return select(counted).where(counted.c.granule < rows).subquery()
+
+
+def _has(table: DecisionTable, name: str, value: Expression) -> Expression:
+    if table.scales[name].cuts is None:
+        return has_value(table.snapshot, name, value, "equal")
+    return func.coalesce(table.value(name), -1) == func.coalesce(value, -1)
 
 
 def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:

@@ -110,16 +110,6 @@ class DecisionTable:
     def place(self) -> Expression:
         return func.row_number().over(order_by=[*self.snapshot.row_key.values()])
 
-    def frequent(self, names: Sequence[str], min_rows: int) -> Classes:
-        """The classes of some columns that have at least `min_rows`, in order of their codes."""
-        query = self._grouped(names, self._fields(names)).having(func.count() >= min_rows)
-        room = self._room_here(len(names))
-        if self.row_count // min_rows > room and (count := self._count(query)) > room:
-            raise MemoryLimitError(
-                f"{count:,} combinations of values are frequent. Raise min_support."
-            )
-        return self._encoded(names, query).project(names)
-
     @property
     def _dictionaries(self) -> Dictionaries:
         return Dictionaries(self.snapshot, self.select)

@@ -1,0 +1,87 @@
+from dataclasses import replace
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tablelaw.config.decisions import DecisionSettings
+from tablelaw.engines.decisions.table import DecisionTable
+from tablelaw.jobs.decisions import analyse_decision
+from tests.support import rough, spark
+from tests.support.rough import decision_tables, written
+from tests.support.tables import open_table
+
+CRITERIA = ["positive_region", "generalized_decision", "jaccard", "liang"]
+# By their bytes these are in another order than in a dictionary.
+WORDS = dict(enumerate(["b", "é", "Z", ""]))
+
+
+def analyse(database, room=None, key=(), **options):
+    """With `room`, the classes are worked on so many at a time."""
+    options = {"decision": "d", "rules": "none", **options}
+    with (
+        patch.object(DecisionTable, "room", lambda _table, _width: room or 10**6),
+        open_table(database, "t", "pushdown" if room else "hybrid", key=key) as table,
+    ):
+        found = analyse_decision(table, DecisionSettings.checked(options))
+    assert found.reason is None
+    return found
+
+
+@pytest.mark.parametrize("missing", ["value", "wildcard"])
+@settings(max_examples=3)
+@given(table=decision_tables(max_conditions=4))
+def test_reducts_equal_brute_force(database, missing, table):
+    database.load("t", **table)
+    criteria = (c for c in CRITERIA if (c, missing) != ("jaccard", "wildcard"))
+    absolute = {"decision": None, "conditions": rough.conditions_of(table)}
+    for options in [absolute, *({"criterion": criterion} for criterion in criteria)]:
+        found = analyse(database, 6, missing=missing, max_rows=0, **options)
+
+        expected = rough.reducts(table, found.criterion, missing == "wildcard")
+        assert [reduct.columns for reduct in found.reducts] == expected
+
+
+@pytest.mark.parametrize("missing", ["value", "wildcard"])
+@settings(max_examples=4)
+@given(table=decision_tables(max_conditions=4), words=st.booleans())
+def test_every_finding_is_the_same_as_in_memory(database, missing, table, words):
+    if words:
+        table = {name: [WORDS.get(cell) for cell in cells] for name, cells in table.items()}
+    database.load("t", id=[row * 7 % 29 for row in range(len(table["d"]))], **table)
+    sets = [["c0"], [*table][-2:], ["id"]]
+    options = {"missing": missing, "associations": True, "distances": sets, "max_rows": 5}
+
+    assert analyse(database, 5, ["id"], **options) == analyse(database, None, ["id"], **options)
+
+
+def test_cut_numbers_and_columns_of_many_values_are_the_same_as_in_memory(database):
+    database.execute(
+        "CREATE TABLE t AS SELECT n / 8.0::float8 AS size, "
+        "CASE WHEN n % 2 = 0 THEN DATE '2026-01-01' + n::int ELSE DATE '1999-12-31' END AS day, "
+        "CASE WHEN n % 2 = 0 THEN n * 0.25 ELSE -1.5 END AS fee, n % 2 + (n > 200)::int AS d "
+        "FROM generate_series(1, 300) s(n)"
+    )
+    options = {"cuts": {"size": [25], "fee": "none"}, "associations": True}
+    found = analyse(database, 60, **options)
+
+    assert found == analyse(database, **options)
+    assert "day = '1999-12-31'" in {rule.premise for rule in found.rules}
+
+
+class TestOnSpark:
+    pytestmark = spark.NEEDS_CLUSTER
+
+    def test_findings_from_executors_are_those_from_duckdb(self, spark_database, duckdb_database):
+        table = written("a 00112*2012, b 0101*10122, d 0101101101")
+        table |= {"b": [WORDS.get(cell) for cell in table["b"]], "id": list(range(10))}
+        options = {"missing": "wildcard", "associations": {"max_lhs": 1}, "key": ["id"]}
+        spark_database.load("t", **table)
+        duckdb_database.load("t", **table)
+        found = analyse(spark_database, 8, **options)
+        expected = analyse(duckdb_database, **options)
+
+        assert found.inconsistent_rows
+        assert [rule.label for rule in found.rules] == [rule.label for rule in expected.rules]
+        assert replace(found, rules=()) == replace(expected, rules=())
