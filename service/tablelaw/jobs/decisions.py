@@ -11,8 +11,8 @@ from tablelaw.analysis.rough.associations import association_rules
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.distances import distance
-from tablelaw.analysis.rough.granules import Granules
-from tablelaw.analysis.rough.reducts import Columns, EnoughReductsError, Reduction
+from tablelaw.analysis.rough.granules import Columns, Granules
+from tablelaw.analysis.rough.reducts import EnoughReductsError, Reduction
 from tablelaw.budget import Budget
 from tablelaw.config.decisions import AssociationSettings, DecisionSettings
 from tablelaw.engines.decisions.granules import ShardedGranules
