@@ -25,6 +25,12 @@ class Connection:
         self.folder = folder
         """Private, and deleted with the connection."""
         self._in_transaction = False
+        # Each thread holds a fixed number of rows, so long rows need more room or fewer threads.
+        self._remedies = [
+            f"SET memory_limit = '{_share_of(budget)}B';"
+            "SET threads = (current_setting('threads') + 1) // 2",
+            "SET threads = 1",
+        ]
 
     def begin(self) -> None:
         """Hold now() and current_date still, which a filter or a view may depend on."""
@@ -32,16 +38,14 @@ class Connection:
         self._in_transaction = True
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        """Each thread holds a fixed number of rows, so long rows may leave room for fewer."""
         while True:
             try:
                 with self.guarded():
                     return self.raw.execute(sql).fetchall()
             except MemoryLimitError:
-                [(threads,)] = self.rows("SELECT current_setting('threads')")
-                if threads == 1:
+                if not self._remedies:
                     raise
-                self.rows(f"SET threads = {threads // 2}")
+                self.rows(self._remedies.pop(0))
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -60,8 +64,7 @@ class Connection:
 
 @contextmanager
 def connect(budget: Budget) -> Iterator[Connection]:
-    share = min(int(budget.memory_bytes * _SHARE_OF_BUDGET), budget.memory_bytes - _KEPT_BYTES)
-    memory = max(_BYTES_PER_THREAD, share)
+    memory = min(_share_of(budget), max(_BYTES_PER_THREAD, budget.memory_bytes - _KEPT_BYTES))
     with TemporaryDirectory(prefix="tablelaw-") as folder:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -75,6 +78,10 @@ def connect(budget: Budget) -> Iterator[Connection]:
                 f"SET threads = least(current_setting('threads'), {memory // _BYTES_PER_THREAD})"
             )
             yield Connection(raw, budget, Path(folder))
+
+
+def _share_of(budget: Budget) -> int:
+    return max(_BYTES_PER_THREAD, int(budget.memory_bytes * _SHARE_OF_BUDGET))
 
 
 def _failure(error: Exception) -> TablelawError:
