@@ -156,9 +156,20 @@ class TestAtLength:
         }
         cells = [f"get(array({str(v)[1:-1]}), int(id) % 10)::{t} `{t}`" for t, v in values.items()]
         database.create("t", f"SELECT id n, {', '.join(cells)} FROM range(20)")
-        computed = {"word": "if(n < 9, 'a', 'A') COLLATE UTF8_LCASE", "list": "array(`double`)"}
+        word = "get(array('a', 'A', 'b', 'B '), int(n) % 5) COLLATE UTF8_LCASE_RTRIM"
+        computed = {
+            "word": word,
+            "list": "array(`double`)",
+            # Spark hashes all of these alike.
+            "gaps": "if(n > 0, array_repeat(int(NULL), int(n) % 3), NULL)",
+            "pair": "struct(`float`, `binary`)",
+        }
 
         with open_snapshot(database, computed=computed) as snapshot:
+            query = select(*map(snapshot.canonical, computed))
+            [(plan,)] = database.execute(f"EXPLAIN {snapshot.sql(query)}")
+            assert "Window" in plan and "SinglePartition" not in plan
+        with open_snapshot(database, computed={**computed, "words": f"array({word})"}) as snapshot:
             assert_classes_are_the_databases(snapshot)
         with open_snapshot(database, computed={"pairs": "map(n, n)"}) as snapshot:
             assert "cannot be grouped" in snapshot.info.columns[-1].skipped_reason

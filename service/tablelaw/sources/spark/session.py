@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, types
-from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
+from sqlalchemy import BigInteger, SelectBase, Text, case, cast, func, literal_column
 
 from tablelaw.sources.names import called_functions, unused_name
 from tablelaw.sources.protocols import Batches, Column, ColumnKind, Expression, TableName
@@ -49,7 +49,17 @@ def _one_zero_one_nan(value: Expression) -> Expression:
     )
 
 
-# Any type not named here is ranked, and so is text under a collation.
+def _ranked_by_hash(value: Expression) -> Expression:
+    """Like `ranked`, but only values of one hash are sorted together, so all executors share it."""
+    hashed = func.hash(value)
+    rank = func.dense_rank().over(partition_by=hashed, order_by=value)
+    return case((value.is_not(None), cast(hashed, BigInteger) * 2**32 + rank))
+
+
+def _least_spelling(text: Expression) -> Expression:
+    return func.min(func.binary(text)).over(partition_by=text)
+
+
 _CANONICAL: dict[str, Canonical] = {
     **dict.fromkeys((*_KINDS, "boolean", "binary"), unchanged),
     **dict.fromkeys(("float", "double"), _one_zero_one_nan),
@@ -60,7 +70,11 @@ def _stored_column(field: types.StructField) -> StoredColumn:
     data_type = field.dataType.simpleString()
     base = data_type.partition("(")[0]
     kind = _KINDS.get(base.partition(" collate ")[0], "other")
-    return StoredColumn(Column(field.name, data_type, kind), _CANONICAL.get(base, ranked))
+    canonical = _CANONICAL.get(base, _ranked_by_hash)
+    if " collate " in data_type:
+        # Spark's hash() ignores collations.
+        canonical = _least_spelling if kind == "text" else ranked
+    return StoredColumn(Column(field.name, data_type, kind), canonical)
 
 
 class SparkTableSession:
