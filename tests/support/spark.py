@@ -2,8 +2,12 @@
 
 import os
 import shutil
-from contextlib import contextmanager, suppress
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 import psutil
 import pytest
@@ -103,3 +107,53 @@ def local_cluster(folder):
             connection.spark.stop()
             driver.stdin.close()
             driver.wait(60)
+
+
+@contextmanager
+def standalone_cluster(folder):
+    """A master and two workers, as an operator starts them. Yields the master's URL."""
+    home = Path(find_spec("pyspark").origin).parent
+    environment = environment_of_a_user() | {
+        "SPARK_HOME": str(home),
+        "SPARK_SCALA_VERSION": "2.13",
+        # The web interfaces cannot be turned off, and listen on this address.
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_DIRS": str(folder),
+        "SPARK_DAEMON_JAVA_OPTS": "-Dspark.master.rest.enabled=false -XX:TieredStopAtLevel=1",
+    }
+    url = f"spark://127.0.0.1:{(port := free_port())}"
+
+    with ExitStack() as running:
+
+        def start(name, role, ready, *arguments):
+            command = ["bash", home / "bin" / "spark-class", f"org.apache.spark.deploy.{role}"]
+            command += ["--host", "127.0.0.1", "--webui-port", "0", *arguments]
+            running.enter_context(_daemon(command, environment, folder / name, ready))
+
+        start("master.log", "master.Master", "ALIVE", "--port", str(port))
+        for name in "ab":
+            options = ["--cores", "1", "--memory", "1g", "--work-dir", folder / name, url]
+            start(f"{name}.log", "worker.Worker", "fully registered", *options)
+        yield url
+
+
+def environment_of_a_user():
+    """Without what a local cluster in this process has set, or an activated virtual environment."""
+    own = str(Path(sys.executable).parent)
+    path = os.pathsep.join(folder for folder in os.get_exec_path() if folder != own)
+    return {k: value for k, value in os.environ.items() if "SPARK" not in k} | {"PATH": path}
+
+
+@contextmanager
+def _daemon(command, environment, log, ready):
+    with log.open("w") as out:
+        process = subprocess.Popen(command, env=environment, cwd=log.parent, stdout=out, stderr=out)
+    try:
+        deadline = time.monotonic() + 120
+        while ready not in log.read_text():
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        yield
+    finally:
+        process.terminate()
+        process.wait(60)

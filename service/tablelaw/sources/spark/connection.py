@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import gettempdir
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import pyspark
 from py4j.protocol import Py4JError
@@ -46,9 +48,12 @@ _DRIVER_OPTIONS = {
 
 
 class Connection:
-    def __init__(self, spark: SparkSession, budget: Budget) -> None:
+    """On a driver of our own, the session's jobs have a `tag`."""
+
+    def __init__(self, spark: SparkSession, budget: Budget, tag: str | None) -> None:
         self.spark = spark
         self.budget = budget
+        self._tag = tag
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -68,6 +73,9 @@ class Connection:
         with suppress(*SPARK_ERRORS):
             while not ended.is_set():
                 self.spark.interruptAll()
+                if self._tag is not None:
+                    # That misses the jobs of no query, such as the one that reads a file's schema.
+                    self.spark.sparkContext.cancelJobsWithTag(self._tag)
                 ended.wait(_INTERRUPT_SECONDS)
 
 
@@ -77,11 +85,14 @@ def connect(settings: SourceSettings, budget: Budget) -> Iterator[Connection]:
     remote = settings.url.startswith("sc://")
     with _translated(budget):
         spark = _remote_session(settings.url) if remote else _driver(settings).newSession()
+    tag = None if remote else f"tablelaw-{uuid4()}"
     try:
         with _translated(budget):
+            if tag is not None:
+                spark.sparkContext.addJobTag(tag)
             for name, value in {**(settings.spark if remote else {}), **_SESSION_OPTIONS}.items():
                 spark.conf.set(name, value)
-        yield Connection(spark, budget)
+        yield Connection(spark, budget, tag)
     finally:
         # A driver takes long to start, so it serves the process to its end.
         if remote:
@@ -120,10 +131,13 @@ def _remote_session(url: str) -> SparkSession:
 
 
 def _driver(settings: SourceSettings) -> SparkSession:
-    options = dict(_DRIVER_OPTIONS)
+    # Spark makes its warehouse's folder at the start, by default in the current one.
+    options = {**_DRIVER_OPTIONS, "spark.sql.warehouse.dir": Path(gettempdir()).as_uri()}
+    if python := settings.spark.get("spark.pyspark.python"):
+        # pyspark 4.3 heeds this option only under spark-submit.
+        os.environ["PYSPARK_PYTHON"] = python
     if settings.url.startswith("local") or urlsplit(settings.url).hostname in _LOCAL_HOSTS:
         options |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK}
-    if settings.url.startswith("local"):
         _prepare_local_executors()
     builder = SparkSession.builder.master(settings.url).config(map=options | settings.spark)
     spark = SparkSession.getActiveSession() or builder.getOrCreate()

@@ -43,9 +43,9 @@ _CAUSES = (
         True,
     ),
     (
-        r"PythonException|Python worker",
+        r"PythonException|Python worker|Cannot run program",
         "tablelaw failed on Spark's executors. Install there the same versions of Python and "
-        "tablelaw as here.",
+        "tablelaw as here, and name that Python in spark.pyspark.python.",
         False,
     ),
 )
