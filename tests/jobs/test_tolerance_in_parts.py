@@ -54,13 +54,13 @@ def test_the_source_is_scanned_once_and_sampled_once(duckdb_database, monkeypatc
 
 
 @pytest.mark.parametrize(("last", "joined"), [("1.005", True), ("1.5", False)])
-def test_one_pair_of_close_values_that_the_probes_miss_is_enough(duckdb_database, last, joined):
-    duckdb_database.execute(
-        f"CREATE TABLE t AS SELECT if(i = 0, {last}, 1 + i % 5) AS x, 10 + i % 5 AS y "
-        "FROM range(100000) AS rows(i)"
+def test_one_pair_of_close_values_that_the_probes_miss_is_enough(database, last, joined):
+    database.execute(
+        f"CREATE TABLE t AS SELECT CASE i WHEN 5 THEN {last} ELSE 1 + mod(i, 5) END AS x, "
+        "10 + mod(i, 5) AS y FROM generate_series(1, 50000) AS series(i)"
     )
-    with open_table(duckdb_database, "t") as table:
-        found = by_columns(discover(table, "0.01", Room(40_000, 80_000), **USEFUL))
+    with open_table(database, "t") as table:
+        found = by_columns(discover(table, "0.01", Room(20_000, 40_000), **USEFUL))
 
     assert ((("x",), "y") in found) == joined
 

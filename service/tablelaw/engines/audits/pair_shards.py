@@ -58,9 +58,8 @@ class Cutter:
         cuts: list[Cut] = []
         for along, asked in groups.items():
             reader = self._reader.of(columns_of(asked))
-            if sum(len(cut.reader.readings) for cut in cuts) + len(reader.readings) > len(
-                self._reader.readings
-            ):
+            columns = len(reader.readings) + sum(len(cut.reader.readings) for cut in cuts)
+            if columns > len(self._reader.readings):
                 yield cuts
                 cuts = []
             directions = [self._directions[column] for column in along]

@@ -33,12 +33,7 @@ from tablelaw.analysis.audits.probes import (
 from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
 from tablelaw.budget import Budget
 from tablelaw.engines.audits import pair_parts
-from tablelaw.engines.audits.columns import (
-    Readings,
-    axes_of,
-    value_columns,
-    value_label,
-)
+from tablelaw.engines.audits.columns import Readings, axes_of, value_columns, value_label
 from tablelaw.engines.audits.directions import directions_of
 from tablelaw.engines.audits.pair_parts import Reader, columns_of, row_bytes
 from tablelaw.engines.audits.pair_shards import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
@@ -93,9 +88,8 @@ def _held(snapshot: Snapshot, readings: Readings, rows: int, budget: Budget) -> 
         for batch in filter(len, batches):
             held.append(batch)
             unread -= len(batch)
-            if not budget.has_room(
-                rows * row_bytes(len(readings)) + unread * batch.nbytes // len(batch)
-            ):
+            unread_bytes = unread * batch.nbytes // len(batch)
+            if not budget.has_room(unread_bytes + rows * row_bytes(len(readings))):
                 return None
     return HeldPairs(axes_of(pa.Table.from_batches(held), readings, budget), budget)
 
