@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 import tablelaw
 from tablelaw.cli.app import app
+from tablelaw.jobs.task import Task
 from tests.support.cli import stored, write_config
 
 ROWS = range(240)
@@ -33,8 +34,8 @@ def explain(database, tmp_path):
     return explainer(database, tmp_path, table)
 
 
-def explainer(database, tmp_path, table):
-    config = write_config(tmp_path, database.url, [table], discovery={"tolerance": 0.01})
+def explainer(database, tmp_path, table, **job):
+    config = write_config(tmp_path, database.url, [table], discovery={"tolerance": 0.01}, **job)
     assert tablelaw.run(config) == 1
 
     def explained(finding_id, *options):
@@ -127,3 +128,18 @@ def test_each_audit_is_explained_under_its_own_tolerances(database, tmp_path):
         "Rows with the same shop that are close in day (within 2 days) should have the same city",
         7,
     )
+
+
+def test_the_table_is_read_again_under_the_limits_of_its_job(
+    duckdb_database, tmp_path, monkeypatch
+):
+    name = duckdb_database.load("t", a=[1, 1])
+    table = {"name": name, "discovery": False, "rules": [{"unique": "a"}]}
+    limits = {"memory": "700MB", "time_per_table": "4h"}
+    explain = explainer(duckdb_database, tmp_path, table, limits=limits)
+    budgets, snapshot = [], Task.snapshot
+    monkeypatch.setattr(Task, "snapshot", lambda task, b: budgets.append(b) or snapshot(task, b))
+
+    explain(*stored(tmp_path, "SELECT finding_id FROM current_rules")[0])
+
+    assert [(b.memory_bytes, b.seconds) for b in budgets] == [(700 * 10**6, 4 * 3600)]

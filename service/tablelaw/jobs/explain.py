@@ -65,7 +65,7 @@ def explain(
     finding: StoredFinding, recipe: Recipe, examples: int, pair: Pair | None, control: RunControl
 ) -> Explanation:
     """Read up to `examples` offending rows, or under a tolerance the given `pair` instead."""
-    job = JobSettings(source=finding.source)
+    job = JobSettings(source=finding.source, limits=recipe.limits)
     name = parse_table_name(finding.table_name)
     task = Task(open_source(recipe.source), name, recipe.table, job, recipe.run_date)
     return control.perform(task, partial(_explain, task, finding, examples, pair))

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from tablelaw.config.base import Settings
-from tablelaw.config.jobs import Config
+from tablelaw.config.jobs import Config, LimitSettings
 from tablelaw.config.sources import SourceSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import TablelawError
@@ -17,6 +17,7 @@ class Recipe(Settings):
     source: SourceSettings
     table: TableSettings
     run_date: date
+    limits: LimitSettings = LimitSettings.model_construct()
 
 
 def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
@@ -30,6 +31,7 @@ def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
         "table": table
         | {"name": str(task.name), "discovery": discovery and discovery.model_dump(mode="json")},
         "run_date": task.run_date.isoformat(),
+        "limits": task.job.limits.model_dump(mode="json", exclude_defaults=True),
     }
 
 
