@@ -73,15 +73,22 @@ def test_cut_numbers_and_columns_of_many_values_are_the_same_as_in_memory(databa
 class TestOnSpark:
     pytestmark = spark.NEEDS_CLUSTER
 
-    def test_findings_from_executors_are_those_from_duckdb(self, spark_database, duckdb_database):
-        table = written("a 00112*2012, b 0101*10122, d 0101101101")
+    @pytest.mark.parametrize(
+        "options",
+        [
+            {"max_rows": 0, "reducts": "greedy"},
+            pytest.param({"associations": True, "distances": ["a", "b"]}, marks=pytest.mark.slow),
+            pytest.param({"missing": "value", "criterion": "jaccard"}, marks=pytest.mark.slow),
+        ],
+    )
+    def test_executors_find_what_duckdb_does(self, spark_database, duckdb_database, options):
+        table = written("a 00112*2011, b 0101*10121, d 0101101100")
         table |= {"b": [WORDS.get(cell) for cell in table["b"]], "id": list(range(10))}
-        options = {"missing": "wildcard", "associations": {"max_lhs": 1}, "key": ["id"]}
+        options = {"missing": "wildcard", "key": ["id"], **options}
         spark_database.load("t", **table)
         duckdb_database.load("t", **table)
-        found = analyse(spark_database, 8, **options)
-        expected = analyse(duckdb_database, **options)
+        found, expected = analyse(spark_database, 6, **options), analyse(duckdb_database, **options)
 
-        assert found.inconsistent_rows
+        assert found.gamma < 1
         assert [rule.label for rule in found.rules] == [rule.label for rule in expected.rules]
         assert replace(found, rules=()) == replace(expected, rules=())

@@ -35,8 +35,8 @@ from tablelaw.budget import Budget
 _LARGE = 20_000
 _JOINT_CODES = 1 << 17
 _BYTES_PER_ITEM = 80
-_BYTES_PER_LINK = 4
-_BYTES_PER_GATHERED_LINK = 10
+_BYTES_PER_LINK = 8
+_BYTES_PER_GATHERED_LINK = 24
 
 
 @dataclass(frozen=True, slots=True)
