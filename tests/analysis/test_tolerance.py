@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.analysis.audits.axes import Axis
+from tablelaw.analysis.audits.closeness import Tolerance
 from tablelaw.analysis.audits.decimals import parse_decimals, spell_midpoint
-from tablelaw.analysis.audits.matching import Matcher
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space
-from tablelaw.analysis.audits.tolerance import Tolerance
+from tablelaw.analysis.tolerance.matching import Matcher
 from tablelaw.budget import Budget
 from tests.support import audit_oracle as oracle
 

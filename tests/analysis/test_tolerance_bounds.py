@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.analysis.audits.axes import Axis
-from tablelaw.analysis.audits.held_pairs import HeldPairs
-from tablelaw.analysis.audits.probes import both, most_with_neighbours
-from tablelaw.analysis.audits.tolerance import Tolerance
+from tablelaw.analysis.audits.closeness import Tolerance
+from tablelaw.analysis.tolerance.held_pairs import HeldPairs
+from tablelaw.analysis.tolerance.probes import both, most_with_neighbours
 from tablelaw.budget import Budget
 from tests.support.audit_oracle import close
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.config.tables import DiscoverySettings
-from tablelaw.engines.audits.comparisons import agree_set
 from tablelaw.engines.audits.explaining import dependency_pairs_query
 from tablelaw.engines.audits.shards import Room
+from tablelaw.engines.tolerance.comparisons import agree_set
 from tablelaw.findings.identity import Subject
 from tablelaw.jobs.tolerance import discover_tolerance, explain_dependency
 from tests.support import audit_oracle as oracle

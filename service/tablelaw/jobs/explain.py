@@ -6,15 +6,15 @@ from functools import partial
 
 from sqlalchemy import select
 
-from tablelaw.analysis.audits.close_pairs import PairCounts
+from tablelaw.analysis.tolerance.close_pairs import PairCounts
 from tablelaw.budget import Budget
 from tablelaw.config.audits import AuditSettings
 from tablelaw.config.jobs import JobSettings
 from tablelaw.config.tables import TableSettings
-from tablelaw.engines.audits.comparisons import Pair, agree_set
 from tablelaw.engines.audits.explaining import audit_pairs_query, dependency_pairs_query
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.evidence.rows import count_violations, offences, violating_rows_query
+from tablelaw.engines.tolerance.comparisons import Pair, agree_set
 from tablelaw.errors import UsageError
 from tablelaw.findings.audits import AuditResult
 from tablelaw.findings.evidence import Offence

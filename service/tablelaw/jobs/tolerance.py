@@ -6,18 +6,18 @@ from decimal import Decimal
 from functools import cache
 from math import ceil, floor
 
-from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
-from tablelaw.analysis.audits.dependencies import Pairs, ToleranceSearch
 from tablelaw.analysis.discovery.column_sets import members
 from tablelaw.analysis.discovery.measures import allowance
 from tablelaw.analysis.discovery.minimal_sets import MinimalSets
+from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts
+from tablelaw.analysis.tolerance.search import Pairs, ToleranceSearch
 from tablelaw.config.tables import DiscoverySettings
-from tablelaw.engines.audits.columns import Readings
-from tablelaw.engines.audits.comparisons import Pair, check_dependency
-from tablelaw.engines.audits.pair_parts import row_bytes
-from tablelaw.engines.audits.parted_pairs import open_pairs
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shards import Room
+from tablelaw.engines.tolerance.columns import Readings
+from tablelaw.engines.tolerance.comparisons import Pair, check_dependency
+from tablelaw.engines.tolerance.parted_pairs import open_pairs
+from tablelaw.engines.tolerance.pile_work import row_bytes
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.findings.identity import Subject
 from tablelaw.jobs.context import OpenTable

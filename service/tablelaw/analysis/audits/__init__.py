@@ -1,1 +1,1 @@
-"""Tolerance audits and tolerance dependencies, on columns held as arrays."""
+"""Close values, neighbours and scores, on columns held as arrays."""

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tablelaw.analysis.audits.closeness import EQUALITY, Tolerance
 from tablelaw.analysis.audits.decimals import INT64_ROOM, Numbers
-from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
 from tablelaw.analysis.counts import Flags, Floats, Integers
 
 Ranks = NDArray[np.int32]

@@ -1,1 +1,1 @@
-"""Reads what audits and tolerance dependencies need from a source."""
+"""Reads a table for an audit: whole, in shards, or as a crowd on disk."""

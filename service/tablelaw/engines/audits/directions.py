@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Double, cast, func, select
 
 from tablelaw.analysis.arrow import from_arrow
-from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
+from tablelaw.analysis.audits.closeness import EQUALITY, Tolerance
 from tablelaw.analysis.counts import Floats
 from tablelaw.engines.audits.readings import Reading, double
 from tablelaw.engines.pushdown.queries import hashed

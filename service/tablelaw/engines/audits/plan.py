@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
-from tablelaw.analysis.audits.tolerance import EQUALITY, Tolerance
+from tablelaw.analysis.audits.closeness import EQUALITY, Tolerance
 from tablelaw.config.audits import AuditSettings, ToleranceSettings
 from tablelaw.engines.audits.readings import TIMES, Reading
 from tablelaw.errors import UsageError

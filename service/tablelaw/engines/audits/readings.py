@@ -9,8 +9,8 @@ from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, lite
 
 from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.audits.axes import MISSING, Axis
+from tablelaw.analysis.audits.closeness import Tolerance
 from tablelaw.analysis.audits.decimals import parse_decimals
-from tablelaw.analysis.audits.tolerance import Tolerance
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 

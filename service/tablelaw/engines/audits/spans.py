@@ -13,7 +13,7 @@ from operator import sub
 
 from sqlalchemy import Integer, Numeric, cast, func, literal, literal_column
 
-from tablelaw.analysis.audits.tolerance import EQUALITY
+from tablelaw.analysis.audits.closeness import EQUALITY
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.sources.protocols import Expression, Snapshot
 from tablelaw.sources.spelling import NamedType

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
-from tablelaw.analysis.audits.close_pairs import Columns, PairCounts, outvoted
-from tablelaw.analysis.audits.dependencies import Counted, Questions, UsualValues
-from tablelaw.analysis.audits.usual_values import UsualValue, grid_cells
 from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts, outvoted
+from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
+from tablelaw.analysis.tolerance.usual_values import UsualValue, grid_cells
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.columns import Readings, value_label
 from tablelaw.engines.audits.crowds import Crowd, gathered
 from tablelaw.engines.audits.shards import OWN
 from tablelaw.engines.spill import Spill
+from tablelaw.engines.tolerance.columns import Readings, value_label
 from tablelaw.sources.protocols import Batches
 
 

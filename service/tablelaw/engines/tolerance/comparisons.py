@@ -12,19 +12,19 @@ import pyarrow as pa
 from sqlalchemy import or_, select
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
-from tablelaw.analysis.audits.close_pairs import ClosePairs, PairCounts
+from tablelaw.analysis.tolerance.close_pairs import ClosePairs, PairCounts
 from tablelaw.budget import Budget
 from tablelaw.config.audits import ToleranceSettings
-from tablelaw.engines.audits import pair_parts
 from tablelaw.engines.audits.bands import order_by
-from tablelaw.engines.audits.columns import axes_of, value_columns
 from tablelaw.engines.audits.directions import directions_of, draw_sample
-from tablelaw.engines.audits.pair_parts import Reader
-from tablelaw.engines.audits.pair_shards import HALO_STEPS
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shard_rows import row_keys
 from tablelaw.engines.audits.shards import OWN, Room, cut_into_shards
 from tablelaw.engines.parts import dealt
+from tablelaw.engines.tolerance import pile_work
+from tablelaw.engines.tolerance.columns import axes_of, value_columns
+from tablelaw.engines.tolerance.cuts import HALO_STEPS
+from tablelaw.engines.tolerance.pile_work import Reader
 from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.sources.protocols import Batches, Snapshot
 from tablelaw.sources.row_keys import has_row_key, key_labels, row_key_columns
@@ -52,7 +52,7 @@ def check_dependency(
     cells = *value_columns(snapshot, reader.readings), *row_key_columns(snapshot)
     query = select(*cells, *(directions[each] for each in shards.directions))
     *determinant, dependent = reader.readings
-    count = partial(pair_parts.counts, {}, reader, {tuple(determinant): {dependent: rows}})
+    count = partial(pile_work.counts, {}, reader, {tuple(determinant): {dependent: rows}})
     worst: list[_Ranked] = []
     with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
         total = sum((counts for _, [(_, _, counts)] in piles.map(count)), PairCounts())

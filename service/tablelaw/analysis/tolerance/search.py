@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
-from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
-from tablelaw.analysis.audits.usual_values import Histogram, UsualValue
 from tablelaw.analysis.counts import ColumnSets, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.minimal_sets import MinimalSets
 from tablelaw.analysis.discovery.search import search_levels
+from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts
+from tablelaw.analysis.tolerance.usual_values import Histogram, UsualValue
 from tablelaw.budget import Budget
 
 # The most rows that may be set aside, given the dependent and how many rows have a neighbour.

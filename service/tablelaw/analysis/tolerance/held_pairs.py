@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from tablelaw.analysis.audits.axes import Axis
-from tablelaw.analysis.audits.close_pairs import ClosePairs, Columns
-from tablelaw.analysis.audits.dependencies import Counted, Questions, UsualValues
-from tablelaw.analysis.audits.matching import Matcher
-from tablelaw.analysis.audits.probes import PROBES, Probes, most_with_neighbours
-from tablelaw.analysis.audits.usual_values import Histogram, grid_cells
 from tablelaw.analysis.counts import Flags, Integers
 from tablelaw.analysis.kernels import in_threads
+from tablelaw.analysis.tolerance.close_pairs import ClosePairs, Columns
+from tablelaw.analysis.tolerance.matching import Matcher
+from tablelaw.analysis.tolerance.probes import PROBES, Probes, most_with_neighbours
+from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
+from tablelaw.analysis.tolerance.usual_values import Histogram, grid_cells
 from tablelaw.budget import Budget
 
 

@@ -20,27 +20,27 @@ from sqlalchemy import Integer, cast, func, select
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.audits.axes import stable_order, starts_of
-from tablelaw.analysis.audits.close_pairs import Columns, PairCounts
-from tablelaw.analysis.audits.dependencies import Counted, Pairs, Questions, UsualValues
-from tablelaw.analysis.audits.held_pairs import HeldPairs
-from tablelaw.analysis.audits.probes import (
+from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts
+from tablelaw.analysis.tolerance.held_pairs import HeldPairs
+from tablelaw.analysis.tolerance.probes import (
     PROBES,
     are_dense,
     both,
     most_with_neighbours,
     no_sightings,
 )
-from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
+from tablelaw.analysis.tolerance.search import Counted, Pairs, Questions, UsualValues
+from tablelaw.analysis.tolerance.usual_values import NO_ROWS, Histogram
 from tablelaw.budget import Budget
-from tablelaw.engines.audits import pair_parts
-from tablelaw.engines.audits.columns import Readings, axes_of, value_columns, value_label
 from tablelaw.engines.audits.directions import directions_of
-from tablelaw.engines.audits.pair_parts import Reader, columns_of, row_bytes
-from tablelaw.engines.audits.pair_shards import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
 from tablelaw.engines.audits.readings import Reading, double
 from tablelaw.engines.audits.shards import Room
 from tablelaw.engines.parts import PileFunction, Piles, dealt, map_parts, on_cluster
 from tablelaw.engines.spill import in_tables
+from tablelaw.engines.tolerance import pile_work
+from tablelaw.engines.tolerance.columns import Readings, axes_of, value_columns, value_label
+from tablelaw.engines.tolerance.cuts import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
+from tablelaw.engines.tolerance.pile_work import Reader, columns_of, row_bytes
 from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
 
 # More would lie on disk in crumbs. A pile is read in as many parts as it needs.
@@ -135,7 +135,7 @@ class PartedPairs:
             if not (asked := [determinants[index] for index in unsettled]):
                 break
             reader = self.reader.of(set(chain(*asked)))
-            look = partial(pair_parts.sightings, reader, self.probes.select(reader.labels), asked)
+            look = partial(pile_work.sightings, reader, self.probes.select(reader.labels), asked)
             for _, more in self.piles.map(look, self.numbers[wave]):
                 seen[unsettled] = both(seen[unsettled], more)
         return most_with_neighbours(seen, len(self.probes), self.rows)
@@ -145,12 +145,12 @@ class PartedPairs:
             with self.piles.dealt(partial(_deal_again, cuts), piles=cuts[-1].piles.stop) as shards:
                 numbers = {x: cut.piles for cut in cuts for x in cut.determinants}
                 asked = self._unrefuted(shards, numbers, {x: questions[x] for x in numbers})
-                count = partial(pair_parts.counts, usual)
+                count = partial(pile_work.counts, usual)
                 yield from self._summed(shards, numbers, asked, count, attrgetter("violating_rows"))
 
     def histograms(self, columns: Collection[int]) -> dict[int, Histogram]:
         sums = dict.fromkeys(columns, NO_ROWS)
-        count = partial(pair_parts.histograms, self.reader.of(columns))
+        count = partial(pile_work.histograms, self.reader.of(columns))
         for _, more in self.piles.map(count, self.numbers) if columns else ():
             sums = {column: sums[column] + more[column] for column in sums}
         return sums
@@ -167,7 +167,7 @@ class PartedPairs:
         return all(map_parts(self.snapshot, distinct, apart, self.budget, parts=1, by="number"))
 
     def _unrefuted(self, piles: Piles, numbers: Numbers, questions: Questions) -> Questions:
-        bounds = self._summed(piles, numbers, questions, pair_parts.least_set_aside, int)
+        bounds = self._summed(piles, numbers, questions, pile_work.least_set_aside, int)
         return _grouped((x, y, questions[x][y]) for x, y, _ in bounds)
 
     def _summed(

@@ -9,18 +9,18 @@ import numpy as np
 import pyarrow as pa
 
 from tablelaw.analysis.arrow import from_arrow
-from tablelaw.analysis.audits.close_pairs import Columns
-from tablelaw.analysis.audits.dependencies import Counted, Questions, UsualValues
-from tablelaw.analysis.audits.held_pairs import HeldPairs
-from tablelaw.analysis.audits.probes import both, no_sightings
 from tablelaw.analysis.audits.sweep import Bits
-from tablelaw.analysis.audits.usual_values import NO_ROWS, Histogram
+from tablelaw.analysis.tolerance.close_pairs import Columns
+from tablelaw.analysis.tolerance.held_pairs import HeldPairs
+from tablelaw.analysis.tolerance.probes import both, no_sightings
+from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
+from tablelaw.analysis.tolerance.usual_values import NO_ROWS, Histogram
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.columns import Readings, axes_of, value_label
-from tablelaw.engines.audits.crowded_pairs import CrowdedPairs
 from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
 from tablelaw.engines.audits.shards import OWN, Room
 from tablelaw.engines.spill import in_tables
+from tablelaw.engines.tolerance.columns import Readings, axes_of, value_label
+from tablelaw.engines.tolerance.crowded_pairs import CrowdedPairs
 from tablelaw.sources.protocols import Batches
 
 # An axis, cells and windows for each column, and one sweep.

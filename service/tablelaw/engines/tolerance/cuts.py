@@ -12,12 +12,12 @@ from functools import cached_property
 import numpy as np
 
 from tablelaw.analysis.arrow import from_arrow
-from tablelaw.analysis.audits.close_pairs import Columns
-from tablelaw.analysis.audits.dependencies import Questions
+from tablelaw.analysis.tolerance.close_pairs import Columns
+from tablelaw.analysis.tolerance.search import Questions
 from tablelaw.engines.audits.directions import Direction, Sample, draw_sample
-from tablelaw.engines.audits.pair_parts import Reader, columns_of
 from tablelaw.engines.audits.shards import Shards, cut_into_shards
 from tablelaw.engines.spill import in_tables
+from tablelaw.engines.tolerance.pile_work import Reader, columns_of
 from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
 
 DEALT_ROWS, DEALT_BYTES = 1 << 18, 1 << 24

@@ -1,0 +1,1 @@
+"""Reads a table for the search for tolerance dependencies, with the shards of `audits`."""
