@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from tablelaw.engines.audits.plan import reading_of
-from tablelaw.engines.tolerance.parted_pairs import open_pairs
+from tablelaw.engines.tolerance.scan import open_pairs
 from tablelaw.jobs.tolerance import explain_dependency
 from tests.jobs.test_tolerance import by_columns, discover
 from tests.jobs.test_tolerance_in_parts import ROOM, USEFUL, ledger

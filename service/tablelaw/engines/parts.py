@@ -103,6 +103,22 @@ def _spilled(rows: Dealt, budget: Budget) -> Iterator[Piles]:
 
 
 @dataclass(frozen=True, slots=True)
+class QueryPile:
+    """A query's rows as one pile that is not kept: each pass asks the source again."""
+
+    snapshot: Snapshot
+    query: SelectBase
+    budget: Budget
+
+    def map(
+        self, function: PileFunction[T], numbers: Collection[int] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        if numbers is None or 0 in numbers:
+            with closing(self.snapshot.batches(self.query)) as batches:
+                yield 0, function(0, batches, self.budget)
+
+
+@dataclass(frozen=True, slots=True)
 class SpilledPiles:
     spill: Spill
     budget: Budget

@@ -16,8 +16,8 @@ from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shards import Room
 from tablelaw.engines.tolerance.columns import Readings
 from tablelaw.engines.tolerance.comparisons import Pair, check_dependency
-from tablelaw.engines.tolerance.parted_pairs import open_pairs
-from tablelaw.engines.tolerance.pile_work import row_bytes
+from tablelaw.engines.tolerance.reader import row_bytes
+from tablelaw.engines.tolerance.scan import open_pairs
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.findings.identity import Subject
 from tablelaw.jobs.context import OpenTable

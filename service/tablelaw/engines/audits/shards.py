@@ -3,7 +3,7 @@
 A sample places the cuts. Any cuts give the same result, so the sample only decides the sizes.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from tablelaw.engines.spill import in_tables
 from tablelaw.sources.protocols import Batches
 
 OWN = "own"
-"""The column that is 1 for a shard's own rows, and 0 for its halo."""
+"""The column that is 1 for a shard's own rows, and 0 for its halo. A whole table lacks it."""
 # A cut that leaves more than this on one side copies too many rows for what it gains.
 _WORTH_CUTTING = 0.9
 # What a row costs in a shard that is larger than planned, and in one that does not fit.
@@ -33,6 +33,17 @@ class Room(NamedTuple):
     """The size to aim for."""
     most_rows: int
     """A shard of more is worked on as a crowd."""
+
+
+def is_own(table: pa.Table) -> Flags:
+    if OWN not in table.column_names:
+        return np.ones(len(table), dtype=np.bool_)
+    return from_arrow(table[OWN]).astype(np.bool_)
+
+
+def in_deals(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """As many rows as are dealt at once: enough that each pile gets more than crumbs."""
+    return in_tables(batches, _DEALT_ROWS, _DEALT_BYTES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +85,7 @@ class Shards:
     def deal(self, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
         """Give each shard its rows, with `OWN` in place of their coordinates."""
         directions = self.directions
-        for table in in_tables(batches, _DEALT_ROWS, _DEALT_BYTES):
+        for table in in_deals(batches):
             coordinates = {each: from_arrow(table[each.label]) for each in directions}
             cells = table.drop_columns([each.label for each in directions])
             yield from self.dealt(cells, coordinates)

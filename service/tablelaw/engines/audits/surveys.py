@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.audits import sweep
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space, Survey
@@ -20,7 +20,7 @@ from tablelaw.engines.audits.outlooks import Outlook
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import by_key, work_bytes
-from tablelaw.engines.audits.shards import OWN
+from tablelaw.engines.audits.shards import is_own
 from tablelaw.sources.protocols import Batches
 from tablelaw.sources.row_keys import key_labels
 
@@ -59,7 +59,7 @@ def _at_once(plan: AuditPlan, table: pa.Table, budget: Budget) -> Iterator[Surve
         [axes[reading].missing_as_value() for reading in plan.same]
         + [axes[reading] for reading in plan.determinants]
     )
-    own = from_arrow(table[OWN]) == 1
+    own = is_own(table)
 
     def survey(dependent: Reading) -> Surveyed:
         axis = axes[dependent]
@@ -89,7 +89,7 @@ def _in_bands(
     with crowd.by(plan.label(dependent), dependent, ties=keys, known_only=True) as banded:
         for band, table in enumerate(banded.bands.tables()):
             in_order = order_by(table, keys) if keys else np.arange(len(table))
-            own = in_order[from_arrow(table[OWN])[in_order] == 1]
+            own = in_order[is_own(table)[in_order]]
             del table
             if len(own):
                 with banded.outlook(band, own) as outlook:

@@ -1,9 +1,12 @@
-"""Runs an audit over a table, shard by shard, and adds up what the shards report."""
+"""Runs an audit over a table, shard by shard, and adds up what the shards report.
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+Scores need the table's usual spreads, which are known only after every shard was read. So each
+shard first assumes its own, and is read again unless that proves as good.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
-
-from sqlalchemy import SmallInteger, cast, literal
 
 from tablelaw.analysis.audits.scores import usual_spread
 from tablelaw.budget import Budget
@@ -12,82 +15,79 @@ from tablelaw.engines.audits.examination import examine
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shard_rows import shard_query
-from tablelaw.engines.audits.shards import OWN, Room, cut_into_shards
+from tablelaw.engines.audits.shards import Room, cut_into_shards
 from tablelaw.engines.audits.tallies import Report, Tally
-from tablelaw.engines.parts import PileFunction, dealt, map_parts, on_cluster
+from tablelaw.engines.parts import Piles, QueryPile, dealt, on_cluster
 from tablelaw.sources.protocols import Snapshot
 
 Reports = Mapping[Reading, Report]
-Examine = PileFunction[Reports]
-Examined = Iterator[tuple[int, Reports]]
 
 
 def tally_audit(
     snapshot: Snapshot, plan: AuditPlan, rows: int, room: Room, budget: Budget
 ) -> list[Tally]:
     """Return a tally for each dependent."""
+    totals, step = _Totals(plan), f"audit {plan.settings.name}"
+    with _in_shards(snapshot, plan, rows, room, budget) as (shards, count):
+        first_look = shards.map(partial(examine, plan, room.most_rows, {}))
+        for done, (number, reports) in enumerate(first_look, 1):
+            budget.progress(f"{step}, part {done} of {count}")
+            totals.offer(number, reports)
+        if again := totals.rejected:
+            second_look = shards.map(partial(examine, plan, room.most_rows, totals.usual), again)
+            for done, (_, reports) in enumerate(second_look, 1):
+                budget.progress(f"{step}, scoring part {done} of {len(again)} again")
+                totals.add(reports)
+    return [totals.reports[dependent].tally for dependent in plan.dependents]
+
+
+@contextmanager
+def _in_shards(
+    snapshot: Snapshot, plan: AuditPlan, rows: int, room: Room, budget: Budget
+) -> Iterator[tuple[Piles | QueryPile, int]]:
+    """With their number. A single one needs no copy on disk, as it is hardly ever read twice."""
     known = [reading.known(snapshot) for reading in plan.determinants]
-    query = shard_query(snapshot, plan).where(*known)
     compared = plan.same + plan.determinants if rows > room.shard_rows else ()
     directions = directions_of(snapshot, compared)
     sample = draw_sample(snapshot, directions, rows, room.shard_rows, *known)
     shards = cut_into_shards(sample, list(directions), room)
+    coordinates = (directions[direction] for direction in shards.directions)
+    query = shard_query(snapshot, plan).add_columns(*coordinates).where(*known)
     if shards.count == 1 and not on_cluster(snapshot):
-        # It needs no copy on disk, as it is hardly ever read twice.
-        whole = query.add_columns(cast(literal(1), SmallInteger).label(OWN))
-
-        def on_whole(function: Examine, _numbers: Collection[int] | None) -> Examined:
-            return enumerate(
-                map_parts(snapshot, whole, partial(function, 0), budget, parts=1, by=None)
-            )
-
-        return _tallies(plan, on_whole, shards.count, room, budget)
-    query = query.add_columns(*(directions[direction] for direction in shards.directions))
-    with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
-        return _tallies(plan, piles.map, shards.count, room, budget)
+        yield QueryPile(snapshot, query, budget), 1
+    else:
+        with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
+            yield piles, shards.count
 
 
-def _tallies(
-    plan: AuditPlan,
-    on_shards: Callable[[Examine, Collection[int] | None], Examined],
-    count: int,
-    room: Room,
-    budget: Budget,
-) -> list[Tally]:
-    """Scores need the table's usual spreads, which are known only after every shard was read.
+class _Totals:
+    """The sum of the reports that hold for the usual spreads of all shards so far."""
 
-    So each shard first assumes its own, and is read again unless that proves as good.
-    """
+    def __init__(self, plan: AuditPlan) -> None:
+        self._plan = plan
+        self.reports = dict.fromkeys(plan.dependents, Report())
+        self.usual: dict[Reading, float] = {}
+        self.rejected: list[int] = []
+        self._accepted: list[int] = []
+        self._spread_counts = {name: each.spread_counts for name, each in self.reports.items()}
 
-    def examined(numbers: Collection[int] | None, usual: Mapping[Reading, float]) -> Examined:
-        function = partial(examine, plan, room.most_rows, usual)
-        for done, found in enumerate(on_shards(function, numbers), 1):
-            budget.progress(
-                f"audit {plan.settings.name}, part {done} of {len(numbers or ()) or count}"
-            )
-            yield found
-
-    def added(more: Reports) -> Reports:
-        return {name: total.plus(more[name], plan) for name, total in totals.items()}
-
-    def holds(reports: Reports) -> bool:
-        return all(report.holds_for(usual[name]) for name, report in reports.items())
-
-    totals: Reports = dict.fromkeys(plan.dependents, Report())
-    counts = {name: report.spread_counts for name, report in totals.items()}
-    usual: dict[Reading, float] = {}
-    kept: list[int] = []
-    again: list[int] = []
-    for number, reports in examined(None, {}):
-        counts = {name: counts[name] + report.spread_counts for name, report in reports.items()}
-        usual = {name: usual_spread(each) for name, each in counts.items()}
-        if not holds(totals):
-            totals, kept, again = dict.fromkeys(totals, Report()), [], again + kept
-        if holds(reports):
-            totals = added(reports)
-            kept.append(number)
+    def offer(self, shard: int, reports: Reports) -> None:
+        for name, report in reports.items():
+            self._spread_counts[name] = self._spread_counts[name] + report.spread_counts
+            self.usual[name] = usual_spread(self._spread_counts[name])
+        if not self._hold(self.reports):
+            self.reports = dict.fromkeys(self.reports, Report())
+            self.rejected += self._accepted
+            self._accepted = []
+        if self._hold(reports):
+            self.add(reports)
+            self._accepted.append(shard)
         else:
-            again.append(number)
-    for _, reports in examined(again, usual) if again else ():
-        totals = added(reports)
-    return [totals[dependent].tally for dependent in plan.dependents]
+            self.rejected.append(shard)
+
+    def add(self, reports: Reports) -> None:
+        for name, report in reports.items():
+            self.reports[name] = self.reports[name].plus(report, self._plan)
+
+    def _hold(self, reports: Reports) -> bool:
+        return all(report.holds_for(self.usual[name]) for name, report in reports.items())

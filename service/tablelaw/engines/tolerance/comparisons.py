@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import or_, select
 
-from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.tolerance.close_pairs import ClosePairs, PairCounts
 from tablelaw.budget import Budget
 from tablelaw.config.audits import ToleranceSettings
@@ -19,12 +19,12 @@ from tablelaw.engines.audits.bands import order_by
 from tablelaw.engines.audits.directions import directions_of, draw_sample
 from tablelaw.engines.audits.plan import reading_of
 from tablelaw.engines.audits.shard_rows import row_keys
-from tablelaw.engines.audits.shards import OWN, Room, cut_into_shards
+from tablelaw.engines.audits.shards import Room, cut_into_shards, is_own
 from tablelaw.engines.parts import dealt
 from tablelaw.engines.tolerance import pile_work
 from tablelaw.engines.tolerance.columns import axes_of, value_columns
 from tablelaw.engines.tolerance.cuts import HALO_STEPS
-from tablelaw.engines.tolerance.pile_work import Reader
+from tablelaw.engines.tolerance.reader import Reader
 from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.sources.protocols import Batches, Snapshot
 from tablelaw.sources.row_keys import has_row_key, key_labels, row_key_columns
@@ -73,7 +73,7 @@ def _worst(
         *axes, axis = (
             a.missing_as_value() for a in axes_of(table, reader.readings, budget).values()
         )
-        close = ClosePairs(axes, from_arrow(table[OWN]) == 1, budget)
+        close = ClosePairs(axes, is_own(table), budget)
         for share, *rows in close.worst(axis, examples):
             row, witness = row_keys(table.take(to_arrow(np.array(rows))), key_parts)
             worst.append(

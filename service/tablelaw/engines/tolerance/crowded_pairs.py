@@ -8,14 +8,14 @@ from itertools import chain, pairwise
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.analysis.arrow import from_arrow, to_arrow
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts, outvoted
 from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
 from tablelaw.analysis.tolerance.usual_values import UsualValue, grid_cells
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.crowds import Crowd, gathered
-from tablelaw.engines.audits.shards import OWN
+from tablelaw.engines.audits.shards import OWN, is_own
 from tablelaw.engines.spill import Spill
 from tablelaw.engines.tolerance.columns import Readings, value_label
 from tablelaw.sources.protocols import Batches
@@ -39,7 +39,7 @@ class CrowdedPairs:
         total = PairCounts()
         with Spill() as rest:
             for rows, neighbours, below, above in self._surveyed(crowd, y):
-                own, violations, unusual = from_arrow(rows[OWN]) == 1, below + above, None
+                own, violations, unusual = is_own(rows), below + above, None
                 if usual is not None:
                     axis = self.readings[y].axis(rows[value_label(y)])
                     unusual = usual.excludes(grid_cells(axis))[axis.ranks[own]]
@@ -48,7 +48,7 @@ class CrowdedPairs:
                 rest.add(0, rows.select(_labels(*x, y)).take(to_arrow(left)))
             with self._gathered(rest.batches(0), x) as remaining:
                 for rows, _, below, above in self._surveyed(remaining, y):
-                    own = from_arrow(rows[OWN]) == 1
+                    own = is_own(rows)
                     total += PairCounts.of_rest(below[own], above[own])
         return total
 

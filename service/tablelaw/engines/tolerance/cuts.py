@@ -15,12 +15,10 @@ from tablelaw.analysis.arrow import from_arrow
 from tablelaw.analysis.tolerance.close_pairs import Columns
 from tablelaw.analysis.tolerance.search import Questions
 from tablelaw.engines.audits.directions import Direction, Sample, draw_sample
-from tablelaw.engines.audits.shards import Shards, cut_into_shards
-from tablelaw.engines.spill import in_tables
-from tablelaw.engines.tolerance.pile_work import Reader, columns_of
+from tablelaw.engines.audits.shards import Shards, cut_into_shards, in_deals
+from tablelaw.engines.tolerance.reader import Reader, columns_of
 from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
 
-DEALT_ROWS, DEALT_BYTES = 1 << 18, 1 << 24
 # A row counts with its neighbours' neighbours, since outvoted neighbours are set aside.
 HALO_STEPS = 2
 # So a halo is four tolerances wide, and it should take no more than half a shard.
@@ -95,7 +93,7 @@ class Cutter:
 def deal_to_shards(cuts: Sequence[Cut], batches: Batches) -> Dealt:
     directions = {direction for cut in cuts for direction in cut.shards.directions}
     labels = {d.label for d in directions}.union(*(cut.reader.labels for cut in cuts))
-    for table in in_tables((b.select(sorted(labels)) for b in batches), DEALT_ROWS, DEALT_BYTES):
+    for table in in_deals(batch.select(sorted(labels)) for batch in batches):
         coordinates = {direction: from_arrow(table[direction.label]) for direction in directions}
         for cut in cuts:
             for number, rows in cut.shards.dealt(table.select(cut.reader.labels), coordinates):

@@ -1,113 +1,47 @@
 """Answers the search for tolerance dependencies on a table that does not fit in memory.
 
-One scan deals the rows at random to piles on disk. Bounds add up over those, and most candidates
-fall in the first few. For the others the rows are dealt again, to shards with their neighbours.
+Its rows lie at random in piles on disk. Bounds add up over those, and most candidates fall in the
+first few. For the others the rows are dealt again, to shards with their neighbours.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, pairwise
-from math import ceil
+from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from sqlalchemy import Integer, cast, func, select
+from sqlalchemy import select
 
-from tablelaw.analysis.arrow import from_arrow, to_arrow
-from tablelaw.analysis.audits.axes import stable_order, starts_of
 from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts
-from tablelaw.analysis.tolerance.held_pairs import HeldPairs
 from tablelaw.analysis.tolerance.probes import (
-    PROBES,
     are_dense,
     both,
     most_with_neighbours,
     no_sightings,
 )
-from tablelaw.analysis.tolerance.search import Counted, Pairs, Questions, UsualValues
+from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
 from tablelaw.analysis.tolerance.usual_values import NO_ROWS, Histogram
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.directions import directions_of
-from tablelaw.engines.audits.readings import Reading, double
-from tablelaw.engines.audits.shards import Room
-from tablelaw.engines.parts import PileFunction, Piles, dealt, map_parts, on_cluster
-from tablelaw.engines.spill import in_tables
+from tablelaw.engines.audits.readings import Reading
+from tablelaw.engines.parts import PileFunction, Piles, map_parts, on_cluster
 from tablelaw.engines.tolerance import pile_work
-from tablelaw.engines.tolerance.columns import Readings, axes_of, value_columns, value_label
-from tablelaw.engines.tolerance.cuts import DEALT_BYTES, DEALT_ROWS, Cut, Cutter, deal_to_shards
-from tablelaw.engines.tolerance.pile_work import Reader, columns_of, row_bytes
-from tablelaw.sources.protocols import Batches, Dealt, Expression, Snapshot
+from tablelaw.engines.tolerance.columns import value_label
+from tablelaw.engines.tolerance.cuts import Cut, Cutter, deal_to_shards
+from tablelaw.engines.tolerance.reader import Reader, columns_of
+from tablelaw.sources.protocols import Batches, Dealt, Snapshot
 
-# More would lie on disk in crumbs. A pile is read in as many parts as it needs.
-_MOST_PILES = 256
-_PROBE_PILE = -1
-# Fewer than fit, since their number is left to chance.
-_EXPECTED_PROBES = 0.875 * PROBES
+PROBE_PILE = -1
+"""Holds copies of the rows that serve as probes."""
 _WAVE_GROWTH, _FIRST_WAVE_ON_CLUSTER = 4, 16
-# For a table that seemed to fit, until its texts were read.
-_SHARDS_OF_LONG_ROWS = 8
 
 T = TypeVar("T")
 Sum = TypeVar("Sum", int, PairCounts)
 # For each determinant, the piles that it is judged on.
 Numbers = Mapping[Columns, range]
-
-
-@contextmanager
-def open_pairs(
-    snapshot: Snapshot, readings: Readings, rows: int, room: Room, budget: Budget
-) -> Iterator[Pairs]:
-    """Hold the table in memory if it fits, unless it is on a cluster."""
-    if rows <= room.most_rows and not on_cluster(snapshot):
-        if held := _held(snapshot, readings, rows, budget):
-            yield held
-            return
-        room = Room(ceil(rows / _SHARDS_OF_LONG_ROWS), room.most_rows)
-    count = min(ceil(rows / room.shard_rows), _MOST_PILES)
-    directions = directions_of(snapshot, readings.values()) if count > 1 else {}
-    values = value_columns(snapshot, readings)
-    is_probe = func.random() < double(_EXPECTED_PROBES / rows)
-    lots = _pile_number(snapshot, values, count).label("pile"), is_probe.label("probe")
-    query = select(*values, *directions.values(), *lots)
-    with dealt(snapshot, query, partial(_deal, count), budget, piles=count) as piles:
-        [(_, probes)] = piles.map(_probes, [_PROBE_PILE])
-        reader = Reader(readings, room).measured_on(probes)
-        cutter = Cutter(snapshot, directions, reader, rows)
-        yield PartedPairs(snapshot, rows, reader, piles, range(count), probes, cutter, budget)
-
-
-def _held(snapshot: Snapshot, readings: Readings, rows: int, budget: Budget) -> HeldPairs | None:
-    """Give up as soon as the rows so far show that all would not fit."""
-    held, unread = [], rows
-    with closing(snapshot.batches(select(*value_columns(snapshot, readings)))) as batches:
-        for batch in filter(len, batches):
-            held.append(batch)
-            unread -= len(batch)
-            unread_bytes = unread * batch.nbytes // len(batch)
-            if not budget.has_room(unread_bytes + rows * row_bytes(len(readings))):
-                return None
-    return HeldPairs(axes_of(pa.Table.from_batches(held), readings, budget), budget)
-
-
-def _pile_number(snapshot: Snapshot, values: Sequence[Expression], count: int) -> Expression:
-    """A cluster may deal a part again, and must then send each row the same way."""
-    if on_cluster(snapshot):
-        return func.pmod(func.hash(*values, *snapshot.row_key.values()), count)
-    return cast(func.floor(func.random() * count), Integer) % count
-
-
-def _deal(count: int, batches: Batches) -> Dealt:
-    for table in in_tables(batches, DEALT_ROWS, DEALT_BYTES):
-        numbers, cells = from_arrow(table["pile"]), table.drop_columns(["pile", "probe"])
-        yield _PROBE_PILE, cells.filter(table["probe"])
-        cells = cells.take(to_arrow(stable_order(numbers)))
-        for number, (start, stop) in enumerate(pairwise(starts_of(numbers, count).tolist())):
-            yield number, cells[start:stop]
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,12 +141,8 @@ class PartedPairs:
             start, size = start + size, size * _WAVE_GROWTH
 
 
-def _probes(_: int, batches: Batches, _budget: Budget) -> pa.Table:
-    return pa.Table.from_batches(batches)[:PROBES].combine_chunks()
-
-
 def _deal_again(cuts: Sequence[Cut], number: int, batches: Batches, _budget: Budget) -> Dealt:
-    return () if number == _PROBE_PILE else deal_to_shards(cuts, batches)
+    return () if number == PROBE_PILE else deal_to_shards(cuts, batches)
 
 
 def _are_apart(reading: Reading, ascending: Batches, _budget: Budget) -> bool:
