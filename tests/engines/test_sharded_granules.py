@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.analysis.rough.blocks import Blocks
+from tablelaw.analysis.rough.reducts import Reduction
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.granules import ShardedGranules
 from tablelaw.engines.decisions.parts import OnePart
@@ -40,10 +41,10 @@ def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared)
     start, extensions = conditions[:shared], sorted(subsets(conditions[shared:]))[::2]
     with stored(table, wildcard, room) as parts:
         granules = ShardedGranules(parts, "d").refined(start)
+        exact = None if wildcard else granules.exact_jaccard
         found = granules.each(lambda finer: finer.impurity, extensions)
         absolute = ShardedGranules(parts, None).refined(conditions).impurity
         approximations = granules.approximations()
-        exact = None if wildcard else granules.exact_jaccard
 
     for more, impurity in zip(extensions, found, strict=True):
         tallies = rough.tallies(table, start + more, wildcard)
@@ -66,6 +67,18 @@ def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared)
     }
     assert absolute.mixed_pairs == sum(map(len, rough.granules(table, conditions, wildcard)))
     assert wildcard or exact == rough.preserved_by(table, start, "jaccard") * rows
+
+
+@pytest.mark.parametrize("criterion", ["generalized_decision", "jaccard"])
+@settings(max_examples=10)
+@given(table=decision_tables(max_conditions=6, max_rows=40))
+def test_a_search_that_goes_on_in_memory_where_few_rows_are_mixed(criterion, table):
+    with stored(table, False, 30) as parts:
+        reduction = Reduction(ShardedGranules(parts, "d"), conditions_of(table), criterion)
+        greedy, (found, _) = reduction.greedy("jaccard"), reduction.all(1000, Budget())
+
+    assert sorted(found) == sorted(rough.reducts(table, criterion))
+    assert greedy in found
 
 
 @settings(max_examples=30)

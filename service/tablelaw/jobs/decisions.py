@@ -100,7 +100,7 @@ class _Analysis:
         self._describe_attributes(reduction)
         return self._result
 
-    def _reduce(self) -> tuple[Reduction[Any], Columns]:
+    def _reduce(self) -> tuple[Reduction, Columns]:
         if isinstance(parts := self._parts, OnePart):
             with suppress(MemoryLimitError):
                 return self._greedy(Blocks.whole(parts.classes, self._table.decision, self._budget))
@@ -111,7 +111,7 @@ class _Analysis:
             parts = self._stack.enter_context(parts.stored())
         return ShardedGranules(parts, self._table.decision)
 
-    def _greedy(self, whole: Granules) -> tuple[Reduction[Any], Columns]:
+    def _greedy(self, whole: Granules) -> tuple[Reduction, Columns]:
         settings = self._settings
         criterion, guide = settings.criterion, settings.guide
         if self._table.decision is None:
@@ -121,7 +121,7 @@ class _Analysis:
         reduction = Reduction(whole, self._table.conditions, criterion)
         return reduction, reduction.greedy(guide or ("liang" if by_pairs else "jaccard"))
 
-    def _measure(self, reduction: Reduction[Any]) -> None:
+    def _measure(self, reduction: Reduction) -> None:
         impurity, rows = reduction.finest.impurity, self._rows
         approximations = reduction.finest.approximations().items()
         classes = [
@@ -165,7 +165,7 @@ class _Analysis:
                 measured = distance(parts, left, right)
             self._add(distances=(*self._result.distances, measured))
 
-    def _find_all(self, reduction: Reduction[Any], greedy: Columns) -> None:
+    def _find_all(self, reduction: Reduction, greedy: Columns) -> None:
         found, limit = reduction.all(self._settings.max_reducts, self._budget)
         if isinstance(limit, MemoryLimitError) and isinstance(reduction.finest, Blocks):
             in_shards = Reduction(self._in_shards(), self._table.conditions, reduction.criterion)
@@ -179,7 +179,7 @@ class _Analysis:
         if limit is not None and not isinstance(limit, EnoughReductsError):
             raise limit
 
-    def _describe_attributes(self, reduction: Reduction[Any]) -> None:
+    def _describe_attributes(self, reduction: Reduction) -> None:
         if self._result.reducts[0].columns == tuple(reduction.core):
             # Every reduct contains the core, so there is no other.
             self._add(complete=True)

@@ -8,7 +8,7 @@ size of that set and s_j its rows with decision j.
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby, takewhile
-from typing import NamedTuple, Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol
 
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import Result
@@ -51,11 +51,11 @@ class Granules(Protocol):
     def exact_jaccard(self) -> Fraction:
         """`Impurity.jaccard` without rounding, for a table without wildcards."""
 
-    def refined(self, columns: Sequence[str]) -> Self:
+    def refined(self, columns: Sequence[str]) -> "Granules":
         """The granules under more columns."""
 
     def each(
-        self, function: Callable[[Self], Result], extensions: Sequence[Columns]
+        self, function: Callable[["Granules"], Result], extensions: Sequence[Columns]
     ) -> list[Result]:
         """Call `function` on the refinement by each extension. Do not nest it.
 
@@ -64,9 +64,6 @@ class Granules(Protocol):
 
     def approximations(self) -> Mapping[str | None, Approximation]:
         """By the text of each decision."""
-
-
-AnyGranules = TypeVar("AnyGranules", bound=Granules)
 
 
 def by_label(

@@ -11,6 +11,8 @@ from tablelaw.budget import Budget
 T = TypeVar("T")
 Figure = Callable[[Blocks], Codes]
 """Gives a number for each class that depends only on its decision and its granule."""
+OUTCOMES = "\0outcomes"
+"""The column for `Blocks.outcome_counts`. No column of a source has a NUL in its name."""
 
 
 class Parts(Protocol):

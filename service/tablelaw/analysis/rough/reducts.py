@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Generic, Literal
+from typing import Literal
 
 import numpy as np
 
 from tablelaw.analysis.counts import ColumnSets, Verdicts
 from tablelaw.analysis.discovery import column_sets
 from tablelaw.analysis.discovery.search import search_agree_sets
-from tablelaw.analysis.rough.granules import AnyGranules, Columns, Impurity
+from tablelaw.analysis.rough.granules import Columns, Granules, Impurity
 from tablelaw.budget import Budget
 from tablelaw.errors import LimitError
 
@@ -32,10 +32,10 @@ class EnoughReductsError(LimitError):
     """There are more reducts than were asked for."""
 
 
-class Reduction(Generic[AnyGranules]):
+class Reduction:
     """The reducts of a table, given its one granule under no columns."""
 
-    def __init__(self, whole: AnyGranules, conditions: Columns, criterion: Criterion) -> None:
+    def __init__(self, whole: Granules, conditions: Columns, criterion: Criterion) -> None:
         self._whole = whole
         self._conditions = conditions
         self.criterion = criterion
@@ -50,7 +50,7 @@ class Reduction(Generic[AnyGranules]):
         """For each condition, the rows that leave the positive region without it."""
         self._optional = [column for column in conditions if column not in self.core]
 
-    def preserved(self, granules: AnyGranules) -> bool:
+    def preserved(self, granules: Granules) -> bool:
         """Say exactly whether granules under some of the conditions meet the criterion."""
         measure = _MEASURES[self.criterion]
         here, least = measure(granules.impurity), measure(self.finest.impurity)
@@ -80,18 +80,18 @@ class Reduction(Generic[AnyGranules]):
         return [self._with_core(found) for found in judge.accepted], search.limit
 
     @cached_property
-    def _on_core(self) -> AnyGranules:
+    def _on_core(self) -> Granules:
         return self._whole.refined(self.core)
 
     def _with_core(self, columns: Sequence[str]) -> Columns:
         return tuple(c for c in self._conditions if c in columns or c in self.core)
 
-    def _loss(self, granules: AnyGranules) -> tuple[int, bool]:
+    def _loss(self, granules: Granules) -> tuple[int, bool]:
         """The positive rows that are lost, and whether the criterion holds."""
         lost_rows = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
         return lost_rows, self.preserved(granules)
 
-    def _needed(self, granules: AnyGranules, added: Sequence[str]) -> list[str]:
+    def _needed(self, granules: Granules, added: Sequence[str]) -> list[str]:
         """Drop, the latest first, each column that the others make up for.
 
         Halving the list takes m log m refinements, where a test for each would take m².
@@ -101,8 +101,8 @@ class Reduction(Generic[AnyGranules]):
         if len(added) == 1:
             return list(added)
         early, late = _halves(added)
-        late = self._needed(granules.refined(early), late)
-        return self._needed(granules.refined(late), early) + late
+        of_late = self._needed(granules.refined(early), late)
+        return self._needed(granules.refined(of_late), early) + of_late
 
 
 def _all_but_one(columns: Columns) -> list[Columns]:
@@ -118,14 +118,14 @@ def _halves(columns: Sequence[str]) -> tuple[Columns, Columns]:
     return tuple(columns[: len(columns) // 2]), tuple(columns[len(columns) // 2 :])
 
 
-class _Judge(Generic[AnyGranules]):
+class _Judge:
     """Tells the search for minimal sets which preserve the criterion, and why the others fail."""
 
     def __init__(
         self,
-        start: AnyGranules,
+        start: Granules,
         columns: Sequence[str],
-        preserved: Callable[[AnyGranules], bool],
+        preserved: Callable[[Granules], bool],
         most: int,
     ) -> None:
         self.accepted: list[list[str]] = []
@@ -133,7 +133,7 @@ class _Judge(Generic[AnyGranules]):
         self._preserved = preserved
         self._most = most
         self._start = start
-        self._path: list[tuple[int, AnyGranules]] = []
+        self._path: list[tuple[int, Granules]] = []
 
     def __call__(self, determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
         accepted, refused = np.zeros_like(dependents), []
@@ -153,7 +153,7 @@ class _Judge(Generic[AnyGranules]):
                 raise EnoughReductsError(f"There are more than {self._most:,} reducts.")
         return Verdicts(accepted, column_sets.pack(refused, len(self._columns)))
 
-    def _granules(self, members: Sequence[int]) -> AnyGranules:
+    def _granules(self, members: Sequence[int]) -> Granules:
         """Sets come in order, so most of the refinements for the last one serve again."""
         granules = self._start
         for depth, member in enumerate(members):
@@ -162,7 +162,7 @@ class _Judge(Generic[AnyGranules]):
             granules = self._path[depth][1]
         return granules
 
-    def _widened(self, members: Sequence[int], granules: AnyGranules) -> set[int]:
+    def _widened(self, members: Sequence[int], granules: Granules) -> set[int]:
         """A largest set that fails with these columns, and so refutes all the sets inside it."""
         widened = set(members)
         for member, column in enumerate(self._columns):

@@ -1,7 +1,7 @@
 """Granules of a table that outgrows memory: each measure is a sum over shards."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, partial
 from typing import Any
@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Integers
 from tablelaw.analysis.kernels import Result
-from tablelaw.analysis.rough.granules import Approximation, Columns, Impurity, by_label
+from tablelaw.analysis.rough.blocks import Blocks
+from tablelaw.analysis.rough.classes import Classes
+from tablelaw.analysis.rough.granules import Approximation, Columns, Granules, Impurity, by_label
+from tablelaw.analysis.rough.parts import OUTCOMES
 from tablelaw.engines.decisions.parts import StoredParts
 from tablelaw.engines.decisions.sharding import Task, own_flags
 from tablelaw.engines.decisions.shards import Shard
@@ -36,14 +39,18 @@ class ShardedGranules:
     def exact_jaccard(self) -> Fraction:
         return sum(self.parts.in_shards(self._task([()]), _exact_jaccard), Fraction())
 
-    def refined(self, columns: Sequence[str]) -> "ShardedGranules":
+    def refined(self, columns: Sequence[str]) -> Granules:
         if not columns:
             return self
+        if loaded := self._loaded():
+            return loaded.refined(columns)
         return ShardedGranules(self.parts, self.decision, (*self.columns, *columns))
 
     def each(
-        self, function: Callable[["ShardedGranules"], Result], extensions: Sequence[Columns]
+        self, function: Callable[[Granules], Result], extensions: Sequence[Columns]
     ) -> list[Result]:
+        if loaded := self._loaded():
+            return loaded.each(function, extensions)
         count = cache(partial(self._impurities, extensions))
         return [
             function(
@@ -58,6 +65,21 @@ class ShardedGranules:
         for found in self.parts.in_shards(self._task([()]), _approximation_sizes):
             sizes[: len(found)] += found
         return by_label(sizes, self.parts.labels(self.decision, range(len(sizes))).__getitem__)
+
+    def _loaded(self) -> Blocks | None:
+        """Once few rows are known to be in mixed granules, they alone are refined, in memory."""
+        parts, counted = self.parts, "impurity" in vars(self)
+        if not counted or parts.wildcard or self.decision is None:
+            return None
+        room = min(parts.keeper.room, parts.layout.room // 2)
+        return self._mixed if 0 < self.impurity.boundary_rows <= room else None
+
+    @cached_property
+    def _mixed(self) -> Blocks:
+        names = tuple(self.parts.sizes)
+        task = replace(self._task([()]), carried=names)
+        classes = Classes.joined([*self.parts.in_shards(task, _mixed_classes)])
+        return Shard(self._task([names]), classes, None, self.parts.keeper.budget).granules()
 
     def _task(self, extensions: Sequence[Columns]) -> Task:
         return Task(
@@ -80,6 +102,11 @@ def _impurities(shard: Shard) -> tuple[int, NDArray[Any]]:
         within = int(weights @ weights)
         found = [each._replace(mixed_pairs=each.mixed_pairs + within) for each in found]
     return task.first, np.array(found, object)
+
+
+def _mixed_classes(shard: Shard) -> Classes:
+    chunks = shard.annotated(OUTCOMES, Blocks.outcome_counts)
+    return Classes.joined([c.take(np.flatnonzero(c.columns[OUTCOMES].codes > 1)) for c in chunks])
 
 
 def _exact_jaccard(shard: Shard) -> Fraction:

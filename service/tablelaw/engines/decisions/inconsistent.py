@@ -10,6 +10,7 @@ from sqlalchemy import BigInteger, Subquery, and_, cast, func, select, true
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.granules import Columns
+from tablelaw.analysis.rough.parts import OUTCOMES
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.table import PLACE, DecisionTable
 from tablelaw.engines.evidence.classes import has_value
@@ -17,8 +18,6 @@ from tablelaw.findings.decisions import InconsistentRow
 from tablelaw.findings.identity import RowKey
 from tablelaw.sources.protocols import Expression
 from tablelaw.sources.row_keys import row_key_columns, to_row_key
-
-_OUTCOMES = "\0outcomes"
 
 
 def inconsistent_rows(
@@ -86,7 +85,7 @@ def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[Incon
     conditions = table.conditions
     with (
         table.rows() as rows,
-        rows.annotated(_OUTCOMES, Blocks.outcome_counts, conditions, decision) as counted,
+        rows.annotated(OUTCOMES, Blocks.outcome_counts, conditions, decision) as counted,
     ):
         firsts = counted.map(partial(_first_inconsistent, most))
         listed = reduce(lambda a, b: _first_inconsistent(most, Classes.joined([a, b])), firsts)
@@ -103,7 +102,7 @@ def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[Incon
 
 
 def _first_inconsistent(most: int, rows: Classes, _budget: Budget | None = None) -> Classes:
-    mixed = np.flatnonzero(rows.columns[_OUTCOMES].codes > 1)
+    mixed = np.flatnonzero(rows.columns[OUTCOMES].codes > 1)
     return rows.take(mixed[np.argsort(rows.columns[PLACE].codes[mixed])[:most]])
 
 

@@ -3,18 +3,16 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from itertools import chain
 from typing import Self, TypeVar
 
-import numpy as np
-
-from tablelaw.analysis.rough.classes import Classes, Codes
+from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.parts import Figure
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions import chunks
-from tablelaw.engines.decisions.sharding import Cut, Survey, own_flags
-from tablelaw.engines.decisions.shards import Shard, deal, solve
+from tablelaw.engines.decisions.sharding import Cut, Survey
+from tablelaw.engines.decisions.shards import deal, solve
 from tablelaw.sources.protocols import Batches, Dealt
 
 T = TypeVar("T")
@@ -65,21 +63,10 @@ class Layout:
         return chain.from_iterable(deal(cuts, chunk) for chunk in self._chunks(batches))
 
     def annotate(self, cuts: Sequence[Cut], name: str, figure: Figure, *pile: *Pile) -> Dealt:
-        annotated = chain.from_iterable(solve(cuts, partial(_annotated, name, figure), *pile))
+        annotated = chain.from_iterable(
+            solve(cuts, lambda shard: shard.annotated(name, figure), *pile)
+        )
         return chain.from_iterable(map(self.scatter, annotated))
 
     def _chunks(self, batches: Batches) -> Iterator[Classes]:
         return chunks.in_chunks(batches, self.room // 2, self.wildcard)
-
-
-def _annotated(name: str, figure: Figure, shard: Shard) -> Iterator[Classes]:
-    """The shard's own classes with their figures, which are found before this returns."""
-    figures = figure(shard.granules())
-
-    def own_part(chunk: Classes, numbers: Codes) -> Classes:
-        own = np.flatnonzero(own_flags(chunk))
-        return chunk.select(shard.task.carried).with_column(name, numbers).take(own)
-
-    if shard.chunks is None:
-        return iter([own_part(shard.classes, figures)])
-    return (own_part(chunk, figures[shard.classes.places(chunk)]) for chunk in shard.chunks())

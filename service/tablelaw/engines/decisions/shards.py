@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from tablelaw.analysis.rough.blocks import Blocks
-from tablelaw.analysis.rough.classes import Classes, Values
+from tablelaw.analysis.rough.classes import Classes, Codes, Values
+from tablelaw.analysis.rough.parts import Figure
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.chunks import in_chunks, merged
 from tablelaw.engines.decisions.sharding import OWN, Cut, Survey, Task, own_flags, plan
@@ -38,6 +39,18 @@ class Shard:
         classes = replace(classes, columns={**classes.columns, **columns})
         own = own_flags(classes) if OWN in classes.columns else None
         return Blocks.whole(classes, task.decision, self.budget, own).refined(task.shared)
+
+    def annotated(self, name: str, figure: Figure) -> Iterator[Classes]:
+        """The own classes with their figures, which are found before this returns."""
+        figures = figure(self.granules())
+
+        def own_part(chunk: Classes, numbers: Codes) -> Classes:
+            own = np.flatnonzero(own_flags(chunk))
+            return chunk.select(self.task.carried).with_column(name, numbers).take(own)
+
+        if self.chunks is None:
+            return iter([own_part(self.classes, figures)])
+        return (own_part(chunk, figures[self.classes.places(chunk)]) for chunk in self.chunks())
 
 
 def _renumbered(values: Values) -> Values:
