@@ -263,3 +263,18 @@ def test_the_clock_stands_still_for_a_snapshot(ledger):
         [batch] = snapshot.batches(select(snapshot.as_text("moment")))
 
     assert batch.column(0).to_pylist() == before
+
+
+def test_the_clock_of_a_view_stands_still_after_a_failed_query(database):
+    database.execute(
+        "CREATE VIEW v AS SELECT 'x' AS word, now() AS a, current_timestamp AS b, "
+        "current_date AS c, localtimestamp AS d, current_time AS e, localtime AS f"
+    )
+    with open_snapshot(database, "v") as snapshot:
+        before = texts(snapshot)
+        for _ in range(2):
+            time.sleep(0.01)
+            with pytest.raises(SourceError):
+                snapshot.rows(select(cast(snapshot.relation.c.word, Integer)))
+
+            assert texts(snapshot) == before

@@ -16,6 +16,14 @@ _SHARE_OF_BUDGET = 0.4
 _KEPT_BYTES = 430 * 10**6
 # Below this for each thread, DuckDB fails instead of spilling to disk.
 _BYTES_PER_THREAD = 128 * 2**20
+# Each with its type. SQL's keywords, such as current_timestamp, call these.
+_CLOCK_FUNCTIONS = {
+    **dict.fromkeys(("now", "get_current_timestamp", "transaction_timestamp"), "TIMESTAMPTZ"),
+    **dict.fromkeys(("today", "current_date"), "DATE"),
+    "current_localtimestamp": "TIMESTAMP",
+    "get_current_time": "TIMETZ",
+    "current_localtime": "TIMESTAMP::TIME",
+}
 
 
 class Connection:
@@ -24,7 +32,7 @@ class Connection:
         self.budget = budget
         self.folder = folder
         """Private, and deleted with the connection."""
-        self._in_transaction = False
+        self._began_at: str | None = None
         # Each thread holds a fixed number of rows, so long rows need more room or fewer threads.
         self._remedies = [
             f"SET memory_limit = '{_share_of(budget)}B';"
@@ -35,7 +43,7 @@ class Connection:
     def begin(self) -> None:
         """Hold now() and current_date still, which a filter or a view may depend on."""
         self.rows("BEGIN")
-        self._in_transaction = True
+        [(self._began_at,)] = self.rows("SELECT now()::text")
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         while True:
@@ -55,9 +63,9 @@ class Connection:
                 yield
         # Arrow's reader passes on DuckDB's errors as OSError.
         except (duckdb.Error, OSError) as error:
-            if self._in_transaction:
+            if self._began_at is not None:
                 with suppress(duckdb.Error):
-                    self.raw.execute("ROLLBACK; BEGIN")
+                    self.raw.execute(f"ROLLBACK; {_stopped_clock(self._began_at)} BEGIN")
             self.budget.check()
             raise _failure(error) from None
 
@@ -78,6 +86,14 @@ def connect(budget: Budget) -> Iterator[Connection]:
                 f"SET threads = least(current_setting('threads'), {memory // _BYTES_PER_THREAD})"
             )
             yield Connection(raw, budget, Path(folder))
+
+
+def _stopped_clock(moment: str) -> str:
+    """A failed query ends the transaction, and the next would have a clock of its own."""
+    return " ".join(
+        f"CREATE OR REPLACE TEMP MACRO \"{name}\"() AS '{moment}'::TIMESTAMPTZ::{data_type};"
+        for name, data_type in _CLOCK_FUNCTIONS.items()
+    )
 
 
 def _share_of(budget: Budget) -> int:
