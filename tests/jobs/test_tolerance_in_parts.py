@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from tablelaw.analysis.tolerance.search import ToleranceSearch
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.shards import Room
 from tests.jobs.test_tolerance import by_columns, discover
@@ -84,3 +85,42 @@ def test_a_table_that_only_seems_to_fit_is_searched_in_parts(duckdb_database, mo
 
         assert discover(table, "0.01", **USEFUL) == whole
         assert whole.dependencies
+
+
+def test_a_time_limit_keeps_the_dependencies_that_need_no_further_query(database, monkeypatch):
+    """Only a query shows that no two grades are close, and no two fees."""
+    grades = {
+        "grade": [row % 5 for row in range(2000)],
+        "fee": [row % 5 + 9 for row in range(2000)],
+    }
+    with open_table(database, database.load("t", **ledger(2000), **grades)) as table:
+        whole, approximate = discover(table, "0.01", ROOM, **USEFUL), ToleranceSearch.approximate
+
+        def then_out_of_time(search, dependents, allowance, support=0):
+            found = approximate(search, dependents, allowance, support)
+            table.budget.halted[0] = support > 0
+            return found
+
+        monkeypatch.setattr(ToleranceSearch, "approximate", then_out_of_time)
+        late = discover(table, "0.01", ROOM, **USEFUL)
+
+    assert "time limit" in late.reason
+    assert (("taxed", "net"), "gross") in by_columns(late)
+    assert (late.dependencies, late.keys) == (whole.dependencies, whole.keys)
+
+
+@pytest.mark.parametrize("rows", [2, 40])
+@pytest.mark.parametrize("keep", ["useful", "all"])
+def test_few_rows_and_columns_of_nulls_can_be_parted(database, rows, keep):
+    database.execute(
+        "CREATE TABLE t AS SELECT 200 + i AS x, CAST(NULL AS float8) AS y, CAST(NULL AS text) AS z "
+        f"FROM generate_series(1, {rows}) AS series(i)"
+    )
+    settings = USEFUL | {"keep": keep}
+    with open_table(database, "t") as table:
+        whole, parted = (
+            discover(table, "0.01", room, **settings) for room in (None, Room(rows // 2, rows - 1))
+        )
+
+    assert parted == whole
+    assert keep == "useful" or {((), "y"), ((), "z")} <= set(by_columns(parted))

@@ -18,6 +18,7 @@ from tablelaw.engines.tolerance.columns import Readings
 from tablelaw.engines.tolerance.comparisons import Pair, check_dependency
 from tablelaw.engines.tolerance.reader import row_bytes
 from tablelaw.engines.tolerance.scan import open_pairs
+from tablelaw.errors import LimitError
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.findings.identity import Subject
 from tablelaw.jobs.context import OpenTable
@@ -106,7 +107,8 @@ def _discover(
     ]
     dependencies.sort(key=lambda d: (len(d.determinant), d.violating_rows, -d.close_pairs))
     keys = [ToleranceKey(named(x), level) for x, y in exact if y == len(names)]
-    return ToleranceDiscovery(dependencies, keys, str(last.limit) if last.limit else None)
+    reason = str(last.limit) if last.limit else sieve.limit if sieve else None
+    return ToleranceDiscovery(dependencies, keys, reason)
 
 
 def _listed(found: MinimalSets) -> list[tuple[Columns, int]]:
@@ -121,7 +123,10 @@ class _Sieve:
     ) -> None:
         self.support = ceil(_LEAST_SUPPORT * table.row_count)
         self._max_error = max_error
-        self._is_plain = cache(pairs.is_plain)
+        self._pairs = pairs
+        self._plain: dict[int, bool | None] = {}
+        self.limit: str | None = None
+        """What kept it from judging a dependency, which it then left out."""
         self._key = {c for c, reading in readings.items() if reading.name in table.snapshot.row_key}
         numeric = {c for c, reading in readings.items() if reading.column.numeric}
         histograms = pairs.histograms(sorted(numeric - self._key))
@@ -140,9 +145,18 @@ class _Sieve:
             and compared >= self.support
             and counts.unusual_rows >= floor(_LEAST_SUPPORT * self.usual[dependent].unusual_rows)
             and violating <= _MOST_UNEXPLAINED * counts.unusual_rows
-            and not all(map(self._is_plain, columns))
+            and False in map(self._is_plain, columns)
             and all(map(self._is_plain, columns & self._key))
         )
+
+    def _is_plain(self, column: int) -> bool | None:
+        """None if that takes a query, for which the search has left no time."""
+        if column not in self._plain:
+            try:
+                self._plain[column] = self._pairs.is_plain(column)
+            except LimitError as error:
+                self._plain[column], self.limit = None, str(error)
+        return self._plain[column]
 
 
 class _Closures:
