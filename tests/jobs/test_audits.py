@@ -3,11 +3,13 @@ import random
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.budget import Budget
+from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
 from tablelaw.engines.audits.explaining import audit_pairs_query
 from tablelaw.engines.audits.outlooks import BandedCrowd
 from tablelaw.engines.audits.shards import Room, Shards
@@ -355,3 +357,28 @@ def test_ties_that_outgrow_the_memory_are_audited(duckdb_database):
 
     assert counts(result) == (rows * (rows - 1) // 2, rows - 1, 0, 0)
     assert flagged(result) == [7]
+
+
+def test_long_keys_make_shards_smaller(database, monkeypatch):
+    database.execute(
+        "CREATE TABLE t AS SELECT i AS short, repeat('k', 1000) || i AS long, i AS x, 1 AS y "
+        "FROM generate_series(1, 30000) AS series(i)"
+    )
+    monkeypatch.setattr(Budget, "free_bytes", 100 * 10**6)
+    deals, outlooks = spy(monkeypatch, Shards, "deal"), spy(monkeypatch, BandedCrowd, "outlook")
+    with open_table(database, "t", key=["short"]) as table:
+        whole = audit(table)
+    assert not deals
+    with open_table(database, "t", key=["long"]) as table:
+        assert audit(table) == whole
+
+    assert deals and not outlooks
+
+
+@pytest.mark.parametrize(("letters", "is_crowd"), [(10, False), (2000, True)])
+def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_crowd, monkeypatch):
+    monkeypatch.setattr(Budget, "free_bytes", 30 * 10**6)
+    batches = iter([pa.record_batch({"text": ["t" * letters] * 1000})] * 10)
+
+    with held_or_crowd(batches, {}, 10_000, 200, Budget()) as rows:
+        assert isinstance(rows, Crowd) == is_crowd

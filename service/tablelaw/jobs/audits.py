@@ -22,7 +22,7 @@ def run_audit(
 ) -> list[AuditResult]:
     """Return a result for each dependent. `room` changes only the memory used."""
     plan = plan_audit(table.snapshot, settings)
-    room = room or room_for_shards(table, typical_row_bytes(plan))
+    room = room or room_for_shards(table, typical_row_bytes(table.snapshot, plan, table.row_count))
     tallies = tally_audit(table.snapshot, plan, table.row_count, room, table.budget)
     return [
         AuditResult(

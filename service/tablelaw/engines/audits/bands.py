@@ -18,7 +18,8 @@ from tablelaw.budget import Budget
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.spill import Spill
 
-_SAMPLED_PER_BAND = 256
+# The sample is held in memory, so it takes a small share of the rows, as far as even bands allow.
+_SAMPLED_SHARE, _LEAST_SAMPLED_PER_BAND, _MOST_SAMPLED_PER_BAND = 1 / 256, 32, 256
 _FIRST = to_arrow(np.zeros(1, dtype=np.int64))
 _BOUNDS = ("equal", "close", "beyond")
 Tables = Callable[[], Iterator[pa.Table]]
@@ -102,7 +103,9 @@ class Bands:
 
     def _dealt(self, tables: Tables, band_rows: int) -> Iterator[pa.Table]:
         """Deal the rows between fences from a sample, and give each band, not yet in order."""
-        random, every = np.random.default_rng(0), min(band_rows, _SAMPLED_PER_BAND)
+        random = np.random.default_rng(0)
+        wanted = max(int(band_rows * _SAMPLED_SHARE), _LEAST_SAMPLED_PER_BAND)
+        every = min(wanted, _MOST_SAMPLED_PER_BAND, band_rows)
         labels = [*self.line.readings, *self._ties]
 
         def sampled(table: pa.Table) -> pa.Table:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from tablelaw.analysis.arrow import to_arrow
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.bands import Bands, Line, Tables
+from tablelaw.engines.audits.long_cells import TEXT_COPIES, text_bytes
 from tablelaw.engines.audits.outlooks import BandedCrowd
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.spill import Spill, in_tables
@@ -63,12 +64,14 @@ def held_or_crowd(
     """Hold a shard's rows, if there is room for them and for `row_bytes` of work on each."""
     # Else what the last shard left in Arrow's pool would count against this one.
     pa.default_memory_pool().release_unused()
-    held, rows, size_bytes = [], 0, 0
+    held, rows, held_bytes, work_bytes = [], 0, 0, 0
     for batch in filter(len, batches):
         held.append(batch)
         rows += len(batch)
-        size_bytes += batch.nbytes + len(batch) * row_bytes
-        if rows > most_rows or not (size_bytes < _LEAST_BYTES or budget.has_room(rows * row_bytes)):
+        held_bytes += batch.nbytes
+        work_bytes += len(batch) * row_bytes + (TEXT_COPIES - 1) * text_bytes(batch)
+        is_small = held_bytes + work_bytes < _LEAST_BYTES
+        if rows > most_rows or not (is_small or budget.has_room(work_bytes)):
             break
     else:
         yield held

@@ -20,17 +20,25 @@ from tablelaw.engines.spill import Spill
 
 
 class BandedCrowd:
-    """Keeps each band's distinct spots, with their rows' number, in the empty spill `points`."""
+    """Keeps each band's spots in the empty spill `points`, to be read without its cells.
+
+    Pile `band` has the distinct ones with their rows' number, and `~band` those of all its rows.
+    """
 
     def __init__(self, bands: Bands, lines: Sequence[Line], points: Spill, budget: Budget) -> None:
         self.bands, self.budget = bands, budget
         self._lines, self._points = lines, points
         for band, table in enumerate(bands.tables()):
-            spots, numbers = self.spots(table).distinct()
-            columns = [to_arrow(each) for each in (np.bincount(numbers), *spots.at)]
-            points.add(band, pa.table(columns, [str(n) for n in range(len(columns))]))
+            spots = self._spots_of(table)
+            distinct, numbers = spots.distinct()
+            points.add(band, _as_table(np.bincount(numbers), *distinct.at))
+            points.add(~band, _as_table(*spots.at, *spots.low, *spots.stop))
 
-    def spots(self, rows: pa.Table) -> Spots:
+    def spots(self, band: int) -> Spots:
+        self.budget.check()
+        return Spots(*np.split(_as_array(self._points.table(~band)), 3))
+
+    def _spots_of(self, rows: pa.Table) -> Spots:
         if not self._lines:
             together = np.zeros((1, len(rows)), dtype=np.int64)
             return Spots(together, together, together + 1)
@@ -39,8 +47,8 @@ class BandedCrowd:
     def count(self, spots: Spots, band: int) -> Integers:
         """How many rows of a band are close to each spot."""
         self.budget.check()
-        weights, *points = map(from_arrow, self._points.table(band).columns)
-        return spots.weights_within(np.stack(points), weights, self.budget)
+        stored = _as_array(self._points.table(band))
+        return spots.weights_within(stored[1:], stored[0], self.budget)
 
     @contextmanager
     def outlook(self, band: int, rows: Integers) -> Iterator["Outlook"]:
@@ -57,7 +65,7 @@ class Outlook:
         self.rows = crowd.bands.table(band).take(to_arrow(rows))
         self._places = crowd.bands.starts[band] + rows
         self._visits = np.arange(len(rows))
-        self._spots, self._spot_of_visit = crowd.spots(self.rows).distinct()
+        self._spots, self._spot_of_visit = crowd.spots(band).take(rows).distinct()
         so_far = np.zeros(len(self._spots), dtype=np.int64)
         for other in range(len(crowd.bands)):
             counts.add(other, pa.table([to_arrow(so_far)], ["earlier"]))
@@ -117,5 +125,13 @@ class Outlook:
     def _meeting(self, spots: Integers, band: int) -> tuple[Meeting, Integers]:
         """Of some ascending spots with a band, and their numbers in it."""
         met = np.cumsum(np.diff(spots, prepend=spots[0]) > 0)
-        theirs = self._crowd.spots(self._crowd.bands.table(band))
+        theirs = self._crowd.spots(band)
         return Meeting(self._spots.take(spots[examples_of(met)]), theirs, self._crowd.budget), met
+
+
+def _as_table(*columns: Integers) -> pa.Table:
+    return pa.table({str(number): to_arrow(column) for number, column in enumerate(columns)})
+
+
+def _as_array(table: pa.Table) -> Integers:
+    return np.stack([from_arrow(column) for column in table.columns])

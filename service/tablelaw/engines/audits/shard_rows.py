@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.counts import Floats, Integers
+from tablelaw.engines.audits.long_cells import SHORT_CELL_BYTES, text_work_bytes
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import TIMES, Reading
 from tablelaw.findings.identity import RowKey
@@ -20,11 +21,18 @@ from tablelaw.sources.row_keys import key_labels, row_key_columns
 # Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
 _AXIS_BYTES = 20
 _SWEEP_BYTES = 150
-_TYPICAL_CELL_BYTES = 16
+# Some rows are fetched to learn the length of their texts, unless the table is too short to matter.
+_MEASURED_ROWS, _FEW_ROWS = 200, 10_000
 
 
-def typical_row_bytes(plan: AuditPlan) -> int:
-    return work_bytes(plan) + _TYPICAL_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+def typical_row_bytes(snapshot: Snapshot, plan: AuditPlan, rows: int) -> int:
+    """A shard whose texts prove much longer than the first becomes a crowd."""
+    short = work_bytes(plan) + SHORT_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+    texts = (c.kind == "text" for c in snapshot.info.usable_columns if c.name in plan.key_parts)
+    if rows <= _FEW_ROWS or not (any(texts) or any(r.tolerance is None for r in plan.readings)):
+        return short
+    first = snapshot.batches(shard_query(snapshot, plan).limit(_MEASURED_ROWS))
+    return short + max(map(text_work_bytes, first), default=0)
 
 
 def work_bytes(plan: AuditPlan) -> int:
@@ -51,13 +59,14 @@ def by_key(plan: AuditPlan, batches: list[pa.RecordBatch]) -> pa.Table:
     """Order rows by their keys, so that ties fall alike in every shard. The list is emptied."""
     table, labels = pa.Table.from_batches(batches), key_labels(plan.key_parts)
     batches.clear()
-    if not labels:
-        return table
-    first = table[labels[0]]
-    if pc.all(pc.less(first[:-1], first[1:]), skip_nulls=False).as_py():
+    if not labels or _ascends(table[labels[0]]):
         return table
     table = table.combine_chunks()
     return table.sort_by([(label, "ascending") for label in labels])
+
+
+def _ascends(column: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.less(column[:-1], column[1:]), skip_nulls=False).as_py())
 
 
 def points_of(

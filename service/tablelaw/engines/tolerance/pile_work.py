@@ -15,7 +15,7 @@ from tablelaw.budget import Budget
 from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
 from tablelaw.engines.tolerance.columns import axes_of
 from tablelaw.engines.tolerance.crowded_pairs import CrowdedPairs
-from tablelaw.engines.tolerance.reader import Reader, columns_of
+from tablelaw.engines.tolerance.reader import Reader, columns_of, row_bytes
 from tablelaw.sources.protocols import Batches
 
 
@@ -69,7 +69,7 @@ def counts(
     budget: Budget,
 ) -> list[Counted]:
     """Of a shard's own rows. Its halo must hold their neighbours' neighbours."""
-    most_rows, work_bytes = reader.room.most_rows, reader.work_bytes
+    most_rows, work_bytes = reader.room.most_rows, row_bytes(len(reader.readings))
     with held_or_crowd(reader.narrowed(batches), {}, most_rows, work_bytes, budget) as rows:
         if isinstance(rows, Crowd):
             return list(CrowdedPairs(rows, reader.readings, budget).count(questions, usual))

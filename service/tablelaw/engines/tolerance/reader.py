@@ -10,6 +10,7 @@ import pyarrow as pa
 from tablelaw.analysis.tolerance.close_pairs import Columns
 from tablelaw.analysis.tolerance.held_pairs import HeldPairs
 from tablelaw.budget import Budget
+from tablelaw.engines.audits.long_cells import text_work_bytes
 from tablelaw.engines.audits.shards import OWN, Room, is_own
 from tablelaw.engines.spill import in_tables
 from tablelaw.engines.tolerance.columns import Readings, axes_of, value_label
@@ -18,8 +19,6 @@ from tablelaw.sources.protocols import Batches
 # An axis, cells and windows for each column, and one sweep.
 _CELL_BYTES = 32
 _ROW_BYTES = 150
-# A longer cell is a text, which is held about three times over while it is ranked.
-_SHORT_CELL_BYTES, _TEXT_COPIES = 16, 3
 
 
 def row_bytes(columns: int) -> int:
@@ -49,8 +48,7 @@ class Reader:
         )
 
     def measured_on(self, sample: pa.Table) -> "Reader":
-        lengths = {c: sample[value_label(c)].nbytes // len(sample) for c in self.readings}
-        more = {c: _TEXT_COPIES * n for c, n in lengths.items() if n > _SHORT_CELL_BYTES}
+        more = {c: text_work_bytes(sample.select([value_label(c)])) for c in self.readings}
         return self._in_the_same_memory(replace(self, text_bytes=more))
 
     def _in_the_same_memory(self, other: "Reader") -> "Reader":

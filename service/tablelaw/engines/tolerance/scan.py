@@ -18,6 +18,7 @@ from tablelaw.analysis.tolerance.probes import (
 from tablelaw.analysis.tolerance.search import Pairs
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.directions import directions_of
+from tablelaw.engines.audits.long_cells import TEXT_COPIES, text_bytes
 from tablelaw.engines.audits.readings import double
 from tablelaw.engines.audits.shards import Room, in_deals
 from tablelaw.engines.parts import dealt, on_cluster
@@ -60,13 +61,13 @@ def open_pairs(
 
 def _held(snapshot: Snapshot, readings: Readings, rows: int, budget: Budget) -> HeldPairs | None:
     """Give up as soon as the rows so far show that all would not fit."""
-    held, unread = [], rows
+    held, unread, work_bytes = [], rows, rows * row_bytes(len(readings))
     with closing(snapshot.batches(select(*value_columns(snapshot, readings)))) as batches:
         for batch in filter(len, batches):
             held.append(batch)
             unread -= len(batch)
-            unread_bytes = unread * batch.nbytes // len(batch)
-            if not budget.has_room(unread_bytes + rows * row_bytes(len(readings))):
+            work_bytes += (TEXT_COPIES - 1) * text_bytes(batch)
+            if not budget.has_room(unread * batch.nbytes // len(batch) + work_bytes):
                 return None
     return HeldPairs(axes_of(pa.Table.from_batches(held), readings, budget), budget)
 
