@@ -8,6 +8,7 @@ columns, and are dropped.
 In a shard of a larger table, only the *own* classes are measured. The others fill their granules.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -30,6 +31,7 @@ from tablelaw.analysis.rough.granules import (
 )
 from tablelaw.analysis.rough.kernels import Indices
 from tablelaw.budget import Budget
+from tablelaw.errors import MemoryLimitError
 
 # Below this many items and links, starting a thread or asking for memory costs more than it gives.
 _LARGE = 20_000
@@ -44,6 +46,7 @@ class _Table:
     classes: Classes
     decision: Values
     own: Flags | None
+    most_links: float
     budget: Budget
 
 
@@ -96,7 +99,12 @@ class Blocks:
 
     @classmethod
     def whole(
-        cls, classes: Classes, decision: str | None, budget: Budget, own: Flags | None = None
+        cls,
+        classes: Classes,
+        decision: str | None,
+        budget: Budget,
+        own: Flags | None = None,
+        most_links: float = math.inf,
     ) -> "Blocks":
         """The one granule under no columns. Without a decision, each class is its own."""
         count = len(classes)
@@ -115,7 +123,9 @@ class Blocks:
             link_starts=np.zeros(2, np.int64),
             links=np.empty(0, np.int32),
         )
-        return cls(_Table(classes, outcome, own, budget), layout, np.ones(count, np.int32), 2)
+        return cls(
+            _Table(classes, outcome, own, most_links, budget), layout, np.ones(count, np.int32), 2
+        )
 
     def refined(self, columns: Sequence[str]) -> "Blocks":
         blocks, waiting = self, [self._table.classes.columns[name] for name in reversed(columns)]
@@ -224,6 +234,8 @@ class Blocks:
             return counts, links
         link(counts, links)
         starts = _starts(counts[:-1])
+        if starts[-1] > self._table.most_links:
+            raise MemoryLimitError("Too many rows are alike for a shard. Raise limits.memory.")
         self._reserve(starts[-1], _BYTES_PER_LINK)
         links = np.empty(starts[-1], np.int32)
         link(starts.copy(), links)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes, Codes, Values
 from tablelaw.analysis.rough.parts import Figure
-from tablelaw.budget import Budget
+from tablelaw.budget import LEAST_BYTES, Budget
 from tablelaw.engines.decisions.chunks import in_chunks, merged
 from tablelaw.engines.decisions.sharding import OWN, Cut, Survey, Task, own_flags, plan
 from tablelaw.engines.spill import Spill
@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 _PILES_PER_CUT = 256
 _FEWEST_TO_CUT = 4
+# Links must not fill the limit: the heap keeps what they took, and DuckDB needs its share again.
+_LIMIT_BYTES_PER_LINK = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,9 @@ class Shard:
         columns = {name: _renumbered(classes.columns[name]) for name in task.compared}
         classes = replace(classes, columns={**classes.columns, **columns})
         own = own_flags(classes) if OWN in classes.columns else None
-        return Blocks.whole(classes, task.decision, self.budget, own).refined(task.shared)
+        most_links = max(self.budget.memory_bytes, LEAST_BYTES) // _LIMIT_BYTES_PER_LINK
+        whole = Blocks.whole(classes, task.decision, self.budget, own, most_links)
+        return whole.refined(task.shared)
 
     def annotated(self, name: str, figure: Figure) -> Iterator[Classes]:
         """The own classes with their figures, which are found before this returns."""
