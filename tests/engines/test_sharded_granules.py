@@ -13,7 +13,7 @@ from tablelaw.analysis.rough.reducts import Reduction
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.granules import ShardedGranules
 from tablelaw.engines.decisions.parts import OnePart
-from tablelaw.engines.decisions.sharding import Task
+from tablelaw.engines.decisions.planning import Task
 from tablelaw.errors import MemoryLimitError
 from tests.support import rough
 from tests.support.rough import classes_of, conditions_of, decision_tables, subsets

@@ -14,12 +14,9 @@ import numpy as np
 from tablelaw.analysis.counts import Flags, Integers
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import NULL, Classes, Codes, Values
-from tablelaw.analysis.rough.parts import Parts
+from tablelaw.analysis.rough.parts import OUTCOMES, Parts
 from tablelaw.analysis.rough.premises import ANY, Premises
 from tablelaw.budget import Budget
-
-# No database allows this in the name of a column.
-_OUTCOMES = "\0outcomes"
 
 
 class Cover(NamedTuple):
@@ -66,8 +63,8 @@ class Seeds:
         """What `first` needs once a premise of its cover allows several decisions."""
         conditions, decision = self.conditions, self.decision
         with (
-            parts.annotated(_OUTCOMES, Blocks.outcome_counts, conditions, decision) as annotated,
-            annotated.projected([*conditions, decision, _OUTCOMES]) as in_order,
+            parts.annotated(OUTCOMES, Blocks.outcome_counts, conditions, decision) as annotated,
+            annotated.projected([*conditions, decision, OUTCOMES]) as in_order,
         ):
             yield in_order
 
@@ -120,7 +117,7 @@ class Seeds:
         for numbers, items in self._members(cover, part, budget):
             reached = places[items] >= starts[numbers]
             if cover.outcomes.max() > 1:
-                reached &= part.columns[_OUTCOMES].codes[items] >= cover.outcomes[numbers]
+                reached &= part.columns[OUTCOMES].codes[items] >= cover.outcomes[numbers]
             explained[items[reached]] = True
         return explained
 

@@ -16,7 +16,7 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.granules import Approximation, Columns, Granules, Impurity, by_label
 from tablelaw.analysis.rough.parts import OUTCOMES
 from tablelaw.engines.decisions.parts import StoredParts
-from tablelaw.engines.decisions.sharding import Task, own_flags
+from tablelaw.engines.decisions.planning import Task, own_flags
 from tablelaw.engines.decisions.shards import Shard
 
 

@@ -11,7 +11,7 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.parts import Figure
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions import chunks
-from tablelaw.engines.decisions.sharding import Cut, Survey
+from tablelaw.engines.decisions.planning import Cut, Survey
 from tablelaw.engines.decisions.shards import deal, solve
 from tablelaw.sources.protocols import Batches, Dealt
 

@@ -11,7 +11,7 @@ from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.parts import Figure, Parts
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.layout import Layout, Pile
-from tablelaw.engines.decisions.sharding import Cut, Survey, Task, plan
+from tablelaw.engines.decisions.planning import Cut, Survey, Task, plan
 from tablelaw.engines.decisions.shards import Shard, solve
 from tablelaw.engines.parts import Piles, SpilledPiles
 from tablelaw.engines.spill import Spill

@@ -13,7 +13,7 @@ from tablelaw.analysis.rough.classes import Classes, Codes, Values
 from tablelaw.analysis.rough.parts import Figure
 from tablelaw.budget import LEAST_BYTES, Budget
 from tablelaw.engines.decisions.chunks import in_chunks, merged
-from tablelaw.engines.decisions.sharding import OWN, Cut, Survey, Task, own_flags, plan
+from tablelaw.engines.decisions.planning import OWN, Cut, Survey, Task, own_flags, plan
 from tablelaw.engines.spill import Spill
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches
