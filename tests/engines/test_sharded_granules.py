@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
@@ -12,6 +13,7 @@ from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.reducts import Reduction
 from tablelaw.budget import Budget
 from tablelaw.engines.decisions.granules import ShardedGranules
+from tablelaw.engines.decisions.layout import CLASS_ROWS
 from tablelaw.engines.decisions.parts import OnePart
 from tablelaw.engines.decisions.planning import Task
 from tablelaw.errors import MemoryLimitError
@@ -67,6 +69,28 @@ def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared)
     }
     assert absolute.mixed_pairs == sum(map(len, rough.granules(table, conditions, wildcard)))
     assert wildcard or exact == rough.preserved_by(table, start, "jaccard") * rows
+
+
+@settings(max_examples=30)
+@given(decision_tables(max_conditions=3, max_rows=50), st.booleans(), ROOMS)
+def test_each_guide_can_be_measured_where_each_class_is_its_own_decision(table, wildcard, room):
+    conditions, rows = conditions_of(table), [*zip(*table.values(), strict=True)]
+    extensions = sorted(subsets(conditions))
+    whole = OnePart(classes_of(table, wildcard).project(list(table)), Budget())
+    with whole.stored() as parts, parts.with_class_rows() as weighed:
+        weighed = replace(weighed, layout=replace(weighed.layout, room=room))
+        found = ShardedGranules(weighed, CLASS_ROWS).each(lambda g: g.impurity, extensions)
+
+    for columns, impurity in zip(extensions, found, strict=True):
+        near = (Counter(rows[v] for v in each) for each in rough.granules(table, columns, wildcard))
+        mixed = [(t[row], t.total(), t) for row, t in zip(rows, near, strict=True) if len(t) > 1]
+        assert impurity.boundary_rows == len(mixed)
+        assert impurity.mixed_pairs == sum(size - own for own, size, _ in mixed)
+        assert impurity.jaccard == pytest.approx(sum(1 - own / size for own, size, _ in mixed))
+        if not wildcard:
+            r = sum(1 - max(t.values()) ** 2 / size**2 for _, size, t in mixed)
+            rn = sum(1 - sum(n * n for n in t.values()) / size**3 for _, size, t in mixed)
+            assert (impurity.r, impurity.rn) == pytest.approx((r, rn))
 
 
 @pytest.mark.parametrize("criterion", ["generalized_decision", "jaccard"])

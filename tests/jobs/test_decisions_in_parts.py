@@ -56,6 +56,19 @@ def test_every_finding_is_the_same_as_in_memory(database, missing, table, words)
     assert analyse(database, 5, ["id"], **options) == analyse(database, None, ["id"], **options)
 
 
+@pytest.mark.parametrize("room", [None, 5])
+def test_the_guide_steers_an_absolute_reduct(duckdb_database, room):
+    table = "a 000101000000, b 121022211121, c 013302310010, e 132313434131, f 101130120101"
+    duckdb_database.load("t", **written(table))
+    expected = {"gamma": "bcf", "r": "abe", "rn": "aef", "jaccard": "abe", None: "bce"}
+
+    # Read as they are, equal rows come in pieces, which are no different decisions.
+    with patch.object(DecisionTable, "_probe", lambda _table, _names: (True, 10**9)):
+        for guide, columns in expected.items():
+            found = analyse(duckdb_database, room, decision=None, reducts="greedy", guide=guide)
+            assert found.reducts[0].columns == tuple(columns)
+
+
 def test_cut_numbers_and_columns_of_many_values_are_the_same_as_in_memory(database):
     database.execute(
         "CREATE TABLE t AS SELECT n / 8.0::float8 AS size, "

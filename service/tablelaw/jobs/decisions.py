@@ -12,11 +12,12 @@ from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.granules import Columns, Granules
-from tablelaw.analysis.rough.reducts import EnoughReductsError, Reduction
+from tablelaw.analysis.rough.reducts import Criterion, EnoughReductsError, Guide, Reduction
 from tablelaw.budget import Budget
 from tablelaw.config.decisions import AssociationSettings, DecisionSettings
 from tablelaw.engines.decisions.granules import ShardedGranules
 from tablelaw.engines.decisions.inconsistent import inconsistent_rows
+from tablelaw.engines.decisions.layout import CLASS_ROWS
 from tablelaw.engines.decisions.parts import OnePart, StoredParts
 from tablelaw.engines.decisions.spelling import Speller
 from tablelaw.engines.decisions.table import DecisionTable
@@ -62,6 +63,14 @@ class _Analysis:
         self._table, self._settings, self._budget = table, settings, table.budget
         self._parts, self._stack = parts, stack
         self._speller = Speller(table)
+        # To keep every class apart from every other is to preserve Liang's entropy.
+        self._criterion: Criterion = "liang" if table.decision is None else settings.criterion
+        by_pairs = self._criterion == "liang" or table.wildcard
+        self._guide: Guide = settings.guide or ("liang" if by_pairs else "jaccard")
+        self._weighs_classes = table.decision is None and self._guide != "liang"
+        if self._weighs_classes and isinstance(parts, OnePart):
+            # The pieces of one class would count as different decisions.
+            self._parts = replace(parts, classes=parts.classes.project(table.columns))
         self._rows = sum(parts.map(_row_count))
         self._result = DecisionResult(
             decision=table.decision,
@@ -109,17 +118,13 @@ class _Analysis:
     def _in_shards(self) -> ShardedGranules:
         if isinstance(parts := self._parts, OnePart):
             parts = self._stack.enter_context(parts.stored())
+        if self._weighs_classes:
+            return ShardedGranules(self._stack.enter_context(parts.with_class_rows()), CLASS_ROWS)
         return ShardedGranules(parts, self._table.decision)
 
     def _greedy(self, whole: Granules) -> tuple[Reduction, Columns]:
-        settings = self._settings
-        criterion, guide = settings.criterion, settings.guide
-        if self._table.decision is None:
-            # To keep every class apart from every other is to preserve Liang's entropy.
-            criterion, guide = "liang", "liang"
-        by_pairs = criterion == "liang" or self._table.wildcard
-        reduction = Reduction(whole, self._table.conditions, criterion)
-        return reduction, reduction.greedy(guide or ("liang" if by_pairs else "jaccard"))
+        reduction = Reduction(whole, self._table.conditions, self._criterion)
+        return reduction, reduction.greedy(self._guide)
 
     def _measure(self, reduction: Reduction) -> None:
         impurity, rows = reduction.finest.impurity, self._rows
@@ -168,7 +173,7 @@ class _Analysis:
     def _find_all(self, reduction: Reduction, greedy: Columns) -> None:
         found, limit = reduction.all(self._settings.max_reducts, self._budget)
         if isinstance(limit, MemoryLimitError) and isinstance(reduction.finest, Blocks):
-            in_shards = Reduction(self._in_shards(), self._table.conditions, reduction.criterion)
+            in_shards = Reduction(self._in_shards(), self._table.conditions, self._criterion)
             found, limit = in_shards.all(self._settings.max_reducts, self._budget)
         if greedy not in found:
             found = [*found[: self._settings.max_reducts - 1], greedy]

@@ -169,9 +169,7 @@ class Blocks:
 
     def approximation_sizes(self) -> Integers:
         """The fields of `Approximation` for each code of the decision."""
-        decision, weights = self._table.decision, self._table.classes.weights
-        if self._table.own is not None:
-            weights = weights * self._table.own
+        decision, weights = self._table.decision, self._own_weights
         rows = totals(decision.codes, weights, decision.size)
         lower = totals(decision.codes, weights * (self.outcome_counts() == 1), decision.size)
         return np.column_stack([rows, lower, lower + self._boundary])
@@ -201,6 +199,30 @@ class Blocks:
         sources = np.repeat(np.arange(len(rows)), np.diff(layout.link_starts))
         sizes[layout.items] = (rows + totals(sources, rows[layout.links], len(rows)))[blocks]
         return sizes
+
+    def impurity_among(self, class_rows: Integers) -> Impurity:
+        """For an absolute reduct, where each class here merges some of `class_rows` rows each.
+
+        Those are the decisions. `extra_outcomes` is not counted, as no guide asks for it.
+        """
+        sizes, blocks, weights = self.granule_sizes(), self._kept_blocks, self._own_weights
+        largest = np.zeros(len(self._layout.starts), np.int64)
+        np.maximum.at(largest, blocks, class_rows)
+        largest = np.where(blocks < 0, class_rows, largest[blocks])
+        rows = weights * (sizes > class_rows)
+        return Impurity(
+            boundary_rows=int(rows.sum()),
+            extra_outcomes=0,
+            mixed_pairs=int(rows @ (sizes - class_rows)),
+            jaccard=float((rows * (1 - class_rows / sizes)).sum()),
+            r=float((rows * (1 - (largest / sizes) ** 2)).sum()),
+            rn=float((rows * (1 - class_rows / sizes**2)).sum()),
+        )
+
+    @property
+    def _own_weights(self) -> Integers:
+        weights, own = self._table.classes.weights, self._table.own
+        return weights if own is None else weights * own
 
     def _along(self, extensions: Sequence[Columns]) -> tuple["Blocks", list[Columns]]:
         start, rests = common_start(extensions)

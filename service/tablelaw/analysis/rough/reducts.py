@@ -38,7 +38,7 @@ class Reduction:
     def __init__(self, whole: Granules, conditions: Columns, criterion: Criterion) -> None:
         self._whole = whole
         self._conditions = conditions
-        self.criterion = criterion
+        self._criterion = criterion
         early, late = _halves(conditions)
         on_early, on_late = whole.each(lambda granules: granules, [early, late])
         self.finest = on_early.refined(late)
@@ -52,9 +52,9 @@ class Reduction:
 
     def preserved(self, granules: Granules) -> bool:
         """Say exactly whether granules under some of the conditions meet the criterion."""
-        measure = _MEASURES[self.criterion]
+        measure = _MEASURES[self._criterion]
         here, least = measure(granules.impurity), measure(self.finest.impurity)
-        if self.criterion != "jaccard" or not least:
+        if self._criterion != "jaccard" or not least:
             return here == least
         # A sum of fractions in floating point can rule a set out, but not in.
         close = math.isclose(here, least, rel_tol=1e-6)

@@ -15,6 +15,7 @@ from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
 from tablelaw.analysis.rough.granules import Approximation, Columns, Granules, Impurity, by_label
 from tablelaw.analysis.rough.parts import OUTCOMES
+from tablelaw.engines.decisions.layout import CLASS_ROWS
 from tablelaw.engines.decisions.parts import StoredParts
 from tablelaw.engines.decisions.planning import Task, own_flags
 from tablelaw.engines.decisions.shards import Shard
@@ -22,7 +23,11 @@ from tablelaw.engines.decisions.shards import Shard
 
 @dataclass(frozen=True)
 class ShardedGranules:
-    """Implements `Granules`. Nothing is counted until it is asked for."""
+    """Implements `Granules`. Nothing is counted until it is asked for.
+
+    Where each class is its own decision, pass `CLASS_ROWS` as that; or None, which is quicker
+    but counts only `mixed_pairs`, and these plus a constant.
+    """
 
     parts: StoredParts
     decision: str | None
@@ -69,7 +74,7 @@ class ShardedGranules:
     def _loaded(self) -> Blocks | None:
         """Once few rows are known to be in mixed granules, they alone are refined, in memory."""
         parts, counted = self.parts, "impurity" in vars(self)
-        if not counted or parts.wildcard or self.decision is None:
+        if not counted or parts.wildcard or self.decision in (None, CLASS_ROWS):
             return None
         room = min(parts.keeper.room, parts.layout.room // 2)
         return self._mixed if 0 < self.impurity.boundary_rows <= room else None
@@ -95,7 +100,12 @@ class ShardedGranules:
 
 def _impurities(shard: Shard) -> tuple[int, NDArray[Any]]:
     task, classes = shard.task, shard.classes
-    found = shard.granules().each(lambda granules: granules.impurity, task.extensions)
+    if task.decision == CLASS_ROWS:
+        class_rows = classes.columns[CLASS_ROWS].codes.astype(np.int64)
+        whole = replace(shard, task=replace(task, decision=None)).granules()
+        found = whole.each(lambda granules: granules.impurity_among(class_rows), task.extensions)
+    else:
+        found = shard.granules().each(lambda granules: granules.impurity, task.extensions)
     if task.decision is None:
         # Each class is its own decision, however it was merged. So count the pairs within it too.
         weights = classes.weights[own_flags(classes)]

@@ -17,6 +17,8 @@ from tablelaw.sources.protocols import Batches, Dealt
 
 T = TypeVar("T")
 Pile = tuple[int, Batches, Budget]
+CLASS_ROWS = "\0rows"
+"""A column with each class's weight, which so outlasts the merging of classes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,10 @@ class Layout:
         classes = chunks.merged(self._chunks(batches), self.names, self.room, insist=True)
         assert classes is not None
         yield number, chunks.to_table(classes.project(self.names))
+
+    def add_class_rows(self, number: int, batches: Batches, _budget: Budget) -> Dealt:
+        for chunk in self._chunks(batches):
+            yield number, chunks.to_table(chunk.with_column(CLASS_ROWS, chunk.weights))
 
     def survey(self, _number: int, batches: Batches, _budget: Budget) -> Survey:
         return reduce(Survey.plus, map(Survey.of, self._chunks(batches)))

@@ -144,6 +144,11 @@ class StoredParts:
                 piles = kept.enter_context(pieces.dealt(annotate, piles=layout.piles))
             yield self.keeper.parts(piles, layout)
 
+    @contextmanager
+    def with_class_rows(self) -> Iterator["StoredParts"]:
+        with self.piles.dealt(self.layout.add_class_rows, piles=self.layout.piles) as piles:
+            yield self.keeper.parts(piles, self.layout)
+
     def in_shards(self, task: Task, work: Callable[[Shard], T]) -> Iterator[T]:
         """Call `work` on shards in which, for each question, each class is own once."""
         with self._cut(task) as (pieces, cuts):
