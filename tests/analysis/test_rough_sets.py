@@ -1,11 +1,13 @@
 from fractions import Fraction
 from itertools import pairwise, permutations
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.analysis.rough.blocks import Blocks
+from tablelaw.analysis.rough.classes import Classes, Values
 from tablelaw.analysis.rough.distances import distance
 from tablelaw.analysis.rough.reducts import EnoughReductsError, Reduction
 from tablelaw.budget import Budget
@@ -260,3 +262,12 @@ def test_conditional_entropy_is_what_the_decision_adds(table, wildcard):
     assert added.liang == pytest.approx(conditional)
     assert added.right_entropy - added.left_entropy == pytest.approx(conditional)
     assert conditional <= alone + 1e-9
+
+
+def test_sums_over_many_like_granules_do_not_drift():
+    count = 300_000
+    granule, decision = np.divmod(np.arange(2 * count), 2)
+    classes = Classes({"a": Values.of(granule), "d": Values.of(decision)}, 1 + decision)
+    impurity = Blocks.whole(classes, "d", Budget()).refined(["a"]).impurity
+
+    assert impurity[3:] == pytest.approx((count * 4 / 3, count * 5 / 3, count * 22 / 9), rel=1e-14)

@@ -88,14 +88,14 @@ class Blocks:
         self._link_starts, self._links = self._linked()
         self._outcomes = np.empty(len(self._blocks), np.int32)
         tally, self._boundary = np.zeros((2, table.decision.size), np.int64)
-        counts, sums = np.zeros(3, np.int64), np.zeros(3)
+        counts, sums = np.zeros(3, np.int64), np.zeros((2, 3))
         kernels.weigh(
             self._blocks, cells, self._link_starts, self._links,
             tally, np.empty(len(tally), np.int32),
             self._outcomes, self._boundary, counts, sums, table.budget.halted,
         )  # fmt: skip
         table.budget.check()
-        self.impurity = Impurity(*counts.tolist(), *sums.tolist())
+        self.impurity = Impurity(*counts.tolist(), *sums[0].tolist())
 
     @classmethod
     def whole(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.analysis.counts import Floats, Integers
-from tablelaw.analysis.kernels import kernel
+from tablelaw.analysis.kernels import inlined, kernel
 from tablelaw.analysis.rough.classes import NULL
 
 Indices = NDArray[np.int32]
@@ -124,6 +124,17 @@ def link(
                         ends[block] += 1
 
 
+@inlined
+def _add(sums: Floats, place: int, term: float) -> None:
+    """Keep what rounding loses in the second row (Kahan 1965).
+
+    Else millions of like terms drift, and the figures would depend on how a table is sharded.
+    """
+    term += sums[1, place]
+    total = sums[0, place] + term
+    sums[0, place], sums[1, place] = total, term - (total - sums[0, place])
+
+
 @kernel
 def weigh(
     blocks: Indices,
@@ -179,9 +190,9 @@ def weigh(
         counts[0] += rows
         counts[1] += rows * (found - 1)
         counts[2] += pairs
-        sums[0] += pairs / size
-        sums[1] += rows * (1 - largest * largest)
-        sums[2] += rows * (1 - squares / size)
+        terms = pairs / size, rows * (1 - largest * largest), rows * (1 - squares / size)
+        for index in range(len(terms)):
+            _add(sums, index, terms[index])
 
 
 @kernel
