@@ -12,7 +12,7 @@ from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.closeness import Tolerance
 from tablelaw.analysis.audits.decimals import parse_decimals, spell_midpoint
 from tablelaw.analysis.audits.neighbours import Neighbourhoods, Space
-from tablelaw.analysis.tolerance.matching import Matcher
+from tablelaw.analysis.tolerance.held_pairs import HeldPairs
 from tablelaw.budget import Budget
 from tests.support import audit_oracle as oracle
 
@@ -82,10 +82,10 @@ def test_closeness_is_not_transitive():
 
 def test_a_dependency_is_refuted_though_the_rows_are_sorted_by_its_dependent():
     rows = np.arange(1000, dtype=np.int32)
-    matcher = Matcher([Axis.of_categories(rows % 2), Axis.of_categories(rows // 100)])
+    pairs = HeldPairs(dict(enumerate(map(Axis.of_categories, [rows % 2, rows // 100]))), Budget())
 
-    assert matcher.unrefuted([0], {1: 50}) == []
-    assert matcher.unrefuted([0], {1: 900}) == [1]
+    assert pairs.unrefuted({(0,): {1: 50}}) == {}
+    assert pairs.unrefuted({(0,): {1: 900}}) == {(0,): {1: 900}}
 
 
 def test_a_midpoint_keeps_every_digit():
