@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from math import sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.audits.sweep import Bits
@@ -22,6 +23,7 @@ _MARGIN = 3.3
 _ENOUGH = PROBES * 2 // 5
 _ROWS_PER_CHECK = 256
 _ROWS_PER_TASK = 1 << 20
+_Spans = NDArray[np.uint16]
 
 
 def no_sightings(determinants: int) -> Bits:
@@ -84,13 +86,13 @@ class Probes:
 
 
 @kernel
-def _look_at_each(spans: Integers, close: Bits, determinants: Integers, seen: Bits) -> None:
+def _look_at_each(spans: _Spans, close: Bits, determinants: Integers, seen: Bits) -> None:
     for index in range(len(determinants)):
         _look(spans, close, determinants[index], seen[index])
 
 
 @inlined
-def _look(spans: Integers, close: Bits, places: Integers, seen: Bits) -> None:
+def _look(spans: _Spans, close: Bits, places: Integers, seen: Bits) -> None:
     # Arrays made here overlap no other, which lets the loops over words be vectorised.
     near, once, twice = np.empty(_WORDS, np.uint64), seen[0].copy(), seen[1].copy()
     for row in range(spans.shape[1]):

@@ -47,17 +47,15 @@ class Histogram:
     rows: Integers
 
     def __add__(self, other: "Histogram") -> "Histogram":
-        rows = self._in_every_cell() + other._in_every_cell()
-        return Histogram(np.flatnonzero(rows).astype(np.int32), rows[rows > 0])
+        rows = np.bincount(np.append(self.cells, other.cells), np.append(self.rows, other.rows))
+        cells = np.flatnonzero(rows > 0)
+        return Histogram(cells.astype(np.int32), rows[cells].astype(np.int64))
 
     def usual_value(self) -> UsualValue:
-        rows = self._in_every_cell()
+        rows = np.bincount(self.cells, self.rows, _CELLS).astype(np.int64)
         before = np.cumsum(np.concatenate([[0], rows, rows[: _STRETCH - 1]]))
         within = before[_STRETCH:] - before[:_CELLS]
         return UsualValue(int(within.argmax()), int(before[_CELLS] - within.max()))
-
-    def _in_every_cell(self) -> Integers:
-        return np.bincount(self.cells, self.rows, _CELLS).astype(np.int64)
 
 
 NO_ROWS = Histogram(np.empty(0, dtype=np.int32), np.empty(0, dtype=np.int64))

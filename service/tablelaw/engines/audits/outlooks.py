@@ -124,7 +124,7 @@ class Outlook:
 
     def _meeting(self, spots: Integers, band: int) -> tuple[Meeting, Integers]:
         """Of some ascending spots with a band, and their numbers in it."""
-        met = np.cumsum(np.diff(spots, prepend=spots[0]) > 0)
+        met = np.cumsum(np.diff(spots, prepend=spots[0]) > 0, dtype=np.int64)
         theirs = self._crowd.spots(band)
         return Meeting(self._spots.take(spots[examples_of(met)]), theirs, self._crowd.budget), met
 

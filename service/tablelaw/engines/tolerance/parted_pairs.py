@@ -17,12 +17,7 @@ import pyarrow as pa
 from sqlalchemy import select
 
 from tablelaw.analysis.tolerance.close_pairs import Columns, PairCounts
-from tablelaw.analysis.tolerance.probes import (
-    are_dense,
-    both,
-    most_with_neighbours,
-    no_sightings,
-)
+from tablelaw.analysis.tolerance.probes import are_dense, both, most_with_neighbours, no_sightings
 from tablelaw.analysis.tolerance.search import Counted, Questions, UsualValues
 from tablelaw.analysis.tolerance.usual_values import NO_ROWS, Histogram
 from tablelaw.budget import Budget
@@ -66,7 +61,7 @@ class PartedPairs:
         seen = no_sightings(len(determinants))
         for wave in self._waves(len(self.numbers)):
             unsettled = np.flatnonzero(~are_dense(seen))
-            if not (asked := [determinants[index] for index in unsettled]):
+            if not (asked := [determinants[index] for index in unsettled.tolist()]):
                 break
             reader = self.reader.of(set(chain(*asked)))
             look = partial(pile_work.sightings, reader, self.probes.select(reader.labels), asked)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 
 import pyarrow as pa
@@ -12,9 +12,7 @@ from sqlalchemy import Integer, cast, func, select
 from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.audits.axes import stable_order, starts_of
 from tablelaw.analysis.tolerance.held_pairs import HeldPairs
-from tablelaw.analysis.tolerance.probes import (
-    PROBES,
-)
+from tablelaw.analysis.tolerance.probes import PROBES
 from tablelaw.analysis.tolerance.search import Pairs
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.directions import directions_of
@@ -80,12 +78,16 @@ def _pile_number(snapshot: Snapshot, values: Sequence[Expression], count: int) -
 
 
 def _deal(count: int, batches: Batches) -> Dealt:
-    for table in in_deals(batches):
-        numbers, cells = from_arrow(table["pile"]), table.drop_columns(["pile", "probe"])
-        yield PROBE_PILE, cells.filter(table["probe"])
-        cells = cells.take(to_arrow(stable_order(numbers)))
-        for number, (start, stop) in enumerate(pairwise(starts_of(numbers, count).tolist())):
-            yield number, cells[start:stop]
+    """Each table is let go before the next is read."""
+    return chain.from_iterable(map(partial(_deal_table, count), in_deals(batches)))
+
+
+def _deal_table(count: int, table: pa.Table) -> Dealt:
+    numbers, cells = from_arrow(table["pile"]), table.drop_columns(["pile", "probe"])
+    yield PROBE_PILE, cells.filter(table["probe"])
+    order = stable_order(numbers)
+    for number, (start, stop) in enumerate(pairwise(starts_of(numbers, count).tolist())):
+        yield number, cells.take(to_arrow(order[start:stop]))
 
 
 def _probes(_: int, batches: Batches, _budget: Budget) -> pa.Table:
