@@ -15,7 +15,7 @@ from benchmarks.tables import from_query
 MILLION = 10**6
 # Amounts in cents from 1 to about 1,100, so that a row has 0.29% of the table for neighbours.
 # `cost` follows `amount` with 2% of noise, and every 1,000th is tripled.
-_LEDGER = """
+LEDGER = """
     SELECT id, amount, CASE WHEN id % 10 < 8 THEN 0 ELSE amount END AS mostly_zero,
            round(1 + 0.25 * (hash(id, 2) % 1000000) / 1e6, 4) AS rate,
            round(amount * (0.58 + 0.04 * (hash(id, 3) % 1000000) / 1e6)
@@ -35,7 +35,7 @@ _RANGE_JOIN = """
 
 
 def ledger(rows: int) -> Path:
-    return from_query(f"ledger-{rows}.parquet", _LEDGER.format(rows=rows))
+    return from_query(f"ledger-{rows}.parquet", LEDGER.format(rows=rows))
 
 
 def audited(path: str, determinant: list[str], memory: str, runs: int) -> dict[str, Any]:
