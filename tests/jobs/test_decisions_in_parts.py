@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.config.decisions import DecisionSettings
+from tablelaw.engines.decisions.layout import Layout
 from tablelaw.engines.decisions.table import DecisionTable
 from tablelaw.jobs.decisions import analyse_decision
 from tests.support import rough, spark
@@ -83,6 +84,31 @@ def test_cut_numbers_and_columns_of_many_values_are_the_same_as_in_memory(databa
     assert "day = '1999-12-31'" in {rule.premise for rule in found.rules}
 
 
+@pytest.mark.parametrize(
+    ("kind", "cells", "labels"),
+    [
+        ("float8", ["-0.0", "0.0", "-2.5", "NaN"], 3),
+        ("interval", ["24 hours", "1 day", "2 days", "1 hour"], 3),
+        ("numeric(30)", [f"{10**20 + last}" for last in (3, 1, 4, 2)], 4),
+    ],
+)
+@pytest.mark.parametrize("missing", ["value", "wildcard"])
+def test_values_are_spelled_and_ordered_whichever_row_comes_first(
+    database, kind, cells, labels, missing
+):
+    found = []
+    for room, order in [(None, "n"), (None, "-n"), (4, "n"), (4, "-n")]:
+        database.execute("DROP TABLE IF EXISTS t")
+        database.execute(
+            f"CREATE TABLE t AS SELECT n AS id, n % 3 AS a, (ARRAY{cells})[1 + n % 4]::{kind} AS d "
+            f"FROM generate_series(0, 11) s(n) ORDER BY {order}"
+        )
+        found.append(analyse(database, room, ["id"], missing=missing, rules="full", tree=True))
+
+    assert found == found[:1] * 4
+    assert len(found[0].classes) == labels
+
+
 class TestOnSpark:
     pytestmark = spark.NEEDS_CLUSTER
 
@@ -105,3 +131,23 @@ class TestOnSpark:
         assert found.gamma < 1
         assert [rule.label for rule in found.rules] == [rule.label for rule in expected.rules]
         assert replace(found, rules=()) == replace(expected, rules=())
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("missing", ["value", "wildcard"])
+    def test_many_classes_leave_the_cluster_only_under_hybrid(self, spark_database, missing):
+        spark_database.create(
+            "t",
+            "SELECT id, concat('a', id % 211) COLLATE UTF8_LCASE AS a, nullif(id % 13, 0) AS b, "
+            "id % 11 / 2 AS c, CASE WHEN id % 97 = 0 THEN 2 ELSE id % 211 % 2 END AS d "
+            "FROM range(40000)",
+        )
+        options = {"missing": missing, "key": ["id"], "rules": "short", "max_rules": 20}
+        with patch.object(Layout, "of", wraps=Layout.of) as laid_out:
+            expected = analyse(spark_database, **options)
+            assert not laid_out.called
+            found = analyse(spark_database, 10**6, **options)
+            assert laid_out.called
+
+        assert found == expected
+        assert found.inconsistent_rows
+        assert found.rules

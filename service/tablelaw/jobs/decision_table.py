@@ -16,6 +16,7 @@ from tablelaw.engines.decisions.scales import (
     is_quantity,
 )
 from tablelaw.engines.decisions.table import DecisionTable
+from tablelaw.engines.parts import on_cluster
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.jobs.context import OpenTable
 from tablelaw.sources.protocols import Snapshot
@@ -74,6 +75,7 @@ def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTabl
         wildcard=settings.missing == "wildcard",
         row_count=table.row_count,
         memory_bytes=table.budget.memory_bytes // share,
+        stays_on_cluster=table.engine == "pushdown" and on_cluster(snapshot),
         budget=table.budget,
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import BigInteger, Select, Subquery, cast, func, select
 
 from tablelaw.analysis.rough.classes import NULL
-from tablelaw.engines.decisions.scales import Scale
+from tablelaw.engines.decisions.scales import Scale, bytewise
 from tablelaw.engines.evidence.classes import has_value
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -25,7 +25,7 @@ class Dictionaries:
             if scale.numbered:
                 codes.append(scale.code(snapshot))
                 continue
-            value, code = (dictionary := self._dictionary(scale)).c
+            value, code, _ = (dictionary := self._dictionary(scale)).c
             rows = rows.outerjoin(
                 dictionary, has_value(snapshot, scale.column.name, value, "ignore")
             )
@@ -36,27 +36,16 @@ class Dictionaries:
     def labels(self, scale: Scale, codes: Sequence[int]) -> list[str | None]:
         if scale.numbered:
             return [scale.label(code) for code in codes]
-        value, code = self._dictionary(scale).c
-        query = select(code, scale.text(self.snapshot, value))
-        texts = dict(self.snapshot.rows(query.where(code.in_(sorted({*map(int, codes)})))))
+        _, code, text = self._dictionary(scale).c
+        query = select(code, text).where(code.in_(sorted({*map(int, codes)})))
+        texts = dict(self.snapshot.rows(query))
         return [texts.get(code) for code in codes]
 
     def _dictionary(self, scale: Scale) -> Subquery:
-        """Each known `value` with its `code`. Numbers are in order, and the rest by their text."""
-        snapshot, name = self.snapshot, scale.column.name
-        value = snapshot.relation.c[name]
-        # Equal values may be spelled apart, and every query must give them the same code.
-        spellings = (
-            [] if scale.column.numeric else [func.min(self._bytewise(snapshot.as_text(name)))]
-        )
-        fields = (each.label(f"v{place}") for place, each in enumerate((*spellings, value)))
-        known = self.select(*fields).where(value.is_distinct_from(None)).group_by(value).subquery()
-        code = cast(func.row_number().over(order_by=[*known.c]), BigInteger)
-        return select([*known.c][-1].label("value"), code.label("code")).subquery()
-
-    def _bytewise(self, text: Expression) -> Expression:
-        if self.snapshot.dialect == "postgres":
-            return text.collate("C")
-        return (
-            func.encode(text) if self.snapshot.dialect == "duckdb" else func.encode(text, "UTF-8")
-        )
+        """Each known `value` with its `code` and `text`. Only numbers go in their own order."""
+        snapshot, column = self.snapshot, scale.value(self.snapshot)
+        known = self.select(column.label("value"), scale.group_text(snapshot).label("text"))
+        value, text = known.where(column.is_distinct_from(None)).group_by(column).subquery().c
+        order = [value] if scale.column.numeric else [bytewise(snapshot, text), value]
+        code = cast(func.row_number().over(order_by=order), BigInteger)
+        return select(value, code.label("code"), text).subquery()

@@ -82,9 +82,34 @@ class Scale:
 
     def text(self, snapshot: Snapshot, value: Expression) -> Expression:
         """Spell a result of `value`."""
-        if self.cuts is None:
-            return snapshot.as_text(self.column.name, value)
-        return case(*((value == place, text) for place, text in enumerate(self.intervals)))
+        if self.cuts is not None:
+            return case(*((value == place, text) for place, text in enumerate(self.intervals)))
+        if self.column.kind == "float":
+            # Zero and NaN may have a sign, which tells no rows apart.
+            value = case((value < 0, value), else_=func.abs(value))
+        return snapshot.as_text(self.column.name, value)
+
+    def has_synonyms(self, snapshot: Snapshot) -> bool:
+        """Equal values may differ in their `text`, as 1.0 and 1.00 do, or 'a' and 'A' can."""
+        value = snapshot.relation.c[self.column.name]
+        return self.column.kind != "float" and snapshot.canonical(self.column.name) is not value
+
+    def group_text(self, snapshot: Snapshot) -> Expression:
+        """Spell a group of equal values, by the least of its synonyms."""
+        text = self.text(snapshot, self.value(snapshot))
+        if not self.has_synonyms(snapshot):
+            return text
+        least = func.min(bytewise(snapshot, text))
+        if snapshot.dialect == "postgres":
+            return least
+        return func.decode(least) if snapshot.dialect == "duckdb" else func.decode(least, "UTF-8")
+
+
+def bytewise(snapshot: Snapshot, text: Expression) -> Expression:
+    """What sorts as Arrow sorts the text."""
+    if snapshot.dialect == "postgres":
+        return text.collate("C")
+    return func.encode(text) if snapshot.dialect == "duckdb" else func.encode(text, "UTF-8")
 
 
 class Span(NamedTuple):

@@ -19,7 +19,7 @@ from tablelaw.engines.decisions.layout import Layout
 from tablelaw.engines.decisions.parts import Keeper, OnePart, StoredParts
 from tablelaw.engines.decisions.scales import Scale
 from tablelaw.engines.decisions.values import CodeReader, ValueReader
-from tablelaw.engines.parts import dealt, on_cluster
+from tablelaw.engines.parts import dealt
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -46,6 +46,8 @@ class DecisionTable:
     row_count: int
     memory_bytes: int
     """The most that its classes may take."""
+    stays_on_cluster: bool
+    """No more than a few of them may be fetched."""
     budget: Budget
 
     @property
@@ -81,7 +83,7 @@ class DecisionTable:
         if count > room and guess <= 2 * room:
             as_they_are, count = False, self._count(self._grouped(names, [literal(1)]))
         if count <= room:
-            fields = self._fields(names)
+            fields = self._fields(names, grouped=not as_they_are)
             rows = self.select(*fields, literal(1).label("size"))
             with suppress(MemoryLimitError):
                 classes = self._encoded(
@@ -98,7 +100,8 @@ class DecisionTable:
         """Read each row as a class of its own, with its `PLACE`."""
         names, one = self.columns, literal(1).label("size")
         if self.row_count <= self._room_here(len(names) + 1):
-            query = self.select(*self._fields(names), one).order_by(*self.snapshot.row_key.values())
+            fields = self._fields(names, grouped=False)
+            query = self.select(*fields, one).order_by(*self.snapshot.row_key.values())
             with suppress(MemoryLimitError):
                 rows = self._encoded(names, query)
                 places = np.arange(1, len(rows) + 1)
@@ -115,9 +118,7 @@ class DecisionTable:
         return Dictionaries(self.snapshot, self.select)
 
     def _room_here(self, width: int) -> int:
-        return (
-            min(self.room(width), _FEW_CLASSES) if on_cluster(self.snapshot) else self.room(width)
-        )
+        return min(self.room(width), _FEW_CLASSES) if self.stays_on_cluster else self.room(width)
 
     def _stored(
         self, names: Sequence[str], query: Select[Any], most_classes: int
@@ -132,18 +133,20 @@ class DecisionTable:
     def _grouped(self, names: Sequence[str], fields: Sequence[Expression]) -> Select[Any]:
         return self.select(*fields, func.count().label("size")).group_by(*map(self.value, names))
 
-    def _fields(self, names: Sequence[str]) -> list[Expression]:
+    def _fields(self, names: Sequence[str], *, grouped: bool) -> list[Expression]:
         """Each column's code, or its canonical value with its text unless that is plain from it."""
+        snapshot = self.snapshot
         fields: list[Expression] = []
         for place, name in enumerate(names):
             scale, value = self.scales[name], self.value(name)
             if scale.numbered:
-                fields.append(scale.code(self.snapshot).label(f"value{place}"))
+                fields.append(scale.code(snapshot).label(f"value{place}"))
                 continue
-            canonical = self.snapshot.canonical(name)
+            canonical = snapshot.canonical(name)
             fields.append(canonical.label(f"value{place}"))
             if canonical is not value or scale.column.kind not in ("integer", "text"):
-                fields.append(scale.text(self.snapshot, value).label(f"text{place}"))
+                text = scale.group_text(snapshot) if grouped else scale.text(snapshot, value)
+                fields.append(text.label(f"text{place}"))
         return fields
 
     def _probe(self, names: Sequence[str]) -> tuple[bool, int]:
@@ -162,7 +165,10 @@ class DecisionTable:
 
     def _encoded(self, names: Sequence[str], query: Select[Any]) -> Classes:
         scales = (self.scales[name] for name in names)
-        readers = [CodeReader(scale) if scale.numbered else ValueReader(scale) for scale in scales]
+        readers = [
+            CodeReader(s) if s.numbered else ValueReader(s, s.has_synonyms(self.snapshot))
+            for s in scales
+        ]
         sizes = [np.empty(0, np.int64)]
 
         def add(batch: pa.RecordBatch, place: int) -> None:
