@@ -9,12 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.crowds import Crowd, held_or_crowd
+from tablelaw.engines.audits.bands import BandSize
+from tablelaw.engines.audits.crowds import Crowd, gathered, held_or_crowd
 from tablelaw.engines.audits.explaining import audit_pairs_query
 from tablelaw.engines.audits.outlooks import BandedCrowd
+from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.audits.shards import Room, Shards
 from tablelaw.errors import UsageError
 from tablelaw.jobs.audits import check_audit, run_audit, unchecked_audit
+from tablelaw.sources.protocols import Column
 from tablelaw.sources.snapshot import SqlSnapshot
 from tests.support import audit_oracle as oracle
 from tests.support.audits import MONTHS, audit, audit_settings, counts, flagged, stored_pairs
@@ -382,3 +385,18 @@ def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_crowd, monk
 
     with held_or_crowd(batches, {}, 10_000, 200, Budget()) as rows:
         assert isinstance(rows, Crowd) == is_crowd
+
+
+def test_a_few_long_texts_are_spread_over_many_bands():
+    notes = [None if row % 20 else f"{row:01000}" for row in range(20_000)]
+    batches = iter([pa.record_batch({"note": notes})])
+    reading = Reading(Column("note", "text", "text"), None)
+
+    with (
+        gathered(batches, {}, BandSize(5000, 100_000), Budget()) as crowd,
+        crowd.by("note", reading) as banded,
+    ):
+        known = [len(band["note"].drop_null()) for band in banded.bands.tables()]
+
+    assert sum(known) == 1000
+    assert max(known) < 200

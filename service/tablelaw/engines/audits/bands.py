@@ -6,6 +6,7 @@ A row's *place* is its number in that order. Ties are parted too, so no band out
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,9 @@ import pyarrow.compute as pc
 
 from tablelaw.analysis.arrow import from_arrow, to_arrow
 from tablelaw.analysis.audits.axes import Axis, stable_order
-from tablelaw.analysis.counts import Integers
+from tablelaw.analysis.counts import Floats, Integers
 from tablelaw.budget import Budget
+from tablelaw.engines.audits.long_cells import text_lengths
 from tablelaw.engines.audits.readings import Reading
 from tablelaw.engines.spill import Spill
 
@@ -24,6 +26,17 @@ _FIRST = to_arrow(np.zeros(1, dtype=np.int64))
 _BOUNDS = ("equal", "close", "beyond")
 Tables = Callable[[], Iterator[pa.Table]]
 """Reads some rows anew with each call."""
+
+
+class BandSize(NamedTuple):
+    """About the most that a band holds. Long texts may gather in a few bands, once sorted."""
+
+    rows: int
+    text_bytes: int
+
+    def shares(self, table: pa.Table) -> Floats:
+        """Of a band, that each row takes."""
+        return np.maximum(1 / self.rows, text_lengths(table) / self.text_bytes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +74,7 @@ class Bands:
         tables: Tables,
         line: Line,
         ties: Sequence[str],
-        band_rows: int,
+        size: BandSize,
         budget: Budget,
     ) -> None:
         self.line = line
@@ -69,7 +82,7 @@ class Bands:
         self.starts = [0]
         """The first place of each band, and the number of rows."""
         with Spill() as distinct:
-            for band, table in enumerate(self._dealt(tables, band_rows)):
+            for band, table in enumerate(self._dealt(tables, size)):
                 self._keep(band, table, distinct)
             # Taken, not sliced, so that they do not keep their batches in memory.
             heads = [distinct.table(band).take(_FIRST) for band in range(len(self))]
@@ -101,15 +114,15 @@ class Bands:
             for band, indices in self.holding(places)
         ]
 
-    def _dealt(self, tables: Tables, band_rows: int) -> Iterator[pa.Table]:
+    def _dealt(self, tables: Tables, size: BandSize) -> Iterator[pa.Table]:
         """Deal the rows between fences from a sample, and give each band, not yet in order."""
         random = np.random.default_rng(0)
-        wanted = max(int(band_rows * _SAMPLED_SHARE), _LEAST_SAMPLED_PER_BAND)
-        every = min(wanted, _MOST_SAMPLED_PER_BAND, band_rows)
+        wanted = max(int(size.rows * _SAMPLED_SHARE), _LEAST_SAMPLED_PER_BAND)
+        every = min(wanted, _MOST_SAMPLED_PER_BAND, size.rows)
         labels = [*self.line.readings, *self._ties]
 
         def sampled(table: pa.Table) -> pa.Table:
-            chosen = np.flatnonzero(random.random(len(table)) < every / band_rows)
+            chosen = np.flatnonzero(random.random(len(table)) < every * size.shares(table))
             return table.select(labels).take(to_arrow(chosen))
 
         if not (samples := list(map(sampled, tables()))):

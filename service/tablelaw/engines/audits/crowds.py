@@ -7,6 +7,7 @@ and then into bands by a dependent.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
+from math import ceil
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 
 from tablelaw.analysis.arrow import to_arrow
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.bands import Bands, Line, Tables
+from tablelaw.engines.audits.bands import Bands, BandSize, Line, Tables
 from tablelaw.engines.audits.long_cells import TEXT_COPIES, text_bytes
 from tablelaw.engines.audits.outlooks import BandedCrowd
 from tablelaw.engines.audits.readings import Reading
@@ -24,6 +25,8 @@ from tablelaw.sources.protocols import Batches
 _ARRIVAL = "arrival"
 # The work on one band takes about as much memory as this many bands would in a shard.
 _BANDS_IN_MEMORY = 5
+# Its texts are copied more often than in a shard, and leave holes in Arrow's pool.
+_BAND_TEXTS_IN_MEMORY = 30
 # The libraries alone may use up a low limit, and smaller shards or bands would not help that.
 _LEAST_BYTES = 48 * 10**6
 
@@ -32,10 +35,10 @@ class Crowd:
     """Readings are given by the labels of their columns. A missing value is close to itself."""
 
     def __init__(
-        self, tables: Tables, lines: Sequence[Line], band_rows: int, budget: Budget
+        self, tables: Tables, lines: Sequence[Line], band_size: BandSize, budget: Budget
     ) -> None:
         self.tables, self._lines = tables, lines
-        self.band_rows, self._budget = band_rows, budget
+        self.band_size, self._budget = band_size, budget
 
     @contextmanager
     def by(
@@ -49,7 +52,7 @@ class Crowd:
 
         line = Line("dependent", {label: dependent})
         with Spill() as rows, Spill() as points:
-            bands = Bands(rows, tables, line, [*ties, _ARRIVAL], self.band_rows, self._budget)
+            bands = Bands(rows, tables, line, [*ties, _ARRIVAL], self.band_size, self._budget)
             yield BandedCrowd(bands, self._lines, points, self._budget)
 
 
@@ -76,15 +79,18 @@ def held_or_crowd(
     else:
         yield held
         return
-    band_rows = -(-min(rows, most_rows) // _BANDS_IN_MEMORY)
+    # The last batch may have gone far past the room.
+    room_bytes = max(min(work_bytes, budget.free_bytes) + held_bytes, _LEAST_BYTES)
+    fitting = min(rows, most_rows, rows * room_bytes / (held_bytes + work_bytes))
+    band_size = BandSize(ceil(fitting / _BANDS_IN_MEMORY), room_bytes // _BAND_TEXTS_IN_MEMORY)
     everything = chain((held.pop() for _ in range(len(held))), batches)
-    with gathered(everything, determinants, band_rows, budget) as crowd:
+    with gathered(everything, determinants, band_size, budget) as crowd:
         yield crowd
 
 
 @contextmanager
 def gathered(
-    batches: Batches, determinants: Mapping[str, Reading], band_rows: int, budget: Budget
+    batches: Batches, determinants: Mapping[str, Reading], band_size: BandSize, budget: Budget
 ) -> Iterator[Crowd]:
     lines = _lines(determinants)
     with ExitStack() as spills:
@@ -94,15 +100,15 @@ def gathered(
             arrived.add(0, batch.append_column(_ARRIVAL, to_arrow(numbers)))
 
         def as_arrived() -> Iterator[pa.Table]:
-            return in_tables(arrived.batches(0), band_rows, budget.memory_bytes)
+            return in_tables(arrived.batches(0), band_size.rows, band_size.text_bytes)
 
         tables: Tables = as_arrived
         for line in lines:
             # Each order is dropped once the next is made.
             with spills.pop_all():
                 spill = spills.enter_context(Spill())
-                tables = Bands(spill, tables, line, [_ARRIVAL], band_rows, budget).tables
-        yield Crowd(tables, lines, band_rows, budget)
+                tables = Bands(spill, tables, line, [_ARRIVAL], band_size, budget).tables
+        yield Crowd(tables, lines, band_size, budget)
 
 
 def _lines(determinants: Mapping[str, Reading]) -> list[Line]:

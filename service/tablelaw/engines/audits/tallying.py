@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
+import pyarrow as pa
+
 from tablelaw.analysis.audits.scores import usual_spread
 from tablelaw.budget import Budget
 from tablelaw.engines.audits.directions import directions_of, draw_sample
@@ -38,6 +40,8 @@ def tally_audit(
             for done, (_, reports) in enumerate(second_look, 1):
                 budget.progress(f"{step}, scoring part {done} of {len(again)} again")
                 totals.add(reports)
+    # The evidence is about to be spelled out, as objects that cannot use Arrow's pool.
+    pa.default_memory_pool().release_unused()
     return [totals.reports[dependent].tally for dependent in plan.dependents]
 
 

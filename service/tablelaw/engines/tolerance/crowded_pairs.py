@@ -54,7 +54,7 @@ class CrowdedPairs:
 
     def _gathered(self, batches: Batches, x: Columns) -> AbstractContextManager[Crowd]:
         readings = {value_label(column): self.readings[column] for column in x}
-        return gathered(batches, readings, self.shard.band_rows, self.budget)
+        return gathered(batches, readings, self.shard.band_size, self.budget)
 
     def _surveyed(
         self, crowd: Crowd, y: int
