@@ -6,8 +6,6 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations, islice
 
-import numpy as np
-
 from tablelaw.analysis.rough.classes import NULL, Classes
 from tablelaw.analysis.rough.granules import Columns
 from tablelaw.analysis.rough.parts import Parts
@@ -77,10 +75,12 @@ def _frequent(parts: Parts, sets: Iterator[Columns], min_rows: int) -> Iterator[
         ]
         counted = reduce(_added, parts.map(partial(_projections, few))) if few else {}
         for names in some:
-            if names not in counted:
-                with parts.projected(names) as whole:
-                    counted[names] = Classes.joined([*whole.map(partial(_large, min_rows))])
-            yield counted.pop(names).project(names, min_rows)
+            if names in counted:
+                yield counted.pop(names).at_least(min_rows)
+                continue
+            with parts.projected(names) as whole:
+                large = Classes.joined([*whole.map(partial(_large, min_rows))])
+            yield large.project(names)
 
 
 def _projections(sets: Sequence[Columns], part: Classes, budget: Budget) -> dict[Columns, Classes]:
@@ -97,7 +97,7 @@ def _added(one: dict[Columns, Classes], other: dict[Columns, Classes]) -> dict[C
 
 def _large(min_rows: int, part: Classes, budget: Budget) -> Classes:
     budget.check()
-    return part.take(np.flatnonzero(part.weights >= min_rows))
+    return part.at_least(min_rows)
 
 
 def _supports(

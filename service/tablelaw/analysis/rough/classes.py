@@ -62,8 +62,13 @@ class Classes:
         )
 
     def take(self, places: Integers) -> "Classes":
-        columns = {n: replace(v, codes=v.codes.take(places)) for n, v in self.columns.items()}
+        columns = {
+            n: Values(v.codes.take(places), v.size, v.label) for n, v in self.columns.items()
+        }
         return Classes(columns, self.weights.take(places), self.wildcard)
+
+    def at_least(self, rows: int) -> "Classes":
+        return self.take(np.flatnonzero(self.weights >= rows))
 
     def places(self, other: "Classes") -> Integers:
         """For each of the other's classes, the place of one here with the same codes."""
@@ -86,13 +91,13 @@ class Classes:
             combined = np.unique(combined, return_inverse=True)[1]
         return combined
 
-    def project(self, names: Sequence[str], min_rows: int = 1) -> "Classes":
-        """The classes of some columns that have at least `min_rows`, in order of their codes."""
+    def project(self, names: Sequence[str]) -> "Classes":
+        """The classes of some columns, in order of their codes."""
         groups = self._groups(names)
         rows = totals(groups, self.weights)
         example = np.empty(len(rows), np.int64)
         example[groups] = np.arange(len(groups))
-        kept = rows >= min_rows
+        kept = rows > 0
         return replace(self.select(names).take(example[kept]), weights=rows[kept])
 
 
