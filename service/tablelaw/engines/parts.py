@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, cast
 
-from sqlalchemy import SelectBase
+from sqlalchemy import SelectBase, literal, select
 
 from tablelaw.budget import Budget
 from tablelaw.engines.spill import Spill
@@ -91,6 +91,8 @@ def dealt(
             yield on_executors
     else:
         with closing(snapshot.batches(query)) as batches, _spilled(deal(batches), budget) as kept:
+            # DuckDB 2.0 may keep the memory of a large streamed query until it is given another.
+            snapshot.rows(select(literal(1)))
             yield kept
 
 
