@@ -1,5 +1,6 @@
 """A decision table in a source, and the reading of its classes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ from tablelaw.sources.protocols import Expression, Snapshot
 # What a class takes while it is read and refined, and more for each of its columns.
 _BYTES_PER_CLASS = 250
 _BYTES_PER_VALUE = 12
+# The heap keeps what a shard's links took, and DuckDB then sorts the rows beside it.
+_WILDCARD_SHARE = 0.6
 _PROBED_ROWS = 1 << 15
 # So many classes fit under any limit, and no more than these leave a cluster.
 _FEW_CLASSES = 10_000
@@ -123,7 +126,8 @@ class DecisionTable:
     def _stored(
         self, names: Sequence[str], query: Select[Any], most_classes: int
     ) -> AbstractContextManager[StoredParts]:
-        layout = Layout.of(names, self.wildcard, self.room(len(names)), most_classes)
+        room = math.ceil(self.room(len(names)) * (_WILDCARD_SHARE if self.wildcard else 1))
+        layout = Layout.of(names, self.wildcard, room, most_classes)
         rows = dealt(self.snapshot, query, layout.deal_rows, self.budget, piles=layout.piles)
         return Keeper(self._labels, self._room_here(len(names)), self.budget).merged(rows, layout)
 
