@@ -121,8 +121,8 @@ class TestOnSpark:
         ],
     )
     def test_executors_find_what_duckdb_does(self, spark_database, duckdb_database, options):
-        table = written("a 00112*2011, b 0101*10121, d 0101101100")
-        table |= {"b": [WORDS.get(cell) for cell in table["b"]], "id": list(range(10))}
+        table = written("a 00112*2011*, b 0101*101211, d 01011011001")
+        table |= {"b": [WORDS.get(cell) for cell in table["b"]], "id": list(range(11))}
         options = {"missing": "wildcard", "key": ["id"], **options}
         spark_database.load("t", **table)
         duckdb_database.load("t", **table)

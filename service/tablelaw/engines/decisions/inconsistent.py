@@ -5,7 +5,7 @@ from functools import partial, reduce
 from itertools import groupby
 
 import numpy as np
-from sqlalchemy import BigInteger, Subquery, and_, cast, func, select, true
+from sqlalchemy import BigInteger, Subquery, and_, cast, func, nulls_last, select, true
 
 from tablelaw.analysis.rough.blocks import Blocks
 from tablelaw.analysis.rough.classes import Classes
@@ -53,7 +53,7 @@ def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[Inconsis
     ).c
     query = select(granule, table.scales[decision].text(snapshot, value), *name).where(turn <= most)
     listed = []
-    found = snapshot.rows(query.order_by(granule, turn, value).limit(most))
+    found = snapshot.rows(query.order_by(granule, turn, value.nulls_last()).limit(most))
     for _, group in groupby(found, key=lambda row: row[0]):
         rows = list(group)
         possible = _in_order({text for _, text, *_ in rows})
@@ -68,8 +68,8 @@ def _first_mixed_classes(table: DecisionTable, decision: str, rows: int) -> Subq
     """
     *values, _, size = table.cells([*table.conditions, decision]).c
     mixed = select(*values, func.sum(size).label("size")).group_by(*values).having(func.count() > 1)
-    *values, size = mixed.order_by(*values).limit(rows).subquery().c
-    rows_before = func.sum(size).over(order_by=values or None) - size
+    *values, size = mixed.order_by(*map(nulls_last, values)).limit(rows).subquery().c
+    rows_before = func.sum(size).over(order_by=[*map(nulls_last, values)] or None) - size
     counted = select(*values, cast(rows_before, BigInteger).label("granule")).subquery()
     return select(counted).where(counted.c.granule < rows).subquery()
 
