@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, cast
 
-from sqlalchemy import SelectBase, literal, select
+from sqlalchemy import SelectBase
 
 from tablelaw.budget import Budget
 from tablelaw.engines.spill import Spill
@@ -91,8 +91,6 @@ def dealt(
             yield on_executors
     else:
         with closing(snapshot.batches(query)) as batches, _spilled(deal(batches), budget) as kept:
-            # DuckDB 2.0 may keep the memory of a large streamed query until it is given another.
-            snapshot.rows(select(literal(1)))
             yield kept
 
 

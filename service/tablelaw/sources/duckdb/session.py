@@ -165,6 +165,8 @@ class DuckdbSession:
                     # An interrupt between two batches finds no query to stop.
                     self._connection.budget.check()
                     yield batch
+        # DuckDB 2.0 may keep the memory of a large streamed query until it is given another.
+        self.rows("SELECT 1")
 
     def _volatile_functions(self, sql: str) -> list[str]:
         names = ", ".join(map(text_literal, called_functions(sql)))
