@@ -19,9 +19,8 @@ from tablelaw.analysis.audits.decimals import spell_midpoint
 from tablelaw.analysis.counts import Floats
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import Reading
-from tablelaw.engines.audits.shard_rows import cells_of, points_of, row_keys
+from tablelaw.engines.audits.shard_rows import cells_of, key_order, points_of, row_keys
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow
-from tablelaw.findings.identity import RowKey
 from tablelaw.sources.row_keys import key_labels
 
 # What comes first, before the keys decide. Flagged rows have only the last two.
@@ -86,7 +85,7 @@ def anomaly_pairs(plan: AuditPlan, dependent: Reading, table: pa.Table) -> tuple
     keys = zip(row_keys(row, plan.key_parts), row_keys(other, plan.key_parts), strict=True)
     pairs = {}
     for ends, *distances in zip(keys, _rounded(farthest[0]), _rounded(apart), strict=True):
-        left, right = sorted(ends, key=_key_order)
+        left, right = sorted(ends, key=key_order)
         pairs[*left.values(), *right.values()] = AnomalyPair(left, right, *distances)
     return tuple(pairs.values())
 
@@ -123,10 +122,6 @@ def _fingerprints(plan: AuditPlan, dependent: Reading, rows: pa.Table) -> list[s
     ]
     spelled = (repr(row).encode() for row in zip(*cells, strict=True))
     return [hashlib.blake2b(row, digest_size=8).hexdigest() for row in spelled]
-
-
-def _key_order(key: RowKey) -> list[tuple[bool, object]]:
-    return [(part is None, part) for part in key.values()]
 
 
 def _rounded(values: Floats) -> list[float]:

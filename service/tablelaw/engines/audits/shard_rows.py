@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import select
 
+from tablelaw.analysis.arrow import to_arrow
 from tablelaw.analysis.audits.axes import Axis
 from tablelaw.analysis.counts import Floats, Integers
+from tablelaw.engines.audits.bands import order_by
 from tablelaw.engines.audits.long_cells import SHORT_CELL_BYTES, text_work_bytes
 from tablelaw.engines.audits.plan import AuditPlan
 from tablelaw.engines.audits.readings import TIMES, Reading
@@ -62,7 +64,7 @@ def by_key(plan: AuditPlan, batches: list[pa.RecordBatch]) -> pa.Table:
     if not labels or _ascends(table[labels[0]]):
         return table
     table = table.combine_chunks()
-    return table.sort_by([(label, "ascending") for label in labels])
+    return table.take(to_arrow(order_by(table, labels)))
 
 
 def _ascends(column: pa.ChunkedArray) -> bool:
@@ -83,6 +85,11 @@ def row_keys(table: pa.Table, key_parts: Sequence[str]) -> list[RowKey]:
     """Name the rows of a table that has the `row_key_columns`."""
     parts = [cells_of(table[label]) for label in key_labels(key_parts)]
     return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
+
+
+def key_order(key: RowKey) -> list[tuple[bool, object]]:
+    """Sorts the names of rows as `by_key` sorts the rows."""
+    return [(part is None, part) for part in key.values()]
 
 
 def cells_of(column: pa.ChunkedArray) -> list[Any]:

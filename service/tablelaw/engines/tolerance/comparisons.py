@@ -18,7 +18,7 @@ from tablelaw.config.audits import ToleranceSettings
 from tablelaw.engines.audits.bands import order_by
 from tablelaw.engines.audits.directions import directions_of, draw_sample
 from tablelaw.engines.audits.plan import reading_of
-from tablelaw.engines.audits.shard_rows import row_keys
+from tablelaw.engines.audits.shard_rows import key_order, row_keys
 from tablelaw.engines.audits.shards import Room, cut_into_shards, is_own
 from tablelaw.engines.parts import dealt
 from tablelaw.engines.tolerance import pile_work
@@ -76,9 +76,7 @@ def _worst(
         close = ClosePairs(axes, is_own(table), budget)
         for share, *rows in close.worst(axis, examples):
             row, witness = row_keys(table.take(to_arrow(np.array(rows))), key_parts)
-            worst.append(
-                ((-share, [(part is None, part) for part in row.values()]), (row, witness))
-            )
+            worst.append(((-share, key_order(row)), (row, witness)))
         worst = nsmallest(examples, worst, key=itemgetter(0))
     return worst
 
