@@ -209,7 +209,7 @@ def test_values_are_counted_across_parts_as_far_as_a_tree_has_nodes():
     growing = grower(written("a 012345, b 01*01*, c 012345, d 010101"), {"c"}, 5, parts=3)
 
     assert growing.value_counts("abc") == {"a": 5, "b": 3}
-    assert growing.key_columns({"a": 5, "b": 3}) == ["a"]
+    assert growing.key_columns({"a": 5, "b": 3}, growing.rows()) == ["a"]
 
 
 def test_a_tree_stays_within_its_size():

@@ -41,7 +41,7 @@ def _decision_tree(
     grower: Grower, conditions: Sequence[str], scales: Mapping[str, Scale], settings: TreeSettings
 ) -> DecisionTree:
     value_counts, rows = grower.value_counts(conditions), grower.rows()
-    keys = grower.key_columns(value_counts)
+    keys = grower.key_columns(value_counts, rows)
     unpruned = [column for column in conditions if column not in keys]
     multiway = [column for column in unpruned if column in value_counts]
     pairs = determining_pairs(grower.parts, multiway, unpruned, settings.max_error, rows)

@@ -77,6 +77,14 @@ class Classes:
         places[groups[: len(self)]] = np.arange(len(self))
         return places[groups[len(self) :]]
 
+    def hashes(self, names: Sequence[str], factor: int) -> NDArray[np.uint64]:
+        """Of each class's codes, by an odd factor. Their low bits are yet to be stirred."""
+        hashes = np.zeros(len(self), np.uint64)
+        for name in names:
+            hashes += self.columns[name].codes.astype(np.uint64)
+            hashes *= factor
+        return hashes
+
     def _groups(self, columns: Sequence[str]) -> Integers:
         """Number the classes by their codes in these columns, in order, below `len(self)`."""
         combined, size = np.zeros(len(self), np.int64), 1

@@ -73,9 +73,9 @@ class Grower:
             found = {n: np.union1d(found[n], firsts[n])[: self.max_nodes] for n in found}
         return {name: len(codes) for name, codes in found.items()}
 
-    def key_columns(self, value_counts: Mapping[str, int]) -> list[str]:
+    def key_columns(self, value_counts: Mapping[str, int], rows: int) -> list[str]:
         """Those that would split nearly one way for each row, or more ways than a tree has."""
-        most = min(KEY_SHARE * self.rows(), self.max_nodes)
+        most = min(KEY_SHARE * rows, self.max_nodes)
         return [name for name, values in value_counts.items() if values >= most]
 
     def grow(self, columns: Sequence[str], weigh: Weigh = all_rows) -> Node:
@@ -174,16 +174,8 @@ def determined_columns(
 
 def held_out_rows(share: float, columns: Sequence[str], part: Classes, items: Integers) -> Integers:
     """Draw a share of the rows by a hash of their codes, which no engine or part changes."""
-    hashes, weights = np.zeros(len(items), np.uint64), part.weights[items]
-    for name in columns:
-        np.add(
-            hashes,
-            part.columns[name].codes.take(items),
-            out=hashes,
-            dtype=np.uint64,
-            casting="unsafe",
-        )
-        hashes *= _ODD
+    classes = part.select(columns).take(items)
+    hashes, weights = classes.hashes(columns, _ODD), classes.weights
     held, drawing = np.zeros(len(items), np.int64), np.arange(len(items))
     for drawn in range(_DRAWN_ROWS + 1):
         hashes += _ODD

@@ -66,11 +66,8 @@ def merged(
 
 def hashed(chunk: Classes, names: Sequence[str], fan: int, salt: int = 0) -> Integers:
     """A number below `fan` for each class, by its codes. Each salt gives other numbers."""
-    factor = np.uint64(_SCRAMBLE ** (salt + 1) % 2**64)
-    mixed = np.zeros(len(chunk), np.uint64)
-    for name in names:
-        mixed += chunk.columns[name].codes.astype(np.uint64)
-        mixed *= factor
+    factor = _SCRAMBLE ** (salt + 1) % 2**64
+    mixed = chunk.hashes(names, factor)
     mixed ^= mixed >> 32
     mixed *= factor
     return ((mixed >> 32) * np.uint64(fan) >> 32).view(np.int64)
