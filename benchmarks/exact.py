@@ -10,14 +10,14 @@ import tablelaw
 from benchmarks import tables
 from benchmarks.measure import print_table, warm_seconds
 from benchmarks.peer import CsvTable, PeerRun, run_peer, spelled
-from tablelaw.analysis.discovery import column_sets
-from tablelaw.analysis.discovery.search import search_agree_sets
-from tablelaw.analysis.kernels import CORES
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
+from tablelaw.compute import column_sets
+from tablelaw.compute.hybrid.reading import hybrid_counts
+from tablelaw.compute.kernels import CORES
 from tablelaw.config.tables import TableSettings
-from tablelaw.engines.hybrid.reading import hybrid_counts
+from tablelaw.laws.dependency.search.search import search_agree_sets
 from tablelaw.sources.opening import open_source
+from tablelaw.sources.settings import SourceSettings
 
 # HyFD is tried on one thread too: with more, it can be slower and return false dependencies.
 PEERS = {

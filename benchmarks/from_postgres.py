@@ -7,7 +7,7 @@ import psycopg
 
 from benchmarks import tables
 from benchmarks.measure import print_table, profile, typical, warm_seconds
-from tablelaw.engines.hybrid.reading import rows_query
+from tablelaw.compute.hybrid.reading import rows_query
 from tests.support import postgres
 from tests.support.tables import open_table
 

@@ -18,9 +18,9 @@ import tablelaw
 from benchmarks import tables
 from benchmarks.from_postgres import load_lineitem
 from benchmarks.measure import in_new_process, print_table
-from tablelaw.analysis.discovery import column_sets
-from tablelaw.engines.hybrid.counts import HybridCounts
-from tablelaw.engines.pushdown.queries import class_profiles
+from tablelaw.compute import column_sets
+from tablelaw.compute.hybrid.counts import HybridCounts
+from tablelaw.compute.pushdown.queries import class_profiles
 from tablelaw.findings.tables import TableResult
 from tablelaw.sources.snapshot import SqlSnapshot
 from tests.support import postgres

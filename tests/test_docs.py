@@ -18,9 +18,10 @@ from typer.testing import CliRunner
 
 import tablelaw
 from tablelaw.cli.app import app
-from tablelaw.config.base import Settings
 from tablelaw.config.jobs import Config
 from tablelaw.config.loading import load_config
+from tablelaw.config.tables import TableSettings
+from tablelaw.settings import Settings
 from tablelaw.store.views import VIEWS
 
 ROOT = Path(__file__).parents[1]
@@ -139,7 +140,8 @@ def test_the_shipped_json_schema_is_current():
 
 
 def test_nothing_is_undocumented():
-    models = [m for m in Settings.__subclasses__() if m.__module__.startswith("tablelaw.config")]
+    models = [m for m in Settings.__subclasses__() if m.__module__.startswith("tablelaw.")]
+    models.append(TableSettings)
     expected = [
         *(f"`tablelaw {name}" for name in COMMANDS),
         *(f"`tablelaw.{name}`" for name in tablelaw.__all__),

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from tablelaw.errors import TablelawError
 
 if TYPE_CHECKING:
-    from tablelaw.jobs.advice_api import normalize, reduce
-    from tablelaw.jobs.api import profile, run
+    from tablelaw.runner.advice_api import normalize, reduce
+    from tablelaw.runner.api import profile, run
 
 __all__ = ["TablelawError", "normalize", "profile", "reduce", "run"]
 
@@ -18,4 +18,4 @@ def __getattr__(name: str) -> object:
     """Import on first use, so that `tablelaw --help` does not wait for the engines."""
     if name not in _MODULES:
         raise AttributeError(f"module 'tablelaw' has no attribute {name!r}")
-    return getattr(import_module(f"tablelaw.jobs.{_MODULES[name]}"), name)
+    return getattr(import_module(f"tablelaw.runner.{_MODULES[name]}"), name)

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import tablelaw
 from tablelaw.cli.app import app
-from tablelaw.jobs.task import Task
+from tablelaw.runner.task import Task
 from tests.support.cli import stored, write_config
 
 ROWS = range(240)

@@ -19,8 +19,8 @@ from typer.testing import CliRunner
 from tablelaw.cli.app import app
 from tablelaw.config.loading import load_config
 from tablelaw.errors import UsageError
-from tablelaw.jobs.run import run_job
 from tablelaw.reports.rows import write_rows
+from tablelaw.runner.run import run_job
 from tablelaw.store.connection import open_store
 from tablelaw.store.views import VIEWS
 from tests.support import results

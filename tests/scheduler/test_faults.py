@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from tablelaw.errors import StoreError
-from tablelaw.jobs import supervision
+from tablelaw.runner import supervision
 from tablelaw.store.connection import open_store
 from tests.support import postgres
 from tests.support.cli import tablelaw, write_config

@@ -10,9 +10,9 @@ import pytest
 from sqlalchemy import func, make_url, select
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import SourceError, TimeLimitError, UsageError
 from tablelaw.sources.opening import open_source
+from tablelaw.sources.settings import SourceSettings
 from tests.support import postgres
 from tests.support.pgbouncer import pooled
 from tests.support.sources import open_snapshot, row_count, row_keys, texts

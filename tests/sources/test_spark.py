@@ -12,16 +12,15 @@ from pyarrow import parquet
 from sqlalchemy import select
 
 import tablelaw
+from tablelaw.audits.tolerance.audit import run_audit
+from tablelaw.audits.tolerance.shards import Room
 from tablelaw.budget import Budget
-from tablelaw.engines.audits.shards import Room
-from tablelaw.engines.parts import map_parts
+from tablelaw.compute.parts import map_parts
 from tablelaw.errors import MemoryLimitError, SourceError, UsageError
-from tablelaw.jobs.audits import run_audit
-from tests.engines import test_evidence as evidence
-from tests.jobs import test_audits as audits
-from tests.jobs import test_decisions as decisions
-from tests.jobs import test_rules as rules
-from tests.jobs import test_suspects as suspects
+from tests.advice import test_decisions as decisions
+from tests.audits import test_audits as audits
+from tests.laws.dependency import test_evidence as evidence
+from tests.runner import test_rules as rules
 from tests.sources import test_snapshot as shared
 from tests.sources.test_types import FLOATS, assert_classes_are_the_databases
 from tests.support import spark
@@ -30,6 +29,7 @@ from tests.support.postgres import free_port
 from tests.support.pushdown import assert_counts_equal_the_oracle, counts_in_shards, findings, shop
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 from tests.support.tables import open_table
+from tests.suspects import test_suspects as suspects
 
 pytestmark = spark.NEEDS_CLUSTER
 LEDGER = {

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from tablelaw.engines.pushdown.queries import hashed
+from tablelaw.compute.pushdown.queries import hashed
 from tests.support.databases import literal, quoted
 from tests.support.sources import open_snapshot
 

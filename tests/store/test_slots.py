@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from tablelaw.errors import StoppedError, TablelawError
-from tablelaw.jobs import supervision
+from tablelaw.runner import supervision
 from tablelaw.store import slots
 from tablelaw.store.connection import open_store
 from tests.support.operations import change, rows

@@ -1,7 +1,7 @@
 """Tables and shorthands that the tests of audits and tolerance dependencies share."""
 
-from tablelaw.config.audits import AuditSettings
-from tablelaw.jobs.audits import run_audit
+from tablelaw.audits.tolerance.audit import run_audit
+from tablelaw.audits.tolerance.settings import AuditSettings
 
 MONTHS = {
     "month": [1, 2, 3, 4, 5],

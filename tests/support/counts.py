@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from tablelaw.budget import Budget
-from tablelaw.engines.hybrid.counts import HybridCounts
+from tablelaw.compute.hybrid.counts import HybridCounts
 
 
 def counts_of(table, budget=None, merged=False):

@@ -7,11 +7,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from tablelaw.analysis.discovery import column_sets
 from tablelaw.budget import Budget
-from tablelaw.engines.pushdown import shards
-from tablelaw.engines.pushdown.counts import PushdownCounts
-from tablelaw.engines.pushdown.table import RemoteTable
+from tablelaw.compute import column_sets
+from tablelaw.compute.pushdown import shards
+from tablelaw.compute.pushdown.counts import PushdownCounts
+from tablelaw.compute.pushdown.table import RemoteTable
 from tests.support import oracle
 
 

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from hypothesis import strategies as st
 
-from tablelaw.analysis.rough.classes import Classes, Values
+from tablelaw.advice.decisions.search.classes import Classes, Values
 from tests.support.oracle import minimal_sets, row_count
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from tablelaw.advice.decisions.parts import OnePart
 from tablelaw.budget import Budget
-from tablelaw.engines.decisions.parts import OnePart
 from tests.support.rough import classes_of
 
 

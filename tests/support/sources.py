@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from sqlalchemy import func, select
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import matching_tables
 from tablelaw.sources.row_keys import row_key_columns, to_row_key
+from tablelaw.sources.settings import SourceSettings
 from tests.support.tables import RUN_DATE
 
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
+from tablelaw.sources.settings import SourceSettings
 from tests.support.databases import sql_type
 from tests.support.postgres import free_port
 

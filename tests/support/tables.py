@@ -4,11 +4,11 @@ from contextlib import contextmanager
 from datetime import date
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
+from tablelaw.compute.table import OpenTable
 from tablelaw.config.tables import TableSettings
-from tablelaw.jobs.context import OpenTable
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import matching_tables
+from tablelaw.sources.settings import SourceSettings
 
 RUN_DATE = date(2026, 3, 31)
 

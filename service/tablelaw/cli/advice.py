@@ -12,7 +12,7 @@ from tablelaw.errors import LimitError
 from tablelaw.findings.decisions import DecisionResult, DecisionRule, DecisionTree
 from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency
 from tablelaw.findings.tables import TableResult
-from tablelaw.jobs.advice_api import advice_of, decision_of
+from tablelaw.runner.advice_api import advice_of, decision_of
 
 _NEXT_FORM = {"1NF": "2NF", "2NF": "3NF", "3NF": "BCNF"}
 

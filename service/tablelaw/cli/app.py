@@ -58,7 +58,7 @@ def set_up_logging(
     ] = "text",
 ) -> None:
     if log_format == "json":
-        from tablelaw.jobs.logs import log_as_json
+        from tablelaw.runner.logs import log_as_json
 
         log_as_json()
         return

@@ -15,10 +15,10 @@ def demo(store: options.StoreOption = None) -> None:
     from tablelaw.cli.console import out, progress_line
     from tablelaw.cli.running import Terminal
     from tablelaw.errors import ExitStatus
-    from tablelaw.jobs.control import RunControl
-    from tablelaw.jobs.demo import JOB, create_demo
-    from tablelaw.jobs.run import run_job
     from tablelaw.reports.html import write_report
+    from tablelaw.runner.control import RunControl
+    from tablelaw.runner.demo import JOB, create_demo
+    from tablelaw.runner.run import run_job
     from tablelaw.store.connection import open_store
 
     today = datetime.now(UTC).date()

@@ -32,9 +32,9 @@ def explain(
     from tablelaw.cli.documents import print_json
     from tablelaw.cli.explanation import explanation_document, print_explanation
     from tablelaw.config.loading import load_config
-    from tablelaw.jobs import explain as explaining
-    from tablelaw.jobs.control import RunControl
-    from tablelaw.jobs.recipe import recipe_from
+    from tablelaw.runner import explain as explaining
+    from tablelaw.runner.control import RunControl
+    from tablelaw.runner.recipe import recipe_from
     from tablelaw.store.connection import open_store
     from tablelaw.store.lookup import find_finding
 

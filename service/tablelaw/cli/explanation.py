@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 from rich.text import Text
 
+from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.cli import wording
 from tablelaw.cli.console import Line, counted, out, print_grid, printable
-from tablelaw.config.audits import AuditSettings
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import Subject
-from tablelaw.jobs.explain import Example, Explanation
-from tablelaw.jobs.recipe import Recipe
+from tablelaw.runner.explain import Example, Explanation
+from tablelaw.runner.recipe import Recipe
 
 
 def meaning(finding: StoredFinding, audit: AuditSettings | None, equal: Sequence[str]) -> str:

@@ -49,11 +49,11 @@ def normalize(
     top: one_table.TopOption = 15,
 ) -> None:
     """Find a table's keys and normal form, and how to split it without loss."""
+    from tablelaw.advice.normal_forms.analysis import LISTED_TABLE, advise_on_list
+    from tablelaw.advice.settings import NormalizeSettings
     from tablelaw.budget import Budget
     from tablelaw.cli.advice import print_advice
-    from tablelaw.config.decisions import NormalizeSettings
     from tablelaw.findings.tables import TableResult
-    from tablelaw.jobs.normalize import LISTED_TABLE, advise_on_list
 
     settings = NormalizeSettings.checked(
         options.given(

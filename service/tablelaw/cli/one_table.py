@@ -21,7 +21,7 @@ TopOption = Annotated[int, typer.Option(min=1, help="Lines to print of each kind
 
 
 def names(text: str | None) -> tuple[str, ...] | None:
-    from tablelaw.config.decisions import split_names
+    from tablelaw.advice.settings import split_names
 
     return None if text is None else split_names(text)
 
@@ -44,8 +44,8 @@ class RunOptions:
     def analyse(self, job: str, source: str, table: str | None, **asked: object) -> "TableResult":
         """`asked` are the settings of the table that say what to find."""
         from tablelaw.cli.console import progress_line
-        from tablelaw.jobs.ad_hoc import ad_hoc_config, analyse_one, one_table
-        from tablelaw.jobs.control import RunControl, TableOutcome
+        from tablelaw.runner.ad_hoc import ad_hoc_config, analyse_one, one_table
+        from tablelaw.runner.control import RunControl, TableOutcome
 
         reading = options.given(
             delimiter=self.delimiter, encoding=self.encoding, header=self.header, null=self.null
@@ -58,7 +58,7 @@ class RunOptions:
             control = RunControl(progress, outcomes.append)
             if self.store is None:
                 return analyse_one(source, table, control=control, **reading, **of_job, **of_table)
-            from tablelaw.jobs.run import run_job
+            from tablelaw.runner.run import run_job
             from tablelaw.sources.opening import open_source
 
             located = options.source_settings(source, **reading)

@@ -8,7 +8,7 @@ import typer
 from tablelaw.errors import UsageError
 
 if TYPE_CHECKING:
-    from tablelaw.config.sources import SourceSettings
+    from tablelaw.sources.settings import SourceSettings
 
 DEFAULT_CONFIG = Path("tablelaw.yml")
 _FILES = "Reading a CSV file"
@@ -66,7 +66,7 @@ def given(**options: object) -> dict[str, object]:
 
 
 def source_settings(url: str, **options: object) -> "SourceSettings":
-    from tablelaw.config.sources import SourceSettings
+    from tablelaw.sources.settings import SourceSettings
 
     return SourceSettings.checked(given(url=url, **options))
 

@@ -48,7 +48,7 @@ def profile(
     """Find dependencies, keys and suspect cells, with no configuration."""
     from tablelaw.cli.console import err
     from tablelaw.cli.running import Terminal
-    from tablelaw.jobs.ad_hoc import ad_hoc_config
+    from tablelaw.runner.ad_hoc import ad_hoc_config
 
     reading = options.given(where=where, key=key, exclude=exclude)
     config = ad_hoc_config(

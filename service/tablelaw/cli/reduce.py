@@ -88,8 +88,8 @@ def reduce(
     top: one_table.TopOption = 10,
 ) -> None:
     """Find which columns decide an outcome, by which rules, and where rows disagree."""
+    from tablelaw.advice.settings import DecisionSettings
     from tablelaw.cli.advice import print_case, print_decision
-    from tablelaw.config.decisions import DecisionSettings
 
     if output_format == "sql" and (decision is None or rules == "none"):
         raise UsageError("--format sql prints decision rules, so it needs --decision and rules.")

@@ -9,8 +9,8 @@ from tablelaw.cli.documents import print_json, table_document
 from tablelaw.cli.summary import print_summary
 from tablelaw.config.jobs import Config
 from tablelaw.errors import ExitStatus, StoppedError, TablelawError
-from tablelaw.jobs.control import RunControl, TableOutcome
-from tablelaw.jobs.run import run_job
+from tablelaw.runner.control import RunControl, TableOutcome
+from tablelaw.runner.run import run_job
 
 
 @dataclass(slots=True)

@@ -16,7 +16,7 @@ def serve(
 ) -> None:
     """Run jobs on their schedules, until SIGTERM or Ctrl-C."""
     from tablelaw.config.loading import load_config
-    from tablelaw.jobs.logs import log_as_json
+    from tablelaw.runner.logs import log_as_json
     from tablelaw.scheduler.service import run_scheduler
 
     # Short commands put off collecting garbage, which a service would pile up for days.

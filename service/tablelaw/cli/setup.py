@@ -20,7 +20,7 @@ def init(
     null: options.NullOption = None,
 ) -> None:
     """Write a commented configuration from a source's catalog."""
-    from tablelaw.jobs.init import PASSWORD_VARIABLE, starting_config
+    from tablelaw.runner.init import PASSWORD_VARIABLE, starting_config
 
     settings = options.source_settings(
         source, delimiter=delimiter, encoding=encoding, header=header, null=null
@@ -44,8 +44,8 @@ def check(config: options.ConfigOption = options.DEFAULT_CONFIG) -> None:
     """Validate a configuration, with its connections, rights, tables and columns."""
     from tablelaw.cli.console import out, print_grid, printable, progress_line, verdict_mark
     from tablelaw.config.loading import load_config
-    from tablelaw.jobs.check import check_job, check_store
-    from tablelaw.jobs.control import RunControl
+    from tablelaw.runner.check import check_job, check_store
+    from tablelaw.runner.control import RunControl
 
     loaded = load_config(config)
     sections = {"store": [check_store(loaded)]}

@@ -11,7 +11,7 @@ from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.history import GRAVITY
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
-from tablelaw.jobs.control import TableOutcome
+from tablelaw.runner.control import TableOutcome
 
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}

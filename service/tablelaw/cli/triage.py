@@ -34,7 +34,7 @@ def accept(
 ) -> None:
     """Turn a discovered dependency or key into a rule that runs must pass."""
     from tablelaw.cli.console import counted
-    from tablelaw.config.tables import DiscoverySettings
+    from tablelaw.laws.settings import DiscoverySettings
     from tablelaw.store import triage
     from tablelaw.store.connection import open_store
     from tablelaw.store.lookup import find_finding
@@ -141,7 +141,7 @@ def _row_name(text: str) -> "RowName":
 
 
 def _expiry(text: str) -> datetime:
-    from tablelaw.config.base import parse_duration
+    from tablelaw.settings import parse_duration
 
     now = datetime.now(UTC)
     try:

@@ -56,8 +56,8 @@ def prune(
 
 
 def _age_to_keep(older_than: str | None, config: Path | None) -> timedelta:
-    from tablelaw.config.base import parse_duration
     from tablelaw.config.loading import load_config
+    from tablelaw.settings import parse_duration
 
     if older_than is not None:
         try:

@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, ByteSize, Field, model_validator
 
-from tablelaw.config.base import Settings, Timeout
 from tablelaw.config.operations import AlertSettings, MonitoringSettings, RetrySettings, Schedule
-from tablelaw.config.sources import SourceSettings
-from tablelaw.config.tables import Discovery, DiscoverySettings, TableSettings
+from tablelaw.config.tables import Discovery, TableSettings
 from tablelaw.errors import UsageError, suggestion
+from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.settings import Settings, Timeout
+from tablelaw.sources.settings import SourceSettings
 
 DEFAULT_STORE = "sqlite:///tablelaw.sqlite"
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field
 
-from tablelaw.config.base import Duration, Settings
+from tablelaw.settings import Duration, Settings
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",

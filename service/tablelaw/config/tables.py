@@ -3,23 +3,13 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
-from tablelaw.config.audits import AuditSettings
-from tablelaw.config.base import ColumnNames, Settings, Share, switch
-from tablelaw.config.decisions import DecisionSettings, NormalizeSettings
-
-
-class DiscoverySettings(Settings):
-    max_error: Share = Decimal("0.05")
-    """The share of rows that may break a dependency or a key."""
-    max_lhs: int = Field(default=3, ge=0)
-    """The most columns in a determinant or a key; 0 means no limit."""
-    keep: Literal["useful", "all"] = "useful"
-    """What a person wants to read, or every minimal dependency and key."""
-    tolerance: Share | None = None
-    """Also find the tolerance dependencies at this relative tolerance."""
-
+from tablelaw.advice.settings import DecisionSettings, NormalizeSettings
+from tablelaw.audits.tolerance.settings import AuditSettings
+from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.settings import ColumnNames, Settings, Share, switch
+from tablelaw.sources.settings import ReadSettings
 
 Discovery = Annotated[
     DiscoverySettings | None,
@@ -51,17 +41,7 @@ class RuleSettings(Settings):
         return self
 
 
-class TableSettings(Settings):
-    name: str = Field(min_length=1)
-    """A table or a pattern. A part with a dot in it goes in double quotes."""
-    key: ColumnNames = ()
-    """The columns that name a row. Default: the primary key, else the row's place."""
-    exclude: ColumnNames = ()
-    """Columns to leave out."""
-    where: str | None = None
-    """An SQL filter; {run_date} becomes a DATE."""
-    computed: dict[str, str] = Field(default_factory=dict)
-    """More columns, as SQL expressions."""
+class TableSettings(ReadSettings):
     discovery: Discovery = DiscoverySettings.model_construct()
     """Overrides the job's settings, key by key; false turns discovery off."""
     rules: tuple[RuleSettings, ...] = ()

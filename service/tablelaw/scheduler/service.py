@@ -22,7 +22,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 from tablelaw.config.jobs import Config
 from tablelaw.config.operations import AlertSettings
 from tablelaw.errors import StoreError, UsageError
-from tablelaw.jobs.alerts import send_alerts
+from tablelaw.runner.alerts import send_alerts
 from tablelaw.scheduler.cron import slots_after
 from tablelaw.scheduler.due import due_now
 from tablelaw.scheduler.monitoring import monitoring_server

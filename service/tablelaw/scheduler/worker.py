@@ -10,8 +10,8 @@ from multiprocessing.process import BaseProcess
 
 from tablelaw.config.jobs import Config
 from tablelaw.errors import StoreError
-from tablelaw.jobs.logs import log_as_json
-from tablelaw.jobs.supervision import ending_of
+from tablelaw.runner.logs import log_as_json
+from tablelaw.runner.supervision import ending_of
 from tablelaw.store import slots
 from tablelaw.store.connection import Store, open_store
 
@@ -68,7 +68,7 @@ def _work(config: Config, job: str, run_date: date, run_id: int) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, _interrupt_once)
         # Imported here, to keep the engines out of the scheduler's own process.
-        from tablelaw.jobs.run import run_job
+        from tablelaw.runner.run import run_job
 
         run_job(config, job, run_date=run_date, run_id=run_id)
     except (Exception, KeyboardInterrupt) as error:

@@ -4,9 +4,9 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import UsageError
 from tablelaw.sources.protocols import Source
+from tablelaw.sources.settings import SourceSettings
 from tablelaw.urls import is_postgres, is_spark, without_password
 
 

@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import translate
+from typing import Generic, TypeVar
 
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.sources.protocols import TableName
+from tablelaw.sources.settings import ReadSettings
+
+Entry = TypeVar("Entry", bound=ReadSettings)
 
 _PART = r'"(?:[^"]|"")+"|[^."]+'
 _DEFAULT_SCHEMAS = ("public", "main", "default")
@@ -15,15 +18,15 @@ _STORE_SCHEMA = "tablelaw"
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
-    tables: dict[TableName, TableSettings]
+class Selection(Generic[Entry]):
+    tables: dict[TableName, Entry]
     """In the order of the entries, and of the source within a pattern."""
-    unmatched: tuple[TableSettings, ...]
+    unmatched: tuple[Entry, ...]
 
 
-def select_tables(entries: Sequence[TableSettings], available: Sequence[TableName]) -> Selection:
+def select_tables(entries: Sequence[Entry], available: Sequence[TableName]) -> Selection[Entry]:
     """Give each table one entry: the one that names it, else the first pattern that fits."""
-    tables: dict[TableName, TableSettings] = {}
+    tables: dict[TableName, Entry] = {}
     named: set[TableName] = set()
     unmatched = []
     for entry in entries:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sqlalchemy import ColumnElement, FromClause, Select, SelectBase
 
 from tablelaw.budget import Budget
-from tablelaw.config.tables import TableSettings
+from tablelaw.sources.settings import ReadSettings
 
 Expression = ColumnElement[Any]
 Query = Select[*tuple[Any, ...]]
@@ -108,6 +108,16 @@ class Snapshot(Protocol):
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
         """The column, or a `value` of its type, as text for people and for row keys."""
 
+    @property
+    def run_date(self) -> date:
+        """The day that the run stands for."""
+
+    def condition(self, setting: str, fragment: str) -> Expression:
+        """Admit a user's SQL condition, or raise a UsageError that names the `setting`."""
+
+    def narrowed(self, condition: Expression) -> "Snapshot":
+        """The same state of the table, with only the rows that meet a condition on `relation`."""
+
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         """Run a query with a small result."""
 
@@ -128,6 +138,6 @@ class Source(Protocol):
         """Every table and view outside the system's own schemas, in order."""
 
     def snapshot(
-        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+        self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> AbstractContextManager[Snapshot]:
         """Open a table. The settings' `key` is checked to be unique."""

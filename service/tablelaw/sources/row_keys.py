@@ -19,6 +19,12 @@ def row_key_columns(snapshot: Snapshot) -> list[Expression]:
     return [snapshot.row_key_part(name).label(label) for name, label in labelled]
 
 
+def whole_row(snapshot: Snapshot) -> list[Expression]:
+    """Select these to show a row: its key, and then every other column that can be read."""
+    readable = {c.name: snapshot.relation.c[c.name] for c in snapshot.info.usable_columns}
+    return [value.label(name) for name, value in {**snapshot.row_key, **readable}.items()]
+
+
 def to_row_key(snapshot: Snapshot, parts: Iterable[int | bool | str | None]) -> RowKey:
     """Name a row by the values fetched for `row_key_columns`."""
     return dict(zip(snapshot.row_key, parts, strict=True))

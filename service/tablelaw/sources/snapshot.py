@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Generator, Mapping
+from copy import copy
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 from sqlalchemy import (
@@ -13,6 +14,7 @@ from sqlalchemy import (
     SelectBase,
     column,
     func,
+    literal,
     literal_column,
     null,
     select,
@@ -22,12 +24,12 @@ from sqlalchemy import (
 from sqlalchemy.sql import operators
 from sqlalchemy.types import NullType
 
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, UsageError, suggestion
 from tablelaw.sources.limits import check_column_count
 from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
 from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo
 from tablelaw.sources.session import Session, StoredColumn
+from tablelaw.sources.settings import ReadSettings
 
 
 class _Composite(NullType):
@@ -51,9 +53,9 @@ def _sql_type(stored: StoredColumn) -> NullType:
 class SqlSnapshot:
     """Implements `Snapshot`."""
 
-    def __init__(self, session: Session, settings: TableSettings, run_date: date) -> None:
+    def __init__(self, session: Session, settings: ReadSettings, run_date: date) -> None:
         self._session = session
-        self._run_date = run_date
+        self.run_date = run_date
         self._stored = session.table
         self._table = table(self._stored.name.name, schema=self._stored.name.schema)
         self._columns = {stored.column.name: stored for stored in self._stored.columns}
@@ -98,6 +100,15 @@ class SqlSnapshot:
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
         return self._session.as_text(self.relation.c[name] if value is None else value)
 
+    def condition(self, setting: str, fragment: str) -> Expression:
+        return self._expression(setting, fragment, self.relation, condition=True)
+
+    def narrowed(self, condition: Expression) -> Self:
+        narrow = copy(self)
+        narrow.relation = select(self.relation).where(condition).subquery("selected_rows")
+        narrow.row_key = {name: narrow.relation.c[part.name] for name, part in self.row_key.items()}
+        return narrow
+
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         return self._session.rows(self._session.spell(query))
 
@@ -123,9 +134,11 @@ class SqlSnapshot:
     def _objection(self, query: SelectBase) -> str | None:
         return self._session.objection(self._session.spell(query))
 
-    def _expression(self, setting: str, fragment: str, *, condition: bool = False) -> Expression:
+    def _expression(
+        self, setting: str, fragment: str, rows: FromClause, *, condition: bool = False
+    ) -> Expression:
         """Admit the user's SQL once the database has read it as a single expression."""
-        sql = with_run_date(fragment, f"DATE '{self._run_date.isoformat()}'")
+        sql = with_run_date(fragment, f"DATE '{self.run_date.isoformat()}'")
         if not sql.strip():
             raise UsageError(f"{setting} of {self._stored.name} must be one SQL expression.")
         if re.search(r'\bu&"', sql, re.IGNORECASE):
@@ -138,7 +151,7 @@ class SqlSnapshot:
         # In WHERE, aggregates and functions that return many rows are refused as well.
         for form in (f"({sql})", sql):
             test = form if condition else f"CASE WHEN true THEN {form} END IS NULL"
-            probe = self._select(literal_column("1")).where(literal_column(test))
+            probe = select(literal(1)).select_from(rows).where(literal_column(test))
             if objection := self._objection(probe):
                 raise UsageError(
                     f"{setting} of {self._stored.name} must be one SQL expression "
@@ -152,7 +165,7 @@ class SqlSnapshot:
                 f"The computed column {name!r} of {self._stored.name} needs a name of its own, "
                 "of 1 to 63 bytes."
             )
-        value = self._expression(f"The computed column {name!r}", fragment)
+        value = self._expression(f"The computed column {name!r}", fragment, self._table)
         stored = self._session.describe(name, self._session.spell(self._select(value)))
         made_from = mentioned_columns(fragment, [c.column.name for c in self._stored.columns])
         self._columns[name] = replace(stored, column=replace(stored.column, derived_from=made_from))
@@ -201,7 +214,8 @@ class SqlSnapshot:
                 self._integer_parts.add(place.name)
         query = self._select(*values.values())
         if where is not None:
-            query = query.where(self._expression("The filter `where`", where, condition=True))
+            test = self._expression("The filter `where`", where, self._table, condition=True)
+            query = query.where(test)
         relation = query.subquery("source_rows")
         return relation, {name: relation.c[label] for name, label in labels.items()}
 

@@ -12,13 +12,13 @@ from typing import TextIO
 import duckdb
 import pyarrow as pa
 
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.duckdb.csv_layout import Layout, find_layout, stray_quote
 from tablelaw.sources.duckdb.csv_types import MISFIT, TEXT, Typing, find_types
 from tablelaw.sources.duckdb.single_table import LOADED, Loaded, numbered, path_literal
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES
+from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.spelling import text_literal
 
 _log = logging.getLogger(__name__)

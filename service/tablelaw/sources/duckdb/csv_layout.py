@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES, check_column_count
 from tablelaw.sources.names import distinct_names
+from tablelaw.sources.settings import SourceSettings
 
 Row = list[str]
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import duckdb
 
 from tablelaw.budget import Budget
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError
 from tablelaw.sources.duckdb.connection import Connection, connect
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import mentioned_columns
 from tablelaw.sources.protocols import Snapshot, TableName
 from tablelaw.sources.session import Place, StoredColumn, StoredTable, ranked
+from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, text_literal
 
@@ -44,7 +44,7 @@ class DatabaseSource:
 
     @contextmanager
     def snapshot(
-        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+        self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
         with connect(budget) as connection:
             self._attach(connection)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import duckdb
 
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.duckdb.csv_file import COMPRESSIONS, load_csv
 from tablelaw.sources.duckdb.database import DatabaseSource
 from tablelaw.sources.duckdb.single_table import Loaded, SingleTableSource, numbered, path_literal
 from tablelaw.sources.protocols import Source
+from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.spelling import quoted
 from tablelaw.urls import without_password
 

@@ -8,12 +8,12 @@ from datetime import date
 from pathlib import Path
 
 from tablelaw.budget import Budget
-from tablelaw.config.tables import TableSettings
 from tablelaw.sources.duckdb.connection import Connection, connect
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Snapshot, TableName
 from tablelaw.sources.session import Place, StoredTable
+from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, text_literal
 
@@ -55,7 +55,7 @@ class SingleTableSource:
 
     @contextmanager
     def snapshot(
-        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+        self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
         with connect(budget) as connection:
             connection.rows("CREATE SCHEMA loaded")

@@ -11,14 +11,13 @@ from psycopg import errors
 from sqlalchemy import SelectBase, Text, cast
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError
 from tablelaw.sources.postgres import catalog
 from tablelaw.sources.postgres.connection import Transaction, connect, connection_options
 from tablelaw.sources.postgres.copying import copy_batches
 from tablelaw.sources.protocols import Expression, Snapshot, TableName
 from tablelaw.sources.session import StoredColumn, unrepeatable
+from tablelaw.sources.settings import ReadSettings, SourceSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, spell
 
@@ -44,7 +43,7 @@ class PostgresSource:
 
     @contextmanager
     def snapshot(
-        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+        self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
         with connect(self._url, budget) as transaction:
             self._lock(transaction, name)

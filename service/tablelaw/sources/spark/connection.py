@@ -20,8 +20,8 @@ from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
 from tablelaw.errors import UsageError
+from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.spark.failures import failure
 
 SPARK_ERRORS = (PySparkException, Py4JError, ConnectionError)

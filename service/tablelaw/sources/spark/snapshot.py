@@ -13,8 +13,8 @@ from pyspark.sql import DataFrame
 from sqlalchemy import SelectBase
 
 from tablelaw.budget import Budget
-from tablelaw.config.tables import TableSettings
 from tablelaw.sources.protocols import Batches, Dealt
+from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spark import tasks
 from tablelaw.sources.spark.connection import SPARK_ERRORS, Connection
@@ -28,7 +28,7 @@ _RESULTS_PER_FETCH = 32
 class SparkSnapshot(SqlSnapshot):
     """Implements `Cluster`. A task only computes, so Spark may repeat one whose executor died."""
 
-    def __init__(self, session: SparkTableSession, settings: TableSettings, run_date: date) -> None:
+    def __init__(self, session: SparkTableSession, settings: ReadSettings, run_date: date) -> None:
         super().__init__(session, settings, run_date)
         self._connection = session.connection
 

@@ -7,10 +7,9 @@ from datetime import date
 from sqlalchemy import func, select
 
 from tablelaw.budget import Budget
-from tablelaw.config.sources import SourceSettings
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError
 from tablelaw.sources.protocols import Snapshot, TableName
+from tablelaw.sources.settings import ReadSettings, SourceSettings
 from tablelaw.sources.spark.connection import connect
 from tablelaw.sources.spark.session import SparkTableSession
 from tablelaw.sources.spark.snapshot import SparkSnapshot
@@ -37,7 +36,7 @@ class SparkSource:
 
     @contextmanager
     def snapshot(
-        self, name: TableName, settings: TableSettings, run_date: date, budget: Budget
+        self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
         paths = self._settings.parquet
         origin = quoted("parquet", paths[name.name]) if paths else quoted(name.schema, name.name)

@@ -1,0 +1,1 @@
+"""The normal form of a table, and its decomposition into the third."""

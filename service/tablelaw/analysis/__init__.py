@@ -1,1 +1,0 @@
-"""The algorithms. They see counts and arrays, never a connection."""

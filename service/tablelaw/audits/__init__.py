@@ -1,0 +1,1 @@
+"""Audits: tolerance audits, tolerance discovery and ledger tests."""

@@ -1,0 +1,111 @@
+"""SQL that lists every violating pair.
+
+The query is for people to run. It visits pairs one by one, which the audit itself never does.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from operator import lt
+
+from sqlalchemy import CTE, and_, func, or_, select, true
+
+from tablelaw.audits.tolerance.plan import plan_audit, reading_of
+from tablelaw.audits.tolerance.readings import Reading
+from tablelaw.audits.tolerance.settings import AuditSettings
+from tablelaw.audits.tolerance.spans import exact_value, span
+from tablelaw.findings.identity import Subject
+from tablelaw.sources.names import unused_name
+from tablelaw.sources.protocols import Expression, Query, Snapshot
+
+_ENDS = ("from", "to")
+
+
+def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: str) -> Query:
+    """One row for each violating pair of an audit's dependent."""
+    plan = plan_audit(snapshot, settings)
+    checked = reading_of(snapshot, dependent, settings.tolerance, settings.tolerances)
+    known = [reading.known(snapshot) for reading in (*plan.determinants, checked)]
+    return _pairs_query(snapshot, [*plan.same, *plan.determinants, checked], known)
+
+
+def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Decimal) -> Query:
+    """One row for each violating pair of a tolerance dependency."""
+    readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
+    return _pairs_query(snapshot, readings, None)
+
+
+def _pairs_query(
+    snapshot: Snapshot, readings: Sequence[Reading], known: list[Expression] | None
+) -> Query:
+    """The last reading is the dependent. Without `known`, missing values agree with each other."""
+    values = {reading.name: snapshot.relation.c[reading.name] for reading in readings}
+    shown = {**snapshot.row_key, **values}
+    labels = _Labels(shown)
+    rows = _with_spans(snapshot, readings, shown, labels, known or [])
+    one, other = rows.alias("one"), rows.alias("other")
+
+    def both(name: str, role: str) -> tuple[Expression, Expression]:
+        return one.c[labels.of(name, role)], other.c[labels.of(name, role)]
+
+    def close(reading: Reading) -> Expression:
+        if not reading.is_ranged:
+            mine, theirs = both(reading.name, "class")
+            return mine == theirs
+        starts, stops = (both(reading.name, role) for role in _ENDS)
+        overlap = and_(starts[0] <= stops[1], starts[1] <= stops[0])
+        return or_(overlap, and_(*(s.is_(None) for s in starts))) if known is None else overlap
+
+    *near, agrees = map(close, readings)
+    sides = {"left": one, "right": other}
+    output = (side.c[n].label(f"{prefix}_{n}") for prefix, side in sides.items() for n in shown)
+    pairs = one.join(other, and_(*near, true()))
+    return (
+        select(*output).select_from(pairs).where(lt(*both("row", "place")), agrees.is_not(true()))
+    )
+
+
+def _with_spans(
+    snapshot: Snapshot,
+    readings: Sequence[Reading],
+    shown: Mapping[str, Expression],
+    labels: "_Labels",
+    known: list[Expression],
+) -> CTE:
+    """The rows, each with its place, and a span or a class for each reading."""
+    place = func.row_number().over(order_by=list((snapshot.row_key or shown).values()))
+    columns = [value.label(name) for name, value in shown.items()]
+    columns.append(place.label(labels.of("row", "place")))
+    for reading in readings:
+        if reading.is_ranged:
+            columns.append(exact_value(snapshot, reading).label(labels.of(reading.name, "exact")))
+        else:
+            value = shown[reading.name] if reading.tolerance is None else reading.number(snapshot)
+            columns.append(
+                func.dense_rank().over(order_by=value).label(labels.of(reading.name, "class"))
+            )
+    numbered = select(*columns).where(*known).cte("numbered")
+    ends = (
+        end.label(labels.of(r.name, role))
+        for r in readings
+        if r.is_ranged
+        for role, end in zip(
+            _ENDS, span(snapshot, r, numbered.c[labels.of(r.name, "exact")]), strict=True
+        )
+    )
+    return select(numbered, *ends).cte("spans")
+
+
+class _Labels:
+    """Names for the query's own columns, after the table's but distinct from them."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = list(taken)
+        self._given: dict[tuple[str, str], str] = {}
+
+    def of(self, name: str, role: str) -> str:
+        if (name, role) not in self._given:
+            # Postgres cuts names at 63 bytes.
+            stem = name.encode()[:40].decode(errors="ignore")
+            taken = [*self._taken, *self._given.values()]
+            self._given[name, role] = unused_name(f"{stem}_{role}", taken)
+        return self._given[name, role]

@@ -1,0 +1,99 @@
+"""An audit's settings, resolved against a table's columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from tablelaw.audits.tolerance.readings import TIMES, Reading
+from tablelaw.audits.tolerance.search.closeness import EQUALITY, Tolerance
+from tablelaw.audits.tolerance.settings import AuditSettings, ToleranceSettings
+from tablelaw.errors import UsageError
+from tablelaw.sources.protocols import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class AuditPlan:
+    """All that the work on a shard needs to know. It pickles, to travel to an executor."""
+
+    settings: AuditSettings
+    same: tuple[Reading, ...]
+    determinants: tuple[Reading, ...]
+    dependents: tuple[Reading, ...]
+    key_parts: tuple[str, ...]
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        return self.same + self.determinants + self.dependents
+
+    def label(self, reading: Reading, role: str = "value") -> str:
+        """Of a column in a shard's rows."""
+        return f"{role}_{self.readings.index(reading)}"
+
+
+def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
+    """Raise a UsageError unless the settings suit the table's columns. No row is read."""
+
+    def read(names: tuple[str, ...]) -> tuple[Reading, ...]:
+        return tuple(
+            reading_of(snapshot, name, settings.tolerance, settings.tolerances) for name in names
+        )
+
+    plan = AuditPlan(
+        settings,
+        tuple(Reading.of(snapshot, name, None) for name in settings.same),
+        read(settings.determinant),
+        read(settings.dependent or _default_dependents(snapshot, settings)),
+        tuple(snapshot.row_key),
+    )
+    compared = {reading.name for reading in plan.determinants + plan.dependents}
+    for name in settings.tolerances:
+        if snapshot.column(name).name not in compared:
+            raise UsageError(
+                f"The audit {settings.name!r} gives {name!r} a tolerance, but it is neither a "
+                "determinant nor a dependent. Add it to one of them or remove its tolerance."
+            )
+    return plan
+
+
+def reading_of(
+    snapshot: Snapshot, name: str, relative: Decimal, tolerances: Mapping[str, ToleranceSettings]
+) -> Reading:
+    """Numbers take `relative` unless they have a tolerance of their own. All else must be equal."""
+    column = snapshot.column(name)
+    given = tolerances.get(name)
+    tolerance = None
+    if column.numeric and (given is None or given.within is None):
+        if given is not None and given.absolute is not None:
+            tolerance = Tolerance(Fraction(given.absolute), relative=False)
+        else:
+            share = relative if given is None or given.relative is None else given.relative
+            tolerance = Tolerance(Fraction(share), relative=True)
+    elif column.kind in TIMES and given is None:
+        tolerance = EQUALITY
+    elif column.kind in TIMES and given is not None and given.within is not None:
+        seconds = Fraction(given.within // timedelta(microseconds=1), 10**6)
+        tolerance = Tolerance(seconds, relative=False)
+    elif given is not None:
+        raise UsageError(
+            f"The column {name!r} is of type {column.data_type}, which cannot take that tolerance. "
+            "Numbers take relative or absolute, dates and times take within, and other types are "
+            "compared by equality; a `computed` column can cast them."
+        )
+    return Reading.of(snapshot, name, tolerance)
+
+
+def _default_dependents(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
+    taken = {*snapshot.row_key, *settings.determinant, *settings.same}
+    names = tuple(
+        column.name
+        for column in snapshot.info.usable_columns
+        if column.numeric and column.name not in taken
+    )
+    if not names:
+        raise UsageError(
+            f"The audit {settings.name!r} has nothing to check: {snapshot.info.name} has no other "
+            "numeric column. Name a dependent, or cast one with `computed`."
+        )
+    return names

@@ -1,0 +1,136 @@
+"""How far a row lies from its neighbours' median, in units of their spread.
+
+The spread is the interquartile range, scaled to a standard deviation. A few neighbours often agree
+by luck, so it has two floors: the tolerance, and the spread that is usual in the table, which
+counts for less the more neighbours a row has.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablelaw.audits.tolerance.search import sweep
+from tablelaw.audits.tolerance.search.axes import Axis, Ranks
+from tablelaw.audits.tolerance.search.neighbours import Survey, Tallies
+from tablelaw.budget import Budget
+from tablelaw.compute.counts import Floats, Integers
+from tablelaw.compute.kernels import in_threads
+
+MAX_SCORE = 1e6
+"""Reached where the tolerance is 0 and the neighbours agree exactly."""
+_QUARTILES_APART = 1.349
+# The usual spread is a quantile over the rows with enough neighbours, in a table with enough such
+# rows. It is rounded down to a rung of a ladder, so that histograms of shards add up to it exactly.
+_USUAL_QUANTILE = 0.8
+_ENOUGH_NEIGHBOURS = 8
+_ENOUGH_ROWS = 1000
+_LADDER = np.append(0, 2 ** (np.arange(-256, 512) / 4))
+RUNGS = len(_LADDER)
+_USUAL_WEIGHT = 1.5
+_MANY_NEIGHBOURS = 64
+_ROWS_PER_STEP = 1 << 16
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Comparisons:
+    """Surveyed rows beside their neighbours, on a dependent."""
+
+    dependent: Axis
+    seen: Survey
+    own_ranks: Ranks
+    ranks_by_place: Ranks
+    like_median: Integers | None
+    """For a category: how many of a row's neighbours, and itself, have that of their median."""
+
+
+@dataclass(frozen=True, slots=True)
+class Deviations:
+    """For each surveyed row. One that agrees with all its neighbours has zeros."""
+
+    neighbours: Tallies
+    impacts: Floats
+    spreads: Floats
+    units: Floats
+    """What a tolerance and the usual spread are shares of: the median, or 1 if absolute."""
+    spread_counts: Integers
+    """The rows on each rung of the ladder."""
+
+    def scores(self, tolerance: float, usual_spread: float) -> Floats:
+        scores = np.zeros(len(self.impacts))
+        for part, weights in self._weighted_parts():
+            with np.errstate(all="ignore"):
+                floors = np.maximum(weights * usual_spread, tolerance) * self.units[part]
+                spreads = np.maximum(self.spreads[part], floors)
+                np.divide(self.impacts[part], spreads, scores[part], where=self.impacts[part] > 0)
+        return np.minimum(scores, MAX_SCORE, out=scores)
+
+    def idle_spread(self, tolerance: float) -> float:
+        """A usual spread up to this one is no row's floor, so it changes no score."""
+        idle = np.inf
+        for part, weights in self._weighted_parts():
+            scored = (self.impacts[part] > 0) & (self.units[part] > 0)
+            with np.errstate(all="ignore"):
+                floors = np.maximum(self.spreads[part] / self.units[part], tolerance)
+                idle = np.min(floors / weights, where=scored, initial=idle)
+        return float(idle) * (1 - _ROUNDING)
+
+    def _weighted_parts(self) -> Iterator[tuple[slice, Floats]]:
+        """The rows, some at a time, with how much the usual spread counts for each."""
+        for start in range(0, len(self.impacts), _ROWS_PER_STEP):
+            part = slice(start, start + _ROWS_PER_STEP)
+            yield part, _USUAL_WEIGHT / np.sqrt(1 + self.neighbours[part] / _MANY_NEIGHBOURS)
+
+
+def measure_deviations(compared: Comparisons, budget: Budget) -> Deviations:
+    seen = compared.seen
+    rows = len(seen.positions)
+    impacts, spreads, units = np.zeros((3, rows))
+    measure = _of_categories if compared.dependent.numbers is None else _of_numbers
+
+    def step(start: int) -> Integers:
+        part = seen.take(slice(start, start + _ROWS_PER_STEP))
+        disputed = start + np.flatnonzero(part.violations)
+        impacts[disputed], spreads[disputed], units[disputed] = measure(compared, disputed)
+        telling = start + np.flatnonzero(part.neighbours >= _ENOUGH_NEIGHBOURS)
+        with np.errstate(over="ignore"):
+            shares = spreads[telling] / np.where(units[telling] > 0, units[telling], np.inf)
+        rungs = np.searchsorted(_LADDER, shares, side="right") - 1
+        return np.bincount(rungs, minlength=RUNGS)
+
+    counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), budget)
+    return Deviations(seen.neighbours, impacts, spreads, units, np.sum(counts, axis=0))
+
+
+def usual_spread(spread_counts: Integers) -> float:
+    running = np.cumsum(spread_counts)
+    if running[-1] < _ENOUGH_ROWS:
+        return 0.0
+    return float(_LADDER[np.searchsorted(running, _USUAL_QUANTILE * running[-1])])
+
+
+def _of_numbers(compared: Comparisons, visits: Integers) -> tuple[Floats, Floats, Floats | float]:
+    axis, own = compared.dependent, compared.own_ranks[visits]
+    places = compared.seen.answers[visits, sweep.LOWER_QUARTILE :]
+    first, lower, upper, third = compared.ranks_by_place[places.T]
+    impacts = np.abs(axis.differences(own, lower) + axis.differences(own, upper)) / 2
+    spreads = axis.differences(third, first) / _QUARTILES_APART
+    if not axis.tolerance.relative:
+        return impacts, spreads, 1.0
+    medians = np.abs(axis.values(lower) + axis.values(upper)) / 2
+    # No share of a median of 0 is a floor, so the row's own size stands in.
+    return impacts, spreads, np.where(medians > 0, medians, impacts)
+
+
+def _of_categories(
+    compared: Comparisons, visits: Integers
+) -> tuple[Floats, Floats, Floats | float]:
+    """The majority, if any, is the median in any order. The spread is the share that dissents."""
+    assert compared.like_median is not None
+    seen, alike = compared.seen.take(visits), compared.like_median[visits]
+    medians = compared.ranks_by_place[seen.answers[:, sweep.LOWER_MEDIAN]]
+    outvoted = (medians != compared.own_ranks[visits]) & (2 * alike > seen.neighbours)
+    # Half a dissenter is added, so that a lone neighbour proves nothing.
+    dissent = (seen.neighbours - alike + 0.5) / seen.neighbours
+    return outvoted.astype(np.float64), dissent, 0.0

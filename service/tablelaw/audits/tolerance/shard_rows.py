@@ -1,0 +1,97 @@
+"""The rows of one shard: the query that reads them, and the arrays and names made of it."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sqlalchemy import select
+
+from tablelaw.audits.tolerance.bands import order_by
+from tablelaw.audits.tolerance.long_cells import SHORT_CELL_BYTES, text_work_bytes
+from tablelaw.audits.tolerance.plan import AuditPlan
+from tablelaw.audits.tolerance.readings import TIMES, Reading
+from tablelaw.audits.tolerance.search.axes import Axis
+from tablelaw.compute.arrow import to_arrow
+from tablelaw.compute.counts import Floats, Integers
+from tablelaw.findings.identity import RowKey
+from tablelaw.sources.protocols import Query, Snapshot
+from tablelaw.sources.row_keys import key_labels, row_key_columns
+
+# Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
+_AXIS_BYTES = 20
+_SWEEP_BYTES = 150
+# Some rows are fetched to learn the length of their texts, unless the table is too short to matter.
+_MEASURED_ROWS, _FEW_ROWS = 200, 10_000
+
+
+def typical_row_bytes(snapshot: Snapshot, plan: AuditPlan, rows: int) -> int:
+    """A shard whose texts prove much longer than the first becomes a crowd."""
+    short = work_bytes(plan) + SHORT_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+    texts = (c.kind == "text" for c in snapshot.info.usable_columns if c.name in plan.key_parts)
+    if rows <= _FEW_ROWS or not (any(texts) or any(r.tolerance is None for r in plan.readings)):
+        return short
+    first = snapshot.batches(shard_query(snapshot, plan).limit(_MEASURED_ROWS))
+    return short + max(map(text_work_bytes, first), default=0)
+
+
+def work_bytes(plan: AuditPlan) -> int:
+    return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.readings) + len(plan.determinants))
+
+
+def shard_query(snapshot: Snapshot, plan: AuditPlan) -> Query:
+    columns = []
+    for reading in plan.readings:
+        selected = reading.selected(snapshot)
+        columns.append(selected.label(plan.label(reading)))
+        if reading.tolerance is None:
+            needs_text = (
+                reading.column.kind != "text" or selected is not snapshot.relation.c[reading.name]
+            )
+        else:
+            needs_text = reading.column.kind in TIMES and reading in plan.dependents
+        if needs_text:
+            columns.append(snapshot.as_text(reading.name).label(plan.label(reading, "text")))
+    return select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
+
+
+def by_key(plan: AuditPlan, batches: list[pa.RecordBatch]) -> pa.Table:
+    """Order rows by their keys, so that ties fall alike in every shard. The list is emptied."""
+    table, labels = pa.Table.from_batches(batches), key_labels(plan.key_parts)
+    batches.clear()
+    if not labels or _ascends(table[labels[0]]):
+        return table
+    table = table.combine_chunks()
+    return table.take(to_arrow(order_by(table, labels)))
+
+
+def _ascends(column: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.less(column[:-1], column[1:]), skip_nulls=False).as_py())
+
+
+def points_of(
+    plan: AuditPlan, dependent: Reading, axes: Mapping[Reading, Axis], rows: Integers
+) -> Floats:
+    """One for each row, or none at all without two numbers to plot."""
+    across = [reading for reading in plan.determinants if reading.tolerance is not None]
+    if not across or dependent.tolerance is None:
+        return np.empty((0, 2))
+    return np.stack([axes[r].values(axes[r].ranks[rows]) for r in (across[0], dependent)], axis=1)
+
+
+def row_keys(table: pa.Table, key_parts: Sequence[str]) -> list[RowKey]:
+    """Name the rows of a table that has the `row_key_columns`."""
+    parts = [cells_of(table[label]) for label in key_labels(key_parts)]
+    return [dict(zip(key_parts, key, strict=True)) for key in zip(*parts, strict=True)]
+
+
+def key_order(key: RowKey) -> list[tuple[bool, object]]:
+    """Sorts the names of rows as `by_key` sorts the rows."""
+    return [(part is None, part) for part in key.values()]
+
+
+def cells_of(column: pa.ChunkedArray) -> list[Any]:
+    # DuckDB sends its widest integers as decimals.
+    return [int(cell) if isinstance(cell, Decimal) else cell for cell in column.to_pylist()]

@@ -1,0 +1,163 @@
+"""Cuts a table into shards: boxes of rows, each with the halo that holds their neighbours.
+
+A sample places the cuts. Any cuts give the same result, so the sample only decides the sizes.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from tablelaw.audits.tolerance.directions import Direction, Sample
+from tablelaw.compute.arrow import from_arrow, to_arrow
+from tablelaw.compute.counts import Flags, Floats, Integers
+from tablelaw.compute.spill import in_tables
+from tablelaw.sources.protocols import Batches
+
+OWN = "own"
+"""The column that is 1 for a shard's own rows, and 0 for its halo. A whole table lacks it."""
+# A cut that leaves more than this on one side copies too many rows for what it gains.
+_WORTH_CUTTING = 0.9
+# What a row costs in a shard that is larger than planned, and in one that does not fit.
+_LARGE_COST, _CROWD_COST = 1.5, 10
+_DEALT_ROWS, _DEALT_BYTES = 1 << 18, 1 << 24
+
+Coordinates = Mapping[Direction, Floats]
+
+
+class Room(NamedTuple):
+    shard_rows: int
+    """The size to aim for."""
+    most_rows: int
+    """A shard of more is worked on as a crowd."""
+
+
+def is_own(table: pa.Table) -> Flags:
+    if OWN not in table.column_names:
+        return np.ones(len(table), dtype=np.bool_)
+    return from_arrow(table[OWN]).astype(np.bool_)
+
+
+def in_deals(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """As many rows as are dealt at once: enough that each pile gets more than crumbs."""
+    return in_tables(batches, _DEALT_ROWS, _DEALT_BYTES)
+
+
+@dataclass(frozen=True, slots=True)
+class _Cut:
+    """Rows below `edge` belong to the first side, and the others to the second."""
+
+    direction: Direction
+    edge: float
+    steps: int
+
+    def owned(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
+        below = coordinates[self.direction] < self.edge
+        return below, ~below
+
+    def needed(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
+        along, reach = coordinates[self.direction], self.direction.reach
+        return along <= reach(self.edge, self.steps), along >= -reach(-self.edge, self.steps)
+
+    def sides(self, coordinates: Coordinates, own: Flags) -> Iterator[tuple[Integers, Flags]]:
+        """The rows that each side needs, and which of those it owns."""
+        for needed, owned in zip(self.needed(coordinates), self.owned(coordinates), strict=True):
+            rows = np.flatnonzero(needed)
+            yield rows, (own & owned)[rows]
+
+
+@dataclass(frozen=True, slots=True)
+class Shards:
+    """One shard, or those on the two sides of a cut. It pickles, to travel to an executor."""
+
+    cut: _Cut | None = None
+    sides: Sequence["Shards"] = ()
+    count: int = 1
+
+    @property
+    def directions(self) -> set[Direction]:
+        own = {self.cut.direction} if self.cut else set()
+        return own.union(*(side.directions for side in self.sides))
+
+    def deal(self, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+        """Give each shard its rows, with `OWN` in place of their coordinates."""
+        directions = self.directions
+        for table in in_deals(batches):
+            coordinates = {each: from_arrow(table[each.label]) for each in directions}
+            cells = table.drop_columns([each.label for each in directions])
+            yield from self.dealt(cells, coordinates)
+
+    def dealt(self, cells: pa.Table, coordinates: Coordinates) -> Iterator[tuple[int, pa.Table]]:
+        everything = np.arange(len(cells)), np.ones(len(cells), dtype=np.bool_)
+        for number, rows, own in self._route(0, coordinates, *everything):
+            yield number, cells.take(to_arrow(rows)).append_column(OWN, to_arrow(own.view(np.int8)))
+
+    def _route(
+        self, first: int, coordinates: Coordinates, rows: Integers, own: Flags
+    ) -> Iterator[tuple[int, Integers, Flags]]:
+        if self.cut is None:
+            yield first, rows, own
+            return
+        along = {self.cut.direction: coordinates[self.cut.direction][rows]}
+        for side, (needed, owned) in zip(self.sides, self.cut.sides(along, own), strict=True):
+            if len(needed):
+                yield from side._route(first, coordinates, rows[needed], owned)
+            first += side.count
+
+
+def cut_into_shards(
+    sample: Sample, directions: Sequence[Direction], room: Room, steps: int = 1
+) -> Shards:
+    """With two `steps`, a halo also holds the neighbours' neighbours."""
+
+    def cheapest(coordinates: Coordinates, own: Flags) -> tuple[float, Shards]:
+        """Halve a box until the parts fit, unless the halos would cost more than that saves."""
+        rows = len(own) / sample.share
+        uncut = rows * _row_cost(rows, room), Shards()
+        cut = _best_cut(coordinates, own, ceil(rows / room.shard_rows), steps)
+        if cut is None:
+            return uncut
+        (first_cost, first), (second_cost, second) = (
+            cheapest({d: along[needed] for d, along in coordinates.items()}, owned)
+            for needed, owned in cut.sides(coordinates, own)
+        )
+        cost = first_cost + second_cost
+        both = Shards(cut, (first, second), first.count + second.count)
+        return (cost, both) if cost < uncut[0] else uncut
+
+    if not directions:
+        return Shards()
+    coordinates = {direction: sample.coordinates[direction] for direction in directions}
+    return cheapest(coordinates, np.ones(len(coordinates[directions[0]]), dtype=np.bool_))[1]
+
+
+def _row_cost(rows: float, room: Room) -> float:
+    if rows > room.most_rows:
+        return _CROWD_COST + rows / room.most_rows
+    return _LARGE_COST if rows > room.shard_rows else 1
+
+
+def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _Cut | None:
+    """The one that comes nearest to leaving each side a whole number of the `parts`."""
+    if parts < 2:
+        return None
+    share = parts // 2 / parts
+    options = []
+    for direction, along in coordinates.items():
+        for edge in _edges(along[own], share):
+            cut = _Cut(direction, edge, steps)
+            first, second = map(np.count_nonzero, cut.needed(coordinates))
+            if max(first, second) <= _WORTH_CUTTING * len(own):
+                options.append((max(first / share, second / (1 - share)), cut))
+    return min(options, key=lambda option: option[0])[1] if options else None
+
+
+def _edges(coordinates: Floats, share: float) -> list[float]:
+    """The middle of the gap on either side of the value at a quantile."""
+    distinct, counts = np.unique(coordinates, return_counts=True)
+    at = int(np.searchsorted(np.cumsum(counts), share * len(coordinates)))
+    gaps: list[float] = ((distinct[:-1] + distinct[1:]) / 2)[max(at - 1, 0) : at + 1].tolist()
+    return gaps

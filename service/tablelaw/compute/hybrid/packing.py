@@ -1,0 +1,39 @@
+"""Rows of codes, packed into words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablelaw.compute.counts import Integers
+from tablelaw.compute.hybrid.arrays import PackedRows
+from tablelaw.compute.hybrid.encoding import Codes
+
+_ROWS_PER_STEP = 1 << 15
+
+
+def pack_rows(
+    columns: Sequence[Codes], largest_codes: Sequence[int], weights: Integers
+) -> PackedRows:
+    """The last field, for the row column, is empty."""
+    fields = np.zeros((len(columns) + 1, 3), dtype=np.uint32)
+    word = used = 0
+    for field, largest in zip(fields, largest_codes, strict=False):
+        bits = max(1, largest.bit_length())
+        if used + bits > 64:
+            word, used = word + 1, 0
+        field[:] = word, used, (1 << bits) - 1
+        used += bits
+    words = np.zeros((len(weights), word + 1), dtype=np.int64)
+    for start in range(0, len(weights), _ROWS_PER_STEP):
+        rows = slice(start, start + _ROWS_PER_STEP)
+        for codes, (word, shift, _) in zip(columns, fields.tolist(), strict=False):
+            words[rows, word] |= np.left_shift(codes[rows], shift, dtype=np.int64)
+    return PackedRows(words, fields, weights)
+
+
+def unpack(words: Integers, fields: NDArray[np.uint32]) -> Integers:
+    """Return the codes of some rows, in one field or in several."""
+    word, shift, mask = fields.T
+    codes: Integers = words[:, word] >> shift & mask
+    return codes

@@ -1,0 +1,149 @@
+"""Counts for the searches, from a table that stays in its database.
+
+A question is answered by the cheapest proof at hand: one shard kept in memory, which can refute;
+bounds from each column's class counts; counts made before; and only then the database.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tablelaw.budget import Budget
+from tablelaw.compute.column_sets import from_flags, to_flags
+from tablelaw.compute.counts import (
+    ClassSums,
+    ColumnCounts,
+    ColumnSets,
+    Counts,
+    Flags,
+    Floats,
+    Integers,
+    Verdicts,
+)
+from tablelaw.compute.parts import on_cluster
+from tablelaw.compute.pushdown.candidates import (
+    ROWS,
+    Candidates,
+    from_matrix,
+    no_sums,
+    violating_rows,
+)
+from tablelaw.compute.pushdown.planning import Plan
+from tablelaw.compute.pushdown.table import RemoteTable
+from tablelaw.sources.protocols import Snapshot
+
+# The rest is for the shard that is kept, the search, and a database inside this process.
+SHARD_SHARE_OF_MEMORY = 0.15
+# What is no share of the limit: the libraries, and the batches on their way into a shard.
+_FIXED_BYTES = 500 * 10**6
+# A limit too low for those is stretched, which leaves this much.
+_ALWAYS_SPARE_BYTES = 100 * 10**6
+# A larger shard would only put off the moment when a refuted candidate is dropped.
+MAX_SHARD_BYTES = 200 * 10**6
+MIN_SHARD_BYTES = 4 * 10**6
+
+
+def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
+    """Count these columns in memory that does not grow with the table."""
+    table = RemoteTable(snapshot, columns, budget, _shard_bytes(budget.memory_bytes))
+    if on_cluster(snapshot):
+        return PushdownCounts(table, None)
+    sample = table.sample()
+    return sample if sample.rows == table.rows else PushdownCounts(table, sample)
+
+
+def _shard_bytes(memory_bytes: int) -> int:
+    spare = max(memory_bytes - _FIXED_BYTES, min(memory_bytes, _ALWAYS_SPARE_BYTES))
+    return min(max(int(spare * SHARD_SHARE_OF_MEMORY), MIN_SHARD_BYTES), MAX_SHARD_BYTES)
+
+
+class PushdownCounts:
+    """`sample` counts any subset of the table's rows."""
+
+    def __init__(self, table: RemoteTable, sample: Counts | None) -> None:
+        self._table = table
+        self._sample = sample
+        self._statistics = table.statistics
+        self._width = len(table.names)
+        self._known_sums: dict[bytes, Floats] = {}
+
+    @property
+    def rows(self) -> int:
+        return self._table.rows
+
+    @property
+    def columns(self) -> Sequence[ColumnCounts]:
+        nulls = self._statistics.nulls
+        distinct = self._statistics.classes - (nulls > 0)
+        return list(map(ColumnCounts, self._table.names, map(int, nulls), map(int, distinct)))
+
+    def judge(
+        self,
+        determinants: ColumnSets,
+        dependents: ColumnSets,
+        max_violating_rows: int | Integers,
+        *,
+        ignore_nulls: bool = False,
+    ) -> Verdicts:
+        allowances = np.broadcast_to(max_violating_rows, self._width + 1).astype(np.float64)
+        verdicts = Verdicts(dependents, determinants[:0])
+        if self._sample is not None and self._sample.rows > allowances.min():
+            verdicts = self._sample.judge(
+                determinants, dependents, max_violating_rows, ignore_nulls=ignore_nulls
+            )
+        accepted = to_flags(verdicts.accepted, self._width)
+        places, asked = np.nonzero(accepted)
+        candidates = Candidates(
+            to_flags(determinants, self._width)[places], asked, allowances[asked], ignore_nulls
+        )
+        accepted[places, asked] = self._accepted(candidates)
+        return Verdicts(from_flags(accepted), verdicts.agree_sets)
+
+    def class_sums(
+        self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False
+    ) -> ClassSums:
+        unlimited = np.full(len(dependents), np.inf)
+        flags = to_flags(determinants, self._width)
+        candidates = Candidates(flags, dependents, unlimited, ignore_nulls)
+        sums, _ = self._settle(candidates)
+        return from_matrix(sums, self._dependent_squares(candidates, compared_rows=sums[:, ROWS]))
+
+    def _accepted(self, candidates: Candidates) -> Flags:
+        least, most = self._statistics.violation_bounds(candidates)
+        accepted: Flags = most <= candidates.allowances
+        unsure = ~accepted & (least <= candidates.allowances)
+        accepted[unsure] = self._settle(candidates[unsure])[1]
+        return accepted
+
+    def _settle(self, candidates: Candidates) -> tuple[Floats, Flags]:
+        """The sums of the candidates that had to be counted in full, and who is accepted."""
+        # Without NULLs to set aside, both ways of treating them share one count.
+        thinned = self._statistics.set_aside(candidates).any(axis=1)
+        sets = from_flags(candidates.determinants).view(np.int64)
+        keys = list(map(bytes, np.column_stack([sets, candidates.dependents, thinned])))
+        new = np.flatnonzero([key not in self._known_sums for key in keys])
+        plan = Plan(self._table, candidates[new])
+        plan.run()
+        for place, counted in zip(new[plan.exact], plan.sums[plan.exact], strict=True):
+            self._known_sums[keys[place]] = counted
+        sums = no_sums(len(candidates))
+        for place, key in enumerate(keys):
+            sums[place] = self._known_sums.get(key, 0)
+        accepted = violating_rows(sums) <= candidates.allowances
+        accepted[new[plan.refuted]] = False
+        return sums, accepted
+
+    def _dependent_squares(self, candidates: Candidates, compared_rows: Floats) -> Floats:
+        dependents = candidates.dependents
+        own_nulls = self._statistics.nulls[dependents] * candidates.ignore_nulls
+        squares: Floats = np.where(
+            dependents == self._width,
+            compared_rows,
+            self._statistics.squares[dependents] - own_nulls**2,
+        )
+        # Where the determinant's NULLs remove rows too, the dependent's classes must be recounted.
+        thinned = (compared_rows < self.rows - own_nulls) & (dependents < self._width)
+        cases = np.column_stack([dependents, self._statistics.set_aside(candidates)])[thinned]
+        cases, which = np.unique(cases, axis=0, return_inverse=True)
+        squares[thinned] = self._table.squares_where_known(cases[:, 0], cases[:, 1:] > 0)[which]
+        return squares

@@ -1,0 +1,69 @@
+"""What the class counts of single columns prove about any dependency."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablelaw.compute.counts import Flags, Floats
+from tablelaw.compute.pushdown.candidates import Candidates
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnStatistics:
+    """An entry for each column and, last, for the row itself. NULL counts as a value."""
+
+    classes: Floats
+    nulls: Floats
+    largest_known_class: Floats
+    squares: Floats
+    """Σ n_j²"""
+
+    @property
+    def rows(self) -> float:
+        return float(self.classes[-1])
+
+    @property
+    def largest_class(self) -> Floats:
+        return np.maximum(self.largest_known_class, self.nulls)
+
+    def set_aside(self, candidates: Candidates) -> Flags:
+        """The columns whose NULLs remove rows from each candidate's count."""
+        return candidates.involved() & (self.nulls > 0) & candidates.ignore_nulls
+
+    def combinations(self, sets: Flags) -> Floats:
+        """The most classes that each set of columns could have in a table of any length."""
+        with np.errstate(over="ignore"):
+            products: Floats = np.where(sets, self.classes, 1.0).prod(axis=1)
+        return products
+
+    def finest(self, sets: Flags, count: int) -> Flags:
+        """Keep in each set the `count` columns that have the most classes."""
+        order = np.argsort(-self.classes, kind="stable")
+        kept = np.zeros_like(sets)
+        kept[:, order] = sets[:, order] & (sets[:, order].cumsum(axis=1) <= count)
+        return kept
+
+    def violation_bounds(self, candidates: Candidates) -> tuple[Floats, Floats]:
+        """The least and the most violating rows that each candidate can have.
+
+        Each class of the determinant keeps one value of the dependent, and at least one row.
+        Setting a row aside takes away one violation at most.
+        """
+        fewest_classes = np.where(candidates.determinants, self.classes, 1).max(axis=1)
+        most_classes = np.minimum(self.combinations(candidates.determinants), self.rows)
+        values, largest = (a[candidates.dependents] for a in (self.classes, self.largest_class))
+        least = np.maximum(values - most_classes, self.rows - most_classes * largest)
+        most = self.rows - np.maximum(fewest_classes, largest)
+        return least - self.set_aside(candidates) @ self.nulls, most
+
+    def sums_without_determinant(self, candidates: Candidates) -> Floats:
+        """The sums of ∅ → dependent, whose one class is all the compared rows."""
+        dependents = candidates.dependents
+        ignored = self.nulls[dependents] * candidates.ignore_nulls
+        size, squares = self.rows - ignored, self.squares[dependents] - ignored**2
+        largest = self.largest_known_class if candidates.ignore_nulls else self.largest_class
+        majority = largest[dependents]
+        if_impure = (majority < size) / np.maximum(size, 1)
+        counts = (size, size > 0, size == 1, majority, size * (majority == size))
+        shares = (squares * if_impure, majority**2 * if_impure, squares * if_impure**2)
+        return np.column_stack([*counts, *shares])

@@ -1,0 +1,62 @@
+"""A table that is open for analysis, as each step of a job receives it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from sqlalchemy import func, select
+
+from tablelaw.budget import Budget
+from tablelaw.compute.choice import choose_engine
+from tablelaw.compute.counts import Counts
+from tablelaw.errors import MemoryLimitError
+from tablelaw.findings.tables import EngineName
+from tablelaw.sources.protocols import Snapshot
+
+
+@dataclass(slots=True)
+class OpenTable:
+    """No step receives an empty table."""
+
+    snapshot: Snapshot
+    budget: Budget
+    engine: EngineName
+    row_count: int
+    may_switch: bool = False
+    _counts: dict[tuple[str, ...], Counts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, budget: Budget, engine: EngineName | Literal["auto"]) -> Self:
+        """Count the rows, since a view or a filter has no estimate, and choose the engine."""
+        [(rows,)] = snapshot.rows(select(func.count()).select_from(snapshot.relation))
+        chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
+        if chosen == "pushdown":
+            budget.allow_overhead()
+        return cls(snapshot, budget, chosen, rows, may_switch=engine == "auto")
+
+    @property
+    def profiled_columns(self) -> tuple[str, ...]:
+        return tuple(c.name for c in self.snapshot.info.usable_columns)
+
+    def counts(self, columns: Sequence[str]) -> Counts:
+        """The engine's counts over these columns. The last are kept for the next step."""
+        names = tuple(columns)
+        if names not in self._counts:
+            self._counts.clear()
+            self._counts[names] = self._new_counts(names)
+        return self._counts[names]
+
+    def _new_counts(self, columns: tuple[str, ...]) -> Counts:
+        if self.engine == "hybrid":
+            from tablelaw.compute.hybrid.reading import hybrid_counts
+
+            try:
+                return hybrid_counts(self.snapshot, columns, self.budget)
+            except MemoryLimitError:
+                if not self.may_switch:
+                    raise
+                self.engine = "pushdown"
+                self.budget.allow_overhead()
+        from tablelaw.compute.pushdown.counts import pushdown_counts
+
+        return pushdown_counts(self.snapshot, columns, self.budget)

@@ -1,1 +1,0 @@
-"""Answers the questions of `analysis` from a source's snapshot."""

@@ -1,0 +1,144 @@
+"""Discover a table's dependencies and keys, and measure those of the last run again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tablelaw.compute import column_sets
+from tablelaw.compute.counts import Counts
+from tablelaw.compute.table import OpenTable
+from tablelaw.errors import LimitError
+from tablelaw.findings.dependencies import Dependency, Key, Remeasured, Tracked
+from tablelaw.findings.evidence import Observation
+from tablelaw.findings.tables import ColumnProfile
+from tablelaw.laws.dependency.amounts import amounts_as_text
+from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
+from tablelaw.laws.dependency.search.measures import DependencyTable
+from tablelaw.laws.dependency.search.tracking import remeasure
+from tablelaw.laws.dependency.search.useful.selection import Useful, discover_useful
+from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.sources.protocols import Column, Snapshot, TableInfo
+
+# The rest of the time is kept for the last run's findings and for suspects.
+_SEARCH_SHARE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Discovered:
+    """With a `reason`, a budget ran out: all is verified, but some findings may be missing."""
+
+    columns: Sequence[ColumnProfile]
+    dependencies: Sequence[Dependency]
+    keys: Sequence[Key]
+    observations: Sequence[Observation] = ()
+    remeasured: Sequence[Remeasured] = ()
+    complete_level: int | None = None
+    reason: str | None = None
+
+
+def column_profiles(snapshot: Snapshot) -> list[ColumnProfile]:
+    """What is known of the columns before any row is read."""
+    return [
+        ColumnProfile(column.name, column.data_type, skipped_reason=column.skipped_reason)
+        for column in snapshot.info.columns
+    ]
+
+
+def discover(
+    table: OpenTable,
+    settings: DiscoverySettings,
+    tracked: Sequence[Tracked] = (),
+    columns: Sequence[str] | None = None,
+) -> Discovered:
+    """Raise a LimitError only if the budget ran out before the search could start."""
+    snapshot = table.snapshot
+    counts = table.counts(columns or table.profiled_columns)
+    found: AllMinimal | Useful
+    with table.budget.running(_SEARCH_SHARE):
+        if settings.keep == "all":
+            found = discover_all(counts, settings.max_error, settings.max_lhs, table.budget)
+        else:
+            found = _discover_useful(table, counts, settings)
+    declared_keys = [set(key) for key in snapshot.info.declared_keys]
+    result = Discovered(
+        _counted_columns(snapshot, counts),
+        _marked(found.dependencies, snapshot.info),
+        [replace(key, declared=set(key.columns) in declared_keys) for key in found.keys],
+        found.observations if isinstance(found, Useful) else (),
+        complete_level=found.complete_level,
+        reason=None if found.limit is None else str(found.limit),
+    )
+    try:
+        return _completed(result, table, counts, settings, tracked)
+    except LimitError as error:
+        return replace(result, reason=result.reason or str(error))
+
+
+def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings) -> Useful:
+    names = [column.name for column in counts.columns]
+    return discover_useful(
+        counts,
+        settings.max_error,
+        settings.max_lhs,
+        table.budget,
+        declared_keys=[
+            tuple(sorted(map(names.index, key)))
+            for key in table.snapshot.info.declared_keys
+            if set(key) <= set(names)
+        ],
+        continuous={
+            place for place, name in enumerate(names) if _is_continuous(table.snapshot.column(name))
+        },
+    )
+
+
+def _completed(
+    result: Discovered,
+    table: OpenTable,
+    counts: Counts,
+    settings: DiscoverySettings,
+    tracked: Sequence[Tracked],
+) -> Discovered:
+    if tracked:
+        table.budget.progress("measuring the last run's findings")
+        reported = (each.subject for found in (result.dependencies, result.keys) for each in found)
+        result = replace(
+            result, remeasured=remeasure(counts, tracked, reported, settings.max_error)
+        )
+    if settings.keep == "useful":
+        amounts = amounts_as_text(table.snapshot, counts.columns)
+        result = replace(result, observations=[*result.observations, *amounts])
+    return result
+
+
+def _is_continuous(column: Column) -> bool:
+    """Decimals with no places after the point often number things."""
+    if column.kind == "decimal":
+        return re.search(r",\s*[1-9]", column.data_type) is not None
+    return column.kind in ("float", "timestamp", "time", "interval")
+
+
+def _counted_columns(snapshot: Snapshot, counts: Counts) -> list[ColumnProfile]:
+    counted = {column.name: column for column in counts.columns}
+    return [
+        replace(profile, null_count=its.null_count, distinct_count=its.distinct_count)
+        if (its := counted.get(profile.name))
+        else profile
+        for profile in column_profiles(snapshot)
+    ]
+
+
+def _marked(dependencies: DependencyTable, info: TableInfo) -> DependencyTable:
+    """The schema declares that a key determines all, and a column's inputs determine it."""
+    places = {name: place for place, name in enumerate(dependencies.names)}
+    grounds: list[tuple[tuple[str, ...], int | None]] = [(key, None) for key in info.declared_keys]
+    grounds += [(c.derived_from, places.get(c.name, -1)) for c in info.columns if c.derived_from]
+    declared = np.zeros(len(dependencies), dtype=np.bool_)
+    for names, dependent in grounds:
+        if places.keys() >= set(names):
+            needed = column_sets.pack([map(places.__getitem__, names)], len(places))
+            follows = (dependencies.determinants & needed == needed).all(axis=1)
+            declared |= follows & (dependent is None or dependencies.dependents == dependent)
+    return replace(dependencies, declared=declared & (dependencies.violating_rows == 0))

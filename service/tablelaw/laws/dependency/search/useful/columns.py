@@ -1,0 +1,74 @@
+"""What is said once about whole rows and columns, in place of all that it implies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from tablelaw.compute import column_sets
+from tablelaw.compute.counts import Counts
+from tablelaw.findings.evidence import Observation
+from tablelaw.laws.dependency.search.equivalence import Group, equivalent_columns
+from tablelaw.laws.dependency.search.measures import DependencyTable
+from tablelaw.laws.dependency.search.useful.chance import SMALL_TABLE_ROWS, weigh
+
+
+def duplicate_rows(counts: Counts) -> int:
+    """The rows that repeat an earlier one in every column."""
+    width = len(counts.columns)
+    if any(column.classes == counts.rows for column in counts.columns):
+        return 0
+    sums = counts.class_sums(column_sets.pack([range(width)], width), np.array([width]))
+    return counts.rows - int(sums.classes[0])
+
+
+def are_copies(duplicates: int, counts: Counts) -> bool:
+    """Whether duplicate rows look like a repeated load.
+
+    In a table of a few categories they are separate facts, and do confirm its dependencies.
+    """
+    most = 0.6 if len(counts.columns) > 3 else 0.2
+    return counts.rows >= SMALL_TABLE_ROWS and duplicates <= most * counts.rows
+
+
+def describe_duplicates(duplicates: int, counts: Counts) -> Observation:
+    profiles = counts.columns
+    message = (
+        f"{duplicates:,} rows repeat" if duplicates > 1 else "1 row repeats"
+    ) + " another in every column."
+    unique = [c.name for c in profiles if c.classes == counts.rows - duplicates]
+    if unique and are_copies(duplicates, counts):
+        message += f" Apart from that, {unique[0]} is unique."
+    return Observation("duplicate_rows", tuple(c.name for c in profiles), message, duplicates)
+
+
+def equivalences(
+    counts: Counts, among: Sequence[int], copies: int
+) -> tuple[list[Group], DependencyTable]:
+    """The groups of columns that can stand for each other, NULLs included, beyond chance.
+
+    With them come the two dependencies between each later member and the first.
+    """
+    profiles, width = counts.columns, len(counts.columns)
+    alike = defaultdict(list)
+    for group in equivalent_columns(counts, among):
+        for column in group:
+            alike[group[0], profiles[column].null_count].append(column)
+    links = [(first, other) for first, *others in alike.values() for other in others]
+    pairs = np.array(links, dtype=np.int64).reshape(-1, 2)
+    determinants = column_sets.singletons(pairs.ravel(), width)
+    found = weigh(counts, determinants, pairs[:, ::-1].ravel(), copies)
+    real = found.significant(1, width)[::2]
+    firsts = set(pairs[real, 0].tolist())
+    groups = [tuple(group) for group in alike.values() if group[0] in firsts]
+    return groups, found.table[real.repeat(2)]
+
+
+def describe_equivalence(group: Group, counts: Counts) -> Observation:
+    profiles = counts.columns
+    *names, last = columns = tuple(profiles[column].name for column in group)
+    message = (
+        f"{', '.join(names)} and {last} determine each other exactly. "
+        f"Other findings name only {names[0]}."
+    )
+    return Observation("equivalent_columns", columns, message)

@@ -1,0 +1,90 @@
+"""Laws that are measured by aggregates, so that all those of a table share one scan."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import and_, func, not_, select, true
+
+from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.protocols import Law
+
+if TYPE_CHECKING:
+    from tablelaw.compute.table import OpenTable
+    from tablelaw.sources.protocols import Expression, Query, Snapshot
+
+# Postgres allows 1,664 entries in a select list.
+_LAWS_PER_SCAN = 500
+
+
+class AggregateLaw(Law):
+    __slots__ = ()
+
+    @abstractmethod
+    def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
+        """Up to three aggregates over the rows of `snapshot.relation` that are `selected`."""
+
+    @abstractmethod
+    def measured(self, totals: Sequence[Any]) -> Measured:
+        """Interpret the values of its aggregates."""
+
+    @classmethod
+    def measure(cls, laws: Sequence[Self], table: "OpenTable") -> Sequence[Measured]:
+        return scan(table.snapshot, [(law, true()) for law in laws])
+
+
+class RowLaw(AggregateLaw):
+    """A law that each row obeys or breaks by itself."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def holds(self, snapshot: "Snapshot") -> "Expression":
+        """True for a row that obeys it, false for one that breaks it, and NULL if it is no test."""
+
+    def compared(self, snapshot: "Snapshot") -> "Expression":
+        """True where `holds` is not NULL. A kind may know a cheaper way to say so."""
+        return self.holds(snapshot).is_not(None)
+
+    @property
+    def blamed_column(self) -> str | None:
+        """The column whose value is at fault in a row that breaks it, if one is."""
+        return self.column_names[0] if len(self.column_names) == 1 else None
+
+    def expected(self, snapshot: "Snapshot") -> "Expression | None":
+        """The text of what the blamed column should hold, if the law gives it."""
+        return None
+
+    def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
+        tests = not_(self.holds(snapshot)), self.compared(snapshot)
+        return [func.count().filter(and_(selected, test)) for test in tests]
+
+    def measured(self, totals: Sequence[Any]) -> Measured:
+        violating_rows, compared_rows = map(int, totals)
+        return Measured(self, violating_rows, compared_rows)
+
+    def violations(self, snapshot: "Snapshot") -> "Query":
+        from tablelaw.sources.row_keys import whole_row
+
+        return select(*whole_row(snapshot)).where(not_(self.holds(snapshot)))
+
+    def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
+        from tablelaw.laws.evidence import rows_where
+
+        snapshot = table.snapshot
+        broken, expected = not_(self.holds(snapshot)), self.expected(snapshot)
+        return rows_where(snapshot, broken, self.column_names, limit, self.blamed_column, expected)
+
+
+def scan(snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]) -> list[Measured]:
+    """Measure each law on the rows that meet the condition beside it."""
+    measured = []
+    for start in range(0, len(laws), _LAWS_PER_SCAN):
+        batch = laws[start : start + _LAWS_PER_SCAN]
+        aggregates = [law.aggregates(snapshot, selected) for law, selected in batch]
+        listed = (aggregate.label(None) for own in aggregates for aggregate in own)
+        [totals] = map(iter, snapshot.rows(select(*listed).select_from(snapshot.relation)))
+        for (law, _), own in zip(batch, aggregates, strict=True):
+            measured.append(law.measured([*islice(totals, len(own))]))
+    return measured

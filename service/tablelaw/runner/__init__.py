@@ -1,0 +1,1 @@
+"""Runs a job: reads each table, takes it through the steps and publishes the result."""

@@ -1,0 +1,43 @@
+"""`tablelaw.profile()` and `tablelaw.run()`."""
+
+import os
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+from tablelaw.findings.tables import TableResult
+from tablelaw.runner.ad_hoc import analyse_one
+
+
+def profile(
+    source: object,
+    table: str | None = None,
+    *,
+    max_error: float | Decimal | str = 0.05,
+    max_lhs: int = 3,
+    keep: Literal["useful", "all"] = "useful",
+    engine: Literal["auto", "hybrid", "pushdown"] = "auto",
+    tolerance: float | Decimal | str | None = None,
+    **settings: object,
+) -> TableResult:
+    """Find one table's dependencies, keys and suspect cells. Nothing is stored.
+
+    `source` is a Postgres or Spark URL, the path of a DuckDB, Parquet or CSV file, an Arrow table
+    or a data frame. `table` may be left out where there is only one. Further `settings` are
+    those of the configuration: a table's (`where`, `key`, `rules`, `audits`, ...), a source's
+    (`delimiter`, `header`, ...) and `limits`. Raises TablelawError if the table cannot be read.
+    """
+    discovery = {"max_error": max_error, "max_lhs": max_lhs, "keep": keep, "tolerance": tolerance}
+    options = {"discovery": discovery, "engine": engine, **settings}
+    return analyse_one(source, table, control=None, **options)
+
+
+def run(config: str | os.PathLike[str], *jobs: str, run_date: date | None = None) -> int:
+    """Run a configuration's jobs once, by default all, and return `tablelaw run`'s exit status."""
+    from tablelaw.config.loading import load_config
+    from tablelaw.runner.run import run_job
+
+    loaded = load_config(Path(config))
+    names = loaded.job_names(jobs)
+    return max(run_job(loaded, name, run_date=run_date).exit_status for name in names)

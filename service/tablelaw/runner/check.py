@@ -1,0 +1,107 @@
+"""Tries a configuration against its sources and its store, and changes nothing."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from tablelaw.advice.decisions.analysis import check_decision
+from tablelaw.advice.normal_forms.analysis import check_normalize
+from tablelaw.audits.tolerance.audit import check_audit
+from tablelaw.budget import Budget
+from tablelaw.compute.choice import choose_engine
+from tablelaw.compute.table import OpenTable
+from tablelaw.config.jobs import Config
+from tablelaw.errors import TablelawError, UsageError
+from tablelaw.findings.history import Memory
+from tablelaw.runner.control import RunControl
+from tablelaw.runner.table import declared_rules
+from tablelaw.runner.task import Task
+from tablelaw.sources.opening import open_source
+from tablelaw.sources.patterns import no_match_error, select_tables
+from tablelaw.sources.protocols import Snapshot
+from tablelaw.store.connection import connect
+from tablelaw.store.schema import REVISIONS, stored_revision
+from tablelaw.store.sqlite import PREFIX, SqliteBackend
+from tablelaw.urls import without_password
+
+_STORE_STATES = {None: "will be created", REVISIONS[-1]: "up to date"}
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """A store, source or table, with what a run would do there or the error it would meet."""
+
+    name: str
+    plan: str = ""
+    error: TablelawError | None = None
+
+
+def check_store(config: Config) -> Checked:
+    """Reach the store, but neither create nor upgrade it."""
+    try:
+        if config.store.startswith(PREFIX):
+            path = SqliteBackend(config.store, create=True).path
+            if not path.exists():
+                if not os.access(path.parent, os.W_OK):
+                    raise UsageError("Its folder is missing or read-only. Name another.")
+                return Checked(str(path), _STORE_STATES[None])
+        with connect(config.store) as store, store.reading() as connection:
+            state = _STORE_STATES.get(stored_revision(connection), "will be upgraded")
+            return Checked(store.backend.name, state)
+    except TablelawError as error:
+        return Checked(without_password(config.store), error=error)
+
+
+def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checked]:
+    job = config.job(name)
+    try:
+        source = open_source(config.sources[job.source])
+        available = source.tables()
+        selection = select_tables(job.tables, available)
+    except TablelawError as error:
+        yield Checked(f"source {job.source}", error=error)
+        return
+    for entry in selection.unmatched:
+        yield Checked(entry.name, error=no_match_error(entry.name, available))
+    for table, settings in selection.tables.items():
+        task = Task(source, table, settings, job, job.today())
+        try:
+            yield Checked(str(table), control.perform(task, partial(_plan, task)))
+        except TablelawError as error:
+            yield Checked(str(table), error=error)
+
+
+def _plan(task: Task, budget: Budget) -> str:
+    budget.progress("opening")
+    with task.snapshot(budget) as snapshot:
+        _check_columns(task, snapshot)
+        info = snapshot.info
+        # An estimate spares a large table the scan, but knows nothing of a filter.
+        estimate = None if task.settings.where else info.estimated_rows
+        rows = estimate or OpenTable.of(snapshot, budget, "auto").row_count
+        engine = task.job.engine
+        chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
+        notes = [f"{'about ' if estimate else ''}{rows:,} rows, {chosen}"]
+        notes += [
+            f"{column.name} is skipped: {column.skipped_reason}"
+            for column in info.columns
+            if column.skipped_reason and column.name not in task.settings.exclude
+        ]
+        if info.filtered:
+            notes.append("row security may hide rows")
+        if not snapshot.row_key:
+            notes.append("set `key` to have its rows named")
+        return "; ".join(notes)
+
+
+def _check_columns(task: Task, snapshot: Snapshot) -> None:
+    for rule in declared_rules(task.settings, Memory()):
+        for name in rule.subject.all_columns:
+            snapshot.column(name)
+    for audit in task.settings.audits:
+        check_audit(snapshot, audit)
+    for decision in task.settings.decisions:
+        check_decision(snapshot, decision)
+    if task.settings.normalize is not None:
+        check_normalize(snapshot, task.settings.normalize)

@@ -1,0 +1,47 @@
+"""What is stored with a result so that its table can be read again in the same way."""
+
+from datetime import date
+from typing import Any
+
+from tablelaw.config.jobs import Config, LimitSettings
+from tablelaw.config.tables import TableSettings
+from tablelaw.errors import TablelawError
+from tablelaw.findings.history import StoredFinding
+from tablelaw.runner.task import Task
+from tablelaw.settings import Settings
+from tablelaw.sources.settings import SourceSettings
+from tablelaw.urls import without_password
+
+
+class Recipe(Settings):
+    source: SourceSettings
+    table: TableSettings
+    run_date: date
+    limits: LimitSettings = LimitSettings.model_construct()
+
+
+def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
+    """Return a `Recipe` as JSON, without the password or Spark's options, which may hold one."""
+    reading = {"key", "exclude", "where", "computed", "audits"}
+    table = task.settings.model_dump(mode="json", include=reading, exclude_defaults=True)
+    discovery = task.job.discovery_for(task.settings)
+    return {
+        "source": source.model_dump(mode="json", exclude={"spark"}, exclude_defaults=True)
+        | {"url": without_password(source.url)},
+        "table": table
+        | {"name": str(task.name), "discovery": discovery and discovery.model_dump(mode="json")},
+        "run_date": task.run_date.isoformat(),
+        "limits": task.job.limits.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+def recipe_from(finding: StoredFinding, config: Config | None) -> Recipe:
+    """A configuration supplies the source with its password; else libpq's own means apply."""
+    if not finding.recipe:
+        raise TablelawError(
+            f"The last run could not read {finding.table_name}. `current_tables` has the reason."
+        )
+    recipe = Recipe.checked(finding.recipe)
+    if config is not None and finding.source in config.sources:
+        return recipe.model_copy(update={"source": config.sources[finding.source]})
+    return recipe

@@ -1,0 +1,220 @@
+"""Runs a job: finds its tables, analyses each, and publishes each result as it is ready."""
+
+import gc
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, partial
+
+from tablelaw.config.jobs import Config
+from tablelaw.config.tables import TableSettings
+from tablelaw.errors import ExitStatus, TablelawError, UsageError
+from tablelaw.findings.tables import TableResult
+from tablelaw.runner.control import RunControl, TableOutcome
+from tablelaw.runner.recipe import recipe_of
+from tablelaw.runner.supervision import SupervisedRun, supervised_run
+from tablelaw.runner.table import analyse_table, unchecked
+from tablelaw.runner.task import Task
+from tablelaw.sources.opening import open_source
+from tablelaw.sources.patterns import (
+    is_pattern,
+    matching_tables,
+    no_match_error,
+    parse_table_name,
+    select_tables,
+)
+from tablelaw.sources.protocols import Source, TableName
+from tablelaw.store.connection import Store, open_store
+from tablelaw.store.publishing import plan_run, publish
+from tablelaw.store.recall import known_tables, recall
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class RunOutcome:
+    job: str
+    run_id: int
+    exit_status: ExitStatus = ExitStatus.CLEAN
+    problems: list[str] = field(default_factory=list)
+    """What went wrong apart from any one table."""
+    transient: bool = False
+
+
+def run_job(
+    config: Config,
+    job_name: str,
+    *,
+    run_date: date | None = None,
+    run_id: int | None = None,
+    control: RunControl | None = None,
+    ad_hoc: bool = False,
+) -> RunOutcome:
+    """Run a job once. `run_id` takes over a run that the scheduler has claimed.
+
+    An `ad_hoc` job was typed on the command line: a wrong name or option is raised as bad usage,
+    several may run at once, and tables that it leaves out are not taken to be gone.
+    """
+    live = run_date is None or run_id is not None
+    run = _Run(config, job_name, run_date, control or RunControl(), ad_hoc)
+    if ad_hoc:
+        run.require_tables()
+    with (
+        open_store(config.store) as store,
+        supervised_run(
+            store,
+            job_name,
+            run.run_date,
+            stop=run.control.stop,
+            alerts=config.alerts,
+            run_id=run_id,
+            exclusive=not ad_hoc,
+        ) as supervised,
+    ):
+        outcome = run.execute(store, supervised, live)
+        if config.retention is not None:
+            from tablelaw.store.retention import prune
+
+            prune(store, config.retention)
+    return outcome
+
+
+class _Run:
+    def __init__(
+        self, config: Config, name: str, run_date: date | None, control: RunControl, ad_hoc: bool
+    ) -> None:
+        self.name = name
+        self.job = config.job(name)
+        self.run_date = run_date or self.job.today()
+        self.control = control
+        self.ad_hoc = ad_hoc
+        self.source_settings = config.sources[self.job.source]
+
+    @cached_property
+    def source(self) -> Source:
+        return open_source(self.source_settings)
+
+    def require_tables(self) -> None:
+        available = self.source.tables()
+        for entry in select_tables(self.job.tables, available).unmatched:
+            raise no_match_error(entry.name, available)
+
+    def execute(self, store: Store, run: SupervisedRun, live: bool) -> RunOutcome:
+        keep_values = self.job.evidence == "values"
+        outcome = RunOutcome(self.name, run.run_id)
+        failures = []
+        for result in self._results(store, outcome):
+            self.control.progress(f"{result.table_name}: storing")
+            published = publish(store, run.run_id, result, keep_values=keep_values, live=live)
+            table = TableOutcome(result, published)
+            outcome.exit_status = max(outcome.exit_status, table.exit_status)
+            outcome.transient |= result.transient
+            if table.exit_status == ExitStatus.UNCHECKED:
+                failures.append(result.table_name)
+            self._log(run.run_id, result)
+            self.control.finished(table)
+        if outcome.exit_status > ExitStatus.CHECK_FAILED:
+            tables = [f"Not fully checked: {_few(failures)}."] if failures else []
+            run.finish("failed", " ".join(outcome.problems + tables), outcome.transient)
+        else:
+            run.finish("check_failed" if outcome.exit_status else "ok")
+        return outcome
+
+    def _results(self, store: Store, outcome: RunOutcome) -> Iterator[TableResult]:
+        known = [parse_table_name(n) for n in known_tables(store, self.name, self.job.source)]
+        try:
+            available = self.source.tables()
+        except TablelawError as error:
+            yield from self._unreachable(store, outcome, known, error)
+            return
+        selection = select_tables(self.job.tables, available)
+        absent = {}
+        for entry in selection.unmatched:
+            if is_pattern(entry.name):
+                _note(outcome, no_match_error(entry.name, available))
+            else:
+                absent[_named(entry, known)] = entry
+        names = [*selection.tables, *absent]
+        plan_run(store, outcome.run_id, self.job.source, [str(name) for name in names])
+        for name, entry in absent.items():
+            failed = self._failed(store, name, entry, no_match_error(entry.name, available))
+            yield replace(failed, missing=True)
+        for name in known:
+            if name not in names and not (self.ad_hoc and name in available):
+                yield self._lost(store, name, exists=name in available)
+        for position, (name, settings) in enumerate(selection.tables.items()):
+            if position:
+                # The command line seldom collects, and a cycle may hold the last table's arrays.
+                gc.collect(0)
+            yield self._analysed(store, name, settings, alone=len(names) == 1)
+
+    def _unreachable(
+        self, store: Store, outcome: RunOutcome, known: Sequence[TableName], error: TablelawError
+    ) -> Iterator[TableResult]:
+        """Fail each table that the job names or had last time, so that none looks checked."""
+        _note(outcome, error)
+        named = [_named(entry, known) for entry in self.job.tables if not is_pattern(entry.name)]
+        tables = select_tables(self.job.tables, [*dict.fromkeys([*known, *named])]).tables
+        names = [str(name) for name in dict.fromkeys([*tables, *known])]
+        plan_run(store, outcome.run_id, self.job.source, names)
+        for name, settings in tables.items():
+            yield self._failed(store, name, settings, error)
+
+    def _lost(self, store: Store, name: TableName, exists: bool) -> TableResult:
+        """Retire a table of the last run, unless the job still owes a check of accepted rules."""
+        cause = "job no longer lists" if exists else "source no longer has"
+        reason = f"The {cause} this table."
+        patterns = [entry for entry in self.job.tables if is_pattern(entry.name)]
+        settings = select_tables(patterns, [name]).tables.get(name)
+        if settings and recall(store, self.name, self.job.source, str(name)).rules:
+            remedy = "Restore it, or withdraw its rules with `tablelaw accept ID --undo`."
+            failed = self._failed(store, name, settings, TablelawError(f"{reason} {remedy}"))
+            return replace(failed, missing=True)
+        return TableResult(self.job.source, str(name), "skipped", reason, missing=True)
+
+    def _analysed(
+        self, store: Store, name: TableName, settings: TableSettings, alone: bool
+    ) -> TableResult:
+        task = Task(self.source, name, settings, self.job, self.run_date)
+        memory = recall(store, self.name, self.job.source, str(name))
+        result, error = self.control.perform(task, partial(analyse_table, task, memory))
+        if self.ad_hoc and alone and isinstance(error, UsageError):
+            raise error
+        return replace(result, recipe=recipe_of(task, self.source_settings))
+
+    def _failed(
+        self, store: Store, name: TableName, settings: TableSettings, error: TablelawError
+    ) -> TableResult:
+        result = TableResult(self.job.source, str(name), "failed", str(error), error.transient)
+        return unchecked(settings, recall(store, self.name, self.job.source, str(name)), result)
+
+    def _log(self, run_id: int, result: TableResult) -> None:
+        log.info(
+            "table finished",
+            extra={
+                "job": self.name,
+                "run_id": run_id,
+                "table": result.table_name,
+                "status": result.status,
+                "reason": result.reason,
+                "rows": result.row_count,
+                "engine": result.engine,
+                "seconds": round(result.seconds, 3),
+            },
+        )
+
+
+def _named(entry: TableSettings, known: Sequence[TableName]) -> TableName:
+    """The table that an entry meant last time, where the source cannot say."""
+    return next(iter(matching_tables(entry.name, known)), parse_table_name(entry.name))
+
+
+def _note(outcome: RunOutcome, error: TablelawError) -> None:
+    outcome.problems.append(str(error))
+    outcome.exit_status = max(outcome.exit_status, error.exit_status)
+    outcome.transient |= error.transient
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,0 +1,1 @@
+"""Finds the cells that are probably wrong."""

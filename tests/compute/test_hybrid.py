@@ -1,0 +1,157 @@
+from dataclasses import asdict
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tablelaw.budget import Budget
+from tablelaw.compute import column_sets
+from tablelaw.compute.hybrid import reading
+from tablelaw.compute.hybrid.encoding import Encoder
+from tablelaw.errors import MemoryLimitError
+from tablelaw.laws.dependency.search.complete import discover_all
+from tests.support import oracle
+from tests.support.counts import counts_of
+from tests.support.tables import open_table
+
+
+def assert_counts_equal_oracle(counts, table, ignore_nulls, max_size=3):
+    """Each dependency is judged at its own count of violations, just under it, and far under."""
+    names, width = [*table, oracle.ROW], len(table)
+    for size in range(max_size + 1):
+        for determinant in combinations(range(width), size):
+            named = [names[column] for column in determinant]
+            expected = [oracle.class_sums(table, named, y, ignore_nulls) for y in names]
+            violating = np.array([sums["rows"] - sums["majority_rows"] for sums in expected])
+            sets = column_sets.pack([determinant] * len(names), width)
+            asked = column_sets.pack([range(len(names))], width)
+            for allowed in (violating // 3, np.maximum(violating - 1, 0), violating):
+                verdicts = counts.judge(sets[:1], asked, allowed, ignore_nulls=ignore_nulls)
+                [accepted] = column_sets.to_flags(verdicts.accepted, width)
+                assert accepted.tolist() == (violating <= allowed).tolist()
+            sums = asdict(counts.class_sums(sets, np.arange(len(names)), ignore_nulls=ignore_nulls))
+            for field, values in sums.items():
+                assert values.tolist() == pytest.approx([float(each[field]) for each in expected])
+
+
+@given(oracle.tables(4), st.booleans(), st.booleans())
+def test_counts_equal_brute_force(table, merged, ignore_nulls):
+    assert_counts_equal_oracle(counts_of(table, merged=merged), table, ignore_nulls)
+
+
+@pytest.mark.parametrize("merged", [False, True])
+@pytest.mark.parametrize("ignore_nulls", [False, True])
+def test_counts_are_exact_where_the_first_chunks_mislead(merged, ignore_nulls):
+    random = Random(0)
+    group = [row // random.choice([3, 40]) for row in range(6000)]
+    table = {
+        "group": [None if random.random() < 0.02 else value for value in group],
+        "dirty_at_first": [random.choice([None, 1, 2, 3]) if r < 900 else 0 for r in range(6000)],
+        "dirty_at_last": [random.randrange(9) if r > 5000 else None for r in range(6000)],
+    }
+
+    assert_counts_equal_oracle(counts_of(table, merged=merged), table, ignore_nulls, 2)
+
+
+@given(oracle.tables(), st.booleans())
+def test_each_refusal_comes_with_the_agree_set_of_a_real_pair(table, merged):
+    width, rows = len(table), list(zip(*table.values(), strict=True))
+    real = {tuple(c for c in range(width) if u[c] == v[c]) for u, v in combinations(rows, 2)}
+    asked = column_sets.pack([range(1, width + 1)], width)
+
+    verdicts = counts_of(table, merged=merged).judge(column_sets.pack([[0]], width), asked, 0)
+
+    agree_sets = column_sets.members(verdicts.agree_sets)
+    assert set(agree_sets) <= real
+    for refused in column_sets.members(asked & ~verdicts.accepted)[0]:
+        assert any(0 in agreed and refused not in agreed for agreed in agree_sets)
+
+
+TEXT = st.text("a\0é", max_size=20)
+VALUES = {
+    pa.bool_(): st.booleans(),
+    pa.int8(): st.integers(-128, 127),
+    pa.int64(): st.integers(-(2**63), 2**63 - 1),
+    pa.float32(): st.sampled_from([0.0, 1.5, float("inf")]),
+    pa.date32(): st.sampled_from([date.min, date.max]),
+    pa.decimal128(38, 0): st.sampled_from([1, 1 + 2**64, -1]).map(Decimal),
+    pa.string(): TEXT,
+    pa.large_string(): TEXT,
+    pa.binary(): st.binary(max_size=10),
+    pa.null(): st.none(),
+}
+
+
+def encode(column):
+    return np.concatenate(list(map(Encoder().encode, column.chunks)))
+
+
+def first_appearances(values):
+    codes = {None: 0}
+    return [codes.setdefault(value, len(codes)) for value in values]
+
+
+@pytest.mark.parametrize("arrow_type", VALUES, ids=str)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_values_are_numbered_across_sliced_batches(arrow_type, data):
+    values = 2 * data.draw(st.lists(st.none() | VALUES[arrow_type], max_size=15))
+    array, cut = pa.array(values, arrow_type), data.draw(st.integers(0, len(values)))
+
+    assert encode(pa.chunked_array([array[:cut], array[cut:]])).tolist() == first_appearances(
+        values
+    )
+
+
+def test_many_values_outgrow_the_table_and_share_hashes():
+    random = Random(0)
+    values = [f"customer {random.randrange(400_000)}" for _ in range(400_000)]
+    batches = pa.chunked_array([values[:100], values[100:70_000], values[70_000:]])
+
+    assert encode(batches).tolist() == first_appearances(values)
+
+
+@settings(max_examples=8)
+@given(table=oracle.tables(), allowed_rows=st.integers(0, 2))
+def test_engines_discover_what_brute_force_does(database, engine, table, allowed_rows):
+    max_error = Fraction(allowed_rows, oracle.row_count(table))
+
+    with open_table(database, database.load("t", **table), engine) as opened:
+        found = discover_all(opened.counts(list(table)), max_error, 0, opened.budget)
+
+    assert {
+        (each.determinant, each.dependent): each.violating_rows for each in found.dependencies
+    } == oracle.minimal_dependencies(table, max_error)
+    assert {key.columns: key.duplicate_rows for key in found.keys} == oracle.minimal_keys(
+        table, max_error
+    )
+
+
+@pytest.mark.parametrize(("copies", "grouped"), [(1, False), (3, True)])
+def test_the_database_groups_rows_that_repeat(database, monkeypatch, copies, grouped):
+    monkeypatch.setattr(reading, "_PROBED_ROWS", 4)
+    table = {"a": [1, 1, 2, None] * copies + [3], "b": ["x", "y", None, None] * copies + ["x"]}
+    steps = []
+
+    with open_table(
+        database, database.load("t", **table), budget=Budget(progress=steps.append)
+    ) as t:
+        counts = t.counts(["a", "b"])
+
+    assert (steps[-1], len(steps)) == ("reading, 5 rows", 1 + grouped)
+    assert [column.null_count for column in counts.columns] == [copies, 2 * copies]
+    assert_counts_equal_oracle(counts, table, ignore_nulls=False)
+
+
+def test_a_table_that_will_not_fit_is_refused_while_it_is_read(duckdb_database):
+    duckdb_database.execute("CREATE VIEW t AS SELECT range AS a FROM range(1000000000)")
+
+    with open_table(duckdb_database, "t") as table, pytest.raises(MemoryLimitError):
+        reading.hybrid_counts(table.snapshot, ["a"], Budget(memory_bytes=50 * 10**6))

@@ -1,0 +1,326 @@
+from decimal import Decimal
+from fractions import Fraction
+from itertools import permutations
+from math import floor
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablelaw.budget import Budget
+from tablelaw.laws.dependency.search.useful.selection import discover_useful
+from tests.support import oracle
+from tests.support.counts import counts_of
+
+ROWS = range(1000)
+
+
+def useful(table, max_error="0.05", max_lhs=3, **options):
+    return discover_useful(counts_of(table), Decimal(max_error), max_lhs, Budget(), **options)
+
+
+def labels(found):
+    return {each.subject.label: each.violating_rows for each in found.dependencies}
+
+
+def keys(found):
+    return {key.columns: key.duplicate_rows for key in found.keys}
+
+
+def drawn(values, seed, rows=ROWS):
+    random = Random(seed)
+    return [random.randrange(values) for _ in rows]
+
+
+def spoiled(values, rows):
+    return [f"typo {row}" if row in rows else value for row, value in enumerate(values)]
+
+
+@given(oracle.tables(max_rows=40), st.sampled_from(["0", "0.1", "0.25"]), st.sampled_from([0, 2]))
+def test_every_figure_can_be_rechecked_with_nulls_set_aside(table, max_error, max_lhs):
+    found = useful(table, max_error, max_lhs)
+
+    counted = [(d, d.dependent, d.violating_rows) for d in found.dependencies]
+    counted += [(key, oracle.ROW, key.duplicate_rows) for key in found.keys]
+    assert len({finding.subject for finding, _, _ in counted}) == len(counted)
+    for finding, dependent, violating in counted:
+        question = (table, finding.subject.columns, dependent, True)
+        assert finding.nulls == "ignore"
+        assert finding.compared_rows == oracle.class_sums(*question)["rows"] > 1
+        assert violating == oracle.violating_rows(*question)
+        assert violating <= floor(Fraction(max_error) * finding.compared_rows)
+        assert len(finding.subject.columns) <= (max_lhs or len(table))
+
+
+@given(st.randoms(use_true_random=True))
+def test_no_strong_dependency_on_one_column_is_missed(random):
+    rows = range(300)
+    table = {"id": list(rows), "root": [random.randrange(30) for _ in rows]}
+    for name in "abcd":
+        parent = table[random.choice(list(table)[1:])]
+        mapped = {value: random.randrange(8) for value in dict.fromkeys(parent)}
+        gaps = random.sample(rows, random.choice([0, 20]))
+        values = [None if row in gaps else mapped[value] for row, value in enumerate(parent)]
+        table[name] = spoiled(values, random.sample(rows, random.randrange(1, 9)))
+
+    expected = set()
+    for left, right in permutations(table, 2):
+        sums = oracle.class_sums(table, [left], right, True)
+        supported = sums["single_rows"] <= sums["rows"] / 10
+        holds = sums["majority_rows"] >= 0.95 * sums["rows"]
+        if supported and holds and oracle.measures(table, [left], right, True)["mu_plus"] >= 0.9:
+            expected.add(f"{left} → {right}")
+    assert expected <= labels(useful(table)).keys()
+
+
+@pytest.mark.parametrize("rows", [40, 300, 3000])
+def test_independent_columns_give_nothing(rows):
+    sizes = [2, 2, 3, 5, 10, 20, 50, rows // 2, rows]
+    table = {f"c{n}": drawn(size, n, range(rows)) for n, size in enumerate(sizes)}
+    table["rare"] = [int(value == 0) for value in drawn(8, 99, range(rows))]
+
+    found = useful(table)
+
+    assert (labels(found), keys(found)) == ({}, {})
+
+
+def test_a_near_constant_is_said_once_and_hides_no_rule():
+    zips = [row % 100 for row in ROWS]
+    table = {"zip": zips, "country": [z < 4 for z in zips], "noise": drawn(7, 1)}
+
+    assert labels(useful(table)) == {"zip → country": 0, "∅ → country": 40}
+
+
+def test_a_key_is_said_once():
+    found = useful({"id": list(ROWS), "email": [min(r, 990) for r in ROWS], "x": drawn(9, 1)})
+
+    assert (labels(found), keys(found)) == ({}, {("id",): 0, ("email",): 9})
+
+
+def test_equivalent_columns_are_one_group_that_its_first_column_stands_for():
+    codes = drawn(20, 1)
+    table = {"code": codes, "name": [-c for c in codes], "label": [str(c) for c in codes]}
+
+    found = useful({"id": list(ROWS), **table, "family": [c // 5 for c in codes]})
+
+    assert [(o.kind, o.columns) for o in found.observations] == [("equivalent_columns", (*table,))]
+    assert set(labels(found)) == {
+        *("code → name", "name → code", "code → label", "label → code", "code → family")
+    }
+
+
+def test_a_table_loaded_twice_gives_one_remark_and_its_real_rule():
+    zips = drawn(40, 1)
+    table = {"id": list(ROWS), "zip": zips, "city": [z // 4 for z in zips], "x": drawn(500, 2)}
+
+    found = useful({name: values * 2 for name, values in table.items()})
+
+    [remark] = found.observations
+    assert (remark.kind, remark.row_count) == ("duplicate_rows", 1000)
+    assert remark.message.endswith("Apart from that, id is unique.")
+    assert labels(found) == {"zip → city": 0}
+
+
+def test_the_repeats_of_a_table_of_categories_confirm_its_rule():
+    zips = drawn(40, 1)
+
+    assert labels(useful({"zip": zips, "city": [z // 4 for z in zips]})) == {"zip → city": 0}
+
+
+def test_an_exact_dependency_is_added_to_the_approximate_one_that_hides_it():
+    products, on_sale = drawn(20, 1), [row % 2 for row in ROWS]
+    prices = [-1 if sale and p == 0 else p // 2 for p, sale in zip(products, on_sale, strict=True)]
+
+    found = labels(useful({"product": products, "on_sale": on_sale, "price": prices}))
+
+    assert found.keys() == {"product → price", "product, on_sale → price"}
+    assert found["product, on_sale → price"] == 0 < found["product → price"]
+
+
+def test_a_column_that_isolates_one_error_by_chance_is_not_added():
+    zips = drawn(20, 0)
+    table = {"zip": zips, "city": spoiled([z // 2 for z in zips], {7})}
+    table |= {f"noise{n}": drawn(15, n) for n in range(1, 30)}
+
+    assert labels(useful(table)) == {"zip → city": 1}
+
+
+def test_an_exact_key_is_added_to_the_approximate_one_that_hides_it():
+    table = {"invoice": [min(r, 997) for r in ROWS], "line": [max(r, 997) for r in ROWS]}
+
+    assert keys(useful(table)) == {("invoice", "line"): 0, ("invoice",): 2}
+
+
+def test_a_composite_key_is_told_from_columns_that_are_unique_by_chance():
+    table = {"order": [r // 4 for r in ROWS], "line": [r % 4 for r in ROWS]}
+    table |= {"a": drawn(900, 1), "b": drawn(900, 2)}
+
+    assert keys(useful(table)) == {("order", "line"): 0}
+    assert keys(useful(table, declared_keys=[(0, 2, 3)])) == {
+        ("order", "line"): 0,
+        ("order", "a", "b"): 0,
+    }
+
+
+def test_a_nearly_unique_amount_is_no_key():
+    table = {"amount": [min(r, 990) for r in ROWS]}
+
+    assert keys(useful(table)) == {("amount",): 9}
+    assert keys(useful(table, continuous={0})) == {}
+
+
+def test_a_rule_among_sparse_columns_is_found_on_the_rows_that_have_them():
+    zones = [row // 20 % 5 if row % 20 == 0 else None for row in ROWS]
+    boroughs = [0 if zone is None else zone // 2 for zone in zones]
+
+    [found] = useful({"id": list(ROWS), "zone": zones, "borough": boroughs}).dependencies[:1]
+
+    assert (found.subject.label, found.compared_rows) == ("zone → borough", 50)
+
+
+def test_a_weak_rule_is_excused_only_by_as_many_errors_in_its_peers():
+    shops = [row % 50 for row in ROWS]
+    random = Random(1)
+    table = {"shop": shops, "country": spoiled([s < 1 for s in shops], random.sample(ROWS, 25))}
+    clean = {"city": [s // 2 for s in shops], "owner": [s % 20 for s in shops]}
+    dirty = {name: spoiled(values, random.sample(ROWS, 25)) for name, values in clean.items()}
+
+    assert "shop → country" not in labels(useful(table | clean))
+    assert labels(useful(table | dirty))["shop → country"] == 25
+
+
+@pytest.mark.parametrize(("foreign_zips", "errors"), [(2, 10), (2, 30), (25, 45)])
+def test_scattered_errors_hide_no_rule_on_a_column_that_varies_little(foreign_zips, errors):
+    zips, wrong = drawn(50, 1), Random(2).sample(ROWS, errors)
+    countries = [(z < foreign_zips) != (row in wrong) for row, z in enumerate(zips)]
+
+    assert labels(useful({"id": list(ROWS), "zip": zips, "country": countries})) == {
+        "zip → country": errors
+    }
+
+
+def test_as_many_exceptions_in_a_few_classes_make_a_tendency():
+    zips = [row % 50 for row in ROWS]
+    countries = [z < 2 or (z < 7 and row < 300) for row, z in enumerate(zips)]
+
+    assert labels(useful({"id": list(ROWS), "zip": zips, "country": countries})) == {}
+
+
+def test_one_typo_in_twenty_rows_hides_no_rule():
+    zips = [row % 4 for row in range(20)]
+    table = {"zip": zips, "city": spoiled([z // 2 for z in zips], {7})}
+
+    assert labels(useful(table)) == {"zip → city": 1}
+
+
+@pytest.mark.parametrize("repeats", [2, 10])
+@pytest.mark.parametrize("amounts", [{}, {"amount": list(ROWS)}])
+def test_of_many_columns_that_complete_a_near_key_the_unlikeliest_is_added(repeats, amounts):
+    invoices = [row % (1000 - repeats) for row in ROWS]
+    table = {**amounts, "invoice": invoices, "line": [row >= 1000 - repeats for row in ROWS]}
+    table |= {f"noise{n}": drawn(300, n) for n in range(5)}
+
+    found = keys(useful(table, continuous=range(len(amounts))))
+
+    assert found == {("invoice", "line"): 0, ("invoice",): repeats} | {(a,): 0 for a in amounts}
+
+
+def test_a_guess_beside_an_exact_rule_of_its_size_is_dropped():
+    hours, minutes = drawn(6, 1), drawn(6, 2)
+    times = [60 * h + m for h, m in zip(hours, minutes, strict=True)]
+    table = {"id": list(ROWS), "hour": hours, "minute": minutes, "time": times}
+    table["gate"] = [
+        minute if row % 100 else (minute + 1) % 6 for row, minute in enumerate(minutes)
+    ]
+
+    assert [label for label in labels(useful(table)) if label.endswith("→ time")] == [
+        "hour, minute → time"
+    ]
+
+
+def test_a_tendency_beside_an_exact_rule_is_dropped():
+    shipped = [row // 10 for row in ROWS]
+    received = [day + delay for day, delay in zip(shipped, drawn(12, 1), strict=True)]
+    table = {"received": received, "open": [day >= 50 for day in shipped]}
+
+    assert "received → open" in labels(useful(table))
+    assert labels(useful({**table, "shipped": shipped})) == {"shipped → open": 0}
+
+
+def test_what_follows_from_exact_rules_is_dropped():
+    planned, delays = drawn(12, 1), drawn(6, 2)
+    table = {"id": list(ROWS), "planned": planned, "delay": delays}
+    table["actual"] = [p + d for p, d in zip(planned, delays, strict=True)]
+
+    assert labels(useful({**table, "shift": [p % 3 for p in planned]})).keys() == {
+        "planned → shift",
+        "planned, delay → actual",
+        "delay, actual → planned",
+        "planned, actual → delay",
+    }
+
+
+@pytest.mark.parametrize(
+    ("table", "dependencies", "unique"),
+    [
+        ({"a": [1], "b": [None]}, [], []),
+        ({"k": [1, 1, 2], "v": [5, 5, 6]}, ["k → v", "v → k"], []),
+        ({"l": ["low", "low", "high", None], "n": [1, 1, 2, 3]}, ["l → n", "n → l"], []),
+        ({"user": ["ann", "bob"], "id": [7, 7]}, ["∅ → id"], [("user",)]),
+        ({"id": [1, 2, 1], "yr": [2024, 2024, 2025]}, [], [("id", "yr")]),
+        ({"zip": [1, 1, 2, 2, 3, 3], "city": [*"aaaabb"]}, ["zip → city"], []),
+        ({"a": [1, 1, 2], "y": ["p", None, "q"]}, [], [("y",)]),
+    ],
+)
+def test_a_small_table_gives_its_obvious_rules(table, dependencies, unique):
+    found = useful(table)
+
+    assert (sorted(labels(found)), list(keys(found))) == (dependencies, unique)
+
+
+def test_a_wide_table_of_keys_gives_nothing_else():
+    found = useful({f"c{n}": [1, 2, 3] for n in range(900)})
+
+    assert (len(found.keys), len(found.dependencies), found.observations) == (900, 0, [])
+
+
+@pytest.mark.parametrize("max_error", ["0", "0.05"])
+def test_a_rule_and_a_key_of_five_columns_are_found_without_a_limit(max_error):
+    rows = range(6000)
+    digits = {f"d{n}": [row // 4**n % 4 for row in rows] for n in range(5)}
+    table = {
+        **digits,
+        "check": [sum(row) % 4 + 4 * row[0] for row in zip(*digits.values(), strict=True)],
+    }
+    table["noise"] = drawn(3, 1, rows)
+    grid = {name: values[:1024] for name, values in digits.items()}
+
+    assert "d0, d1, d2, d3, d4 → check" in labels(useful({**table, "id": [*rows]}, max_error, 0))
+    assert keys(useful(grid, max_error, 0)) == {tuple(grid): 0}
+    assert keys(useful(grid, max_error, 4)) == {}
+
+
+def test_one_row_proves_not_even_a_declared_key():
+    assert keys(useful({"id": [1]}, declared_keys=[(0,)])) == {}
+
+
+def test_a_rule_that_a_few_customers_break_on_all_their_orders_is_kept():
+    customers = [row % 200 for row in ROWS]
+    cities = [-c if c in (1, 2, 3) else c % 20 // 2 for c in customers]
+    table = {"customer": customers, "zip": [c % 20 for c in customers], "city": cities}
+
+    assert labels(useful({"id": list(ROWS), **table}))["zip → city"] == 15
+
+
+def test_a_column_with_nulls_counts_if_it_explains_and_not_if_it_only_hides_errors():
+    zips, sizes = drawn(20, 1), [size if size < 3 else None for size in drawn(10, 2)]
+    table = {"id": list(ROWS), "zip": zips, "size": sizes}
+    table["fee"] = [(z + (size or 0)) % 2 for z, size in zip(zips, sizes, strict=True)]
+    table["city"] = spoiled([z // 2 for z in zips], range(30))
+    table["floor"] = [None if row < 30 else row % 2 for row in ROWS]
+
+    found = labels(useful(table))
+
+    assert (found["zip, size → fee"], found["zip → city"]) == (0, 30)
+    assert "zip, floor → city" not in found
