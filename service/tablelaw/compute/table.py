@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+import pyarrow as pa
 from sqlalchemy import func, select
 
 from tablelaw.budget import Budget
@@ -24,6 +25,7 @@ class OpenTable:
     row_count: int
     may_switch: bool = False
     _counts: dict[tuple[str, ...], Counts] = field(default_factory=dict)
+    _sample: pa.Table | None = None
 
     @classmethod
     def of(cls, snapshot: Snapshot, budget: Budget, engine: EngineName | Literal["auto"]) -> Self:
@@ -37,6 +39,19 @@ class OpenTable:
     @property
     def profiled_columns(self) -> tuple[str, ...]:
         return tuple(c.name for c in self.snapshot.info.usable_columns)
+
+    def sample(self) -> pa.Table:
+        """Up to 10,000 rows of the usable columns, and down to 1,000 of a wide table.
+
+        They are chosen and ordered by a hash of their values, so the first n are a sample too.
+        Integers are int64 and other numbers float64. Dates, timestamps (in UTC) and times are
+        such, and NULL outside the years 1 to 9999. All else is text, cut to 256 characters.
+        """
+        if self._sample is None:
+            from tablelaw.compute.sample import draw_sample
+
+            self._sample = draw_sample(self.snapshot, self.row_count)
+        return self._sample
 
     def counts(self, columns: Sequence[str]) -> Counts:
         """The engine's counts over these columns. The last are kept for the next step."""

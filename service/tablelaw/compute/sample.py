@@ -1,0 +1,104 @@
+"""A bounded sample of a table's rows, which is alike in its types for every source."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from sqlalchemy import func, select
+
+from tablelaw.compute.arrow import from_arrow, to_arrow
+from tablelaw.sources.functions.hashes import HASH_RANGE, row_hash
+from tablelaw.sources.protocols import Column, Expression, Snapshot
+
+MAX_TEXT_LENGTH = 256
+_MAX_ROWS, _MIN_ROWS, _MAX_CELLS = 10_000, 1_000, 500_000
+_HASHED_COLUMNS = 6
+_DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?"
+# Every source spells a timestamp in UTC.
+_MOMENTS = {
+    "date": (f"^(?P<moment>{_DAY})$", pa.date32()),
+    "timestamp": (rf"^(?P<moment>{_DAY} {_CLOCK})\d*(?:\+00)?$", pa.timestamp("us")),
+    "time": (f"^(?P<moment>{_DAY} {_CLOCK})$", pa.time64("us")),
+}
+
+
+def draw_sample(snapshot: Snapshot, row_count: int) -> pa.Table:
+    """Read the rows with the least hashes, in that order. See `OpenTable.sample`."""
+    columns = snapshot.info.usable_columns
+    size = min(max(_MAX_CELLS // len(columns), _MIN_ROWS), _MAX_ROWS)
+    rows = None
+    if row_count > size and len(few := _identifying(snapshot)) < len(columns):
+        rows = _read(snapshot, few, size, size / row_count)
+    # Hashing a few columns is much cheaper, and does as well if they tell the rows apart.
+    if rows is None or len(np.unique(from_arrow(rows["hash"]))) < 0.8 * size:
+        rows = _read(snapshot, columns, size, size / row_count)
+    if len(rows) < min(size, row_count) // 2:
+        # The table repeats a few rows, and most of their hashes are over the threshold.
+        rows = _read(snapshot, columns, size, 1)
+    typed = [_typed(rows.column(at).combine_chunks(), each) for at, each in enumerate(columns)]
+    return pa.Table.from_arrays(typed, [column.name for column in columns])
+
+
+def as_floats(values: pa.Array | pa.ChunkedArray) -> NDArray[np.float64]:
+    """Return a column of the sample with NaN for NULL. Dates and times become seconds."""
+    per_unit = 1.0
+    if pa.types.is_date32(values.type):
+        values = values.cast(pa.timestamp("us"))
+    if pa.types.is_temporal(values.type):
+        values, per_unit = values.cast(pa.int64()), 1e6
+    filled = pc.coalesce(values.cast(pa.float64(), safe=False), to_arrow(np.array([np.nan]))[0])
+    floats: NDArray[np.float64] = from_arrow(filled) / per_unit
+    return floats
+
+
+def _identifying(snapshot: Snapshot) -> Sequence[Column]:
+    """Return the declared key, or else a few columns from all over the table."""
+    if keys := snapshot.info.declared_keys:
+        return [snapshot.column(name) for name in keys[0]]
+    columns = snapshot.info.usable_columns
+    places = np.linspace(0, len(columns) - 1, min(_HASHED_COLUMNS, len(columns)))
+    return [columns[round(place)] for place in places]
+
+
+def _read(snapshot: Snapshot, hashed: Sequence[Column], size: int, share: float) -> pa.Table:
+    columns = snapshot.info.usable_columns
+    number = row_hash(snapshot, hashed)
+    cells = (_fetched(snapshot, each).label(f"cell_{at}") for at, each in enumerate(columns))
+    order = number.label("hash")
+    query = select(*cells, order).select_from(snapshot.relation).order_by(order).limit(size)
+    if share < 0.5:
+        # The threshold spares the source from spelling and sorting all rows.
+        query = query.where(number <= int(1.2 * share * HASH_RANGE))
+    if batches := list(snapshot.batches(query)):
+        return pa.Table.from_batches(batches)
+    return pa.table({"hash": to_arrow(np.zeros(0, np.int64))})
+
+
+def _fetched(snapshot: Snapshot, column: Column) -> Expression:
+    if column.kind == "float" or (column.kind == "integer" and not _is_huge(column)):
+        return snapshot.relation.c[column.name]
+    text = snapshot.as_text(column.name)
+    return func.left(text, MAX_TEXT_LENGTH) if column.kind in ("text", "other") else text
+
+
+def _is_huge(column: Column) -> bool:
+    return column.data_type.lower() in ("hugeint", "uhugeint", "ubigint")
+
+
+def _typed(values: pa.Array, column: Column) -> pa.Array:
+    if column.kind == "integer" and not _is_huge(column):
+        return values.cast(pa.int64())
+    if column.numeric:
+        # By way of text, a single-precision 0.1 stays 0.1.
+        exact = values if values.type == pa.float64() else values.cast(pa.string())
+        return exact.cast(pa.float64())
+    text = values.cast(pa.string())
+    if column.kind not in _MOMENTS:
+        return text
+    pattern, data_type = _MOMENTS[column.kind]
+    if column.kind == "time":
+        text = pc.utf8_replace_slice(text, 0, 0, "1970-01-01 ")
+    moments = pc.struct_field(pc.extract_regex(text, pattern), 0)
+    return moments.cast(pa.timestamp("us")).cast(data_type)

@@ -1,0 +1,1 @@
+"""SQL functions that each database spells in its own way."""
