@@ -21,6 +21,7 @@ from tests.advice import test_decisions as decisions
 from tests.audits import test_audits as audits
 from tests.laws.dependency import test_evidence as evidence
 from tests.runner import test_rules as rules
+from tests.sources import test_joins as joins
 from tests.sources import test_snapshot as shared
 from tests.sources.test_types import FLOATS, assert_classes_are_the_databases
 from tests.support import spark
@@ -64,6 +65,7 @@ def write(folder, part, table):
 
 
 class TestLikeAnySource:
+    test_join = staticmethod(joins.test_a_table_joins_itself_and_another_without_its_filter)
     test_computed = staticmethod(shared.test_computed_columns_come_last_and_know_their_origin)
     test_key = staticmethod(shared.test_a_key_must_be_unique_among_the_filtered_rows)
     test_failure = staticmethod(

@@ -1,6 +1,7 @@
 """Choose the reader for a source. Each driver is imported only where it is needed."""
 
 import re
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -34,6 +35,14 @@ def open_source(settings: SourceSettings) -> Source:
 
 def open_data(name: str, data: object) -> Source:
     """Serve an Arrow table or a data frame as a source with one table."""
-    from tablelaw.sources.duckdb.frames import frame_source
+    return open_frames({name: data})
 
-    return frame_source(name, data)
+
+def open_frames(frames: Mapping[str, object]) -> Source:
+    """Serve Arrow tables or data frames as one source."""
+    from tablelaw.sources.duckdb.frames import frame_loader
+    from tablelaw.sources.duckdb.loaded import LoadedSource
+
+    if len({name.casefold() for name in frames}) < len(frames):
+        raise UsageError("The names of the tables must differ by more than their case.")
+    return LoadedSource({name: frame_loader(data) for name, data in frames.items()})

@@ -118,6 +118,15 @@ class Snapshot(Protocol):
     def narrowed(self, condition: Expression) -> "Snapshot":
         """The same state of the table, with only the rows that meet a condition on `relation`."""
 
+    def tables(self) -> Sequence[TableName]:
+        """Every table of its source."""
+
+    def other(self, name: TableName) -> "Snapshot":
+        """Open a whole table of the same source, or this one again, as of the same moment.
+
+        Each call gives a `relation` of its own, and a query on either snapshot may join them.
+        """
+
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         """Run a query with a small result."""
 

@@ -68,6 +68,11 @@ class Session(Protocol):
     @property
     def table(self) -> StoredTable: ...
 
+    def tables(self) -> Sequence[TableName]: ...
+
+    def other(self, name: TableName) -> "Session":
+        """A session on any table of the source, in the same transaction."""
+
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
         """Render a query with its values inline; `for_user`, to run in any SQL client."""
 

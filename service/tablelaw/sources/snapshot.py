@@ -1,7 +1,7 @@
 """A table's settings laid over a session: the snapshot that every kind of database shares."""
 
 import re
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import date
@@ -27,7 +27,7 @@ from sqlalchemy.types import NullType
 from tablelaw.errors import SourceError, UsageError, suggestion
 from tablelaw.sources.limits import check_column_count
 from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
-from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo
+from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo, TableName
 from tablelaw.sources.session import Session, StoredColumn
 from tablelaw.sources.settings import ReadSettings
 
@@ -51,10 +51,17 @@ def _sql_type(stored: StoredColumn) -> NullType:
 
 
 class SqlSnapshot:
-    """Implements `Snapshot`."""
+    """Implements `Snapshot`. Without an `alias`, its relation gets a free name in each query."""
 
-    def __init__(self, session: Session, settings: ReadSettings, run_date: date) -> None:
+    def __init__(
+        self,
+        session: Session,
+        settings: ReadSettings,
+        run_date: date,
+        alias: str | None = "source_rows",
+    ) -> None:
         self._session = session
+        self._alias = alias
         self.run_date = run_date
         self._stored = session.table
         self._table = table(self._stored.name.name, schema=self._stored.name.schema)
@@ -105,9 +112,16 @@ class SqlSnapshot:
 
     def narrowed(self, condition: Expression) -> Self:
         narrow = copy(self)
-        narrow.relation = select(self.relation).where(condition).subquery("selected_rows")
+        narrow.relation = select(self.relation).where(condition).subquery()
         narrow.row_key = {name: narrow.relation.c[part.name] for name, part in self.row_key.items()}
         return narrow
+
+    def tables(self) -> Sequence[TableName]:
+        return self._session.tables()
+
+    def other(self, name: TableName) -> "SqlSnapshot":
+        whole = ReadSettings(name=str(name))
+        return SqlSnapshot(self._session.other(name), whole, self.run_date, alias=None)
 
     def rows(self, query: SelectBase) -> list[tuple[Any, ...]]:
         return self._session.rows(self._session.spell(query))
@@ -216,7 +230,7 @@ class SqlSnapshot:
         if where is not None:
             test = self._expression("The filter `where`", where, self._table, condition=True)
             query = query.where(test)
-        relation = query.subquery("source_rows")
+        relation = query.subquery(self._alias)
         return relation, {name: relation.c[label] for name, label in labels.items()}
 
     def _info(self) -> TableInfo:

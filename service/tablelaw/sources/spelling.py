@@ -1,5 +1,6 @@
 """SQLAlchemy statements as SQL text, for Postgres and for DuckDB, which reads the same dialect."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import ClauseElement, TableClause
@@ -31,7 +32,7 @@ class _Preparer(PGIdentifierPreparer):
 class _Compiler(PGCompiler):
     def visit_table(self, table: TableClause, *args: Any, **options: Any) -> str:
         name: str = super().visit_table(table, *args, **options)  # type: ignore[no-untyped-call]
-        stand_in = options.get("stand_in")
+        stand_in = options["stand_ins"].get(TableName(table.schema, table.name))
         return f"({stand_in}) AS {name}" if name and stand_in else name
 
     def render_literal_value(self, value: Any, type_: Any) -> str:
@@ -49,9 +50,9 @@ class _Dialect(PGDialect):
 _DIALECT = _Dialect(paramstyle="named")  # type: ignore[no-untyped-call]
 
 
-def spell(query: ClauseElement, stand_in: str | None = None) -> str:
-    """Render a statement with its values inline. A `stand_in` query replaces its one table."""
-    options = {"literal_binds": True, "stand_in": stand_in}
+def spell(query: ClauseElement, stand_ins: Mapping[TableName, str] | None = None) -> str:
+    """Render a statement with its values inline, and with these queries in place of tables."""
+    options = {"literal_binds": True, "stand_ins": stand_ins or {}}
     return str(query.compile(dialect=_DIALECT, compile_kwargs=options))
 
 

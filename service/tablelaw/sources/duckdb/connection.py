@@ -45,6 +45,19 @@ class Connection:
         self.rows("BEGIN")
         [(self._began_at,)] = self.rows("SELECT now()::text")
 
+    @contextmanager
+    def outside_transaction(self) -> Iterator[None]:
+        """Keep what the block creates from being rolled back when a later query fails."""
+        began_at, self._began_at = self._began_at, None
+        if began_at is not None:
+            self.rows("COMMIT")
+        try:
+            yield
+        finally:
+            self._began_at = began_at
+            if began_at is not None:
+                self.rows(f"{_stopped_clock(began_at)} BEGIN")
+
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         while True:
             try:

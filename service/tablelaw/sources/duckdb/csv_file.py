@@ -16,7 +16,7 @@ from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.duckdb.csv_layout import Layout, find_layout, stray_quote
 from tablelaw.sources.duckdb.csv_types import MISFIT, TEXT, Typing, find_types
-from tablelaw.sources.duckdb.single_table import LOADED, Loaded, numbered, path_literal
+from tablelaw.sources.duckdb.loaded import Loaded, numbered, path_literal
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.spelling import text_literal
@@ -31,7 +31,7 @@ _LONG_ROW = (
 )
 
 
-def load_csv(path: Path, settings: SourceSettings, connection: Connection) -> Loaded:
+def load_csv(path: Path, settings: SourceSettings, connection: Connection, into: str) -> Loaded:
     connection.budget.progress(f"reading {path.name}")
     encoding = settings.encoding or "utf-8"
     lines = _first_lines(path, encoding)
@@ -41,7 +41,7 @@ def load_csv(path: Path, settings: SourceSettings, connection: Connection) -> Lo
     plain = encoding == "utf-8" and path.suffix.lower() not in COMPRESSIONS
     readable = path if plain else _plain_copy(path, encoding, connection)
     _check_last_row(readable)
-    typings = _load(connection, _cells(readable, layout, settings.null), layout)
+    typings = _load(connection, into, _cells(readable, layout, settings.null), layout)
     for name, typing in zip(layout.names, typings.values(), strict=True):
         if typing.doubt:
             _log.warning(
@@ -51,7 +51,7 @@ def load_csv(path: Path, settings: SourceSettings, connection: Connection) -> Lo
     values = [typing.spelling.converted(cell) for cell, typing in typings.items()]
     cells = _cells(path, layout, settings.null, encoding)
     return Loaded(
-        numbered(layout.names, list(typings), "rowid + 1", LOADED),
+        numbered(layout.names, list(typings), "rowid + 1", into),
         numbered(layout.names, values, "row_number() OVER ()", f"({cells})"),
     )
 
@@ -132,7 +132,7 @@ def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8"
     )
 
 
-def _load(connection: Connection, cells: str, layout: Layout) -> dict[str, Typing]:
+def _load(connection: Connection, into: str, cells: str, layout: Layout) -> dict[str, Typing]:
     """Try the types of the first rows on all, and survey the whole file only if they fail."""
     columns = _cell_names(layout)
     with _reading(connection):
@@ -140,11 +140,11 @@ def _load(connection: Connection, cells: str, layout: Layout) -> dict[str, Typin
             connection.raw, f"{cells} LIMIT {_SAMPLE_ROWS}", columns, layout.delimiter
         )
         doubtful = any(typing.doubt for typing in typings.values())
-        if doubtful or not _store(connection, cells, columns, typings):
+        if doubtful or not _store(connection, into, cells, columns, typings):
             # One value that is no number or date settles that a column is text.
             unsettled = [column for column in columns if typings.get(column) != Typing(TEXT)]
             typings |= find_types(connection.raw, cells, unsettled, layout.delimiter)
-            if not _store(connection, cells, columns, typings):
+            if not _store(connection, into, cells, columns, typings):
                 raise SourceError("The file changed while it was read.", transient=True)
     return {column: typings.get(column, Typing(TEXT)) for column in columns}
 
@@ -154,7 +154,7 @@ def _cell_names(layout: Layout) -> list[str]:
 
 
 def _store(
-    connection: Connection, cells: str, columns: list[str], typings: Mapping[str, Typing]
+    connection: Connection, into: str, cells: str, columns: list[str], typings: Mapping[str, Typing]
 ) -> bool:
     values = (
         f"{typings[column].spelling.checked(column)} AS {column}"
@@ -163,9 +163,7 @@ def _store(
         for column in columns
     )
     try:
-        connection.raw.execute(
-            f"CREATE TABLE {LOADED} AS SELECT {', '.join(values)} FROM ({cells})"
-        )
+        connection.raw.execute(f"CREATE TABLE {into} AS SELECT {', '.join(values)} FROM ({cells})")
     except duckdb.Error as error:
         if isinstance(error, duckdb.ConversionException) or MISFIT in str(error):
             return False

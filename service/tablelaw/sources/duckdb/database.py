@@ -40,7 +40,7 @@ class DatabaseSource:
     def tables(self) -> Sequence[TableName]:
         with connect(Budget()) as connection:
             self._attach(connection)
-            return [TableName(*row) for row in connection.rows(_TABLES)]
+            return _Attached(connection).tables()
 
     @contextmanager
     def snapshot(
@@ -48,7 +48,7 @@ class DatabaseSource:
     ) -> Iterator[Snapshot]:
         with connect(budget) as connection:
             self._attach(connection)
-            session = DuckdbSession(connection, _read_table(connection, name))
+            session = DuckdbSession(connection, _Attached(connection), name)
             yield SqlSnapshot(session, settings, run_date)
 
     def _attach(self, connection: Connection) -> None:
@@ -89,6 +89,20 @@ class DatabaseSource:
                     "it is damaged, encrypted or from a newer version."
                 ) from None
         return True
+
+
+class _Attached:
+    """Implements `Catalog`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.stand_ins: dict[TableName, str] = {}
+
+    def tables(self) -> Sequence[TableName]:
+        return [TableName(*row) for row in self._connection.rows(_TABLES)]
+
+    def read(self, name: TableName) -> StoredTable:
+        return _read_table(self._connection, name)
 
 
 def _read_table(connection: Connection, name: TableName) -> StoredTable:

@@ -9,7 +9,7 @@ from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.duckdb.csv_file import COMPRESSIONS, load_csv
 from tablelaw.sources.duckdb.database import DatabaseSource
-from tablelaw.sources.duckdb.single_table import Loaded, SingleTableSource, numbered, path_literal
+from tablelaw.sources.duckdb.loaded import Loaded, LoadedSource, numbered, path_literal
 from tablelaw.sources.protocols import Source
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.spelling import quoted
@@ -25,10 +25,10 @@ def file_source(path: Path, settings: SourceSettings) -> Source:
     if path.suffix == ".duckdb" or head[8:12] == b"DUCK":
         return DatabaseSource(path, settings.lock_timeout.total_seconds())
     if head.startswith(b"PAR1\x15") or path.suffix == ".parquet":
-        return SingleTableSource(inner.stem, partial(_load_parquet, path))
+        return LoadedSource({inner.stem: partial(_load_parquet, path)})
     if inner.suffix.lower() in _NOT_CSV:
         raise UsageError(f"{path} is no DuckDB, Parquet or CSV file. Export it as one of these.")
-    return SingleTableSource(inner.stem, partial(load_csv, path, settings))
+    return LoadedSource({inner.stem: partial(load_csv, path, settings)})
 
 
 def _first_bytes(path: Path) -> bytes:
@@ -43,7 +43,7 @@ def _first_bytes(path: Path) -> bytes:
         raise UsageError(f"Cannot read {without_password(str(path))}: {cause}.") from None
 
 
-def _load_parquet(path: Path, connection: Connection) -> Loaded:
+def _load_parquet(path: Path, connection: Connection, _into: str) -> Loaded:
     """It is read in place, which for Parquet is as fast as a copy and takes no memory."""
     version = _version(path)
     scan = f"read_parquet({path_literal(path)}, hive_partitioning = false)"

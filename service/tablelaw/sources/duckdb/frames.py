@@ -7,15 +7,14 @@ import pyarrow as pa
 
 from tablelaw.errors import UsageError
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.single_table import LOADED, Loaded, SingleTableSource, numbered
+from tablelaw.sources.duckdb.loaded import Loaded, Loader, numbered
 from tablelaw.sources.names import distinct_names
-from tablelaw.sources.protocols import Source
 
 # Arrow makes a column of a pandas index that has no name.
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
-def frame_source(name: str, data: object) -> Source:
+def frame_loader(data: object) -> Loader:
     try:
         table = pa.table(data)
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
@@ -26,13 +25,13 @@ def frame_source(name: str, data: object) -> Source:
     table = table.drop_columns(list(filter(_UNNAMED_INDEX.fullmatch, table.column_names)))
     if not table.num_columns:
         raise UsageError("The table has no columns.")
-    return SingleTableSource(name, partial(_load, table))
+    return partial(_load, table)
 
 
-def _load(table: pa.Table, connection: Connection) -> Loaded:
+def _load(table: pa.Table, connection: Connection, into: str) -> Loaded:
     """Copy it, since filters on a view would be left to Arrow, which compares NaN otherwise."""
     columns = [f"c{position}" for position in range(table.num_columns)]
     with connection.guarded():
         stream = table.rename_columns(columns).__arrow_c_stream__()
-        connection.raw.from_arrow(stream).create(LOADED)
-    return Loaded(numbered(distinct_names(table.column_names), columns, "rowid + 1", LOADED))
+        connection.raw.from_arrow(stream).create(into)
+    return Loaded(numbered(distinct_names(table.column_names), columns, "rowid + 1", into))

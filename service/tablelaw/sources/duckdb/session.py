@@ -1,9 +1,10 @@
 """Queries on one relation in DuckDB."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, Self
 
 import duckdb
 import pyarrow as pa
@@ -11,7 +12,7 @@ from sqlalchemy import SelectBase, Text, case, cast, func, literal_column
 
 from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.names import called_functions
-from tablelaw.sources.protocols import Column, ColumnKind, Expression
+from tablelaw.sources.protocols import Column, ColumnKind, Expression, TableName
 from tablelaw.sources.session import (
     Canonical,
     StoredColumn,
@@ -118,21 +119,39 @@ def _joined(
         yield pa.concat_batches(held)
 
 
+class Catalog(Protocol):
+    """The tables that one connection can read."""
+
+    @property
+    def stand_ins(self) -> Mapping[TableName, str]:
+        """For each file that has been read, the query by which a user reads it."""
+
+    def tables(self) -> Sequence[TableName]: ...
+
+    def read(self, name: TableName) -> StoredTable: ...
+
+
 class DuckdbSession:
-    """Implements `Session`. A `stand_in` is the query by which a user reads the same file."""
+    """Implements `Session`."""
 
     dialect: Literal["duckdb"] = "duckdb"
 
-    def __init__(
-        self, connection: Connection, table: StoredTable, stand_in: str | None = None
-    ) -> None:
+    def __init__(self, connection: Connection, catalog: Catalog, name: TableName) -> None:
         self._connection = connection
-        self._stand_in = stand_in
-        self.table = table
+        self._catalog = catalog
+        self.table = catalog.read(name)
         connection.begin()
 
+    def tables(self) -> Sequence[TableName]:
+        return self._catalog.tables()
+
+    def other(self, name: TableName) -> Self:
+        session = copy(self)
+        session.table = self._catalog.read(name)
+        return session
+
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
-        return spell(query, self._stand_in if for_user else None)
+        return spell(query, self._catalog.stand_ins if for_user else None)
 
     def objection(self, sql: str) -> str | None:
         raw = self._connection.raw

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import psycopg
 import pyarrow as pa
@@ -52,22 +52,32 @@ class PostgresSource:
 
     def _lock(self, transaction: Transaction, name: TableName) -> None:
         """Lock, then take the snapshot: one from before a TRUNCATE would see no rows at all."""
-        execute = transaction.connection.execute
         for _ in range(_ATTEMPTS):
             transaction.begin(self._lock_seconds)
             # LOCK refuses materialized views, foreign tables and rights on single columns.
-            # There a query takes the lock, after its snapshot, and the check below makes up for it.
+            # There a query takes the lock, after its snapshot, and `_hold` makes up for it.
             with (
                 transaction.guarded(),
                 suppress(errors.WrongObjectType, errors.InsufficientPrivilege),
             ):
-                execute(f"LOCK TABLE {quoted(name)} IN ACCESS SHARE MODE")
-            with transaction.guarded():
-                # Going back to a savepoint frees the locks taken since, so a new one follows.
-                execute(f"SELECT FROM {quoted(name)} LIMIT 0; SAVEPOINT usable")
-            if not transaction.rows(_REWRITTEN_SINCE_SNAPSHOT):
+                transaction.connection.execute(f"LOCK TABLE {quoted(name)} IN ACCESS SHARE MODE")
+            if _hold(transaction, name):
                 return
-        raise SourceError(f"{name} is being reloaded. Run after the load.", transient=True)
+        raise _being_reloaded(name)
+
+
+def _hold(transaction: Transaction, name: TableName) -> bool:
+    """Keep a table locked, unless it was truncated or rewritten after the snapshot was taken."""
+    transaction.rows(f"SELECT FROM {quoted(name)} LIMIT 0")
+    intact = not transaction.rows(_REWRITTEN_SINCE_SNAPSHOT)
+    with transaction.guarded():
+        # Going back to a savepoint frees the locks taken since, so a new one keeps this lock.
+        transaction.connection.execute("SAVEPOINT usable" if intact else "ROLLBACK TO usable")
+    return intact
+
+
+def _being_reloaded(name: TableName) -> SourceError:
+    return SourceError(f"{name} is being reloaded. Run after the load.", transient=True)
 
 
 class PostgresSession:
@@ -78,6 +88,14 @@ class PostgresSession:
     def __init__(self, transaction: Transaction, name: TableName) -> None:
         self._transaction = transaction
         self.table = catalog.read_table(transaction, name)
+
+    def tables(self) -> Sequence[TableName]:
+        return catalog.list_tables(self._transaction)
+
+    def other(self, name: TableName) -> Self:
+        if not _hold(self._transaction, name):
+            raise _being_reloaded(name)
+        return type(self)(self._transaction, name)
 
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
         return spell(query)

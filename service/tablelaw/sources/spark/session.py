@@ -1,6 +1,6 @@
 """Queries on one relation in Spark."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
@@ -24,7 +24,6 @@ from tablelaw.sources.session import (
 from tablelaw.sources.spark.connection import Connection
 from tablelaw.sources.spark.spelling import quoted, spell
 
-_PINNED = "tablelaw_pinned"
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer"),
     **dict.fromkeys(("float", "double"), "float"),
@@ -77,21 +76,55 @@ def _stored_column(field: types.StructField) -> StoredColumn:
     return StoredColumn(Column(field.name, data_type, kind), canonical)
 
 
+def list_tables(connection: Connection, paths: Mapping[str, str]) -> list[TableName]:
+    """The Parquet files that the settings name, or else the catalog's tables."""
+    if paths:
+        return [TableName(None, name) for name in sorted(paths)]
+    with connection.guarded():
+        sql = connection.spark.sql
+        # Spark quotes a schema's name here where it needs quotes.
+        found = sorted(
+            (schema.strip("`").replace("``", "`"), table.tableName)
+            for (schema,) in sql("SHOW SCHEMAS").collect()
+            for table in sql(f"SHOW TABLES IN {schema}").collect()
+            if not table.isTemporary
+        )
+    return [TableName(*name) for name in found]
+
+
 class SparkTableSession:
-    """Implements `Session` for the relation that the SQL text `origin` names."""
+    """Implements `Session`. The sessions of one connection share `opened`."""
 
     dialect: Literal["spark"] = "spark"
 
-    def __init__(self, connection: Connection, name: TableName, origin: str) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        name: TableName,
+        paths: Mapping[str, str],
+        opened: dict[TableName, "SparkTableSession"],
+    ) -> None:
         self.connection = connection
-        self._query_for_user = f"SELECT * FROM {origin}"
+        self._paths = paths
+        self._opened = opened
+        origin = quoted("parquet", paths[name.name]) if paths else quoted(name.schema, name.name)
+        pinned = f"tablelaw_pinned_{len(opened)}"
+        self._query, self._query_for_user = f"SELECT * FROM {pinned}", f"SELECT * FROM {origin}"
         with connection.guarded():
             frame = connection.spark.sql(self._query_for_user)
             self.table = StoredTable(name, tuple(map(_stored_column, frame.schema)))
             with suppress(AnalysisException):
                 frame = self._with_places(origin)
             # A view of a frame keeps the frame's list of files, so later ones go unseen.
-            frame.createOrReplaceTempView(_PINNED)
+            frame.createOrReplaceTempView(pinned)
+        opened[name] = self
+
+    def tables(self) -> Sequence[TableName]:
+        return list_tables(self.connection, self._paths)
+
+    def other(self, name: TableName) -> "SparkTableSession":
+        opened = self._opened
+        return opened.get(name) or SparkTableSession(self.connection, name, self._paths, opened)
 
     def _with_places(self, origin: str) -> DataFrame:
         """Name rows by their file and their number in it. Spark knows these for Parquet only."""
@@ -108,7 +141,13 @@ class SparkTableSession:
         return frame
 
     def spell(self, query: SelectBase, *, for_user: bool = False) -> str:
-        return spell(query, self._query_for_user if for_user else f"SELECT * FROM {_PINNED}")
+        return spell(
+            query,
+            {
+                name: each._query_for_user if for_user else each._query
+                for name, each in self._opened.items()
+            },
+        )
 
     def objection(self, sql: str) -> str | None:
         if changing := sorted(_UNREPEATABLE.intersection(called_functions(sql))):

@@ -1,10 +1,13 @@
 """SQLAlchemy statements as Spark SQL."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import ClauseElement, TableClause
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql.compiler import GenericTypeCompiler, IdentifierPreparer, SQLCompiler
+
+from tablelaw.sources.protocols import TableName
 
 
 def quoted(*parts: str | None) -> str:
@@ -37,7 +40,8 @@ class _Types(GenericTypeCompiler):
 
 class _Compiler(SQLCompiler):
     def visit_table(self, table: TableClause, *_args: Any, **options: Any) -> str:
-        return f"({options['stand_in']}) AS {quoted(table.name)}"
+        stand_in = options["stand_ins"][TableName(table.schema, table.name)]
+        return f"({stand_in}) AS {quoted(table.name)}"
 
     def render_literal_value(self, value: Any, type_: Any) -> str:
         if isinstance(value, str):
@@ -57,7 +61,7 @@ class _Dialect(DefaultDialect):
 _DIALECT = _Dialect(paramstyle="named")
 
 
-def spell(query: ClauseElement, stand_in: str) -> str:
-    """Render a statement with its values inline, and the query `stand_in` for its one table."""
-    options = {"literal_binds": True, "stand_in": stand_in}
+def spell(query: ClauseElement, stand_ins: Mapping[TableName, str]) -> str:
+    """Render a statement with its values inline, and with these queries in place of tables."""
+    options = {"literal_binds": True, "stand_ins": stand_ins}
     return str(query.compile(dialect=_DIALECT, compile_kwargs=options))
