@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 
-from tablelaw.cli.console import Line, counted, err, out, printable
+from tablelaw.cli.console import Line, err, out, printable
 from tablelaw.cli.documents import print_json
 from tablelaw.cli.summary import print_heading, print_section
-from tablelaw.cli.wording import listed, percent, row_name, shortened
+from tablelaw.cli.wording import row_name
 from tablelaw.errors import LimitError
 from tablelaw.findings.decisions import DecisionResult, DecisionRule, DecisionTree
 from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.advice_api import advice_of, decision_of
+from tablelaw.words import counted, listed, percent, shortened
 
 _NEXT_FORM = {"1NF": "2NF", "2NF": "3NF", "3NF": "BCNF"}
 

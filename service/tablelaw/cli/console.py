@@ -25,10 +25,6 @@ def printable(value: object) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else noun + 's'}"
-
-
 def verdict_mark(passed: bool | None) -> Text:
     return Text(*_MARKS[passed])
 

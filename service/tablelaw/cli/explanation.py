@@ -7,17 +7,18 @@ from rich.text import Text
 
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.cli import wording
-from tablelaw.cli.console import Line, counted, out, print_grid, printable
+from tablelaw.cli.console import Line, out, print_grid, printable
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import Subject
 from tablelaw.runner.explain import Example, Explanation
 from tablelaw.runner.recipe import Recipe
+from tablelaw.words import counted, listed, shortened
 
 
 def meaning(finding: StoredFinding, audit: AuditSettings | None, equal: Sequence[str]) -> str:
     if audit is not None:
         return _meaning_under_tolerance(finding.subject, audit, equal)
-    columns, dependent = wording.listed(finding.subject.columns), finding.subject.dependent
+    columns, dependent = listed(finding.subject.columns), finding.subject.dependent
     aside = " Rows with a NULL in these columns are set aside." * (finding.nulls == "ignore")
     if dependent is None:
         return f"No two rows should have the same {columns or 'values'}.{aside}"
@@ -29,8 +30,8 @@ def _meaning_under_tolerance(subject: Subject, audit: AuditSettings, equal: Sequ
     same = [name for name in subject.columns if name in (*equal, *audit.same)]
     close = [_closeness(name, audit) for name in subject.columns if name not in same]
     rows = "Rows" if subject.columns else "All rows"
-    rows += f" with the same {wording.listed(same)}" * bool(same)
-    rows += f" that are close in {wording.listed(close)}" * bool(close)
+    rows += f" with the same {listed(same)}" * bool(same)
+    rows += f" that are close in {listed(close)}" * bool(close)
     if subject.dependent is None:
         return f"{rows} should be close in every column."
     if subject.dependent in equal:
@@ -67,8 +68,8 @@ def print_explanation(
     if told.examples:
         _print_examples(told.examples)
     if told.sql is not None:
-        listed = "row" if audit is None else "pair"
-        out.print(f"\nThis lists every violating {listed}:", style="cyan")
+        noun = "row" if audit is None else "pair"
+        out.print(f"\nThis lists every violating {noun}:", style="cyan")
         for line in f"{told.sql};".split("\n"):
             out.print(printable(line.rstrip()), soft_wrap=True)
 
@@ -106,11 +107,11 @@ def _print_examples(examples: Sequence[Example]) -> None:
 
 def _lines(example: Example) -> list[Line]:
     cells = [
-        Text(printable(wording.shortened(value)), "bold" * (value != example.witness_values[name]))
+        Text(printable(shortened(value)), "bold" * (value != example.witness_values[name]))
         for name, value in example.values.items()
     ]
     witness = [f"  against {wording.row_name(example.witness_key)}"]
-    witness += map(wording.shortened, example.witness_values.values())
+    witness += map(shortened, example.witness_values.values())
     return [
         [wording.row_name(example.row_key), *cells],
         [Text(printable(text), "dim") for text in witness],

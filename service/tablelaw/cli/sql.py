@@ -60,8 +60,9 @@ def _print_table(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     """Print a line for each row and cut nothing off: ids and keys get copied from here."""
     from rich.cells import cell_len
 
-    from tablelaw.cli.console import counted, printable
+    from tablelaw.cli.console import printable
     from tablelaw.reports.rows import as_json
+    from tablelaw.words import counted
 
     def text(value: object) -> str:
         if isinstance(value, dict | list | bool):

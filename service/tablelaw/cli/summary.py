@@ -6,12 +6,13 @@ from itertools import islice
 from rich.text import Text
 
 from tablelaw.cli import wording
-from tablelaw.cli.console import Line, counted, out, print_grid, printable, verdict_mark
+from tablelaw.cli.console import Line, out, print_grid, printable, verdict_mark
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.history import GRAVITY
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.control import TableOutcome
+from tablelaw.words import counted, listed
 
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
@@ -121,7 +122,7 @@ def _dependencies(result: TableResult, top: int) -> tuple[Iterator[Line], int]:
     def lines() -> Iterator[Line]:
         for group in groups:
             subject = Subject("dependency", group[:1], group[1])
-            yield _id(result, subject), f"{wording.listed(group)} determine each other", "always"
+            yield _id(result, subject), f"{listed(group)} determine each other", "always"
         others = (d for d in result.dependencies if (d.determinant, d.dependent) not in links)
         for found in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
             yield _id(result, found.subject), *wording.dependency(found, result.row_count or 0)
@@ -159,7 +160,7 @@ def _notes(result: TableResult) -> Iterator[str]:
         if column.skipped_reason not in (None, "excluded"):
             yield f"{column.name} was skipped: {column.skipped_reason}."
     for decision in result.decisions:
-        reducts = "; ".join(wording.listed(r.columns) or "nothing" for r in decision.reducts[:3])
+        reducts = "; ".join(listed(r.columns) or "nothing" for r in decision.reducts[:3])
         outcome = f"{decision.decision} follows from" if decision.decision else "Rows differ by"
         if reducts:
             yield f"{outcome} {reducts} ({counted(len(decision.reducts), 'reduct')})."

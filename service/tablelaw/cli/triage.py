@@ -33,11 +33,11 @@ def accept(
     config: OptionalConfig = None,
 ) -> None:
     """Turn a discovered dependency or key into a rule that runs must pass."""
-    from tablelaw.cli.console import counted
     from tablelaw.laws.settings import DiscoverySettings
     from tablelaw.store import triage
     from tablelaw.store.connection import open_store
     from tablelaw.store.lookup import find_finding
+    from tablelaw.words import counted
 
     threshold = DiscoverySettings.checked({"max_error": max_error}).max_error
     with open_store(store_url(store, config), create=False) as opened:
@@ -76,10 +76,10 @@ def mute(
     config: OptionalConfig = None,
 ) -> None:
     """Silence a finding, or rows of it. A muted row comes back if its values change."""
-    from tablelaw.cli.console import counted
     from tablelaw.store import triage
     from tablelaw.store.connection import open_store
     from tablelaw.store.lookup import find_finding
+    from tablelaw.words import counted
 
     if row and baseline:
         raise UsageError("Give --row or --baseline, not both.")
@@ -104,8 +104,8 @@ def mute(
 
 
 def _say_if_failing(store: "Store", finding: "StoredFinding") -> None:
-    from tablelaw.cli.console import counted
     from tablelaw.store.lookup import rows_still_failing
+    from tablelaw.words import counted
 
     open_rows = rows_still_failing(store, finding.finding_id)
     if open_rows:

@@ -41,9 +41,9 @@ def prune(
     config: OptionalConfig = None,
 ) -> None:
     """Delete old history. Current results, accepted rules and mutes stay."""
-    from tablelaw.cli.console import counted
     from tablelaw.store import retention
     from tablelaw.store.connection import open_store
+    from tablelaw.words import counted
 
     if forget is not None and older_than is not None:
         raise UsageError("Give --older-than or --forget, not both.")

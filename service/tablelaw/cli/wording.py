@@ -1,42 +1,19 @@
 """Findings in words."""
 
-from collections.abc import Sequence
-
-from tablelaw.cli.console import counted
 from tablelaw.findings.audits import AnomalyRow, AuditResult, ToleranceDependency
 from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import RuleResult, Suspect
 from tablelaw.findings.history import Change
 from tablelaw.findings.identity import RowKey
+from tablelaw.words import counted, listed, percent, quoted_value, shortened
 
-_LONGEST_VALUE = 40
 _MOST_ROWS = 0.9
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def percent(share: float) -> str:
-    if 0 < share < 0.0001:
-        return "<0.01%"
-    return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"
 
 
 def row_name(key: RowKey) -> str:
     if set(key) == {"_row"}:
         return f"row {key['_row']}"
     return ", ".join(f"{name}={'NULL' if value is None else value}" for name, value in key.items())
-
-
-def shortened(value: str | None) -> str:
-    if value is None:
-        return "NULL"
-    return value if len(value) <= _LONGEST_VALUE else value[: _LONGEST_VALUE - 1] + "…"
-
-
-def _quoted(value: str | None) -> str:
-    return "NULL" if value is None else f"'{shortened(value)}'"
 
 
 def _exceptions(rows: int, compared_rows: int) -> str:
@@ -95,12 +72,12 @@ def differing_pairs(violating_pairs: int, close_pairs: int) -> str:
 def suspect(cell: Suspect, values: bool) -> str:
     column, subject = cell.column_name, cell.subject
     if column != subject.dependent:
-        value = f" {_quoted(cell.observed)}" * values
+        value = f" {quoted_value(cell.observed)}" * values
         return f"{column}{value} does not fit the row's {subject.dependent}"
     others = f"others with its {listed(subject.columns)}" if subject.columns else "others"
     if not values:
         return f"{column} differs from {others}"
-    return f"{column} is {_quoted(cell.observed)}; {others} have {_quoted(cell.expected)}"
+    return f"{column} is {quoted_value(cell.observed)}; {others} have {quoted_value(cell.expected)}"
 
 
 def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from tablelaw.findings.dependencies import Tracked
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.identity import Kind, Nulls, Subject
+from tablelaw.findings.identity import Nulls, Subject
 
 ChangeName = Literal["new", "worse", "better", "broken", "gone"]
 # The order in which a reader is shown changes.
@@ -26,7 +26,7 @@ class Change:
     """News about a finding, a column or a table. An error is a share of the rows."""
 
     finding_id: str
-    kind: Kind
+    kind: str
     label: str
     change: ChangeName
     error_before: float | None = None
@@ -39,7 +39,7 @@ class Verdict:
     """A rule or an audit once mutes are counted. `passed` is None if it was not checked."""
 
     finding_id: str
-    kind: Kind
+    kind: str
     label: str
     audit: str | None
     passed: bool | None

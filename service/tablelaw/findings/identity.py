@@ -3,20 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-Kind = Literal[
-    "dependency",
-    "key",
-    "rule",
-    "audit",
-    "tolerance_dependency",
-    "tolerance_key",
-    "observation",
-    "column",
-    "table",
-]
 Nulls = Literal["equal", "ignore"]
 # Integers and booleans stay what they are; every other value is the source's text for it.
 RowKey = Mapping[str, int | bool | str | None]
@@ -24,11 +13,16 @@ RowKey = Mapping[str, int | bool | str | None]
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """The kind and the columns of a finding. A key or a uniqueness rule has no dependent."""
+    """Names a finding within its table, whether that is a law, a check, a column or a metric."""
 
-    kind: Kind
+    kind: str
     columns: tuple[str, ...]
     dependent: str | None = None
+    """The column that `columns` determine, for the kinds that have one."""
+    terms: str | None = None
+    """Whatever else tells it from other findings of its kind: an operator, a bound, a table."""
+    text: str | None = field(default=None, compare=False)
+    """Its label, unless that is the notation of a dependency or a key."""
 
     @property
     def all_columns(self) -> tuple[str, ...]:
@@ -37,13 +31,23 @@ class Subject:
 
     @property
     def label(self) -> str:
+        if self.text is not None:
+            return self.text
         columns = ", ".join(self.columns)
         if self.dependent is not None:
             arrow = "~>" if self.kind in ("audit", "tolerance_dependency") else "→"
             return f"{columns or '∅'} {arrow} {self.dependent}"
         return f"unique ({columns})" if self.kind in ("key", "rule") else columns
 
-    def finding_id(self, source: str, table: str) -> str:
+    @property
+    def identity(self) -> tuple[object, ...]:
         """Columns count as a set, so that reordering a table's columns keeps its history."""
-        parts = json.dumps([source, table, self.kind, sorted(self.columns), self.dependent])
-        return hashlib.blake2b(parts.encode(), digest_size=8).hexdigest()
+        parts = self.kind, tuple(sorted(self.columns)), self.dependent
+        return parts if self.terms is None else (*parts, self.terms)
+
+    def finding_id(self, source: str, table: str) -> str:
+        return short_digest(json.dumps([source, table, *self.identity]))
+
+
+def short_digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -1,13 +1,15 @@
 """What every kind of law provides. All that follows the search is written once, against this."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import ConfigDict, TypeAdapter
 
+from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.settings import checked
 
@@ -62,6 +64,19 @@ class Law(ABC):
     def identity(self) -> object:
         """What makes it the same law from run to run, as JSON. Its id is a digest of this."""
         return self.definition()
+
+    @property
+    def subject(self) -> Subject:
+        """Its name as a finding. One with cell values is stored under `concealed_subject`."""
+        terms = json.dumps([self.kind, self.identity()], sort_keys=True, default=str)
+        return Subject(self.kind, self.column_names, terms=terms, text=self.label())
+
+    def concealed_subject(self, digest: CellMapping) -> Subject:
+        """Its name without cell values, which a plain digest such as an id would give away."""
+        concealed = self.with_cells(digest)
+        if concealed is self:
+            return self.subject
+        return replace(concealed.subject, text=self.label(values=False))
 
     def definition(self) -> dict[str, Any]:
         """Its settings as JSON, without those that have their default."""

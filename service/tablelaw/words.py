@@ -1,0 +1,29 @@
+"""Counts, lists and values as they stand in a sentence."""
+
+from collections.abc import Sequence
+
+_LONGEST_VALUE = 40
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else noun + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.0001:
+        return "<0.01%"
+    return f"{100 * share:.2g}%" if share < 0.1 else f"{share:.0%}"
+
+
+def shortened(value: str | None) -> str:
+    if value is None:
+        return "NULL"
+    return value if len(value) <= _LONGEST_VALUE else value[: _LONGEST_VALUE - 1] + "…"
+
+
+def quoted_value(value: str | None) -> str:
+    return "NULL" if value is None else f"'{shortened(value)}'"
