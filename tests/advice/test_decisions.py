@@ -57,14 +57,18 @@ def test_reducts_with_wildcards_equal_brute_force(database, engine, table):
 def test_the_source_bears_out_rules_and_inconsistent_rows(database, missing, table):
     database.load("t", id=list(range(len(table["d"]))), **table)
     found = analyse(database, table={"key": ["id"]}, missing=missing, associations=True)
-    tallies = rough.tallies(table, rough.conditions_of(table), missing == "wildcard")
+    histograms = rough.histograms(table, rough.conditions_of(table), missing == "wildcard")
     decided = dict(database.execute(f"SELECT id, {found.case_sql} FROM t"))
 
     assert {row.row_key["id"]: row.possible_values for row in found.inconsistent_rows} == {
-        row: tuple(map(str, sorted(tally))) for row, tally in enumerate(tallies) if len(tally) > 1
+        row: tuple(map(str, sorted(histogram)))
+        for row, histogram in enumerate(histograms)
+        if len(histogram) > 1
     }
     assert None not in decided.values()
-    assert all(decided[u] == table["d"][u] for u, tally in enumerate(tallies) if len(tally) == 1)
+    assert all(
+        decided[u] == table["d"][u] for u, histogram in enumerate(histograms) if len(histogram) == 1
+    )
     for rule in found.rules[:6] + found.rules[-3:]:
         assert rows_where(database, rule.premise_sql) == round(rule.support / rule.certainty)
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.advice.decisions.analysis import analyse_decision
-from tablelaw.advice.decisions.layout import Layout
+from tablelaw.advice.decisions.partitioned.layout import Layout
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings
 from tests.support import rough, spark
@@ -18,12 +18,12 @@ CRITERIA = ["positive_region", "generalized_decision", "jaccard", "liang"]
 WORDS = dict(enumerate(["b", "é", "Z", ""]))
 
 
-def analyse(database, room=None, key=(), **options):
-    """With `room`, the classes are worked on so many at a time."""
+def analyse(database, capacity=None, key=(), **options):
+    """With `capacity`, the classes are worked on so many at a time."""
     options = {"decision": "d", "rules": "none", **options}
     with (
-        patch.object(DecisionTable, "room", lambda _table, _width: room or 10**6),
-        open_table(database, "t", "pushdown" if room else "hybrid", key=key) as table,
+        patch.object(DecisionTable, "capacity", lambda _table, _width: capacity or 10**6),
+        open_table(database, "t", "pushdown" if capacity else "hybrid", key=key) as table,
     ):
         found = analyse_decision(table, DecisionSettings.checked(options))
     assert found.reason is None
@@ -57,8 +57,8 @@ def test_every_finding_is_the_same_as_in_memory(database, missing, table, words)
     assert analyse(database, 5, ["id"], **options) == analyse(database, None, ["id"], **options)
 
 
-@pytest.mark.parametrize("room", [None, 5])
-def test_the_guide_steers_an_absolute_reduct(duckdb_database, room):
+@pytest.mark.parametrize("capacity", [None, 5])
+def test_the_guide_steers_an_absolute_reduct(duckdb_database, capacity):
     table = "a 000101000000, b 121022211121, c 013302310010, e 132313434131, f 101130120101"
     duckdb_database.load("t", **written(table))
     expected = {"gamma": "bcf", "r": "abe", "rn": "aef", "jaccard": "abe", None: "bce"}
@@ -66,7 +66,7 @@ def test_the_guide_steers_an_absolute_reduct(duckdb_database, room):
     # Read as they are, equal rows come in pieces, which are no different decisions.
     with patch.object(DecisionTable, "_probe", lambda _table, _names: (True, 10**9)):
         for guide, columns in expected.items():
-            found = analyse(duckdb_database, room, decision=None, reducts="greedy", guide=guide)
+            found = analyse(duckdb_database, capacity, decision=None, reducts="greedy", guide=guide)
             assert found.reducts[0].columns == tuple(columns)
 
 
@@ -97,13 +97,13 @@ def test_values_are_spelled_and_ordered_whichever_row_comes_first(
     database, kind, cells, labels, missing
 ):
     found = []
-    for room, order in [(None, "n"), (None, "-n"), (4, "n"), (4, "-n")]:
+    for capacity, order in [(None, "n"), (None, "-n"), (4, "n"), (4, "-n")]:
         database.execute("DROP TABLE IF EXISTS t")
         database.execute(
             f"CREATE TABLE t AS SELECT n AS id, n % 3 AS a, (ARRAY{cells})[1 + n % 4]::{kind} AS d "
             f"FROM generate_series(0, 11) s(n) ORDER BY {order}"
         )
-        found.append(analyse(database, room, ["id"], missing=missing, rules="full", tree=True))
+        found.append(analyse(database, capacity, ["id"], missing=missing, rules="full", tree=True))
 
     assert found == found[:1] * 4
     assert len(found[0].classes) == labels

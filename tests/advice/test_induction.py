@@ -25,12 +25,12 @@ LOANS = {
 }
 
 
-def analyse(database, room=None, **options):
-    """With `room`, the classes are worked on so many at a time."""
+def analyse(database, capacity=None, **options):
+    """With `capacity`, the classes are worked on so many at a time."""
     options = {"decision": "d", "reducts": "greedy", "max_rows": 0, **options}
     with (
-        patch.object(DecisionTable, "room", lambda _table, _width: room or 10**6),
-        open_table(database, "t", "pushdown" if room else "hybrid") as table,
+        patch.object(DecisionTable, "capacity", lambda _table, _width: capacity or 10**6),
+        open_table(database, "t", "pushdown" if capacity else "hybrid") as table,
     ):
         found = analyse_decision(table, DecisionSettings.checked(options))
     assert found.reason is None
@@ -44,8 +44,8 @@ def test_rules_drawn_in_parts_are_those_from_memory_and_fit_the_rows(
     database, missing, table, style
 ):
     database.load("t", **table)
-    found = analyse(database, room=4, rules=style, missing=missing)
-    tallies = rough.tallies(table, rough.conditions_of(table), missing == "wildcard")
+    found = analyse(database, capacity=4, rules=style, missing=missing)
+    histograms = rough.histograms(table, rough.conditions_of(table), missing == "wildcard")
 
     assert found == analyse(database, rules=style, missing=missing)
     assert found.rules_complete
@@ -55,7 +55,7 @@ def test_rules_drawn_in_parts_are_those_from_memory_and_fit_the_rows(
         )
         assert (rule.support, rule.certainty) == (met[rule.value], met[rule.value] / met.total())
     [(right,)] = database.execute(f"SELECT count(*) FROM t WHERE d = {found.case_sql}")
-    assert right >= sum(len(tally) == 1 for tally in tallies)
+    assert right >= sum(len(histogram) == 1 for histogram in histograms)
 
 
 @pytest.mark.parametrize("options", [{}, {"missing": "wildcard", "cuts": {"amount": [10, 20]}}])
@@ -64,7 +64,7 @@ def test_a_tree_grown_in_parts_is_the_one_from_memory(database, options):
     options = {"tree": {"max_nodes": 40}, "max_rules": 9, **options}
     expected = analyse(database, **options)
     with patch("tablelaw.advice.decisions.search.splits._FEW_VALUES", 4):
-        found = analyse(database, room=50, **options)
+        found = analyse(database, capacity=50, **options)
 
     assert found == expected
     assert (found.tree.pruned_columns, found.rules_complete) == (("coast",), False)
@@ -79,7 +79,7 @@ class TestOnSpark:
     def test_rules_and_a_tree_from_executors_are_those_from_memory(self, spark_database):
         spark_database.load("t", **written("a 0001112222, b 0120120122, d 0001101101"))
         options = {"criterion": "liang", "tree": {"max_nodes": 3, "holdout": 0}}
-        found = analyse(spark_database, room=8, **options)
+        found = analyse(spark_database, capacity=8, **options)
 
         assert found == analyse(spark_database, **options)
         assert {rule.kind for rule in found.rules} == {"certain", "possible"}

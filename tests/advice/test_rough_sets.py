@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablelaw.advice.decisions.parts import OnePart
+from tablelaw.advice.decisions.partitioned.parts import OnePart
 from tablelaw.advice.decisions.search.blocks import Blocks
 from tablelaw.advice.decisions.search.classes import Classes, Values
 from tablelaw.advice.decisions.search.distances import distance
@@ -88,12 +88,15 @@ def test_granules_equal_their_definition_in_any_order_of_columns(table, wildcard
 def test_impurity_and_approximations_equal_their_definitions(table, wildcard):
     rows = len(table["d"])
     for columns in subsets(conditions_of(table)[:4]):
-        found, tallies = granules(table, columns, wildcard), rough.tallies(table, columns, wildcard)
-        assert found.outcome_counts().tolist() == [len(tally) for tally in tallies]
+        found, histograms = (
+            granules(table, columns, wildcard),
+            rough.histograms(table, columns, wildcard),
+        )
+        assert found.outcome_counts().tolist() == [len(histogram) for histogram in histograms]
         assert found.impurity[:4] == pytest.approx(
             (
-                sum(len(tally) > 1 for tally in tallies),
-                sum(len(tally) - 1 for tally in tallies),
+                sum(len(histogram) > 1 for histogram in histograms),
+                sum(len(histogram) - 1 for histogram in histograms),
                 rough.preserved_by(table, columns, "liang", wildcard) * rows**2,
                 rough.preserved_by(table, columns, "jaccard", wildcard) * rows,
             )
@@ -101,8 +104,8 @@ def test_impurity_and_approximations_equal_their_definitions(table, wildcard):
         assert found.approximations() == {
             str(d): (
                 table["d"].count(d),
-                sum(set(tally) == {d} for tally in tallies),
-                sum(d in tally for tally in tallies),
+                sum(set(histogram) == {d} for histogram in histograms),
+                sum(d in histogram for histogram in histograms),
             )
             for d in table["d"]
         }

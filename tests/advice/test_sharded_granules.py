@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablelaw.advice.decisions.granules import ShardedGranules
-from tablelaw.advice.decisions.layout import CLASS_ROWS
-from tablelaw.advice.decisions.parts import OnePart
-from tablelaw.advice.decisions.planning import Task
+from tablelaw.advice.decisions.partitioned.granules import ShardedGranules
+from tablelaw.advice.decisions.partitioned.layout import CLASS_ROWS
+from tablelaw.advice.decisions.partitioned.parts import OnePart
+from tablelaw.advice.decisions.partitioned.planning import Task
 from tablelaw.advice.decisions.search.blocks import Blocks
 from tablelaw.advice.decisions.search.reducts import Reduction
 from tablelaw.budget import Budget
@@ -20,13 +20,13 @@ from tablelaw.errors import MemoryLimitError
 from tests.support import rough
 from tests.support.rough import classes_of, conditions_of, decision_tables, subsets
 
-ROOMS = st.sampled_from([2, 5, 12, 40])
+CAPACITIES = st.sampled_from([2, 5, 12, 40])
 
 
 @contextmanager
-def stored(table, wildcard, room):
+def stored(table, wildcard, capacity):
     with OnePart(classes_of(table, wildcard), Budget()).stored() as parts:
-        yield replace(parts, layout=replace(parts.layout, room=room))
+        yield replace(parts, layout=replace(parts.layout, capacity=capacity))
 
 
 def figures_by_row(parts):
@@ -37,11 +37,11 @@ def figures_by_row(parts):
 
 
 @settings(max_examples=30)
-@given(decision_tables(max_conditions=4, max_rows=50), st.booleans(), ROOMS, st.integers(0, 3))
-def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared):
+@given(decision_tables(max_conditions=4, max_rows=50), st.booleans(), CAPACITIES, st.integers(0, 3))
+def test_sums_over_shards_equal_their_definitions(table, wildcard, capacity, shared):
     conditions, rows = conditions_of(table), len(table["d"])
     start, extensions = conditions[:shared], sorted(subsets(conditions[shared:]))[::2]
-    with stored(table, wildcard, room) as parts:
+    with stored(table, wildcard, capacity) as parts:
         granules = ShardedGranules(parts, "d").refined(start)
         exact = None if wildcard else granules.exact_jaccard
         found = granules.each(lambda finer: finer.impurity, extensions)
@@ -49,21 +49,21 @@ def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared)
         approximations = granules.approximations()
 
     for more, impurity in zip(extensions, found, strict=True):
-        tallies = rough.tallies(table, start + more, wildcard)
+        histograms = rough.histograms(table, start + more, wildcard)
         assert impurity[:4] == pytest.approx(
             (
-                sum(len(tally) > 1 for tally in tallies),
-                sum(len(tally) - 1 for tally in tallies),
+                sum(len(histogram) > 1 for histogram in histograms),
+                sum(len(histogram) - 1 for histogram in histograms),
                 rough.preserved_by(table, start + more, "liang", wildcard) * rows**2,
                 rough.preserved_by(table, start + more, "jaccard", wildcard) * rows,
             )
         )
-    tallies = rough.tallies(table, start, wildcard)
+    histograms = rough.histograms(table, start, wildcard)
     assert approximations == {
         str(d): (
             table["d"].count(d),
-            sum(set(tally) == {d} for tally in tallies),
-            sum(d in tally for tally in tallies),
+            sum(set(histogram) == {d} for histogram in histograms),
+            sum(d in histogram for histogram in histograms),
         )
         for d in table["d"]
     }
@@ -72,13 +72,13 @@ def test_sums_over_shards_equal_their_definitions(table, wildcard, room, shared)
 
 
 @settings(max_examples=30)
-@given(decision_tables(max_conditions=3, max_rows=50), st.booleans(), ROOMS)
-def test_each_guide_can_be_measured_where_each_class_is_its_own_decision(table, wildcard, room):
+@given(decision_tables(max_conditions=3, max_rows=50), st.booleans(), CAPACITIES)
+def test_each_guide_can_be_measured_where_each_class_is_its_own_decision(table, wildcard, capacity):
     conditions, rows = conditions_of(table), [*zip(*table.values(), strict=True)]
     extensions = sorted(subsets(conditions))
     whole = OnePart(classes_of(table, wildcard).project(list(table)), Budget())
     with whole.stored() as parts, parts.with_class_rows() as weighed:
-        weighed = replace(weighed, layout=replace(weighed.layout, room=room))
+        weighed = replace(weighed, layout=replace(weighed.layout, capacity=capacity))
         found = ShardedGranules(weighed, CLASS_ROWS).each(lambda g: g.impurity, extensions)
 
     for columns, impurity in zip(extensions, found, strict=True):
@@ -106,11 +106,11 @@ def test_a_search_that_goes_on_in_memory_where_few_rows_are_mixed(criterion, tab
 
 
 @settings(max_examples=30)
-@given(decision_tables(max_conditions=3, max_rows=50), st.booleans(), ROOMS)
-def test_each_class_is_annotated_once_with_the_size_of_its_granule(table, wildcard, room):
+@given(decision_tables(max_conditions=3, max_rows=50), st.booleans(), CAPACITIES)
+def test_each_class_is_annotated_once_with_the_size_of_its_granule(table, wildcard, capacity):
     columns = conditions_of(table)
     with (
-        stored(table | {"row": range(len(table["d"]))}, wildcard, room) as parts,
+        stored(table | {"row": range(len(table["d"]))}, wildcard, capacity) as parts,
         parts.annotated("figure", Blocks.granule_sizes, columns, None) as annotated,
     ):
         assert figures_by_row(annotated) == [*map(len, rough.granules(table, columns, wildcard))]
@@ -124,8 +124,8 @@ def test_no_shard_outgrows_the_room_however_skewed_the_table(wildcard):
         for name in "abc"
     }
     task = Task(("a",), [("b",), ("c",), ("b", "c")], None, wildcard, 60)
-    with stored(table, wildcard, task.room) as parts:
-        assert 20 < max(parts.in_shards(task, lambda shard: len(shard.classes))) <= task.room
+    with stored(table, wildcard, task.capacity) as parts:
+        assert 20 < max(parts.in_shards(task, lambda shard: len(shard.classes))) <= task.capacity
 
 
 def test_work_that_does_not_fit_beside_the_classes_is_done_in_smaller_shards():

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.advice.decisions.determinants import determining_pairs
-from tablelaw.advice.decisions.parts import OnePart
+from tablelaw.advice.decisions.partitioned.parts import OnePart
 from tablelaw.advice.decisions.search.classes import Classes, Values
 from tablelaw.advice.decisions.search.entropy import (
     cut_gains,
@@ -29,7 +29,7 @@ from tests.support.rough import classes_of, conditions_of, decision_tables, writ
 from tests.support.scattered import Scattered, parts_of
 
 
-def cross(values, decisions):
+def contingency(values, decisions):
     pairs = Counter(zip(values, decisions, strict=True))
     order = sorted(set(values), key=lambda value: (value is not None, value))
     return np.array([[pairs[value, d] for d in set(decisions)] for value in order])
@@ -74,7 +74,7 @@ def brute_gain(ways, decisions):
 
 def test_entropy_and_gains_of_the_car_buyers():
     columns = ["family", "job", "area", "area_allowance"]
-    gains = [gain(cross(BUYERS[name], BUYERS["buys"])) for name in columns]
+    gains = [gain(contingency(BUYERS[name], BUYERS["buys"])) for name in columns]
 
     assert entropy(np.array([9, 5])) == pytest.approx(0.940286, abs=5e-7)
     assert gains == pytest.approx([0.048127, 0.246750, 0.029223, 0.014956], abs=5e-7)
@@ -88,7 +88,7 @@ def test_entropy_and_gains_of_the_car_buyers():
     ],
 )
 def test_the_gain_of_each_threshold(column, millionths):
-    gains = threshold_gains(cross(BUYERS[column], BUYERS["buys"]))
+    gains = threshold_gains(contingency(BUYERS[column], BUYERS["buys"]))
 
     assert np.round(gains * 1e6).tolist() == millionths
 
@@ -131,7 +131,7 @@ def test_each_node_takes_the_split_of_greatest_gain_until_none_is_left(table):
 def test_a_tree_does_not_depend_on_parts_bins_or_passes(table, max_nodes):
     conditions, ordered = conditions_of(table), {"c0", "c2"}
     expected = grower(table, ordered, max_nodes).grow(conditions)
-    with coarse_bins(), patch("tablelaw.advice.decisions.search.crosses.CELLS_PER_PASS", 20):
+    with coarse_bins(), patch("tablelaw.advice.decisions.search.contingency.CELLS_PER_PASS", 20):
         found = grower(table, ordered, max_nodes, parts=4).grow(conditions)
 
     assert shape(found) == shape(expected)
@@ -141,13 +141,13 @@ def test_a_tree_does_not_depend_on_parts_bins_or_passes(table, max_nodes):
 def test_a_small_tree_has_those_splits_of_the_whole_one_that_gain_most(table, max_nodes):
     conditions, ordered = conditions_of(table), {"c0", "c2"}
     whole = grower(table, ordered).grow(conditions)
-    leaves, room = [whole], max_nodes - 1
+    leaves, capacity = [whole], max_nodes - 1
     while splittable := [leaf for leaf in leaves if leaf.split]:
         best = max(splittable, key=lambda leaf: round(leaf.split.gain, 12) * leaf.counts.sum())
         leaves.remove(best)
-        if len(best.children) <= room:
+        if len(best.children) <= capacity:
             leaves += best.children.values()
-            room -= len(best.children)
+            capacity -= len(best.children)
         else:
             best.split, best.children = None, {}
 
@@ -181,8 +181,8 @@ def test_a_determinant_gains_at_least_as_much_and_a_key_gains_everything(table):
     x, decisions = table["c0"], table["d"]
     determined = [(value or 0) % 2 for value in x]
 
-    assert gain(cross(x, decisions)) >= gain(cross(determined, decisions)) - 1e-12
-    assert gain(cross(range(len(x)), decisions)) == pytest.approx(bits(decisions))
+    assert gain(contingency(x, decisions)) >= gain(contingency(determined, decisions)) - 1e-12
+    assert gain(contingency(range(len(x)), decisions)) == pytest.approx(bits(decisions))
 
 
 def test_only_a_multiway_column_stands_in_for_one_that_it_determines():
@@ -246,5 +246,5 @@ def test_rows_are_held_out_as_if_by_chance_whichever_classes_are_asked_about(siz
 def test_supervised_cuts_fall_where_the_decision_changes_and_not_in_noise():
     values = list(range(90))
 
-    assert supervised_cuts(cross(values, [30 <= value < 70 for value in values])) == [30, 70]
-    assert supervised_cuts(cross(values, [value % 2 for value in values])) == []
+    assert supervised_cuts(contingency(values, [30 <= value < 70 for value in values])) == [30, 70]
+    assert supervised_cuts(contingency(values, [value % 2 for value in values])) == []

@@ -25,7 +25,7 @@ def text(value):
     return None if value is None else str(value)
 
 
-def meeting(table, premise, wildcard=False):
+def matching(table, premise, wildcard=False):
     return [
         row
         for row in range(len(table["d"]))
@@ -35,7 +35,7 @@ def meeting(table, premise, wildcard=False):
 
 def row_reducts(table, row, wildcard):
     def outcomes(columns):
-        return set(rough.tallies(table, columns, wildcard)[row])
+        return set(rough.histograms(table, columns, wildcard)[row])
 
     conditions = conditions_of(table)
     return minimal_sets(conditions, lambda columns: outcomes(columns) == outcomes(conditions))
@@ -69,10 +69,10 @@ def premises_by_procedure(table, style, wildcard):
         return tuple((c, text(table[c][row])) for c in conditions if c in columns)
 
     def met(row, columns):
-        return set(meeting(table, premise(row, columns), wildcard)).intersection(classes)
+        return set(matching(table, premise(row, columns), wildcard)).intersection(classes)
 
     def outcomes(row, columns=conditions):
-        return set(rough.tallies(table, columns, wildcard)[row])
+        return set(rough.histograms(table, columns, wildcard)[row])
 
     def shortened(row, known):
         allowed = outcomes(row)
@@ -161,7 +161,7 @@ def test_rules_do_not_depend_on_the_blocks_of_a_part(monkeypatch, wildcard):
 
     assert drawn(table, "short", wildcard) == expected
     for rules in expected[::7]:
-        assert rules[0].premise_rows == len(meeting(table, rules[0].premise, wildcard))
+        assert rules[0].premise_rows == len(matching(table, rules[0].premise, wildcard))
 
 
 def test_passes_do_not_follow_the_rules_where_each_explains_a_long_run_of_classes():
@@ -179,17 +179,17 @@ def test_passes_do_not_follow_the_rules_where_each_explains_a_long_run_of_classe
 @given(table=decision_tables(), wildcard=st.booleans())
 def test_rules_are_counted_rightly_and_give_each_row_its_decisions(table, wildcard, style):
     conditions = conditions_of(table)
-    generalized = [len(tally) for tally in rough.tallies(table, conditions, wildcard)]
+    generalized = [len(histogram) for histogram in rough.histograms(table, conditions, wildcard)]
     explained = set()
     for rules in drawn(table, style, wildcard, parts=2):
         premise = rules[0].premise
-        rows = meeting(table, premise, wildcard)
+        rows = matching(table, premise, wildcard)
         assert {int(r.value): r.support for r in rules} == Counter(table["d"][u] for u in rows)
         assert sum(Fraction(rule.support, rule.premise_rows) for rule in rules) == 1
         assert all(rule.value_rows == table["d"].count(int(rule.value)) for rule in rules)
         explained |= {row for row in rows if len(rules) <= generalized[row]}
         for condition in premise if style != "full" else ():
-            wider = meeting(table, set(premise) - {condition}, wildcard)
+            wider = matching(table, set(premise) - {condition}, wildcard)
             assert len({table["d"][row] for row in wider}) > len(rules)
 
     assert len(explained) == len(table["d"])
@@ -200,8 +200,10 @@ def test_association_rules_equal_brute_force(table, confidence, wildcard):
     rows, confidence = len(table["d"]), Fraction(confidence)
 
     def holds(premise, value):
-        support = len(meeting(table, (*premise, value)))
-        return support >= Fraction(rows, 5) and support >= confidence * len(meeting(table, premise))
+        support = len(matching(table, (*premise, value)))
+        return support >= Fraction(rows, 5) and support >= confidence * len(
+            matching(table, premise)
+        )
 
     expected = set()
     for row in range(rows):
@@ -211,7 +213,9 @@ def test_association_rules_equal_brute_force(table, confidence, wildcard):
             others = [cell for cell in cells if cell != value]
             for premise in (p for p in subsets(others) if 1 <= len(p) <= 3 and holds(p, value)):
                 if not any(holds(part, value) for part in subsets(premise)[:-1]):
-                    counts = (len(meeting(table, p)) for p in ((*premise, value), premise, [value]))
+                    counts = (
+                        len(matching(table, p)) for p in ((*premise, value), premise, [value])
+                    )
                     expected.add((premise, *value, *counts))
 
     found = association_rules(

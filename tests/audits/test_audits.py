@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.audits.tolerance.audit import check_audit, run_audit, unchecked_audit
-from tablelaw.audits.tolerance.bands import BandSize
-from tablelaw.audits.tolerance.crowds import Crowd, gathered, held_or_crowd
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.explaining import audit_pairs_query
-from tablelaw.audits.tolerance.outlooks import BandedCrowd
-from tablelaw.audits.tolerance.readings import Reading
-from tablelaw.audits.tolerance.shards import Room, Shards
+from tablelaw.audits.tolerance.oversized.neighbour_counts import SortedShard
+from tablelaw.audits.tolerance.oversized.shard import OversizedShard, read_shard, sorted_on_disk
+from tablelaw.audits.tolerance.oversized.sorted_ranges import RangeSize
+from tablelaw.audits.tolerance.shards import Shards, ShardSize
 from tablelaw.budget import Budget
 from tablelaw.errors import UsageError
 from tablelaw.sources.protocols import Column
@@ -62,16 +62,16 @@ def test_an_audit_and_its_sql_equal_a_comparison_of_all_pairs(database, case):
 
     with open_table(database, database.load("t", **columns), key=["id"]) as table:
         [result] = run_audit(table, asked)
-        [in_shards] = run_audit(table, asked, Room(8, 100))
-        [in_crowds] = run_audit(table, asked, Room(8, 7))
-        [in_one_crowd] = run_audit(table, asked, Room(100, 7))
+        [in_shards] = run_audit(table, asked, ShardSize(8, 100))
+        [in_oversized] = run_audit(table, asked, ShardSize(8, 7))
+        [in_one_oversized] = run_audit(table, asked, ShardSize(100, 7))
         listed = audit_pairs_query(table.snapshot, asked, "y")
         listed = listed.with_only_columns(*listed.selected_columns["left_id", "right_id"])
         sql = table.snapshot.sql(listed)
 
     assert counts(result) == expected.counts()
     assert sorted(stored_pairs(result)) == sorted(database.execute(sql)) == violating
-    assert in_shards == in_crowds == in_one_crowd == result
+    assert in_shards == in_oversized == in_one_oversized == result
     if not isinstance(columns["y"][0], str):
         found = {row.row_key["id"]: (row.score, row.impact) for row in result.rows}
         for row, (score, impact) in expected.scores().items():
@@ -114,7 +114,7 @@ def test_rows_that_are_not_finite_are_not_compared(database):
 def test_columns_without_a_known_value_compare_nothing(database):
     with open_table(database, database.load("t", x=[1, 1], y=[None, None])) as table:
         assert counts(audit(table)) == counts(audit(table, "y", "x")) == (0, 0, 2, 0)
-        assert counts(audit(table, "y", "x", room=Room(1, 1))) == (0, 0, 2, 0)
+        assert counts(audit(table, "y", "x", shard_size=ShardSize(1, 1))) == (0, 0, 2, 0)
 
 
 BIG = 2**127 - 1
@@ -171,8 +171,8 @@ def test_every_type_is_exact_on_the_boundary(database):
         of_it = audit_settings("zero", "y", tolerances={"y": tolerance})
         with open_table(database, f"t{number}", key=["id"]) as table:
             for asked, pairs in ((by_it, [(0, 1)]), (of_it, [(0, 2), (1, 2)])):
-                [result] = run_audit(table, asked, Room(1, 3))
-                assert run_audit(table, asked, Room(3, 1)) == [result], data_type
+                [result] = run_audit(table, asked, ShardSize(1, 3))
+                assert run_audit(table, asked, ShardSize(3, 1)) == [result], data_type
                 query = audit_pairs_query(table.snapshot, asked, result.dependent).subquery()
                 listed = table.snapshot.rows(query.select().with_only_columns(query.c.left_id))
                 assert sorted(stored_pairs(result)) == pairs, data_type
@@ -195,7 +195,7 @@ def test_same_uses_the_equality_of_the_source(database):
         "('1 month', 0, 1, 1), ('30 days', '-0', 1, 2), (NULL, 'NaN', 1, 1), (NULL, 'NaN', 1, 1)"
     )
     with open_table(database, "t") as table:
-        assert counts(audit(table, same=["g", "h"], room=Room(1, 1))) == (2, 1, 0, 0)
+        assert counts(audit(table, same=["g", "h"], shard_size=ShardSize(1, 1))) == (2, 1, 0, 0)
 
 
 def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
@@ -204,7 +204,7 @@ def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
         "SELECT chr((65 + range % 26 + 32 * (range // 26))::int), 1, range FROM range(52)"
     )
     with open_table(duckdb_database, "t") as table:
-        assert counts(audit(table, same="g", room=Room(10, 10))) == (26, 26, 0, 0)
+        assert counts(audit(table, same="g", shard_size=ShardSize(10, 10))) == (26, 26, 0, 0)
 
 
 def test_a_category_is_flagged_against_a_clear_majority(database):
@@ -242,10 +242,13 @@ def test_shards_change_nothing_and_cost_no_scans(database, layout, monkeypatch):
     asked = audit_settings(**layout, max_pairs=50, min_score=2)
     with open_table(database, database.load("t", **ledger(6000)), key=["id"]) as table:
         [whole] = run_audit(table, asked)
-        deals, scans = spy(monkeypatch, Shards, "deal"), spy(monkeypatch, SqlSnapshot, "batches")
-        [cut] = run_audit(table, asked, Room(700, 2000))
+        distributions, scans = (
+            spy(monkeypatch, Shards, "distribute"),
+            spy(monkeypatch, SqlSnapshot, "batches"),
+        )
+        [cut] = run_audit(table, asked, ShardSize(700, 2000))
 
-    [(shards, _)] = deals
+    [(shards, _)] = distributions
     assert shards.count >= 9
     assert len(scans) == 2
     assert cut == whole
@@ -262,15 +265,15 @@ def test_shards_change_nothing_and_cost_no_scans(database, layout, monkeypatch):
         {"determinant": ["x", "y"], "dependent": ["g", "z"], "tolerance": 0.3, "min_score": 1},
     ],
 )
-def test_a_crowd_changes_nothing_in_the_result(database, layout, monkeypatch):
+def test_a_oversized_changes_nothing_in_the_result(database, layout, monkeypatch):
     asked = audit_settings(**layout, max_pairs=300, max_rows=200)
     with open_table(database, database.load("t", **ledger(5000)), key=["id"]) as table:
         whole = run_audit(table, asked)
-        outlooks = spy(monkeypatch, BandedCrowd, "outlook")
-        in_bands = run_audit(table, asked, Room(5000, 3000))
+        sorted_on_disk = spy(monkeypatch, SortedShard, "neighbour_counts")
+        in_ranges = run_audit(table, asked, ShardSize(5000, 3000))
 
-    assert len(outlooks) >= 8
-    assert in_bands == whole
+    assert len(sorted_on_disk) >= 8
+    assert in_ranges == whole
     assert whole[0].rows and whole[0].pairs
 
 
@@ -305,7 +308,7 @@ def test_a_view_without_a_key_gets_counts_alone(database):
     asked = audit_settings("total_cost", "net")
     with open_table(database, "v", computed={"net": "material_cost - vat"}) as table:
         [result] = run_audit(table, asked)
-        assert run_audit(table, asked, Room(5, 2)) == [result]
+        assert run_audit(table, asked, ShardSize(5, 2)) == [result]
         listed = table.snapshot.rows(audit_pairs_query(table.snapshot, asked, "net"))
 
     assert (result.violating_pairs, result.flagged_rows, len(listed)) == (2, 1, 2)
@@ -368,35 +371,40 @@ def test_long_keys_make_shards_smaller(database, monkeypatch):
         "FROM generate_series(1, 30000) AS series(i)"
     )
     monkeypatch.setattr(Budget, "free_bytes", 100 * 10**6)
-    deals, outlooks = spy(monkeypatch, Shards, "deal"), spy(monkeypatch, BandedCrowd, "outlook")
+    distributions, sorted_on_disk = (
+        spy(monkeypatch, Shards, "distribute"),
+        spy(monkeypatch, SortedShard, "neighbour_counts"),
+    )
     with open_table(database, "t", key=["short"]) as table:
         whole = audit(table)
-    assert not deals
+    assert not distributions
     with open_table(database, "t", key=["long"]) as table:
         assert audit(table) == whole
 
-    assert deals and not outlooks
+    assert distributions and not sorted_on_disk
 
 
-@pytest.mark.parametrize(("letters", "is_crowd"), [(10, False), (2000, True)])
-def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_crowd, monkeypatch):
+@pytest.mark.parametrize(("letters", "is_oversized"), [(10, False), (2000, True)])
+def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_oversized, monkeypatch):
     monkeypatch.setattr(Budget, "free_bytes", 30 * 10**6)
     batches = iter([pa.record_batch({"text": ["t" * letters] * 1000})] * 10)
 
-    with held_or_crowd(batches, {}, 10_000, 200, Budget()) as rows:
-        assert isinstance(rows, Crowd) == is_crowd
+    with read_shard(batches, {}, 10_000, 200, Budget()) as rows:
+        assert isinstance(rows, OversizedShard) == is_oversized
 
 
-def test_a_few_long_texts_are_spread_over_many_bands():
+def test_a_few_long_texts_are_spread_over_many_ranges():
     notes = [None if row % 20 else f"{row:01000}" for row in range(20_000)]
     batches = iter([pa.record_batch({"note": notes})])
-    reading = Reading(Column("note", "text", "text"), None)
+    encoding = ColumnEncoding(Column("note", "text", "text"), None)
 
     with (
-        gathered(batches, {}, BandSize(5000, 100_000), Budget()) as crowd,
-        crowd.by("note", reading) as banded,
+        sorted_on_disk(batches, {}, RangeSize(5000, 100_000), Budget()) as oversized,
+        oversized.by("note", encoding) as sorted_shard,
     ):
-        known = [len(band["note"].drop_null()) for band in banded.bands.tables()]
+        known = [
+            len(range_number["note"].drop_null()) for range_number in sorted_shard.ranges.tables()
+        ]
 
     assert sum(known) == 1000
     assert max(known) < 200

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tablelaw.audits.discovery.comparisons import agree_set
 from tablelaw.audits.discovery.finder import discover_tolerance, explain_dependency
 from tablelaw.audits.tolerance.explaining import dependency_pairs_query
-from tablelaw.audits.tolerance.shards import Room
+from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.findings.identity import Subject
 from tablelaw.laws.settings import DiscoverySettings
 from tests.support import audit_oracle as oracle
@@ -27,12 +27,12 @@ FIVE_COLUMNS = {
 }
 POOLS = [[95, 100, 104, 108, 200], [0.95, 1.0, -1.0, 0.0], ["a", "b", "c"], [1, 2]]
 # In memory, in shards, and in crowds.
-ROOMS = st.sampled_from([None, Room(3, 99), Room(5, 6)])
+SHARD_SIZES = st.sampled_from([None, ShardSize(3, 99), ShardSize(5, 6)])
 
 
-def discover(table, tolerance, room=None, **more):
+def discover(table, tolerance, shard_size=None, **more):
     search = {"keep": "all", "max_error": 0, "max_lhs": 0, "tolerance": tolerance, **more}
-    return discover_tolerance(table, DiscoverySettings.checked(search), room)
+    return discover_tolerance(table, DiscoverySettings.checked(search), shard_size)
 
 
 def by_columns(found):
@@ -49,15 +49,17 @@ def tables(draw):
     }
 
 
-@given(tables(), st.sampled_from(["0", "0.05"]), st.sampled_from(["0", "0.25"]), ROOMS)
-def test_discovery_equals_a_comparison_of_all_pairs(database, columns, level, max_error, room):
+@given(tables(), st.sampled_from(["0", "0.05"]), st.sampled_from(["0", "0.25"]), SHARD_SIZES)
+def test_discovery_equals_a_comparison_of_all_pairs(
+    database, columns, level, max_error, shard_size
+):
     agreeing = oracle.agree_sets(columns, level)
     allowance = int(Fraction(max_error) * len(columns["c0"]))
     expected = [oracle.minimal_dependencies(columns, agreeing, a) for a in (0, allowance)]
     keys = minimal_sets(columns, lambda x: oracle.closure(columns, agreeing, x) == set(columns))
 
     with open_table(database, database.load("t", **columns)) as table:
-        found = discover(table, level, room, max_error=max_error)
+        found = discover(table, level, shard_size, max_error=max_error)
         for each in sorted(found.dependencies, key=lambda each: -each.violating_pairs)[:2]:
             query = dependency_pairs_query(table.snapshot, each.subject, each.tolerance)
             assert len(table.snapshot.rows(query)) == each.violating_pairs
@@ -81,7 +83,7 @@ def test_a_dependency_is_shown_by_its_violating_pairs(database, columns, determi
 
     with open_table(database, name, key=["id"]) as table:
         check = partial(explain_dependency, table, subject, Decimal("0.05"), 99)
-        (counts, pairs), (in_parts, some) = check(), check(Room(3, 6))
+        (counts, pairs), (in_parts, some) = check(), check(ShardSize(3, 6))
 
     assert counts.violating_pairs == len(violating)
     assert in_parts == counts
@@ -94,7 +96,7 @@ def test_a_row_at_a_shards_edge_knows_which_of_its_neighbours_are_outvoted(duckd
     columns = {"x": [1.02**n for n in range(200)], "y": chance.choices([1, 2], k=200)}
     subject = Subject("tolerance_dependency", ("x",), "y")
     with open_table(duckdb_database, duckdb_database.load("t", **columns)) as table:
-        counts, _ = explain_dependency(table, subject, Decimal("0.05"), 0, Room(14, 15))
+        counts, _ = explain_dependency(table, subject, Decimal("0.05"), 0, ShardSize(14, 15))
 
     agreeing = oracle.agree_sets(columns, "0.05")
     assert counts.violating_rows == oracle.rows_set_aside(columns, agreeing, ["x"], "y")

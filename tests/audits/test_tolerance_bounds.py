@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw.audits.discovery.search.held_pairs import HeldPairs
+from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
 from tablelaw.audits.discovery.search.probes import both, most_with_neighbours
 from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.audits.tolerance.search.closeness import Tolerance
@@ -22,7 +22,7 @@ def held(rows, own=None):
         along = Axis.of_numbers(known, 0, Tolerance(LEVEL, relative=True))
         return along.spread_over(np.array([value is not None for value in values]))
 
-    return HeldPairs(dict(enumerate(map(axis, zip(*rows, strict=True)))), Budget(), own)
+    return InMemoryPairs(dict(enumerate(map(axis, zip(*rows, strict=True)))), Budget(), own)
 
 
 def with_neighbours(rows):
@@ -38,10 +38,10 @@ def test_the_probes_of_a_small_table_are_all_its_rows(rows):
 
 
 @given(ROWS, st.integers(0, 90))
-def test_the_sightings_of_two_parts_add_up(rows, cut):
+def test_the_hits_of_two_parts_add_up(rows, cut):
     everyone = np.arange(len(rows))
     parts = (held(rows, own).probed_by(everyone) for own in (everyone < cut, everyone >= cut))
-    seen = both(*(probes.sightings([(0, 1)], Budget()) for probes in parts))
+    seen = both(*(probes.hits([(0, 1)], Budget()) for probes in parts))
 
     assert most_with_neighbours(seen, len(rows), len(rows)) == [with_neighbours(rows)]
 

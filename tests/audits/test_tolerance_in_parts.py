@@ -7,13 +7,13 @@ from decimal import Decimal
 import pytest
 
 from tablelaw.audits.discovery.search.search import ToleranceSearch
-from tablelaw.audits.tolerance.shards import Room
+from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.budget import Budget
 from tests.audits.test_tolerance import by_columns, discover
 from tests.support.tables import open_table
 
 USEFUL = {"keep": "useful", "max_error": "0.05", "max_lhs": 2}
-ROOM = Room(300, 600)
+SHARD_SIZE = ShardSize(300, 600)
 
 
 def ledger(rows):
@@ -39,7 +39,9 @@ def ledger(rows):
 def test_parts_give_the_findings_of_the_whole(database, keep):
     settings = USEFUL | {"keep": keep}
     with open_table(database, database.load("t", **ledger(2000)), key=["id"]) as table:
-        whole, parted = (discover(table, "0.01", room, **settings) for room in (None, ROOM))
+        whole, parted = (
+            discover(table, "0.01", shard_size, **settings) for shard_size in (None, SHARD_SIZE)
+        )
 
     assert parted == whole
     assert {(("taxed",), "rate"), (("taxed", "net"), "gross")} <= set(by_columns(parted))
@@ -49,7 +51,7 @@ def test_the_source_is_scanned_once_and_sampled_once(duckdb_database, monkeypatc
     with open_table(duckdb_database, duckdb_database.load("t", **ledger(2000))) as table:
         scans, batches = [], table.snapshot.batches
         monkeypatch.setattr(table.snapshot, "batches", lambda q: scans.append(q) or batches(q))
-        assert discover(table, "0.01", ROOM, max_error="0.05", max_lhs=2).dependencies
+        assert discover(table, "0.01", SHARD_SIZE, max_error="0.05", max_lhs=2).dependencies
 
     assert len(scans) == 2
 
@@ -61,7 +63,7 @@ def test_one_pair_of_close_values_that_the_probes_miss_is_enough(database, last,
         "10 + mod(i, 5) AS y FROM generate_series(1, 50000) AS series(i)"
     )
     with open_table(database, "t") as table:
-        found = by_columns(discover(table, "0.01", Room(20_000, 40_000), **USEFUL))
+        found = by_columns(discover(table, "0.01", ShardSize(20_000, 40_000), **USEFUL))
 
     assert ((("x",), "y") in found) == joined
 
@@ -94,7 +96,10 @@ def test_a_time_limit_keeps_the_dependencies_that_need_no_further_query(database
         "fee": [row % 5 + 9 for row in range(2000)],
     }
     with open_table(database, database.load("t", **ledger(2000), **grades)) as table:
-        whole, approximate = discover(table, "0.01", ROOM, **USEFUL), ToleranceSearch.approximate
+        whole, approximate = (
+            discover(table, "0.01", SHARD_SIZE, **USEFUL),
+            ToleranceSearch.approximate,
+        )
 
         def then_out_of_time(search, dependents, allowance, support=0):
             found = approximate(search, dependents, allowance, support)
@@ -102,7 +107,7 @@ def test_a_time_limit_keeps_the_dependencies_that_need_no_further_query(database
             return found
 
         monkeypatch.setattr(ToleranceSearch, "approximate", then_out_of_time)
-        late = discover(table, "0.01", ROOM, **USEFUL)
+        late = discover(table, "0.01", SHARD_SIZE, **USEFUL)
 
     assert "time limit" in late.reason
     assert (("taxed", "net"), "gross") in by_columns(late)
@@ -119,7 +124,8 @@ def test_few_rows_and_columns_of_nulls_can_be_parted(database, rows, keep):
     settings = USEFUL | {"keep": keep}
     with open_table(database, "t") as table:
         whole, parted = (
-            discover(table, "0.01", room, **settings) for room in (None, Room(rows // 2, rows - 1))
+            discover(table, "0.01", shard_size, **settings)
+            for shard_size in (None, ShardSize(rows // 2, rows - 1))
         )
 
     assert parted == whole

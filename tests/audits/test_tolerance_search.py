@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablelaw.audits.discovery.search.held_pairs import HeldPairs
+from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
 from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.audits.tolerance.search.closeness import Tolerance
 from tablelaw.audits.tolerance.search.decimals import parse_decimals, spell_midpoint
@@ -82,7 +82,9 @@ def test_closeness_is_not_transitive():
 
 def test_a_dependency_is_refuted_though_the_rows_are_sorted_by_its_dependent():
     rows = np.arange(1000, dtype=np.int32)
-    pairs = HeldPairs(dict(enumerate(map(Axis.of_categories, [rows % 2, rows // 100]))), Budget())
+    pairs = InMemoryPairs(
+        dict(enumerate(map(Axis.of_categories, [rows % 2, rows // 100]))), Budget()
+    )
 
     assert pairs.unrefuted({(0,): {1: 50}}) == {}
     assert pairs.unrefuted({(0,): {1: 900}}) == {(0,): {1: 900}}
@@ -103,7 +105,7 @@ def test_the_sweep_sees_the_neighbours_that_comparing_all_pairs_does(spans):
     space = Space(axes)
     around = Neighbourhoods(space, dependent.spread_over(known), Budget())
 
-    seen = around.survey(np.flatnonzero(random.random(1500) < 0.7))
+    seen = around.measure(np.flatnonzero(random.random(1500) < 0.7))
 
     assert len(seen.positions) > 800
     for row, answers in zip(space.rows[seen.positions], seen.answers, strict=True):

@@ -13,9 +13,9 @@ from sqlalchemy import select
 
 import tablelaw
 from tablelaw.audits.tolerance.audit import run_audit
-from tablelaw.audits.tolerance.shards import Room
+from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.budget import Budget
-from tablelaw.compute.parts import map_parts
+from tablelaw.compute.partitioning import map_parts
 from tablelaw.errors import MemoryLimitError, SourceError, UsageError
 from tests.advice import test_decisions as decisions
 from tests.audits import test_audits as audits
@@ -192,10 +192,10 @@ class TestAtLength:
             audit_settings("x", ["amount", "day", "at"], tolerances=within, same="shop"),
             audit_settings(["at", "day"], ["x", "shop"], tolerances=within),
         ]
-        found, rooms = [], [Room(100, 300), Room(150, 100)]
+        found, sizes = [], [ShardSize(100, 300), ShardSize(150, 100)]
         for place in (database, duckdb_database):
             with open_table(place, place.load("t", **table), "pushdown", key="id") as opened:
-                found.append(list(map(partial(run_audit, opened), asked, rooms)))
+                found.append(list(map(partial(run_audit, opened), asked, sizes)))
 
         assert found[0] == found[1]
 

@@ -17,9 +17,9 @@ def audit_settings(determinant="x", dependent="y", **more):
     return AuditSettings.checked(values)
 
 
-def audit(table, determinant="x", dependent="y", *, room=None, **more):
+def audit(table, determinant="x", dependent="y", *, shard_size=None, **more):
     """The result of an audit with one dependent."""
-    [result] = run_audit(table, audit_settings(determinant, dependent, **more), room)
+    [result] = run_audit(table, audit_settings(determinant, dependent, **more), shard_size)
     return result
 
 

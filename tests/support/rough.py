@@ -69,7 +69,7 @@ def granules(table, columns, wildcard=False):
     ]
 
 
-def tallies(table, columns, wildcard=False):
+def histograms(table, columns, wildcard=False):
     return [Counter(table["d"][v] for v in near) for near in granules(table, columns, wildcard)]
 
 
@@ -77,12 +77,15 @@ def preserved_by(table, columns, criterion, wildcard=False):
     """What a reduct must leave as it is."""
     if criterion == "absolute":
         return granules(table, columns, wildcard)
-    found = list(zip(table["d"], tallies(table, columns, wildcard), strict=True))
+    found = list(zip(table["d"], histograms(table, columns, wildcard), strict=True))
     return {
-        "positive_region": [len(tally) == 1 for _, tally in found],
-        "generalized_decision": [set(tally) for _, tally in found],
-        "jaccard": 1 - sum(Fraction(tally[d], tally.total()) for d, tally in found) / len(found),
-        "liang": Fraction(sum(tally.total() - tally[d] for d, tally in found), len(found) ** 2),
+        "positive_region": [len(histogram) == 1 for _, histogram in found],
+        "generalized_decision": [set(histogram) for _, histogram in found],
+        "jaccard": 1
+        - sum(Fraction(histogram[d], histogram.total()) for d, histogram in found) / len(found),
+        "liang": Fraction(
+            sum(histogram.total() - histogram[d] for d, histogram in found), len(found) ** 2
+        ),
     }[criterion]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tablelaw.advice.decisions.parts import OnePart
+from tablelaw.advice.decisions.partitioned.parts import OnePart
 from tablelaw.budget import Budget
 from tests.support.rough import classes_of
 

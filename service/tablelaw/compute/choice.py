@@ -1,7 +1,7 @@
 """Picks the engine for `engine: auto`."""
 
 from tablelaw.budget import Budget
-from tablelaw.compute.parts import on_cluster
+from tablelaw.compute.partitioning import on_cluster
 from tablelaw.findings.tables import EngineName
 from tablelaw.sources.protocols import Snapshot
 

@@ -40,7 +40,7 @@ class Spill:
         with suppress(OSError):
             self._file.close()
 
-    def add(self, pile: int, rows: pa.RecordBatch | pa.Table) -> None:
+    def add(self, partition: int, rows: pa.RecordBatch | pa.Table) -> None:
         for first in range(0, len(rows), _BATCH_ROWS):
             batch = rows[first : first + _BATCH_ROWS]
             with self._lock, _disk():
@@ -48,13 +48,13 @@ class Spill:
                 with pa.ipc.new_stream(self._file, batch.schema) as stream:
                     stream.write(batch)
                 end = self._file.tell()
-                self._file.write(_FOOTER.pack(start, self._ends.get(pile, 0)))
+                self._file.write(_FOOTER.pack(start, self._ends.get(partition, 0)))
                 self._file.flush()
-                self._ends[pile] = end
-                self.sizes[pile] += len(batch)
+                self._ends[partition] = end
+                self.sizes[partition] += len(batch)
 
-    def batches(self, pile: int) -> Batches:
-        extents, end = [], self._ends.get(pile, 0)
+    def batches(self, partition: int) -> Batches:
+        extents, end = [], self._ends.get(partition, 0)
         while end:
             start, previous_end = _FOOTER.unpack(self._read(end, end + _FOOTER.size))
             extents.append((start, end))
@@ -62,9 +62,9 @@ class Spill:
         for extent in reversed(extents):
             yield from pa.ipc.open_stream(self._read(*extent))
 
-    def table(self, pile: int) -> pa.Table:
+    def table(self, partition: int) -> pa.Table:
         """Of a pile that has rows."""
-        return pa.Table.from_batches(self.batches(pile))
+        return pa.Table.from_batches(self.batches(partition))
 
     def _read(self, start: int, end: int) -> pa.Buffer:
         data = pa.allocate_buffer(end - start)

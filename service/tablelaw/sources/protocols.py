@@ -15,7 +15,7 @@ from tablelaw.sources.settings import ReadSettings
 Expression = ColumnElement[Any]
 Query = Select[*tuple[Any, ...]]
 Batches = Iterator[pa.RecordBatch]
-Dealt = Iterable[tuple[int, pa.RecordBatch | pa.Table]]
+PartitionedRows = Iterable[tuple[int, pa.RecordBatch | pa.Table]]
 """Rows, each lot with the number of the pile that it goes to."""
 DialectName = Literal["postgres", "duckdb", "spark"]
 ColumnKind = Literal[

@@ -7,11 +7,12 @@ from fractions import Fraction
 from itertools import combinations, islice
 from typing import Any
 
-from tablelaw.advice.decisions.decision_table import decision_table, given_scales
-from tablelaw.advice.decisions.granules import ShardedGranules
-from tablelaw.advice.decisions.inconsistent import inconsistent_rows
-from tablelaw.advice.decisions.layout import CLASS_ROWS
-from tablelaw.advice.decisions.parts import OnePart, StoredParts
+from tablelaw.advice.decisions.inconsistent_rows import inconsistent_rows
+from tablelaw.advice.decisions.partitioned.granules import ShardedGranules
+from tablelaw.advice.decisions.partitioned.layout import CLASS_ROWS
+from tablelaw.advice.decisions.partitioned.parts import OnePart, StoredParts
+from tablelaw.advice.decisions.preparation import decision_table, given_scales
+from tablelaw.advice.decisions.rule_text import RuleWriter
 from tablelaw.advice.decisions.rules import draw_rules
 from tablelaw.advice.decisions.search.associations import association_rules
 from tablelaw.advice.decisions.search.blocks import Blocks
@@ -19,7 +20,6 @@ from tablelaw.advice.decisions.search.classes import Classes
 from tablelaw.advice.decisions.search.distances import distance
 from tablelaw.advice.decisions.search.granules import Columns, Granules
 from tablelaw.advice.decisions.search.reducts import Criterion, EnoughReductsError, Guide, Reduction
-from tablelaw.advice.decisions.spelling import Speller
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.decisions.tree import grow_tree
 from tablelaw.advice.settings import AssociationSettings, DecisionSettings
@@ -62,7 +62,7 @@ class _Analysis:
     ) -> None:
         self._table, self._settings, self._budget = table, settings, table.budget
         self._parts, self._stack = parts, stack
-        self._speller = Speller(table)
+        self._writer = RuleWriter(table)
         # To keep every class apart from every other is to preserve Liang's entropy.
         self._criterion: Criterion = "liang" if table.decision is None else settings.criterion
         by_pairs = self._criterion == "liang" or table.wildcard
@@ -93,7 +93,7 @@ class _Analysis:
             if settings.rules != "none":
                 with self._step("drawing rules"):
                     rules, complete = draw_rules(self._table, self._parts, reduct, settings)
-                    case_sql = self._speller.case(rules)
+                    case_sql = self._writer.case(rules)
                     self._add(rules=rules, case_sql=case_sql, rules_complete=complete)
             if settings.tree:
                 with self._step("growing the tree"):
@@ -155,7 +155,7 @@ class _Analysis:
             max_lhs=settings.max_lhs,
         )
         rules = [
-            self._speller.rule(r, "association") for r in islice(found, self._settings.max_rules)
+            self._writer.rule(r, "association") for r in islice(found, self._settings.max_rules)
         ]
         drawn = self._result.case_sql is None or self._result.rules_complete
         self._add(rules=(*self._result.rules, *rules))

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tablelaw.advice.decisions.rule_text import RuleWriter
 from tablelaw.advice.decisions.search.parts import Parts
 from tablelaw.advice.decisions.search.rules import Inducer
-from tablelaw.advice.decisions.spelling import Speller
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings
 from tablelaw.findings.decisions import DecisionRule
@@ -21,9 +21,9 @@ def draw_rules(
     with parts.projected([*conditions, table.decision]) as classes:
         inducer = Inducer(classes, conditions, table.decision, table.budget)
         premises = inducer.rules(settings.rules, settings.max_rules + 1)
-    speller = Speller(table)
+    writer = RuleWriter(table)
     rules = [
-        speller.rule(rule, "certain" if len(of_premise) == 1 else "possible")
+        writer.rule(rule, "certain" if len(of_premise) == 1 else "possible")
         for of_premise in premises[: settings.max_rules]
         for rule in of_premise
     ]

@@ -149,9 +149,9 @@ def is_quantity(snapshot: Snapshot, name: str, decision: Scale) -> bool:
     if not found:
         return False
     places, outcomes, sizes = np.array(found, np.int64).T
-    cross = np.zeros((places.max(), outcomes.max()), np.int64)
-    cross[places - 1, outcomes - 1] = sizes
-    return follows_order(cross)
+    contingency = np.zeros((places.max(), outcomes.max()), np.int64)
+    contingency[places - 1, outcomes - 1] = sizes
+    return follows_order(contingency)
 
 
 def find_cuts(
@@ -168,12 +168,12 @@ def find_cuts(
     if not (found := snapshot.rows(query.group_by(place_found, outcome))):
         return ()
     places, outcomes, sizes, *_ = zip(*found, strict=True)
-    cross = np.zeros((max(places) + 1, max(outcomes)), np.int64)
-    cross[places, np.array(outcomes) - 1] = sizes
-    numbers: list[list[Decimal]] = [[] for _ in cross]
+    contingency = np.zeros((max(places) + 1, max(outcomes)), np.int64)
+    contingency[places, np.array(outcomes) - 1] = sizes
+    numbers: list[list[Decimal]] = [[] for _ in contingency]
     for number, _, _, *texts in found:
         numbers[number] += (end for end in map(Decimal, texts) if not end.is_nan())
-    gaps = ((numbers[cut - 1], numbers[cut]) for cut in supervised_cuts(cross))
+    gaps = ((numbers[cut - 1], numbers[cut]) for cut in supervised_cuts(contingency))
     return tuple(
         _round_between(max(below), min(above))
         for below, above in gaps

@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import Select, Subquery, func, literal, select
 
-from tablelaw.advice.decisions.dictionaries import Dictionaries
-from tablelaw.advice.decisions.layout import Layout
-from tablelaw.advice.decisions.parts import Keeper, OnePart, StoredParts
+from tablelaw.advice.decisions.batch_codes import CodeReader, ValueReader
+from tablelaw.advice.decisions.partitioned.layout import Layout
+from tablelaw.advice.decisions.partitioned.parts import OnePart, PartsFactory, StoredParts
 from tablelaw.advice.decisions.scales import Scale
 from tablelaw.advice.decisions.search.classes import Classes
-from tablelaw.advice.decisions.values import CodeReader, ValueReader
+from tablelaw.advice.decisions.sql_codes import SqlCodes
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import from_arrow
 from tablelaw.compute.kernels import in_threads
-from tablelaw.compute.parts import dealt
+from tablelaw.compute.partitioning import partitioned
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -72,7 +72,7 @@ class DecisionTable:
         labelled = (key.label(f"v{place}") for place, key in enumerate(keys))
         return self.select(*labelled, func.count().label("size")).group_by(*keys).subquery()
 
-    def room(self, width: int) -> int:
+    def capacity(self, width: int) -> int:
         """The most classes of so many columns to work on at once."""
         return max(_FEW_CLASSES, self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE))
 
@@ -81,11 +81,11 @@ class DecisionTable:
 
         Where a GROUP BY would merge few rows, they come as they are, so a class may be in pieces.
         """
-        count, room = self.row_count, self._room_here(len(names))
+        count, capacity = self.row_count, self._capacity_here(len(names))
         as_they_are, guess = self._probe(names)
-        if count > room and guess <= 2 * room:
+        if count > capacity and guess <= 2 * capacity:
             as_they_are, count = False, self._count(self._grouped(names, [literal(1)]))
-        if count <= room:
+        if count <= capacity:
             fields = self._fields(names, grouped=not as_they_are)
             rows = self.select(*fields, literal(1).label("size"))
             with suppress(MemoryLimitError):
@@ -93,7 +93,7 @@ class DecisionTable:
                     names, rows if as_they_are else self._grouped(names, fields)
                 )
                 return nullcontext(OnePart(classes, self.budget))
-        query = self._dictionaries.coded([self.scales[name] for name in names], literal(1))
+        query = self._sql_codes.coded([self.scales[name] for name in names], literal(1))
         if not as_they_are:
             codes = query.subquery().c[:-1]
             query = select(*codes, func.count().label("size")).group_by(*codes)
@@ -102,14 +102,14 @@ class DecisionTable:
     def rows(self) -> AbstractContextManager[OnePart | StoredParts]:
         """Read each row as a class of its own, with its `PLACE`."""
         names, one = self.columns, literal(1).label("size")
-        if self.row_count <= self._room_here(len(names) + 1):
+        if self.row_count <= self._capacity_here(len(names) + 1):
             fields = self._fields(names, grouped=False)
             query = self.select(*fields, one).order_by(*self.snapshot.row_key.values())
             with suppress(MemoryLimitError):
                 rows = self._encoded(names, query)
                 places = np.arange(1, len(rows) + 1)
                 return nullcontext(OnePart(rows.with_column(PLACE, places), self.budget))
-        query = self._dictionaries.coded([self.scales[name] for name in names], self.place, one)
+        query = self._sql_codes.coded([self.scales[name] for name in names], self.place, one)
         return self._stored((*names, PLACE), query, self.row_count)
 
     @property
@@ -117,22 +117,30 @@ class DecisionTable:
         return func.row_number().over(order_by=[*self.snapshot.row_key.values()])
 
     @property
-    def _dictionaries(self) -> Dictionaries:
-        return Dictionaries(self.snapshot, self.select)
+    def _sql_codes(self) -> SqlCodes:
+        return SqlCodes(self.snapshot, self.select)
 
-    def _room_here(self, width: int) -> int:
-        return min(self.room(width), _FEW_CLASSES) if self.stays_on_cluster else self.room(width)
+    def _capacity_here(self, width: int) -> int:
+        return (
+            min(self.capacity(width), _FEW_CLASSES)
+            if self.stays_on_cluster
+            else self.capacity(width)
+        )
 
     def _stored(
         self, names: Sequence[str], query: Select[Any], most_classes: int
     ) -> AbstractContextManager[StoredParts]:
-        room = math.ceil(self.room(len(names)) * (_WILDCARD_SHARE if self.wildcard else 1))
-        layout = Layout.of(names, self.wildcard, room, most_classes)
-        rows = dealt(self.snapshot, query, layout.deal_rows, self.budget, piles=layout.piles)
-        return Keeper(self._labels, self._room_here(len(names)), self.budget).merged(rows, layout)
+        capacity = math.ceil(self.capacity(len(names)) * (_WILDCARD_SHARE if self.wildcard else 1))
+        layout = Layout.of(names, self.wildcard, capacity, most_classes)
+        rows = partitioned(
+            self.snapshot, query, layout.distribute_rows, self.budget, partitions=layout.partitions
+        )
+        return PartsFactory(self._labels, self._capacity_here(len(names)), self.budget).merged(
+            rows, layout
+        )
 
     def _labels(self, column: str, codes: Sequence[int]) -> list[str | None]:
-        return self._dictionaries.labels(self.scales[column], codes)
+        return self._sql_codes.labels(self.scales[column], codes)
 
     def _grouped(self, names: Sequence[str], fields: Sequence[Expression]) -> Select[Any]:
         return self.select(*fields, func.count().label("size")).group_by(*map(self.value, names))

@@ -6,15 +6,15 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-from tablelaw.advice.decisions.decision_table import given_scales
 from tablelaw.advice.decisions.determinants import determining_pairs
+from tablelaw.advice.decisions.preparation import given_scales
+from tablelaw.advice.decisions.rule_text import in_words
 from tablelaw.advice.decisions.scales import Scale
 from tablelaw.advice.decisions.search.classes import NULL
 from tablelaw.advice.decisions.search.entropy import entropy
 from tablelaw.advice.decisions.search.parts import Parts
 from tablelaw.advice.decisions.search.splits import BELOW, Split
 from tablelaw.advice.decisions.search.trees import Grower, Node, determined_columns, held_out_rows
-from tablelaw.advice.decisions.spelling import in_words
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings, TreeSettings
 from tablelaw.findings.decisions import DecisionTree, TreeNode
@@ -31,8 +31,8 @@ def grow_tree(table: DecisionTable, parts: Parts, settings: DecisionSettings) ->
     numbers = (name for name in table.conditions if scales[name].column.numeric)
     ordered = {name for name in numbers if settings.cuts.get(name, "supervised") == "supervised"}
     uncut = replace(table, scales=scales)
-    reading = nullcontext(parts) if scales == table.scales else uncut.parts(table.columns)
-    with reading as pieces, pieces.projected(table.columns) as classes:
+    opened = nullcontext(parts) if scales == table.scales else uncut.parts(table.columns)
+    with opened as pieces, pieces.projected(table.columns) as classes:
         grower = Grower(classes, table.decision, ordered, settings.tree.max_nodes, table.budget)
         return _decision_tree(grower, table.conditions, scales, settings.tree)
 

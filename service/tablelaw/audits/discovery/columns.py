@@ -4,25 +4,25 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from tablelaw.audits.tolerance.readings import Reading
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.budget import Budget
 from tablelaw.compute.kernels import in_threads
 from tablelaw.sources.protocols import Expression, Snapshot
 
 # Some of a table's columns, by their numbers.
-Readings = Mapping[int, Reading]
+Encodings = Mapping[int, ColumnEncoding]
 
 
 def value_label(column: int) -> str:
     return f"value_{column}"
 
 
-def value_columns(snapshot: Snapshot, readings: Readings) -> list[Expression]:
-    return [reading.selected(snapshot).label(value_label(c)) for c, reading in readings.items()]
+def value_columns(snapshot: Snapshot, encodings: Encodings) -> list[Expression]:
+    return [encoding.selected(snapshot).label(value_label(c)) for c, encoding in encodings.items()]
 
 
-def axes_of(table: pa.Table, readings: Readings, budget: Budget) -> dict[int, Axis]:
+def axes_of(table: pa.Table, encodings: Encodings, budget: Budget) -> dict[int, Axis]:
     """Of the `value_columns`."""
-    axes = in_threads(lambda c: readings[c].axis(table[value_label(c)]), readings, budget)
-    return dict(zip(readings, axes, strict=True))
+    axes = in_threads(lambda c: encodings[c].axis(table[value_label(c)]), encodings, budget)
+    return dict(zip(encodings, axes, strict=True))

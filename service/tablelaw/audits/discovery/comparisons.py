@@ -11,20 +11,20 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import or_, select
 
-from tablelaw.audits.discovery import pile_work
+from tablelaw.audits.discovery import partition_tasks
 from tablelaw.audits.discovery.columns import axes_of, value_columns
-from tablelaw.audits.discovery.cuts import HALO_STEPS
-from tablelaw.audits.discovery.reader import Reader
+from tablelaw.audits.discovery.partition_reader import PartitionReader
 from tablelaw.audits.discovery.search.close_pairs import ClosePairs, PairCounts
-from tablelaw.audits.tolerance.bands import order_by
-from tablelaw.audits.tolerance.directions import directions_of, draw_sample
-from tablelaw.audits.tolerance.plan import reading_of
+from tablelaw.audits.discovery.shard_rounds import HALO_STEPS
+from tablelaw.audits.tolerance.dimensions import dimensions_of, draw_sample
+from tablelaw.audits.tolerance.oversized.sorted_ranges import order_by
+from tablelaw.audits.tolerance.plan import encoding_of
 from tablelaw.audits.tolerance.settings import ToleranceSettings
 from tablelaw.audits.tolerance.shard_rows import key_order, row_keys
-from tablelaw.audits.tolerance.shards import Room, cut_into_shards, is_own
+from tablelaw.audits.tolerance.shards import ShardSize, cut_into_shards, is_own
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
-from tablelaw.compute.parts import dealt
+from tablelaw.compute.partitioning import partitioned
 from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.sources.protocols import Batches, Snapshot
 from tablelaw.sources.row_keys import has_row_key, key_labels, row_key_columns
@@ -40,30 +40,39 @@ def check_dependency(
     tolerance: Decimal,
     examples: int,
     rows: int,
-    room: Room,
+    shard_size: ShardSize,
     budget: Budget,
 ) -> tuple[PairCounts, list[Pair]]:
     """Count a tolerance dependency as discovery does, and pair its worst rows with witnesses."""
-    readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
-    reader = Reader(dict(enumerate(readings)), room)
-    directions = directions_of(snapshot, readings[:-1]) if rows > room.shard_rows else {}
-    sample = draw_sample(snapshot, directions, rows, room.shard_rows)
-    shards = cut_into_shards(sample, list(directions), room, HALO_STEPS)
-    cells = *value_columns(snapshot, reader.readings), *row_key_columns(snapshot)
-    query = select(*cells, *(directions[each] for each in shards.directions))
-    *determinant, dependent = reader.readings
-    count = partial(pile_work.counts, {}, reader, {tuple(determinant): {dependent: rows}})
+    encodings = [encoding_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
+    reader = PartitionReader(dict(enumerate(encodings)), shard_size)
+    dimensions = dimensions_of(snapshot, encodings[:-1]) if rows > shard_size.shard_rows else {}
+    sample = draw_sample(snapshot, dimensions, rows, shard_size.shard_rows)
+    shards = cut_into_shards(sample, list(dimensions), shard_size, HALO_STEPS)
+    cells = *value_columns(snapshot, reader.encodings), *row_key_columns(snapshot)
+    query = select(*cells, *(dimensions[each] for each in shards.dimensions))
+    *determinant, dependent = reader.encodings
+    count = partial(partition_tasks.counts, {}, reader, {tuple(determinant): {dependent: rows}})
     worst: list[_Ranked] = []
-    with dealt(snapshot, query, shards.deal, budget, piles=shards.count) as piles:
-        total = sum((counts for _, [(_, _, counts)] in piles.map(count)), PairCounts())
+    with partitioned(
+        snapshot, query, shards.distribute, budget, partitions=shards.count
+    ) as partitions:
+        total = sum((counts for _, [(_, _, counts)] in partitions.map(count)), PairCounts())
         if snapshot.row_key and total.violations:
-            for _, more in piles.map(partial(_worst, reader, list(snapshot.row_key), examples)):
+            for _, more in partitions.map(
+                partial(_worst, reader, list(snapshot.row_key), examples)
+            ):
                 worst = nsmallest(examples, worst + more, key=itemgetter(0))
     return total, [pair for _, pair in worst]
 
 
 def _worst(
-    reader: Reader, key_parts: Sequence[str], examples: int, _: int, shard: Batches, budget: Budget
+    reader: PartitionReader,
+    key_parts: Sequence[str],
+    examples: int,
+    _: int,
+    shard: Batches,
+    budget: Budget,
 ) -> list[_Ranked]:
     """In a crowd, a row is judged by those of its neighbours that are read with it."""
     labels = key_labels(key_parts)
@@ -71,7 +80,7 @@ def _worst(
     for unsorted in reader.tables(shard, *labels):
         table = unsorted.take(to_arrow(order_by(unsorted, labels)))
         *axes, axis = (
-            a.missing_as_value() for a in axes_of(table, reader.readings, budget).values()
+            a.missing_as_value() for a in axes_of(table, reader.encodings, budget).values()
         )
         close = ClosePairs(axes, is_own(table), budget)
         for share, *rows in close.worst(axis, examples):
@@ -90,13 +99,15 @@ def agree_set(
 ) -> tuple[str, ...] | None:
     """The columns on which two rows are close, or None if either row is no longer there."""
     names = [column.name for column in snapshot.info.usable_columns]
-    readings = dict(enumerate(reading_of(snapshot, name, tolerance, tolerances) for name in names))
+    encodings = dict(
+        enumerate(encoding_of(snapshot, name, tolerance, tolerances) for name in names)
+    )
     either = or_(*(has_row_key(snapshot, key) for key in keys))
-    batches = list(snapshot.batches(select(*value_columns(snapshot, readings)).where(either)))
+    batches = list(snapshot.batches(select(*value_columns(snapshot, encodings)).where(either)))
     if sum(map(len, batches)) != 2:
         return None
     table = pa.Table.from_batches(batches)
-    axes = [axis.missing_as_value() for axis in axes_of(table, readings, budget).values()]
+    axes = [axis.missing_as_value() for axis in axes_of(table, encodings, budget).values()]
     return tuple(
         name
         for name, axis in zip(names, axes, strict=True)

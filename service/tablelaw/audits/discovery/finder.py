@@ -6,15 +6,15 @@ from decimal import Decimal
 from functools import cache
 from math import ceil, floor
 
-from tablelaw.audits.discovery.columns import Readings
+from tablelaw.audits.discovery.columns import Encodings
 from tablelaw.audits.discovery.comparisons import Pair, check_dependency
-from tablelaw.audits.discovery.reader import row_bytes
+from tablelaw.audits.discovery.partition_reader import row_bytes
 from tablelaw.audits.discovery.scan import open_pairs
 from tablelaw.audits.discovery.search.close_pairs import Columns, PairCounts
 from tablelaw.audits.discovery.search.search import Pairs, ToleranceSearch
-from tablelaw.audits.tolerance.plan import reading_of
-from tablelaw.audits.tolerance.room import room_for_shards
-from tablelaw.audits.tolerance.shards import Room
+from tablelaw.audits.tolerance.plan import encoding_of
+from tablelaw.audits.tolerance.shard_size import plan_shard_size
+from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.compute.column_sets import members
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError
@@ -39,33 +39,37 @@ class ToleranceDiscovery:
 
 
 def discover_tolerance(
-    table: OpenTable, settings: DiscoverySettings, room: Room | None = None
+    table: OpenTable, settings: DiscoverySettings, shard_size: ShardSize | None = None
 ) -> ToleranceDiscovery:
     """Find the minimal exact dependencies, and those that hold but for `max_error` of the rows.
 
-    `room` changes only the memory used.
+    `shard_size` changes only the memory used.
     """
     snapshot, level = table.snapshot, settings.tolerance
     if level is None or table.row_count < 2:
         return ToleranceDiscovery()
-    readings = dict(enumerate(reading_of(snapshot, n, level, {}) for n in table.profiled_columns))
-    room = room or room_for_shards(table, row_bytes(len(readings)))
-    with open_pairs(snapshot, readings, table.row_count, room, table.budget) as pairs:
+    encodings = dict(enumerate(encoding_of(snapshot, n, level, {}) for n in table.profiled_columns))
+    shard_size = shard_size or plan_shard_size(table, row_bytes(len(encodings)))
+    with open_pairs(snapshot, encodings, table.row_count, shard_size, table.budget) as pairs:
         sieve = None
         if settings.keep == "useful":
-            sieve = _Sieve(pairs, readings, table, settings.max_error)
+            sieve = _Sieve(pairs, encodings, table, settings.max_error)
         return _discover(pairs, sieve, table, settings, level)
 
 
 def explain_dependency(
-    table: OpenTable, subject: Subject, level: Decimal, examples: int, room: Room | None = None
+    table: OpenTable,
+    subject: Subject,
+    level: Decimal,
+    examples: int,
+    shard_size: ShardSize | None = None,
 ) -> tuple[PairCounts, list[Pair]]:
     """Count one dependency again, and pair its worst rows with witnesses."""
-    room = room or room_for_shards(
+    shard_size = shard_size or plan_shard_size(
         table, row_bytes(len(subject.all_columns) + len(table.snapshot.row_key))
     )
     return check_dependency(
-        table.snapshot, subject, level, examples, table.row_count, room, table.budget
+        table.snapshot, subject, level, examples, table.row_count, shard_size, table.budget
     )
 
 
@@ -119,7 +123,7 @@ class _Sieve:
     """Leaves out chance, key numbers that happen to be near, and plain dependencies."""
 
     def __init__(
-        self, pairs: Pairs, readings: Readings, table: OpenTable, max_error: Decimal
+        self, pairs: Pairs, encodings: Encodings, table: OpenTable, max_error: Decimal
     ) -> None:
         self.support = ceil(_LEAST_SUPPORT * table.row_count)
         self._max_error = max_error
@@ -127,8 +131,10 @@ class _Sieve:
         self._plain: dict[int, bool | None] = {}
         self.limit: str | None = None
         """What kept it from judging a dependency, which it then left out."""
-        self._key = {c for c, reading in readings.items() if reading.name in table.snapshot.row_key}
-        numeric = {c for c, reading in readings.items() if reading.column.numeric}
+        self._key = {
+            c for c, encoding in encodings.items() if encoding.name in table.snapshot.row_key
+        }
+        numeric = {c for c, encoding in encodings.items() if encoding.column.numeric}
         histograms = pairs.histograms(sorted(numeric - self._key))
         self.usual = {column: each.usual_value() for column, each in histograms.items()}
 

@@ -1,12 +1,12 @@
 """Makes a table's audits."""
 
-from tablelaw.audits.tolerance.exhibits import anomaly_pairs, anomaly_rows
+from tablelaw.audits.tolerance.evidence import anomaly_pairs, anomaly_rows
+from tablelaw.audits.tolerance.execution import execute_audit
 from tablelaw.audits.tolerance.plan import plan_audit
-from tablelaw.audits.tolerance.room import room_for_shards
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.audits.tolerance.shard_rows import typical_row_bytes
-from tablelaw.audits.tolerance.shards import Room
-from tablelaw.audits.tolerance.tallying import tally_audit
+from tablelaw.audits.tolerance.shard_size import plan_shard_size
+from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.audits import AuditResult
 from tablelaw.sources.protocols import Snapshot
@@ -14,16 +14,18 @@ from tablelaw.sources.protocols import Snapshot
 
 def check_audit(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
     """Return an audit's dependents, or raise a UsageError if it does not suit the table."""
-    return tuple(reading.name for reading in plan_audit(snapshot, settings).dependents)
+    return tuple(encoding.name for encoding in plan_audit(snapshot, settings).dependents)
 
 
 def run_audit(
-    table: OpenTable, settings: AuditSettings, room: Room | None = None
+    table: OpenTable, settings: AuditSettings, shard_size: ShardSize | None = None
 ) -> list[AuditResult]:
-    """Return a result for each dependent. `room` changes only the memory used."""
+    """Return a result for each dependent. `shard_size` changes only the memory used."""
     plan = plan_audit(table.snapshot, settings)
-    room = room or room_for_shards(table, typical_row_bytes(table.snapshot, plan, table.row_count))
-    tallies = tally_audit(table.snapshot, plan, table.row_count, room, table.budget)
+    shard_size = shard_size or plan_shard_size(
+        table, typical_row_bytes(table.snapshot, plan, table.row_count)
+    )
+    all_totals = execute_audit(table.snapshot, plan, table.row_count, shard_size, table.budget)
     return [
         AuditResult(
             settings.name,
@@ -31,16 +33,16 @@ def run_audit(
             settings.same,
             dependent.name,
             settings.strict,
-            close_pairs=tally.neighbours // 2,
-            violating_pairs=tally.violations // 2,
-            flagged_rows=tally.flagged_rows,
-            rows_not_compared=table.row_count - tally.compared_rows,
-            rows_without_neighbours=tally.rows_without_neighbours,
-            pairs=anomaly_pairs(plan, dependent, tally.pairs)[: settings.max_pairs],
-            rows=tuple(anomaly_rows(plan, dependent, tally.rows)),
-            sample=tuple((x, y) for x, y in tally.sample.tolist()),
+            close_pairs=totals.neighbours // 2,
+            violating_pairs=totals.violations // 2,
+            flagged_rows=totals.flagged_rows,
+            rows_not_compared=table.row_count - totals.compared_rows,
+            rows_without_neighbours=totals.rows_without_neighbours,
+            pairs=anomaly_pairs(plan, dependent, totals.pairs)[: settings.max_pairs],
+            rows=tuple(anomaly_rows(plan, dependent, totals.rows)),
+            sample=tuple((x, y) for x, y in totals.sample.tolist()),
         )
-        for dependent, tally in zip(plan.dependents, tallies, strict=True)
+        for dependent, totals in zip(plan.dependents, all_totals, strict=True)
     ]
 
 

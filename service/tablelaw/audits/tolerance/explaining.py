@@ -9,8 +9,8 @@ from operator import lt
 
 from sqlalchemy import CTE, and_, func, or_, select, true
 
-from tablelaw.audits.tolerance.plan import plan_audit, reading_of
-from tablelaw.audits.tolerance.readings import Reading
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
+from tablelaw.audits.tolerance.plan import encoding_of, plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.audits.tolerance.spans import exact_value, span
 from tablelaw.findings.identity import Subject
@@ -23,39 +23,39 @@ _ENDS = ("from", "to")
 def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: str) -> Query:
     """One row for each violating pair of an audit's dependent."""
     plan = plan_audit(snapshot, settings)
-    checked = reading_of(snapshot, dependent, settings.tolerance, settings.tolerances)
-    known = [reading.known(snapshot) for reading in (*plan.determinants, checked)]
+    checked = encoding_of(snapshot, dependent, settings.tolerance, settings.tolerances)
+    known = [encoding.known(snapshot) for encoding in (*plan.determinants, checked)]
     return _pairs_query(snapshot, [*plan.same, *plan.determinants, checked], known)
 
 
 def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Decimal) -> Query:
     """One row for each violating pair of a tolerance dependency."""
-    readings = [reading_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
-    return _pairs_query(snapshot, readings, None)
+    encodings = [encoding_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
+    return _pairs_query(snapshot, encodings, None)
 
 
 def _pairs_query(
-    snapshot: Snapshot, readings: Sequence[Reading], known: list[Expression] | None
+    snapshot: Snapshot, encodings: Sequence[ColumnEncoding], known: list[Expression] | None
 ) -> Query:
     """The last reading is the dependent. Without `known`, missing values agree with each other."""
-    values = {reading.name: snapshot.relation.c[reading.name] for reading in readings}
+    values = {encoding.name: snapshot.relation.c[encoding.name] for encoding in encodings}
     shown = {**snapshot.row_key, **values}
     labels = _Labels(shown)
-    rows = _with_spans(snapshot, readings, shown, labels, known or [])
+    rows = _with_spans(snapshot, encodings, shown, labels, known or [])
     one, other = rows.alias("one"), rows.alias("other")
 
     def both(name: str, role: str) -> tuple[Expression, Expression]:
         return one.c[labels.of(name, role)], other.c[labels.of(name, role)]
 
-    def close(reading: Reading) -> Expression:
-        if not reading.is_ranged:
-            mine, theirs = both(reading.name, "class")
+    def close(encoding: ColumnEncoding) -> Expression:
+        if not encoding.is_ranged:
+            mine, theirs = both(encoding.name, "class")
             return mine == theirs
-        starts, stops = (both(reading.name, role) for role in _ENDS)
+        starts, stops = (both(encoding.name, role) for role in _ENDS)
         overlap = and_(starts[0] <= stops[1], starts[1] <= stops[0])
         return or_(overlap, and_(*(s.is_(None) for s in starts))) if known is None else overlap
 
-    *near, agrees = map(close, readings)
+    *near, agrees = map(close, encodings)
     sides = {"left": one, "right": other}
     output = (side.c[n].label(f"{prefix}_{n}") for prefix, side in sides.items() for n in shown)
     pairs = one.join(other, and_(*near, true()))
@@ -66,7 +66,7 @@ def _pairs_query(
 
 def _with_spans(
     snapshot: Snapshot,
-    readings: Sequence[Reading],
+    encodings: Sequence[ColumnEncoding],
     shown: Mapping[str, Expression],
     labels: "_Labels",
     known: list[Expression],
@@ -75,18 +75,20 @@ def _with_spans(
     place = func.row_number().over(order_by=list((snapshot.row_key or shown).values()))
     columns = [value.label(name) for name, value in shown.items()]
     columns.append(place.label(labels.of("row", "place")))
-    for reading in readings:
-        if reading.is_ranged:
-            columns.append(exact_value(snapshot, reading).label(labels.of(reading.name, "exact")))
+    for encoding in encodings:
+        if encoding.is_ranged:
+            columns.append(exact_value(snapshot, encoding).label(labels.of(encoding.name, "exact")))
         else:
-            value = shown[reading.name] if reading.tolerance is None else reading.number(snapshot)
+            value = (
+                shown[encoding.name] if encoding.tolerance is None else encoding.number(snapshot)
+            )
             columns.append(
-                func.dense_rank().over(order_by=value).label(labels.of(reading.name, "class"))
+                func.dense_rank().over(order_by=value).label(labels.of(encoding.name, "class"))
             )
     numbered = select(*columns).where(*known).cte("numbered")
     ends = (
         end.label(labels.of(r.name, role))
-        for r in readings
+        for r in encodings
         if r.is_ranged
         for role, end in zip(
             _ENDS, span(snapshot, r, numbered.c[labels.of(r.name, "exact")]), strict=True

@@ -6,7 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
-from tablelaw.audits.tolerance.readings import TIMES, Reading
+from tablelaw.audits.tolerance.encoding import TIMES, ColumnEncoding
 from tablelaw.audits.tolerance.search.closeness import EQUALITY, Tolerance
 from tablelaw.audits.tolerance.settings import AuditSettings, ToleranceSettings
 from tablelaw.errors import UsageError
@@ -18,36 +18,36 @@ class AuditPlan:
     """All that the work on a shard needs to know. It pickles, to travel to an executor."""
 
     settings: AuditSettings
-    same: tuple[Reading, ...]
-    determinants: tuple[Reading, ...]
-    dependents: tuple[Reading, ...]
+    same: tuple[ColumnEncoding, ...]
+    determinants: tuple[ColumnEncoding, ...]
+    dependents: tuple[ColumnEncoding, ...]
     key_parts: tuple[str, ...]
 
     @property
-    def readings(self) -> tuple[Reading, ...]:
+    def encodings(self) -> tuple[ColumnEncoding, ...]:
         return self.same + self.determinants + self.dependents
 
-    def label(self, reading: Reading, role: str = "value") -> str:
+    def label(self, encoding: ColumnEncoding, role: str = "value") -> str:
         """Of a column in a shard's rows."""
-        return f"{role}_{self.readings.index(reading)}"
+        return f"{role}_{self.encodings.index(encoding)}"
 
 
 def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
     """Raise a UsageError unless the settings suit the table's columns. No row is read."""
 
-    def read(names: tuple[str, ...]) -> tuple[Reading, ...]:
+    def read(names: tuple[str, ...]) -> tuple[ColumnEncoding, ...]:
         return tuple(
-            reading_of(snapshot, name, settings.tolerance, settings.tolerances) for name in names
+            encoding_of(snapshot, name, settings.tolerance, settings.tolerances) for name in names
         )
 
     plan = AuditPlan(
         settings,
-        tuple(Reading.of(snapshot, name, None) for name in settings.same),
+        tuple(ColumnEncoding.of(snapshot, name, None) for name in settings.same),
         read(settings.determinant),
         read(settings.dependent or _default_dependents(snapshot, settings)),
         tuple(snapshot.row_key),
     )
-    compared = {reading.name for reading in plan.determinants + plan.dependents}
+    compared = {encoding.name for encoding in plan.determinants + plan.dependents}
     for name in settings.tolerances:
         if snapshot.column(name).name not in compared:
             raise UsageError(
@@ -57,9 +57,9 @@ def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
     return plan
 
 
-def reading_of(
+def encoding_of(
     snapshot: Snapshot, name: str, relative: Decimal, tolerances: Mapping[str, ToleranceSettings]
-) -> Reading:
+) -> ColumnEncoding:
     """Numbers take `relative` unless they have a tolerance of their own. All else must be equal."""
     column = snapshot.column(name)
     given = tolerances.get(name)
@@ -81,7 +81,7 @@ def reading_of(
             "Numbers take relative or absolute, dates and times take within, and other types are "
             "compared by equality; a `computed` column can cast them."
         )
-    return Reading.of(snapshot, name, tolerance)
+    return ColumnEncoding.of(snapshot, name, tolerance)
 
 
 def _default_dependents(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
@@ -97,3 +97,6 @@ def _default_dependents(snapshot: Snapshot, settings: AuditSettings) -> tuple[st
             "numeric column. Name a dependent, or cast one with `computed`."
         )
     return names
+
+
+reading_of = encoding_of

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import select
 
-from tablelaw.audits.tolerance.bands import order_by
+from tablelaw.audits.tolerance.encoding import TIMES, ColumnEncoding
 from tablelaw.audits.tolerance.long_cells import SHORT_CELL_BYTES, text_work_bytes
+from tablelaw.audits.tolerance.oversized.sorted_ranges import order_by
 from tablelaw.audits.tolerance.plan import AuditPlan
-from tablelaw.audits.tolerance.readings import TIMES, Reading
 from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.compute.arrow import to_arrow
 from tablelaw.compute.counts import Floats, Integers
@@ -29,31 +29,31 @@ _MEASURED_ROWS, _FEW_ROWS = 200, 10_000
 
 def typical_row_bytes(snapshot: Snapshot, plan: AuditPlan, rows: int) -> int:
     """A shard whose texts prove much longer than the first becomes a crowd."""
-    short = work_bytes(plan) + SHORT_CELL_BYTES * (len(plan.readings) + len(plan.key_parts))
+    short = work_bytes(plan) + SHORT_CELL_BYTES * (len(plan.encodings) + len(plan.key_parts))
     texts = (c.kind == "text" for c in snapshot.info.usable_columns if c.name in plan.key_parts)
-    if rows <= _FEW_ROWS or not (any(texts) or any(r.tolerance is None for r in plan.readings)):
+    if rows <= _FEW_ROWS or not (any(texts) or any(r.tolerance is None for r in plan.encodings)):
         return short
     first = snapshot.batches(shard_query(snapshot, plan).limit(_MEASURED_ROWS))
     return short + max(map(text_work_bytes, first), default=0)
 
 
 def work_bytes(plan: AuditPlan) -> int:
-    return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.readings) + len(plan.determinants))
+    return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.encodings) + len(plan.determinants))
 
 
 def shard_query(snapshot: Snapshot, plan: AuditPlan) -> Query:
     columns = []
-    for reading in plan.readings:
-        selected = reading.selected(snapshot)
-        columns.append(selected.label(plan.label(reading)))
-        if reading.tolerance is None:
+    for encoding in plan.encodings:
+        selected = encoding.selected(snapshot)
+        columns.append(selected.label(plan.label(encoding)))
+        if encoding.tolerance is None:
             needs_text = (
-                reading.column.kind != "text" or selected is not snapshot.relation.c[reading.name]
+                encoding.column.kind != "text" or selected is not snapshot.relation.c[encoding.name]
             )
         else:
-            needs_text = reading.column.kind in TIMES and reading in plan.dependents
+            needs_text = encoding.column.kind in TIMES and encoding in plan.dependents
         if needs_text:
-            columns.append(snapshot.as_text(reading.name).label(plan.label(reading, "text")))
+            columns.append(snapshot.as_text(encoding.name).label(plan.label(encoding, "text")))
     return select(*columns, *row_key_columns(snapshot)).select_from(snapshot.relation)
 
 
@@ -72,10 +72,10 @@ def _ascends(column: pa.ChunkedArray) -> bool:
 
 
 def points_of(
-    plan: AuditPlan, dependent: Reading, axes: Mapping[Reading, Axis], rows: Integers
+    plan: AuditPlan, dependent: ColumnEncoding, axes: Mapping[ColumnEncoding, Axis], rows: Integers
 ) -> Floats:
     """One for each row, or none at all without two numbers to plot."""
-    across = [reading for reading in plan.determinants if reading.tolerance is not None]
+    across = [encoding for encoding in plan.determinants if encoding.tolerance is not None]
     if not across or dependent.tolerance is None:
         return np.empty((0, 2))
     return np.stack([axes[r].values(axes[r].ranks[rows]) for r in (across[0], dependent)], axis=1)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.audits.tolerance.directions import Direction, Sample
+from tablelaw.audits.tolerance.dimensions import Dimension, Sample
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.compute.spill import in_tables
@@ -22,13 +22,13 @@ OWN = "own"
 # A cut that leaves more than this on one side copies too many rows for what it gains.
 _WORTH_CUTTING = 0.9
 # What a row costs in a shard that is larger than planned, and in one that does not fit.
-_LARGE_COST, _CROWD_COST = 1.5, 10
-_DEALT_ROWS, _DEALT_BYTES = 1 << 18, 1 << 24
+_LARGE_COST, _OVERSIZED_COST = 1.5, 10
+_STEP_ROWS, _STEP_BYTES = 1 << 18, 1 << 24
 
-Coordinates = Mapping[Direction, Floats]
+Coordinates = Mapping[Dimension, Floats]
 
 
-class Room(NamedTuple):
+class ShardSize(NamedTuple):
     shard_rows: int
     """The size to aim for."""
     most_rows: int
@@ -41,25 +41,25 @@ def is_own(table: pa.Table) -> Flags:
     return from_arrow(table[OWN]).astype(np.bool_)
 
 
-def in_deals(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def in_steps(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     """As many rows as are dealt at once: enough that each pile gets more than crumbs."""
-    return in_tables(batches, _DEALT_ROWS, _DEALT_BYTES)
+    return in_tables(batches, _STEP_ROWS, _STEP_BYTES)
 
 
 @dataclass(frozen=True, slots=True)
 class _Cut:
     """Rows below `edge` belong to the first side, and the others to the second."""
 
-    direction: Direction
+    dimension: Dimension
     edge: float
     steps: int
 
     def owned(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
-        below = coordinates[self.direction] < self.edge
+        below = coordinates[self.dimension] < self.edge
         return below, ~below
 
     def needed(self, coordinates: Coordinates) -> tuple[Flags, Flags]:
-        along, reach = coordinates[self.direction], self.direction.reach
+        along, reach = coordinates[self.dimension], self.dimension.reach
         return along <= reach(self.edge, self.steps), along >= -reach(-self.edge, self.steps)
 
     def sides(self, coordinates: Coordinates, own: Flags) -> Iterator[tuple[Integers, Flags]]:
@@ -78,19 +78,21 @@ class Shards:
     count: int = 1
 
     @property
-    def directions(self) -> set[Direction]:
-        own = {self.cut.direction} if self.cut else set()
-        return own.union(*(side.directions for side in self.sides))
+    def dimensions(self) -> set[Dimension]:
+        own = {self.cut.dimension} if self.cut else set()
+        return own.union(*(side.dimensions for side in self.sides))
 
-    def deal(self, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+    def distribute(self, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
         """Give each shard its rows, with `OWN` in place of their coordinates."""
-        directions = self.directions
-        for table in in_deals(batches):
-            coordinates = {each: from_arrow(table[each.label]) for each in directions}
-            cells = table.drop_columns([each.label for each in directions])
-            yield from self.dealt(cells, coordinates)
+        dimensions = self.dimensions
+        for table in in_steps(batches):
+            coordinates = {each: from_arrow(table[each.label]) for each in dimensions}
+            cells = table.drop_columns([each.label for each in dimensions])
+            yield from self.partitioned(cells, coordinates)
 
-    def dealt(self, cells: pa.Table, coordinates: Coordinates) -> Iterator[tuple[int, pa.Table]]:
+    def partitioned(
+        self, cells: pa.Table, coordinates: Coordinates
+    ) -> Iterator[tuple[int, pa.Table]]:
         everything = np.arange(len(cells)), np.ones(len(cells), dtype=np.bool_)
         for number, rows, own in self._route(0, coordinates, *everything):
             yield number, cells.take(to_arrow(rows)).append_column(OWN, to_arrow(own.view(np.int8)))
@@ -101,7 +103,7 @@ class Shards:
         if self.cut is None:
             yield first, rows, own
             return
-        along = {self.cut.direction: coordinates[self.cut.direction][rows]}
+        along = {self.cut.dimension: coordinates[self.cut.dimension][rows]}
         for side, (needed, owned) in zip(self.sides, self.cut.sides(along, own), strict=True):
             if len(needed):
                 yield from side._route(first, coordinates, rows[needed], owned)
@@ -109,15 +111,15 @@ class Shards:
 
 
 def cut_into_shards(
-    sample: Sample, directions: Sequence[Direction], room: Room, steps: int = 1
+    sample: Sample, dimensions: Sequence[Dimension], shard_size: ShardSize, steps: int = 1
 ) -> Shards:
     """With two `steps`, a halo also holds the neighbours' neighbours."""
 
     def cheapest(coordinates: Coordinates, own: Flags) -> tuple[float, Shards]:
         """Halve a box until the parts fit, unless the halos would cost more than that saves."""
         rows = len(own) / sample.share
-        uncut = rows * _row_cost(rows, room), Shards()
-        cut = _best_cut(coordinates, own, ceil(rows / room.shard_rows), steps)
+        uncut = rows * _row_cost(rows, shard_size), Shards()
+        cut = _best_cut(coordinates, own, ceil(rows / shard_size.shard_rows), steps)
         if cut is None:
             return uncut
         (first_cost, first), (second_cost, second) = (
@@ -128,16 +130,16 @@ def cut_into_shards(
         both = Shards(cut, (first, second), first.count + second.count)
         return (cost, both) if cost < uncut[0] else uncut
 
-    if not directions:
+    if not dimensions:
         return Shards()
-    coordinates = {direction: sample.coordinates[direction] for direction in directions}
-    return cheapest(coordinates, np.ones(len(coordinates[directions[0]]), dtype=np.bool_))[1]
+    coordinates = {dimension: sample.coordinates[dimension] for dimension in dimensions}
+    return cheapest(coordinates, np.ones(len(coordinates[dimensions[0]]), dtype=np.bool_))[1]
 
 
-def _row_cost(rows: float, room: Room) -> float:
-    if rows > room.most_rows:
-        return _CROWD_COST + rows / room.most_rows
-    return _LARGE_COST if rows > room.shard_rows else 1
+def _row_cost(rows: float, shard_size: ShardSize) -> float:
+    if rows > shard_size.most_rows:
+        return _OVERSIZED_COST + rows / shard_size.most_rows
+    return _LARGE_COST if rows > shard_size.shard_rows else 1
 
 
 def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _Cut | None:
@@ -146,9 +148,9 @@ def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _
         return None
     share = parts // 2 / parts
     options = []
-    for direction, along in coordinates.items():
+    for dimension, along in coordinates.items():
         for edge in _edges(along[own], share):
-            cut = _Cut(direction, edge, steps)
+            cut = _Cut(dimension, edge, steps)
             first, second = map(np.count_nonzero, cut.needed(coordinates))
             if max(first, second) <= _WORTH_CUTTING * len(own):
                 options.append((max(first / share, second / (1 - share)), cut))

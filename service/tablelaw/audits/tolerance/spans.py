@@ -13,7 +13,7 @@ from operator import sub
 
 from sqlalchemy import Integer, Numeric, cast, func, literal, literal_column
 
-from tablelaw.audits.tolerance.readings import Reading
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.search.closeness import EQUALITY
 from tablelaw.sources.protocols import Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
@@ -25,11 +25,11 @@ _DECIMAL_PLACES = 12
 _SPELLED_PLACES = {"float": 345, "decimal": 38}
 
 
-def exact_value(snapshot: Snapshot, reading: Reading) -> Expression:
+def exact_value(snapshot: Snapshot, encoding: ColumnEncoding) -> Expression:
     """What `span` starts from, or NULL where the value is not known."""
-    kind, number = reading.column.kind, reading.number(snapshot)
-    text = snapshot.as_text(reading.name, number)
-    if (exact_type := _exact_type(snapshot, reading)) is not None:
+    kind, number = encoding.column.kind, encoding.number(snapshot)
+    text = snapshot.as_text(encoding.name, number)
+    if (exact_type := _exact_type(snapshot, encoding)) is not None:
         return cast(text if kind == "float" else number, exact_type)
     # No decimal is wide enough, so the value becomes the digits of an integer of a fixed scale.
     mantissa = func.split_part(text, "e", 1)
@@ -38,9 +38,11 @@ def exact_value(snapshot: Snapshot, reading: Reading) -> Expression:
     return func.replace(mantissa, ".", "").op("||")(func.repeat("0", zeros))
 
 
-def span(snapshot: Snapshot, reading: Reading, value: Expression) -> tuple[Expression, Expression]:
-    amount, relative = _amount(reading), bool(reading.tolerance and reading.tolerance.relative)
-    if _exact_type(snapshot, reading) is not None:
+def span(
+    snapshot: Snapshot, encoding: ColumnEncoding, value: Expression
+) -> tuple[Expression, Expression]:
+    amount, relative = _amount(encoding), bool(encoding.tolerance and encoding.tolerance.relative)
+    if _exact_type(snapshot, encoding) is not None:
         end = value * _decimal(1 - amount) if relative else value + _decimal(amount)
     elif relative:
         # DuckDB 2.0's only unbounded number adds but does not multiply, so digits shift as text.
@@ -49,17 +51,17 @@ def span(snapshot: Snapshot, reading: Reading, value: Expression) -> tuple[Expre
         value = _bignum(value, _places(amount))
         end = reduce(sub, terms, value)
     else:
-        step = floor(amount * 10 ** _SPELLED_PLACES.get(reading.column.kind, 0))
+        step = floor(amount * 10 ** _SPELLED_PLACES.get(encoding.column.kind, 0))
         value = _bignum(value)
         end = value + _bignum(literal(str(step)))
     return (func.least(value, end), func.greatest(value, end)) if relative else (value, end)
 
 
-def _exact_type(snapshot: Snapshot, reading: Reading) -> Numeric[Decimal] | None:
+def _exact_type(snapshot: Snapshot, encoding: ColumnEncoding) -> Numeric[Decimal] | None:
     """A decimal type that holds the span, if there is one. Spark has nothing wider to offer."""
     if snapshot.dialect == "postgres":
         return Numeric()
-    column, amount = reading.column, _amount(reading)
+    column, amount = encoding.column, _amount(encoding)
     sized = re.fullmatch(r"decimal\((\d+), ?(\d+)\)", column.data_type, re.IGNORECASE)
     precision, scale = map(int, sized.groups()) if sized else (_WHOLE_DIGITS, 0)
     if (
@@ -72,9 +74,9 @@ def _exact_type(snapshot: Snapshot, reading: Reading) -> Numeric[Decimal] | None
     return Numeric(30, _DECIMAL_PLACES) if snapshot.dialect == "spark" else None
 
 
-def _amount(reading: Reading) -> Fraction:
+def _amount(encoding: ColumnEncoding) -> Fraction:
     """Only times have a scale, and their tolerance is absolute."""
-    return (reading.tolerance or EQUALITY).amount * Fraction(10**reading.scale)
+    return (encoding.tolerance or EQUALITY).amount * Fraction(10**encoding.scale)
 
 
 def _bignum(digits: Expression, zeros: int = 0) -> Expression:

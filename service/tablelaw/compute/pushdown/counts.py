@@ -20,7 +20,7 @@ from tablelaw.compute.counts import (
     Integers,
     Verdicts,
 )
-from tablelaw.compute.parts import on_cluster
+from tablelaw.compute.partitioning import on_cluster
 from tablelaw.compute.pushdown.candidates import (
     ROWS,
     Candidates,

@@ -49,32 +49,34 @@ def split(batches: Batches, shard_bytes: int) -> Iterator[Batches]:
 
 def _numbered(batches: Batches, shard_bytes: int) -> Iterator[tuple[int, pa.RecordBatch]]:
     """Cut the batches into pieces, each with the number of its shard."""
-    shard, room, last_cut = 0, float(shard_bytes), 0
+    shard, free_bytes, last_cut = 0, float(shard_bytes), 0
     for batch in batches:
         row_bytes = _row_bytes(batch.num_columns, batch.nbytes / max(1, len(batch)))
         while len(batch):
-            end = min(len(batch), max(int(room // row_bytes), int(room == shard_bytes)))
+            end = min(len(batch), max(int(free_bytes // row_bytes), int(free_bytes == shard_bytes)))
             if CUT in batch.schema.names:
                 cuts = from_arrow(batch[CUT])
                 last_cut = int(cuts[end - 1]) if end else last_cut
                 end = int(np.searchsorted(cuts, last_cut, side="right"))
             if end:
                 yield shard, batch[:end]
-                batch, room = batch[end:], room - end * row_bytes
+                batch, free_bytes = batch[end:], free_bytes - end * row_bytes
             else:
-                shard, room = shard + 1, shard_bytes
+                shard, free_bytes = shard + 1, shard_bytes
 
 
 def _bounded(shard: Batches, shard_bytes: int) -> Batches:
-    room = _MOST_STRETCH * shard_bytes
+    free_bytes = _MOST_STRETCH * shard_bytes
     for piece in shard:
-        room -= piece.nbytes
-        if room < 0:
+        free_bytes -= piece.nbytes
+        if free_bytes < 0:
             raise MemoryLimitError("A class does not fit into a shard.")
         yield piece
 
 
-def tally(candidates: Candidates, shard_bytes: int, batches: Batches, budget: Budget) -> Floats:
+def sum_shards(
+    candidates: Candidates, shard_bytes: int, batches: Batches, budget: Budget
+) -> Floats:
     """Add up each candidate's sums over a stream, until it passes its allowance."""
     sums = no_sums(len(candidates))
     determinants = from_flags(candidates.determinants)

@@ -13,7 +13,7 @@ from tablelaw.compute.column_sets import pack
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.compute.hybrid.counts import HybridCounts
 from tablelaw.compute.hybrid.reading import counts_of_batches, rows_query
-from tablelaw.compute.parts import map_parts
+from tablelaw.compute.partitioning import map_parts
 from tablelaw.compute.pushdown import queries, shards
 from tablelaw.compute.pushdown.candidates import Candidates, no_sums
 from tablelaw.compute.pushdown.statistics import ColumnStatistics
@@ -103,7 +103,7 @@ class RemoteTable:
         sums = map_parts(
             self.snapshot,
             query.add_columns(place.label(shards.CUT)) if whole else query,
-            partial(shards.tally, candidates.over(columns, counted), self.shard_bytes),
+            partial(shards.sum_shards, candidates.over(columns, counted), self.shard_bytes),
             self.budget,
             parts=self.rows // SLICES // max(1, self.shard_rows(len(columns))) + 1,
             by=shards.CUT if whole else None,

@@ -13,7 +13,7 @@ from pyspark.sql import DataFrame
 from sqlalchemy import SelectBase
 
 from tablelaw.budget import Budget
-from tablelaw.sources.protocols import Batches, Dealt
+from tablelaw.sources.protocols import Batches, PartitionedRows
 from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spark import tasks
@@ -43,19 +43,19 @@ class SparkSnapshot(SqlSnapshot):
             results = _results(rows, lambda batches: [task(batches, limits.budget())])
             return [tasks.unpickled(payload) for (payload,) in results.collect()]
 
-    def dealt(
-        self, query: SelectBase, deal: Callable[[Batches], Dealt], piles: int
-    ) -> AbstractContextManager["_ShuffledPiles"]:
+    def partitioned(
+        self, query: SelectBase, distribute: Callable[[Batches], PartitionedRows], partitions: int
+    ) -> AbstractContextManager["_ShuffledPartitions"]:
         with self._connection.guarded():
-            return _shuffled(self._connection, self._frame(query), deal, piles)
+            return _shuffled(self._connection, self._frame(query), distribute, partitions)
 
     def _frame(self, query: SelectBase) -> DataFrame:
         return self._connection.spark.sql(self._session.spell(query))
 
 
 @dataclass(frozen=True, slots=True)
-class _ShuffledPiles:
-    """Implements `Piles`, on the executors' disks."""
+class _ShuffledPartitions:
+    """Implements `Partitions`, on the executors' disks."""
 
     connection: Connection
     rows: DataFrame
@@ -64,39 +64,42 @@ class _ShuffledPiles:
     def map(
         self, task: Callable[[int, Batches, Budget], T], numbers: Collection[int] | None = None
     ) -> Iterator[tuple[int, T]]:
-        rows, work = self.rows, partial(tasks.on_each_pile, task, _limits(self.connection))
+        rows, work = self.rows, partial(tasks.on_each_partition, task, _limits(self.connection))
         with self.connection.guarded():
             if numbers is not None:
-                rows = rows.where(rows["pile"].isin(list(numbers)))
+                rows = rows.where(rows["partition"].isin(list(numbers)))
             # Behind a shuffle the tasks run side by side, while few results come at once.
             results = _results(rows, work).repartition(ceil(self.count / _RESULTS_PER_FETCH))
             for (payload,) in results.toLocalIterator():
                 yield tasks.unpickled(payload)
 
-    def dealt(
-        self, task: Callable[[int, Batches, Budget], Dealt], *, piles: int
-    ) -> AbstractContextManager["_ShuffledPiles"]:
-        work = partial(tasks.on_each_pile, task, _limits(self.connection))
+    def partitioned(
+        self, task: Callable[[int, Batches, Budget], PartitionedRows], *, partitions: int
+    ) -> AbstractContextManager["_ShuffledPartitions"]:
+        work = partial(tasks.on_each_partition, task, _limits(self.connection))
 
-        def deal(batches: Batches) -> Dealt:
-            return (each for _, dealt in work(batches) for each in dealt)
+        def distribute(batches: Batches) -> PartitionedRows:
+            return (each for _, partitioned in work(batches) for each in partitioned)
 
-        return _shuffled(self.connection, self.rows, deal, piles)
+        return _shuffled(self.connection, self.rows, distribute, partitions)
 
 
 @contextmanager
 def _shuffled(
-    connection: Connection, source: DataFrame, deal: Callable[[Batches], Dealt], piles: int
-) -> Iterator[_ShuffledPiles]:
+    connection: Connection,
+    source: DataFrame,
+    distribute: Callable[[Batches], PartitionedRows],
+    partitions: int,
+) -> Iterator[_ShuffledPartitions]:
     with connection.guarded():
-        rows = source.mapInArrow(partial(tasks.as_piles, deal), tasks.DEALT)
-        rows = rows.repartition(piles, "pile").sortWithinPartitions("pile")
+        rows = source.mapInArrow(partial(tasks.as_partitions, distribute), tasks.PARTITIONED)
+        rows = rows.repartition(partitions, "partition").sortWithinPartitions("partition")
         rows.persist(StorageLevel.DISK_ONLY)
     try:
         with connection.guarded():
-            for _, error in rows.where(rows["pile"] == tasks.FAILED).collect():
+            for _, error in rows.where(rows["partition"] == tasks.FAILED).collect():
                 tasks.unpickled(error)
-        yield _ShuffledPiles(connection, rows, piles)
+        yield _ShuffledPartitions(connection, rows, partitions)
     finally:
         with suppress(*SPARK_ERRORS):
             rows.unpersist()

@@ -13,13 +13,13 @@ import pyarrow as pa
 
 from tablelaw.budget import Budget
 from tablelaw.errors import TablelawError
-from tablelaw.sources.protocols import Batches, Dealt
+from tablelaw.sources.protocols import Batches, PartitionedRows
 from tablelaw.sources.spark.session import PAYLOAD, as_payload, as_stream
 
 T = TypeVar("T")
 Work = Callable[[Batches], Iterable[T]]
 
-DEALT = f"pile bigint, {PAYLOAD}"
+PARTITIONED = f"partition bigint, {PAYLOAD}"
 FAILED = -(2**63)
 """The pile that holds the errors of a deal."""
 # Spark holds a payload whole, and many of them at once.
@@ -44,22 +44,26 @@ def as_results(work: Work[Any], batches: Batches) -> Batches:
         yield as_payload(pickle.dumps(error))
 
 
-def as_piles(deal: Callable[[Batches], Dealt], batches: Batches) -> Batches:
+def as_partitions(distribute: Callable[[Batches], PartitionedRows], batches: Batches) -> Batches:
     try:
-        for number, rows in deal(filter(len, batches)):
+        for number, rows in distribute(filter(len, batches)):
             for batch in filter(len, pa.table(rows).to_batches(_PAYLOAD_ROWS)):
-                yield pa.record_batch({"pile": [number], "payload": [as_stream(batch)]})
+                yield pa.record_batch({"partition": [number], "payload": [as_stream(batch)]})
     except TablelawError as error:
-        yield pa.record_batch({"pile": [FAILED], "payload": [pickle.dumps(error)]})
+        yield pa.record_batch({"partition": [FAILED], "payload": [pickle.dumps(error)]})
 
 
-def on_each_pile(
-    task: Callable[[int, Batches, Budget], T], limits: Limits, dealt: Batches
+def on_each_partition(
+    task: Callable[[int, Batches, Budget], T], limits: Limits, partitioned: Batches
 ) -> Iterator[tuple[int, T]]:
-    """Of what `as_piles` made, sorted by pile."""
-    rows = (row for batch in dealt for row in zip(batch[0].to_pylist(), batch[1], strict=True))
-    for number, pile in groupby(rows, key=itemgetter(0)):
-        batches = (each for _, payload in pile for each in pa.ipc.open_stream(payload.as_buffer()))
+    """Of what `as_partitions` made, sorted by pile."""
+    rows = (
+        row for batch in partitioned for row in zip(batch[0].to_pylist(), batch[1], strict=True)
+    )
+    for number, partition in groupby(rows, key=itemgetter(0)):
+        batches = (
+            each for _, payload in partition for each in pa.ipc.open_stream(payload.as_buffer())
+        )
         yield number, task(number, batches, limits.budget())
 
 

@@ -87,11 +87,11 @@ class Blocks:
         self._blocks = blocks[: self._first_child[-1]]
         self._link_starts, self._links = self._linked()
         self._outcomes = np.empty(len(self._blocks), np.int32)
-        tally, self._boundary = np.zeros((2, table.decision.size), np.int64)
+        histogram, self._boundary = np.zeros((2, table.decision.size), np.int64)
         counts, sums = np.zeros(3, np.int64), np.zeros((2, 3))
         kernels.weigh(
             self._blocks, cells, self._link_starts, self._links,
-            tally, np.empty(len(tally), np.int32),
+            histogram, np.empty(len(histogram), np.int32),
             self._outcomes, self._boundary, counts, sums, table.budget.halted,
         )  # fmt: skip
         table.budget.check()
@@ -133,8 +133,8 @@ class Blocks:
             layout, values = blocks._layout, waiting.pop()
             codes, size = values.codes.take(layout.items).astype(np.int32), values.size
             # Without wildcards, several columns of few values split as one.
-            room = 0 if self._table.classes.wildcard else _JOINT_CODES
-            while waiting and size * waiting[-1].size <= room:
+            most_codes = 0 if self._table.classes.wildcard else _JOINT_CODES
+            while waiting and size * waiting[-1].size <= most_codes:
                 values = waiting.pop()
                 codes *= values.size
                 codes += values.codes.take(layout.items)

@@ -24,15 +24,15 @@ def entropy(counts: Integers) -> float:
     return float(_information(counts) / counts.sum())
 
 
-def gain(cross: Integers) -> float:
+def gain(table: Integers) -> float:
     """The gain of a split one way for each row of the cross table."""
-    return max(0.0, float((_information(cross.sum(0)) - _information(cross).sum()) / cross.sum()))
+    return max(0.0, float((_information(table.sum(0)) - _information(table).sum()) / table.sum()))
 
 
-def threshold_gains(cross: Integers) -> Floats:
+def threshold_gains(table: Integers) -> Floats:
     """The gain of a split before each value but the smallest."""
-    known = cross.sum(0)
-    return cut_gains(np.cumsum(cross[:-1], axis=0), known, np.zeros_like(known))
+    known = table.sum(0)
+    return cut_gains(np.cumsum(table[:-1], axis=0), known, np.zeros_like(known))
 
 
 def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
@@ -43,8 +43,8 @@ def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
     return np.maximum(gains, 0.0)
 
 
-def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Integers) -> Floats:
-    """No less than `cut_gains` gives if any of the rows in `cross` join those `below` it.
+def gain_bounds(below: Integers, table: Integers, known: Integers, apart: Integers) -> Floats:
+    """No less than `cut_gains` gives if any of the rows in `table` join those `below` it.
 
     What two sides leave is f(their rows) − Σ f(their rows with a decision), for f(n) = n log n.
     The first term is convex, so it is at least its tangent at the middle. With that in its place
@@ -56,11 +56,11 @@ def gain_bounds(below: Integers, cross: Integers, known: Integers, apart: Intege
         found *= rows
         return found
 
-    half = cross.sum(1) / 2
+    half = table.sum(1) / 2
     low, high = below.sum(1) + half, known.sum() - below.sum(1) - half
     slope = np.log2(low / high)
     staying = f(below) + f(known - below)
-    joining = f(below + cross) + f(known - below - cross) - slope[:, None] * cross
+    joining = f(below + table) + f(known - below - table) - slope[:, None] * table
     left = f(low) + f(high) - slope * half - np.maximum(staying, joining).sum(1)
     rows = known + apart
     gains: Floats = (_information(rows) - _information(apart) - left) / rows.sum()
@@ -71,33 +71,33 @@ def first_best(gains: Floats) -> int:
     return int(np.argmax(gains >= gains.max() - TIE))
 
 
-def follows_order(cross: Integers) -> bool:
+def follows_order(table: Integers) -> bool:
     """Say whether neighbouring values differ under half as much in their decisions as any two.
 
     This is von Neumann's ratio (1941), with each value weighed by its rows.
     """
-    if len(cross) < 2:
+    if len(table) < 2:
         return False
-    rows = cross.sum(1)
-    shares = cross / rows[:, None]
-    variance = np.average(((shares - cross.sum(0) / rows.sum()) ** 2).sum(1), weights=rows)
+    rows = table.sum(1)
+    shares = table / rows[:, None]
+    variance = np.average(((shares - table.sum(0) / rows.sum()) ** 2).sum(1), weights=rows)
     steps = (np.diff(shares, axis=0) ** 2).sum(1)
     return bool(np.average(steps, weights=1 / (1 / rows[:-1] + 1 / rows[1:])) < variance)
 
 
-def supervised_cuts(cross: Integers) -> list[int]:
+def supervised_cuts(table: Integers) -> list[int]:
     """The values before which to cut, in order, while a cut pays for its own description.
 
     Fayyad and Irani, 1993.
     """
-    cuts, pending = [], [(0, len(cross))]
+    cuts, pending = [], [(0, len(table))]
     while pending:
         start, end = pending.pop()
         if end - start < 2:
             continue
-        gains = threshold_gains(cross[start:end])
+        gains = threshold_gains(table[start:end])
         cut = start + 1 + first_best(gains)
-        if gains.max() > _cost(cross[start:cut].sum(0), cross[cut:end].sum(0)):
+        if gains.max() > _cost(table[start:cut].sum(0), table[cut:end].sum(0)):
             cuts.append(cut)
             pending += [(start, cut), (cut, end)]
     return sorted(cuts)

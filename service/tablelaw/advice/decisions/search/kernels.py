@@ -28,7 +28,7 @@ def split(
     decisions: Indices,
     weights: Integers,
     starts: Integers,
-    tally: Integers,
+    histogram: Integers,
     met: Indices,
     block_of_code: Indices,
     first_child: Indices,
@@ -44,10 +44,10 @@ def split(
             # Unsigned indices spare this, the hottest loop, the check for negative ones.
             while place < end and decisions[place] == decision:
                 seen = np.uint32(codes[place])
-                if tally[seen] == 0:
+                if histogram[seen] == 0:
                     met[found] = seen
                     found += 1
-                tally[seen] += weights[place]
+                histogram[seen] += weights[place]
                 place += np.uint64(1)
             for index in range(found):
                 code = met[index]
@@ -56,9 +56,9 @@ def split(
                     block = block_of_code[code] = block_count
                     blocks[block, CODE], blocks[block, LAST_CELL] = code, -1
                     block_count += 1
-                cells[cell_count, DECISION], cells[cell_count, ROWS] = decision, tally[code]
+                cells[cell_count, DECISION], cells[cell_count, ROWS] = decision, histogram[code]
                 cells[cell_count, PREVIOUS_CELL] = blocks[block, LAST_CELL]
-                blocks[block, LAST_CELL], tally[code] = cell_count, 0
+                blocks[block, LAST_CELL], histogram[code] = cell_count, 0
                 blocks[block, HAS_OWN] = decision >= 0
                 cell_count += 1
         first_child[parent + 1] = block_count
@@ -141,7 +141,7 @@ def weigh(
     cells: Integers,
     link_starts: Integers,
     links: Indices,
-    tally: Integers,
+    histogram: Integers,
     met: Indices,
     outcomes: Indices,
     boundary: Integers,
@@ -165,28 +165,28 @@ def weigh(
             cell = blocks[other, LAST_CELL]
             while cell >= 0:
                 decision = max(cells[cell, DECISION], ~cells[cell, DECISION])
-                if tally[decision] == 0:
+                if histogram[decision] == 0:
                     met[found] = decision
                     found += 1
-                tally[decision] += cells[cell, ROWS]
+                histogram[decision] += cells[cell, ROWS]
                 size += cells[cell, ROWS]
                 cell = cells[cell, PREVIOUS_CELL]
         outcomes[block] = found
         if found == 1:
-            tally[met[0]] = 0
+            histogram[met[0]] = 0
             continue
         rows = pairs = 0
         cell = blocks[block, LAST_CELL]
         while cell >= 0 and cells[cell, DECISION] >= 0:
             rows += cells[cell, ROWS]
-            pairs += cells[cell, ROWS] * (size - tally[cells[cell, DECISION]])
+            pairs += cells[cell, ROWS] * (size - histogram[cells[cell, DECISION]])
             cell = cells[cell, PREVIOUS_CELL]
         largest = squares = 0.0
         for index in range(found):
-            share = tally[met[index]] / size
+            share = histogram[met[index]] / size
             largest, squares = max(largest, share), squares + share * share
             boundary[met[index]] += rows
-            tally[met[index]] = 0
+            histogram[met[index]] = 0
         counts[0] += rows
         counts[1] += rows * (found - 1)
         counts[2] += pairs

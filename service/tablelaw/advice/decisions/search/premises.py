@@ -192,9 +192,9 @@ def _count(
             wrong[count] = members & ~right[owners[premise], word]
             count += np.uint64(members != 0)
         for place in range(added.shape[1]):
-            further, meeting, contradicting = bits[added[premise, place]], 0, 0
+            further, matching, contradicting = bits[added[premise, place]], 0, 0
             for index in range(count):
-                meeting += count_ones(met[index] & further[alive[index]])
+                matching += count_ones(met[index] & further[alive[index]])
                 contradicting += count_ones(wrong[index] & further[alive[index]])
-            found[premise, place, 0] += meeting
+            found[premise, place, 0] += matching
             found[premise, place, 1] += contradicting

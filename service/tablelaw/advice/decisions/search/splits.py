@@ -12,7 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tablelaw.advice.decisions.search.classes import NULL, totals
-from tablelaw.advice.decisions.search.crosses import CELLS_PER_PASS, Box, Cells, Question, binned
+from tablelaw.advice.decisions.search.contingency import (
+    CELLS_PER_PASS,
+    Box,
+    Cells,
+    Question,
+    binned,
+)
 from tablelaw.advice.decisions.search.entropy import TIE, cut_gains, first_best, gain, gain_bounds
 from tablelaw.budget import Budget
 from tablelaw.compute.counts import Flags, Floats, Integers
@@ -53,14 +59,18 @@ class _Bins(NamedTuple):
 
     shift: int
     bins: Integers
-    cross: Integers
+    contingency: Integers
     below: Integers
     bounds: Floats
     """No threshold in the bin gains more."""
 
     def taken(self, which: Flags | slice) -> "_Bins":
         return _Bins(
-            self.shift, self.bins[which], self.cross[which], self.below[which], self.bounds[which]
+            self.shift,
+            self.bins[which],
+            self.contingency[which],
+            self.below[which],
+            self.bounds[which],
         )
 
 
@@ -100,9 +110,11 @@ class SplitSearch:
                 self.counts = totals(answer.decisions, answer.rows, width)
                 self._places = np.cumsum(self.counts > 0) - 1
             elif self._places[-1] > 0:
-                self._learn(question, *self._cross(answer))
-        room = max(4, min(cells, _MOST_CELLS) // int(self._places[-1] + 1))
-        finer = (each.finer(self._box, self._floor, room) for each in self._thresholds.values())
+                self._learn(question, *self._contingency(answer))
+        most_bins = max(4, min(cells, _MOST_CELLS) // int(self._places[-1] + 1))
+        finer = (
+            each.finer(self._box, self._floor, most_bins) for each in self._thresholds.values()
+        )
         self.questions = [question for question in finer if question]
 
     def best(self) -> Split | None:
@@ -125,30 +137,32 @@ class SplitSearch:
             if high - low > 1:
                 yield Question(self._box, name, shift, min(rows, values * width))
 
-    def _cross(self, cells: Cells) -> tuple[Integers, Integers]:
+    def _contingency(self, cells: Cells) -> tuple[Integers, Integers]:
         """The bins that occur, and their rows with each decision that the node has."""
         starts = np.ones(len(cells.bins), np.bool_)
         starts[1:] = cells.bins[1:] != cells.bins[:-1]
         bins, width = cells.bins[starts], int(self._places[-1]) + 1
         if len(bins) * width > 100_000:
             self._budget.require_memory(len(bins) * width * 48)
-        cross = np.zeros((len(bins), width), np.int64)
-        cross[starts.cumsum() - 1, self._places[cells.decisions]] = cells.rows
-        return bins, cross
+        contingency = np.zeros((len(bins), width), np.int64)
+        contingency[starts.cumsum() - 1, self._places[cells.decisions]] = cells.rows
+        return bins, contingency
 
-    def _learn(self, question: Question, bins: Integers, cross: Integers) -> None:
+    def _learn(self, question: Question, bins: Integers, contingency: Integers) -> None:
         name, split = question.column, None
         if name not in self._columns.ordered:
             if len(bins) > 1:
-                split = Split(name, gain(cross), bins, _mixed_rows(cross))
+                split = Split(name, gain(contingency), bins, _mixed_rows(contingency))
         elif bins[-1] != NULL:
             if not question.within:
                 nulls = int(bins[0] == NULL)
                 self._thresholds[name] = _Thresholds(
-                    name, cross[nulls:].sum(0), cross[:nulls].sum(0)
+                    name, contingency[nulls:].sum(0), contingency[:nulls].sum(0)
                 )
-                bins, cross = bins[nulls:], cross[nulls:]
-            split, reached = self._thresholds[name].learn(question.shift, bins, cross, self._floor)
+                bins, contingency = bins[nulls:], contingency[nulls:]
+            split, reached = self._thresholds[name].learn(
+                question.shift, bins, contingency, self._floor
+            )
             self._floor = max(self._floor, reached)
         if split:
             self._splits[name].append(split)
@@ -164,22 +178,22 @@ class _Thresholds:
         self._asked: _Bins | None = None
 
     def learn(
-        self, shift: int, bins: Integers, cross: Integers, floor: float
+        self, shift: int, bins: Integers, contingency: Integers, floor: float
     ) -> tuple[Split | None, float]:
         """Give the best split at a single value, if it gains `floor`, and a gain within reach."""
-        below = cross.cumsum(0) - cross
+        below = contingency.cumsum(0) - contingency
         if asked := self._asked:
-            passed_over = asked.below - (asked.cross.cumsum(0) - asked.cross)
+            passed_over = asked.below - (asked.contingency.cumsum(0) - asked.contingency)
             below += passed_over[asked.bins.searchsorted(binned(bins, asked.shift - shift))]
         gains = cut_gains(below, self._known, self._nulls)
         if shift:
-            bounds = gain_bounds(below, cross, self._known, self._nulls)
-            self._waiting.append(_Bins(shift, bins, cross, below, bounds))
+            bounds = gain_bounds(below, contingency, self._known, self._nulls)
+            self._waiting.append(_Bins(shift, bins, contingency, below, bounds))
             return None, float(gains.max())
         if gains.max() < floor - _SLACK:
             return None, 0.0
         # The least value is a threshold only if it is the only one, and parts it from NULL.
-        alone = len(bins) == 1 and self._nulls.any() and np.array_equal(cross[0], self._known)
+        alone = len(bins) == 1 and self._nulls.any() and np.array_equal(contingency[0], self._known)
         first = int(not (alone or below[0].any()))
         if first == len(bins):
             return None, 0.0
@@ -191,25 +205,25 @@ class _Thresholds:
         )
         return split, split.gain
 
-    def finer(self, box: Box, floor: float, room: int) -> Question | None:
-        """Ask for up to `room` finer bins, where a threshold might gain `floor`."""
+    def finer(self, box: Box, floor: float, most_bins: int) -> Question | None:
+        """Ask for up to `most_bins` finer bins, where a threshold might gain `floor`."""
         left = (each.taken(each.bounds >= floor - _SLACK) for each in self._waiting)
         self._waiting, self._asked = [each for each in left if len(each.bins)], None
         if not self._waiting:
             return None
         last = self._waiting.pop()
-        rows = int(last.cross.sum())
+        rows = int(last.contingency.sum())
         step = last.shift
-        if rows > room:
-            step = min(step, max(_LEAST_STEP, (room // len(last.bins)).bit_length() - 1))
-            count = max(1, room >> step)
+        if rows > most_bins:
+            step = min(step, max(_LEAST_STEP, (most_bins // len(last.bins)).bit_length() - 1))
+            count = max(1, most_bins >> step)
             self._waiting.append(last.taken(slice(count, None)))
             last = last.taken(slice(count))
         self._asked = last
-        cells = min(rows, last.cross.size << step)
+        cells = min(rows, last.contingency.size << step)
         return Question(box, self._column, last.shift - step, cells, (last.shift, last.bins))
 
 
-def _mixed_rows(cross: Integers) -> Integers:
-    rows = cross.sum(1)
-    return np.where(cross.max(1) < rows, rows, 0)
+def _mixed_rows(contingency: Integers) -> Integers:
+    rows = contingency.sum(1)
+    return np.where(contingency.max(1) < rows, rows, 0)

@@ -12,10 +12,10 @@ from itertools import count
 import numpy as np
 
 from tablelaw.advice.decisions.search.classes import Classes, totals
-from tablelaw.advice.decisions.search.crosses import (
+from tablelaw.advice.decisions.search.contingency import (
     CELLS_PER_PASS,
     Box,
-    Crosser,
+    ContingencyCounter,
     Question,
     Weigh,
     all_rows,
@@ -140,7 +140,7 @@ class Grower:
         searches = [SplitSearch(columns, box, rows, self.budget) for box, rows in boxes]
         while asking := [search for search in searches if search.questions]:
             questions = [question for search in asking for question in search.questions]
-            answers = Crosser(self.parts, self.decision, weigh).answers(questions)
+            answers = ContingencyCounter(self.parts, self.decision, weigh).answers(questions)
             for search in asking:
                 search.learn(answers, CELLS_PER_PASS // len(asking))
         return [
@@ -151,7 +151,7 @@ class Grower:
     def _counts(self, boxes: Sequence[Box], weigh: Weigh) -> Iterator[Integers]:
         width = self.parts.sizes[self.decision]
         questions = (Question(box, self.decision, width.bit_length(), width) for box in boxes)
-        answers = Crosser(self.parts, self.decision, weigh).answers(questions)
+        answers = ContingencyCounter(self.parts, self.decision, weigh).answers(questions)
         return (totals(cells.decisions, cells.rows, width) for cells in answers)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tablelaw.audits.tolerance.search import sweep
 from tablelaw.audits.tolerance.search.axes import MISSING, Axis
-from tablelaw.audits.tolerance.search.neighbours import Neighbourhoods, Space, Survey
+from tablelaw.audits.tolerance.search.neighbours import Neighbourhoods, NeighbourStats, Space
 from tablelaw.audits.tolerance.search.selection import worst_first
 from tablelaw.budget import Budget
 from tablelaw.compute.counts import Flags, Integers
@@ -84,7 +84,7 @@ class ClosePairs:
         """Set aside the rows that their neighbours outvote, then one side of each pair left."""
         if not self._lay_out():
             return PairCounts()
-        seen, rows = self._survey(dependent)[1], self._rows[self._space.rows]
+        seen, rows = self._measure(dependent)[1], self._rows[self._space.rows]
         own, neighbours, violations = self._own[rows], seen.neighbours, seen.violations
         counts = PairCounts.of_all(
             neighbours[own], violations[own], None if unusual is None else unusual[rows[own]]
@@ -97,7 +97,7 @@ class ClosePairs:
         if lost.any():
             ranks = dependent.ranks.copy()
             ranks[rows[lost]] = MISSING
-            _, rest = self._survey(replace(dependent, ranks=ranks), violating)
+            _, rest = self._measure(replace(dependent, ranks=ranks), violating)
         else:
             rest = seen.take(violating)
         return counts + PairCounts.of_rest(*rest.answers[:, [sweep.BELOW, sweep.ABOVE]].T)
@@ -106,7 +106,7 @@ class ClosePairs:
         """The rows outvoted most clearly: by what share, the row, and one that disagrees."""
         if not self._lay_out():
             return []
-        around, seen = self._survey(dependent)
+        around, seen = self._measure(dependent)
         seen = seen.take(np.flatnonzero(seen.violations * self._own[self._rows[self._space.rows]]))
         shares, rows = seen.violations / (seen.neighbours + 1), self._space.rows[seen.positions]
         visits = worst_first(shares, shares, rows, count)
@@ -122,11 +122,13 @@ class ClosePairs:
                 self._space = Space([axis.take(self._rows) for axis in self._axes])
         return len(self._rows) > 0
 
-    def _survey(
+    def _measure(
         self, dependent: Axis, positions: Integers | None = None
-    ) -> tuple[Neighbourhoods, Survey]:
+    ) -> tuple[Neighbourhoods, NeighbourStats]:
         around = Neighbourhoods(self._space, dependent.take(self._rows), self._budget)
-        return around, around.survey(np.arange(len(self._rows)) if positions is None else positions)
+        return around, around.measure(
+            np.arange(len(self._rows)) if positions is None else positions
+        )
 
 
 def _not_alone(axes: Sequence[Axis]) -> Integers:

@@ -26,32 +26,32 @@ _ROWS_PER_TASK = 1 << 20
 _Spans = NDArray[np.uint16]
 
 
-def no_sightings(determinants: int) -> Bits:
+def no_hits(determinants: int) -> Bits:
     """For each, the probes that one row was close to, and those that two were. One is the probe."""
     return np.zeros((determinants, 2, _WORDS), dtype=np.uint64)
 
 
-def both(sightings: Bits, others: Bits) -> Bits:
+def both(hits: Bits, others: Bits) -> Bits:
     """Of two disjoint sets of rows."""
-    joined = sightings | others
-    joined[:, 1] |= sightings[:, 0] & others[:, 0]
+    joined = hits | others
+    joined[:, 1] |= hits[:, 0] & others[:, 0]
     return joined
 
 
-def _with_neighbours(sightings: Bits) -> Integers:
-    return np.asarray(np.bitwise_count(sightings[:, 1]).sum(axis=1, dtype=np.int64))
+def _with_neighbours(hits: Bits) -> Integers:
+    return np.asarray(np.bitwise_count(hits[:, 1]).sum(axis=1, dtype=np.int64))
 
 
-def are_dense(sightings: Bits) -> Flags:
-    return _with_neighbours(sightings) >= _ENOUGH
+def are_dense(hits: Bits) -> Flags:
+    return _with_neighbours(hits) >= _ENOUGH
 
 
-def most_with_neighbours(sightings: Bits, probes: int, rows: int) -> list[int]:
+def most_with_neighbours(hits: Bits, probes: int, rows: int) -> list[int]:
     """Of all the rows, once each was compared with the probes or the sightings `are_dense`."""
-    found = _with_neighbours(sightings)
+    found = _with_neighbours(hits)
     if probes < rows:
         found = np.ceil(rows * (found / probes + _MARGIN / sqrt(probes))).astype(np.int64)
-    most: list[int] = np.where(are_dense(sightings), rows, found).tolist()
+    most: list[int] = np.where(are_dense(hits), rows, found).tolist()
     return most
 
 
@@ -71,9 +71,9 @@ class Probes:
             np.bitwise_xor.at(self._close[place], (spans[ends], words), np.uint64(1) << bits)
         np.bitwise_xor.accumulate(self._close, axis=1, out=self._close)
 
-    def sightings(self, determinants: Sequence[Sequence[int]], budget: Budget) -> Bits:
+    def hits(self, determinants: Sequence[Sequence[int]], budget: Budget) -> Bits:
         """The determinants are of one size. The look at each stops once its sightings are dense."""
-        seen = no_sightings(len(determinants))
+        seen = no_hits(len(determinants))
         places = np.array([[self._places[c] for c in x] for x in determinants], dtype=np.int64)
         step = 1 + _ROWS_PER_TASK // (1 + self._spans.shape[1])
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.audits.tolerance.search.closeness import EQUALITY, Tolerance
-from tablelaw.audits.tolerance.search.decimals import INT64_ROOM, Numbers
+from tablelaw.audits.tolerance.search.decimals import INT64_LIMIT, Numbers
 from tablelaw.compute.counts import Flags, Floats, Integers
 
 Ranks = NDArray[np.int32]
@@ -36,7 +36,7 @@ class Axis:
     def of_numbers(cls, values: Numbers, scale: int, tolerance: Tolerance) -> Self:
         numbers, ranks = np.unique(values, return_inverse=True)
         if numbers.dtype == np.int64 and len(numbers):
-            fits = numbers[0] > -INT64_ROOM and numbers[-1] < INT64_ROOM
+            fits = numbers[0] > -INT64_LIMIT and numbers[-1] < INT64_LIMIT
             numbers = numbers if fits else numbers.astype(object)
         high = tolerance.last_close(numbers, scale).astype(np.int32)
         # Closeness is symmetric: a window starts at the first rank whose own window reaches it.

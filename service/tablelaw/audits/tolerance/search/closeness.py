@@ -7,7 +7,7 @@ from math import floor
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.audits.tolerance.search.decimals import INT64_ROOM, Numbers, parse_decimals
+from tablelaw.audits.tolerance.search.decimals import INT64_LIMIT, Numbers, parse_decimals
 from tablelaw.compute.arrow import to_arrow
 from tablelaw.compute.counts import Flags, Floats, Integers
 
@@ -42,11 +42,11 @@ class Tolerance:
         if self.relative:
             whole = self.amount.denominator
             kept = whole - self.amount.numerator
-            numbers = _with_room(numbers, largest * whole)
+            numbers = _widened(numbers, largest * whole)
             bounds = np.where(numbers < 0, numbers * kept // whole, numbers * whole // kept)
         else:
             step = floor(self.amount * 10**scale)
-            numbers = _with_room(numbers, largest + step)
+            numbers = _widened(numbers, largest + step)
             bounds = numbers + step
         stops: Integers = np.searchsorted(numbers, bounds, side="right")
         return stops - 1
@@ -76,8 +76,8 @@ class Tolerance:
 EQUALITY = Tolerance(Fraction(0), relative=False)
 
 
-def _with_room(numbers: Numbers, largest_result: int) -> Numbers:
-    return numbers if largest_result < INT64_ROOM else numbers.astype(object)
+def _widened(numbers: Numbers, largest_result: int) -> Numbers:
+    return numbers if largest_result < INT64_LIMIT else numbers.astype(object)
 
 
 def _covered(starts: Integers, stops: Integers, length: int) -> Flags:

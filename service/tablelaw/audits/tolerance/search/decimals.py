@@ -12,7 +12,7 @@ from tablelaw.compute.arrow import from_arrow
 
 # float64, int64 below INT64_ROOM, or Python's own integers. NumPy computes alike on all three.
 Numbers = NDArray[Any]
-INT64_ROOM = 2**61
+INT64_LIMIT = 2**61
 """Leaves room for a sum of four."""
 _INT64_DIGITS = 18
 _DECIMAL128_DIGITS = 38

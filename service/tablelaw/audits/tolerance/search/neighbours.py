@@ -19,7 +19,7 @@ _STRETCHES = 8
 _LEAST_STRETCH_ROWS = 20_000
 _NO_ORDINALS = np.empty(0, dtype=np.int32)
 # Of 32 bits for rows in memory, and of 64 beyond.
-Tallies = NDArray[np.signedinteger[Any]]
+Counters = NDArray[np.signedinteger[Any]]
 
 
 class Space:
@@ -69,22 +69,22 @@ def _folded(axes: Sequence[Axis]) -> list[Axis]:
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class NeighbourStats:
     """What the sweep saw from each of the visited `positions`."""
 
     positions: Ranks
-    answers: Tallies
+    answers: Counters
 
     @property
-    def neighbours(self) -> Tallies:
+    def neighbours(self) -> Counters:
         return self.answers[:, sweep.NEIGHBOURS]
 
     @property
-    def violations(self) -> Tallies:
+    def violations(self) -> Counters:
         return self.answers[:, sweep.BELOW] + self.answers[:, sweep.ABOVE]
 
-    def take(self, visits: Integers | slice) -> "Survey":
-        return Survey(self.positions[visits], self.answers[visits])
+    def take(self, visits: Integers | slice) -> "NeighbourStats":
+        return NeighbourStats(self.positions[visits], self.answers[visits])
 
     def violator_ordinals(self, nths: Integers) -> Integers:
         """Which neighbour of each row is the nth that disagrees, counting on from the median."""
@@ -113,10 +113,10 @@ class Neighbourhoods:
         self._ranks = ranks[space.rows]
         self._agreeing = starts[np.stack([dependent.low, dependent.high + 1], axis=1)]
 
-    def survey(self, positions: Integers) -> Survey:
+    def measure(self, positions: Integers) -> NeighbourStats:
         """Look around from those of the ascending `positions` that have the dependent."""
         visits = positions[self.places[positions] != MISSING].astype(np.int32)
-        seen = Survey(visits, np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32))
+        seen = NeighbourStats(visits, np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32))
 
         def look(stretch: slice) -> None:
             part = seen.take(stretch)
@@ -125,22 +125,22 @@ class Neighbourhoods:
         in_threads(look, _stretches(len(visits), _STRETCHES), self.budget)
         return seen
 
-    def own_ranks(self, seen: Survey) -> Ranks:
+    def own_ranks(self, seen: NeighbourStats) -> Ranks:
         return self._ranks[seen.positions]
 
-    def nth_violators(self, seen: Survey, nths: Integers) -> Integers:
+    def nth_violators(self, seen: NeighbourStats, nths: Integers) -> Integers:
         """For each surveyed row, one row that disagrees with it."""
         return self.rows_by_place[self.nth_places(seen.positions, seen.violator_ordinals(nths))]
 
-    def nth_places(self, positions: Tallies, ordinals: Integers) -> Integers:
+    def nth_places(self, positions: Counters, ordinals: Integers) -> Integers:
         """Where the nth neighbour of each position lies."""
         return self._asked(sweep.LOWER_QUARTILE, positions, ordinals)
 
-    def count_before(self, positions: Tallies, places: Tallies) -> Integers:
+    def count_before(self, positions: Counters, places: Counters) -> Integers:
         """How many of each position's neighbours, and itself, lie before a place."""
         return self._asked(sweep.BELOW, positions, places)
 
-    def count_like_median(self, seen: Survey) -> Integers:
+    def count_like_median(self, seen: NeighbourStats) -> Integers:
         """How many of each disputed row's neighbours, and itself, agree with their median."""
         counts, disputed = np.zeros(len(seen.positions), np.int64), np.flatnonzero(seen.violations)
         ends = self._agreeing[self.ranks_by_place[seen.answers[disputed, sweep.LOWER_MEDIAN]]]
@@ -148,7 +148,7 @@ class Neighbourhoods:
         counts[disputed] = before[1::2] - before[::2]
         return counts
 
-    def _asked(self, answer: int, positions: Tallies, numbers: Tallies) -> Integers:
+    def _asked(self, answer: int, positions: Counters, numbers: Counters) -> Integers:
         """Give BELOW for places, or LOWER_QUARTILE for ordinals. Positions may be in any order."""
         order = stable_order(positions.astype(np.int32))
         found = np.empty_like(order)
@@ -159,13 +159,15 @@ class Neighbourhoods:
             asked = numbers[asking].astype(np.int32)
             ordinals = np.full_like(asked, -1) if answer == sweep.BELOW else asked
             agreeing = np.stack([asked, asked], axis=1)
-            self._sweep(Survey(positions[asking].astype(np.int32), answers), agreeing, ordinals)
+            self._sweep(
+                NeighbourStats(positions[asking].astype(np.int32), answers), agreeing, ordinals
+            )
             found[asking] = answers[:, answer]
 
         in_threads(look, _stretches(len(order), min(CORES, _STRETCHES)), self.budget)
         return found
 
-    def _sweep(self, seen: Survey, agreeing: Ranks, ordinals: Ranks) -> None:
+    def _sweep(self, seen: NeighbourStats, agreeing: Ranks, ordinals: Ranks) -> None:
         """Fill in the answers."""
         space = self.space
         words = 1 << (len(self.rows_by_place) // 64).bit_length()

@@ -12,7 +12,7 @@ import numpy as np
 
 from tablelaw.audits.tolerance.search import sweep
 from tablelaw.audits.tolerance.search.axes import Axis, Ranks
-from tablelaw.audits.tolerance.search.neighbours import Survey, Tallies
+from tablelaw.audits.tolerance.search.neighbours import Counters, NeighbourStats
 from tablelaw.budget import Budget
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.kernels import in_threads
@@ -38,7 +38,7 @@ class Comparisons:
     """Surveyed rows beside their neighbours, on a dependent."""
 
     dependent: Axis
-    seen: Survey
+    seen: NeighbourStats
     own_ranks: Ranks
     ranks_by_place: Ranks
     like_median: Integers | None
@@ -49,7 +49,7 @@ class Comparisons:
 class Deviations:
     """For each surveyed row. One that agrees with all its neighbours has zeros."""
 
-    neighbours: Tallies
+    neighbours: Counters
     impacts: Floats
     spreads: Floats
     units: Floats

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from tablelaw.audits.tolerance.search.neighbours import Tallies
+from tablelaw.audits.tolerance.search.neighbours import Counters
 from tablelaw.compute.counts import Floats, Integers
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +20,7 @@ def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> 
     return high[np.lexsort((rows[high], -impacts[high], -scores[high]))[:count]]
 
 
-def take_turns(violations: Tallies, flagged: int, room: int) -> tuple[Integers, Integers]:
+def take_turns(violations: Counters, flagged: int, most_pairs: int) -> tuple[Integers, Integers]:
     """Share the room for pairs: the first `flagged` rows in turn, then the rest likewise.
 
     Return for each pair the index of its row, and how many of that row's pairs came before it.
@@ -28,10 +28,10 @@ def take_turns(violations: Tallies, flagged: int, room: int) -> tuple[Integers, 
     rows, nths = [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=np.int64)]
     for waiting in np.split(np.arange(len(violations)), [flagged]):
         nth = 0
-        while len(waiting := waiting[violations[waiting] > nth][:room]):
+        while len(waiting := waiting[violations[waiting] > nth][:most_pairs]):
             rows.append(waiting)
             nths.append(np.full(len(waiting), nth))
-            room -= len(waiting)
+            most_pairs -= len(waiting)
             nth += 1
     return np.concatenate(rows), np.concatenate(nths)
 

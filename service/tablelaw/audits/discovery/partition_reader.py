@@ -1,0 +1,76 @@
+"""Reads some columns of a pile, in parts that fit in memory."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from math import ceil
+
+import pyarrow as pa
+
+from tablelaw.audits.discovery.columns import Encodings, axes_of, value_label
+from tablelaw.audits.discovery.search.close_pairs import Columns
+from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
+from tablelaw.audits.tolerance.long_cells import text_work_bytes
+from tablelaw.audits.tolerance.shards import OWN, ShardSize, is_own
+from tablelaw.budget import Budget
+from tablelaw.compute.spill import in_tables
+from tablelaw.sources.protocols import Batches
+
+# An axis, cells and windows for each column, and one sweep.
+_CELL_BYTES = 32
+_ROW_BYTES = 150
+
+
+def row_bytes(columns: int) -> int:
+    return _ROW_BYTES + _CELL_BYTES * columns
+
+
+def columns_of(questions: Mapping[Columns, Iterable[int]]) -> set[int]:
+    return set(chain(*questions, *questions.values()))
+
+
+@dataclass(frozen=True, slots=True)
+class PartitionReader:
+    """It pickles, to travel to an executor."""
+
+    encodings: Encodings
+    shard_size: ShardSize
+    text_bytes: Mapping[int, int] = field(default_factory=dict)
+    """What the length of a column's cells adds to a row."""
+
+    @property
+    def work_bytes(self) -> int:
+        return row_bytes(len(self.encodings)) + sum(
+            self.text_bytes.get(c, 0) for c in self.encodings
+        )
+
+    def of(self, columns: Collection[int]) -> "PartitionReader":
+        return self._in_the_same_memory(
+            replace(self, encodings={c: self.encodings[c] for c in sorted(columns)})
+        )
+
+    def measured_on(self, sample: pa.Table) -> "PartitionReader":
+        more = {c: text_work_bytes(sample.select([value_label(c)])) for c in self.encodings}
+        return self._in_the_same_memory(replace(self, text_bytes=more))
+
+    def _in_the_same_memory(self, other: "PartitionReader") -> "PartitionReader":
+        gain = self.work_bytes / other.work_bytes
+        return replace(
+            other, shard_size=ShardSize(*(ceil(gain * rows) for rows in self.shard_size))
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(value_label, self.encodings))
+
+    def narrowed(self, batches: Batches, *more: str) -> Batches:
+        """To its own columns, some `more`, and `OWN` if the pile is a shard."""
+        wanted = {*self.labels, *more, OWN}
+        return (batch.select([n for n in batch.schema.names if n in wanted]) for batch in batches)
+
+    def tables(self, batches: Batches, *more: str) -> Iterator[pa.Table]:
+        rows = self.shard_size.shard_rows
+        return in_tables(self.narrowed(batches, *more), rows, rows * self.work_bytes // 2)
+
+    def held(self, table: pa.Table, budget: Budget) -> InMemoryPairs:
+        return InMemoryPairs(axes_of(table, self.encodings, budget), budget, is_own(table))

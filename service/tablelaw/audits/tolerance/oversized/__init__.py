@@ -1,0 +1,1 @@
+"""Finds neighbours in a shard that outgrows memory, by sorting its rows on disk."""

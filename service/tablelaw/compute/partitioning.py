@@ -1,0 +1,140 @@
+"""Runs a function over the rows of a query, as near to them as the source allows.
+
+On Postgres and DuckDB the rows stream through this process. On a cluster the function travels to
+the executors, so it and its result must pickle, and only the result comes back.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from typing import Protocol, TypeVar, cast
+
+from sqlalchemy import SelectBase
+
+from tablelaw.budget import Budget
+from tablelaw.compute.spill import Spill
+from tablelaw.sources.protocols import Batches, PartitionedRows, Query, Snapshot
+
+T = TypeVar("T")
+PartitionFunction = Callable[[int, Batches, Budget], T]
+
+
+class Partitions(Protocol):
+    """Rows in numbered piles, which can be read again and again."""
+
+    def map(
+        self, function: PartitionFunction[T], numbers: Collection[int] | None = None, /
+    ) -> Iterator[tuple[int, T]]:
+        """Call `function` on each pile that has rows, or on those of `numbers`, in any order."""
+
+    def partitioned(
+        self, function: PartitionFunction[PartitionedRows], /, *, partitions: int
+    ) -> AbstractContextManager["Partitions"]:
+        """Make about so many new piles of what `function` makes of each."""
+
+
+class Cluster(Protocol):
+    """What a snapshot on executors offers besides."""
+
+    def map_parts(
+        self,
+        query: SelectBase,
+        function: Callable[[Batches, Budget], T],
+        parts: int,
+        by: str | None,
+    ) -> list[T]: ...
+
+    def partitioned(
+        self, query: SelectBase, distribute: Callable[[Batches], PartitionedRows], partitions: int
+    ) -> AbstractContextManager[Partitions]: ...
+
+
+def on_cluster(snapshot: Snapshot) -> bool:
+    return snapshot.dialect == "spark"
+
+
+def map_parts(
+    snapshot: Snapshot,
+    query: Query,
+    function: Callable[[Batches, Budget], T],
+    budget: Budget,
+    *,
+    parts: int,
+    by: str | None,
+) -> list[T]:
+    """Call `function` on disjoint parts of a query's rows, which a cluster works on at once.
+
+    With `by`, rows that are equal on that column come in one part, and each part is sorted by it.
+    """
+    if on_cluster(snapshot):
+        return cast(Cluster, snapshot).map_parts(query, function, parts, by)
+    ordered = query if by is None else query.order_by(query.selected_columns[by])
+    with closing(snapshot.batches(ordered)) as batches:
+        return [function(batches, budget)]
+
+
+@contextmanager
+def partitioned(
+    snapshot: Snapshot,
+    query: SelectBase,
+    distribute: Callable[[Batches], PartitionedRows],
+    budget: Budget,
+    *,
+    partitions: int,
+) -> Iterator[Partitions]:
+    """Scan a query once, and keep its rows on disk in about so many piles.
+
+    Where a row goes must depend on its own values alone, as a cluster may deal a part again.
+    """
+    if on_cluster(snapshot):
+        with cast(Cluster, snapshot).partitioned(query, distribute, partitions) as on_executors:
+            yield on_executors
+    else:
+        with (
+            closing(snapshot.batches(query)) as batches,
+            _spilled(distribute(batches), budget) as kept,
+        ):
+            yield kept
+
+
+@contextmanager
+def _spilled(rows: PartitionedRows, budget: Budget) -> Iterator[Partitions]:
+    with Spill() as spill:
+        for number, some in rows:
+            spill.add(number, some)
+        yield SpilledPartitions(spill, budget)
+
+
+@dataclass(frozen=True, slots=True)
+class QueryPartition:
+    """A query's rows as one pile that is not kept: each pass asks the source again."""
+
+    snapshot: Snapshot
+    query: SelectBase
+    budget: Budget
+
+    def map(
+        self, function: PartitionFunction[T], numbers: Collection[int] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        if numbers is None or 0 in numbers:
+            with closing(self.snapshot.batches(self.query)) as batches:
+                yield 0, function(0, batches, self.budget)
+
+
+@dataclass(frozen=True, slots=True)
+class SpilledPartitions:
+    spill: Spill
+    budget: Budget
+
+    def map(
+        self, function: PartitionFunction[T], numbers: Collection[int] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        for number in sorted(self.spill.sizes):
+            if numbers is None or number in numbers:
+                self.budget.check()
+                yield number, function(number, self.spill.batches(number), self.budget)
+
+    def partitioned(
+        self, function: PartitionFunction[PartitionedRows], *, partitions: int
+    ) -> AbstractContextManager[Partitions]:
+        return _spilled((each for _, rows in self.map(function) for each in rows), self.budget)
