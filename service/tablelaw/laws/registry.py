@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 KINDS = {
     "dependency": "laws.dependency",
     "key": "laws.dependency",
+    "filled": "laws.filled",
+    "values": "laws.values",
+    "range": "laws.range",
+    "format": "laws.format",
+    "check": "laws.check",
+    "row_count": "laws.row_count",
     "tolerance_dependency": "audits.discovery",
     "tolerance_key": "audits.discovery",
 }

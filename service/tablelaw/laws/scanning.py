@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import and_, func, not_, select, true
+from sqlalchemy import and_, false, func, not_, select, true
 
 from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.laws.protocols import Law
@@ -32,6 +32,24 @@ class AggregateLaw(Law):
     @classmethod
     def measure(cls, laws: Sequence[Self], table: "OpenTable") -> Sequence[Measured]:
         return scan(table.snapshot, [(law, true()) for law in laws])
+
+
+class TableLaw(AggregateLaw):
+    """A law on the rows as a whole. It counts as one comparison, even if there are no rows."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
+        """The first says whether it holds, and is never NULL."""
+
+    def violations(self, snapshot: "Snapshot") -> "Query":
+        from tablelaw.sources.row_keys import whole_row
+
+        return select(*whole_row(snapshot)).where(false())
+
+    def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
+        return ()
 
 
 class RowLaw(AggregateLaw):

@@ -1,0 +1,1 @@
+"""Rules that are written as a SQL condition."""

@@ -1,0 +1,57 @@
+"""The law that a SQL condition is not false."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlalchemy import not_
+
+from tablelaw.errors import UsageError
+from tablelaw.findings.laws import ViolatingRow
+from tablelaw.laws.evidence import rows_where
+from tablelaw.laws.scanning import RowLaw
+from tablelaw.sources.functions.types import is_boolean
+from tablelaw.sources.names import mentioned_columns
+from tablelaw.sources.protocols import Expression, Snapshot
+
+if TYPE_CHECKING:
+    from tablelaw.compute.table import OpenTable
+
+
+@dataclass(frozen=True, slots=True)
+class Check(RowLaw):
+    """As in a CHECK constraint, a row passes if the condition is NULL."""
+
+    kind = "check"
+    heading = "Checks"
+    declared_by = ("check",)
+
+    check: str
+    """A condition on one row, in the source's SQL."""
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """Only a table can tell which words of the condition are columns."""
+        return ()
+
+    def describe(self, values: bool = True) -> str:
+        return " ".join(self.check.split())
+
+    def validate(self, snapshot: Snapshot) -> None:
+        if not is_boolean(snapshot, self.holds(snapshot)):
+            raise UsageError(
+                f"`check` of {snapshot.info.name} must be true or false for a row. "
+                "Write a comparison, such as `amount > 0`."
+            )
+
+    def holds(self, snapshot: Snapshot) -> Expression:
+        return snapshot.condition("`check`", self.check)
+
+    def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
+        snapshot = table.snapshot
+        columns = mentioned_columns(self.check, table.profiled_columns)
+        blamed = columns[0] if len(columns) == 1 else None
+        return rows_where(snapshot, not_(self.holds(snapshot)), columns, limit, blamed)
+
+
+LAWS = (Check,)

@@ -1,0 +1,1 @@
+"""Columns whose values match a pattern."""

@@ -1,0 +1,1 @@
+"""Rules on the number of rows."""
