@@ -17,7 +17,15 @@ def test_numbers_and_dates_are_real_ones(tmp_path):
     sheet = sheet_of(tmp_path, [7, Decimal("12.50"), 0.25, True, None, date(2026, 3, 31), berlin])
 
     cells = [cell.value for cell in sheet["A"][1:]]
-    assert cells == [7, 12.5, 0.25, True, None, datetime(2026, 3, 31), datetime(2026, 3, 30, 23, 30)]
+    assert cells == [
+        7,
+        12.5,
+        0.25,
+        True,
+        None,
+        datetime(2026, 3, 31),
+        datetime(2026, 3, 30, 23, 30),
+    ]
     assert sheet["A3"].number_format == "0.00"
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:A8")
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tablelaw.store.connection import Store
     from tablelaw.store.exports import TableRule
 
-Format = Literal["csv", "json", "parquet"]
+Format = Literal["csv", "json", "parquet", "xlsx"]
 
 
 def export(
@@ -87,8 +87,14 @@ def _export_view(store: "Store", name: str, format: Format, output: Path | None)
     from tablelaw.store.queries import read_view
     from tablelaw.store.views import view
 
-    if format == "parquet" and output is None:
-        raise UsageError("Name the Parquet file with -o.")
+    if format in ("parquet", "xlsx") and output is None:
+        raise UsageError("Name the file with -o.")
+    if format == "xlsx":
+        from tablelaw.reports.workbook import open_workbook
+
+        with read_view(store, name) as (names, rows), open_workbook(cast(Path, output)) as workbook:
+            workbook.add_sheet(name, names, rows)
+        return
     with read_view(store, name) as (names, rows), written(output) as file:
         if format == "parquet":
             from tablelaw.reports.parquet import write_parquet

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.settings import checked
 
 if TYPE_CHECKING:
@@ -124,6 +125,10 @@ class Law(ABC):
     @abstractmethod
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
         """Read the first rows that break it, in an order that is the same from run to run."""
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        """Hand it to dbt or to a database. A kind with a closer form than this one names it."""
+        return target.no_rows(self.violations(target.snapshot))
 
     def implies(self, other: "Law") -> bool:
         """Whether a reader who is told this law need not be told the other."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from sqlalchemy import and_, false, func, not_, select, true
 
 from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
 
 if TYPE_CHECKING:
@@ -51,6 +52,9 @@ class TableLaw(AggregateLaw):
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
         return ()
 
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.aggregate_condition(self.aggregates(target.snapshot, true())[0])
+
 
 class RowLaw(AggregateLaw):
     """A law that each row obeys or breaks by itself."""
@@ -93,6 +97,9 @@ class RowLaw(AggregateLaw):
         snapshot = table.snapshot
         broken, expected = not_(self.holds(snapshot)), self.expected(snapshot)
         return rows_where(snapshot, broken, self.column_names, limit, self.blamed_column, expected)
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.row_condition(self.holds(target.snapshot))
 
 
 def scan(snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]) -> list[Measured]:

@@ -20,7 +20,7 @@ _MAX_CHARACTERS = 32_767
 _MAX_DIGITS = 15
 # Excel takes 1900 for a leap year, and has no earlier dates.
 _FIRST_DAY = date(1900, 3, 1)
-_NUMBER_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd"}
+_NUMBER_FORMATS: dict[type, str] = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd"}
 _ROWS_FOR_WIDTHS, _MAX_WIDTH = 200, 60
 
 

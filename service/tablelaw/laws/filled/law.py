@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import and_, true
 
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.settings import ColumnNames
 from tablelaw.sources.protocols import Expression, Snapshot
@@ -37,6 +38,9 @@ class Filled(RowLaw):
 
     def compared(self, snapshot: Snapshot) -> Expression:
         return true()
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.not_null(self.not_null, self.holds(target.snapshot))
 
 
 LAWS = (Filled,)

@@ -11,6 +11,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.laws.scanning import TableLaw
 from tablelaw.settings import Settings
 from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.words import counted
 
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -46,10 +47,10 @@ class RowCount(TableLaw):
     def describe(self, values: bool = True) -> str:
         low, high = self.row_count.min, self.row_count.max
         if high is None:
-            return f"there {'is' if low == 1 else 'are'} at least {_rows(low or 0)}"
+            return f"there {'is' if low == 1 else 'are'} at least {counted(low or 0, 'row')}"
         if low:
             return f"there are between {low:,} and {high:,} rows"
-        return f"there {'is' if high == 1 else 'are'} at most {_rows(high)}"
+        return f"there {'is' if high == 1 else 'are'} at most {counted(high, 'row')}"
 
     def aggregates(self, snapshot: Snapshot, selected: Expression) -> Sequence[Expression]:
         count = func.count().filter(selected)
@@ -58,11 +59,7 @@ class RowCount(TableLaw):
 
     def measured(self, totals: Sequence[Any]) -> Measured:
         holds, count = totals
-        return Measured(self, int(not holds), 1, detail=_rows(count))
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+        return Measured(self, int(not holds), 1, detail=counted(count, "row"))
 
 
 LAWS = (RowCount,)

@@ -8,9 +8,11 @@ from pydantic import BeforeValidator, Field
 from sqlalchemy import or_
 
 from tablelaw.laws.columns import ColumnLaw, Value
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import CellMapping
 from tablelaw.sources.functions.literals import example, parsed, rounded, typed_literal
 from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.words import counted
 
 MAX_VALUES = 10_000
 _VALUES_SHOWN = 12
@@ -39,7 +41,7 @@ class Values(ColumnLaw):
     def describe(self, values: bool = True) -> str:
         count = len(self.values)
         if not values:
-            return f"{self.column} has {count:,} usual value{'s' * (count != 1)}"
+            return f"{self.column} has {counted(count, 'usual value')}"
         shown = ", ".join(value or "''" for value in self.values[:_VALUES_SHOWN])
         more = f" and {count - _VALUES_SHOWN:,} more" if count > _VALUES_SHOWN else ""
         return f"{self.column} is {'one of ' * (count > 1)}{shown}{more}"
@@ -62,6 +64,12 @@ class Values(ColumnLaw):
         typed, texts = self._by_type(snapshot)
         lists = (cell, typed), (snapshot.as_text(self.column), texts)
         return or_(*(side.in_(listed) for side, listed in lists if listed))
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        holds = self.holds(target.snapshot)
+        if target.snapshot.column(self.column).kind == "text":
+            return target.one_of(self.column, self.values, holds)
+        return target.row_condition(holds)
 
     def _by_type(self, snapshot: Snapshot) -> tuple[list[Expression], list[str]]:
         """Part the values that the column's type can hold from those that stay text."""
