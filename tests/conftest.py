@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 
 import pytest
@@ -17,6 +18,19 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """A shell starts a background job with SIGINT ignored, which each child would inherit."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        # A handler, unlike SIG_IGN, is not inherited.
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.timeout(1800))
 
 
 @pytest.hookimpl(wrapper=True)

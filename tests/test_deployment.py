@@ -88,18 +88,33 @@ def test_the_reader_can_read_every_view_and_no_stored_row(reader_url):
         postgres.execute(reader_url, "SELECT * FROM secrets")
 
 
-def test_every_panel_has_something_to_show_to_the_reader(reader_url):
+def panels(url):
+    """Each panel's rows, with variables and macros filled in as Grafana does for All."""
     chosen = {}
 
     def query(sql):
-        """Fill in variables and macros as Grafana does with All selected."""
         sql = re.sub(r"\$\{(\w+):sqlstring\}", lambda found: chosen[found[1]], sql)
         sql = re.sub(r"\$__timeFilter\((\w+)\)", r"\1 BETWEEN '2000-01-01Z' AND '2100-01-01Z'", sql)
-        return postgres.execute(reader_url, sql)
+        return postgres.execute(url, sql)
 
     for variable in DASHBOARD["templating"]["list"]:
-        chosen[variable["name"]] = ",".join(literal(value) for (value,) in query(variable["query"]))
-    shown = {panel["title"]: query(panel["targets"][0]["rawSql"]) for panel in DASHBOARD["panels"]}
+        values = (literal(row[-1]).replace('"', r"\"") for row in query(variable["query"]))
+        chosen[variable["name"]] = ",".join(values)
+    return {panel["title"]: query(panel["targets"][0]["rawSql"]) for panel in DASHBOARD["panels"]}
+
+
+def test_the_dashboard_starts_empty_and_counts_a_failure_under_any_name(postgres_database):
+    with open_store(postgres_database.url) as store:
+        empty = panels(postgres_database.url)
+        failing = results.table('public."v1.2"', rules=[results.rule(7)])
+        results.Nights(store).publish(failing, job='the "big" one')
+
+    assert all(rows in ([], [(0,)], [(None,)]) for rows in empty.values())
+    assert panels(postgres_database.url)["Failing checks"] == [(1,)]
+
+
+def test_every_panel_has_something_to_show_to_the_reader(reader_url):
+    shown = panels(reader_url)
 
     assert [title for title, rows in shown.items() if not rows] == []
     counts = ("Failing checks", "Checks not made", "Tables not read in full", "Suspect cells")

@@ -5,9 +5,12 @@ a cell value or a driver's own text.
 """
 
 import logging
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import IntEnum
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class ExitStatus(IntEnum):
@@ -25,7 +28,7 @@ class TablelawError(Exception):
     exit_status = ExitStatus.UNCHECKED
 
     def __init__(self, message: str, *, transient: bool = False) -> None:
-        super().__init__(message)
+        super().__init__("\n".join(map(escaped, message.split("\n"))))
         self.transient = transient
 
 
@@ -74,6 +77,11 @@ def in_our_words(error: Exception) -> TablelawError:
     )
     ours.__cause__ = error
     return ours
+
+
+def escaped(text: str) -> str:
+    """Spell out control characters, by which a name or a cell could steer a terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -1,10 +1,12 @@
 """The base of all settings, and the kinds of value that they share."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Self, TypeVar
+from urllib.parse import quote
 
 from pydantic import (
     AfterValidator,
@@ -23,6 +25,7 @@ from tablelaw.urls import without_password
 
 T = TypeVar("T")
 
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECONDS = {
     "ms": Decimal("0.001"),
     **dict.fromkeys(("s", "sec", "second", "seconds"), Decimal(1)),
@@ -56,8 +59,20 @@ def checked(validate: Callable[[object], T], values: object) -> T:
     try:
         return validate(values)
     except ValidationError as error:
-        problems = [_worded(problem) for problem in error.errors()[:10]]
-        raise UsageError("\n".join(problems)) from None
+        problems = error.errors(include_url=False, include_input=False)[:100]
+        causes = [problem for problem in problems if not _follows(problem, problems)]
+        raise UsageError("\n".join(map(_worded, causes[:10]))) from None
+
+
+def _follows(problem: ErrorDetails, problems: Sequence[ErrorDetails]) -> bool:
+    """Whether another complaint explains this one."""
+    place = problem["loc"]
+    if problem["type"] == "missing":
+        unknown = (p["loc"] for p in problems if p["type"] == "extra_forbidden")
+        beside = (str(other[-1]) for other in unknown if other[:-1] == place[:-1])
+        return bool(suggestion(str(place[-1]), beside))
+    # pydantic drops a wrong entry from its list, and then finds the list too short.
+    return any(len(p["loc"]) > len(place) and p["loc"][: len(place)] == place for p in problems)
 
 
 def _setting_names(model: type[Settings]) -> list[str]:
@@ -86,6 +101,26 @@ def _worded(problem: ErrorDetails) -> str:
             message = "should not be empty"
     sentence = message if message.endswith((".", "?")) else message + "."
     return f"{place}: {sentence}" if place else sentence
+
+
+def with_variables(text: str) -> str:
+    """Fill in each `${NAME}` from the environment."""
+    return VARIABLE.sub(_variable, text)
+
+
+def variable_values(text: str) -> list[str]:
+    return [_variable(match) for match in VARIABLE.finditer(text)]
+
+
+def _variable(match: re.Match[str]) -> str:
+    if match[1] not in os.environ:
+        raise UsageError(f"The environment variable {match[1]} is not set.")
+    value = os.environ[match[1]]
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    if "://" in before and ("@" in after or before.endswith("password=")):
+        # The colon may be the one between user and password.
+        return quote(value, safe=":")
+    return value
 
 
 def parse_duration(value: object) -> timedelta:

@@ -140,11 +140,14 @@ def test_a_signal_cancels_the_query_and_is_recorded(postgres_database, tmp_path,
             assert time.monotonic() < deadline
             time.sleep(0.1)
 
-    with subprocess.Popen([*COMMAND, "profile", postgres_database.url], cwd=tmp_path) as process:
+    command = [*COMMAND, "profile", postgres_database.url]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
         try:
             wait_for(1)
-        finally:
             process.send_signal(stop)
+            process.wait(60)
+        finally:
+            process.kill()
     wait_for(0)
 
     assert process.returncode == 130

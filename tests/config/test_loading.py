@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from tablelaw.config.loading import MAX_BYTES, load_config
+from tablelaw.config.loading import MAX_BYTES, MAX_VALUES, load_config
 from tablelaw.errors import UsageError
 from tablelaw.urls import libpq_url, without_password
 
@@ -115,7 +115,7 @@ def test_a_file_saved_on_windows_is_read(load, encoding):
         ("", "holds no settings"),
         ("jobs: &self {again: *self}", "without end"),
         ("#" * (MAX_BYTES + 1), "larger than 4 MB"),
-        ("a: " + "[" * 5000, "not YAML"),
+        ("a: " + "[" * 5000, "not (valid )?YAML"),
     ],
     ids=lambda value: value[-30:],
 )
@@ -146,3 +146,39 @@ def test_no_message_quotes_a_password(load, text):
         load(text)
 
     assert "CANARY" not in str(refusal.value)
+
+
+def test_a_very_long_list_is_refused_as_such(load):
+    with pytest.raises(UsageError, match=f"holds {MAX_VALUES:,} values or more"):
+        load(job(f"tables: [{'t,' * 1_500_000}]"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "place"),
+    [
+        ("tables: [{name: t, key: [a, a]}]", "tables[0].key"),
+        ("tables: [{nme: t}]", "tables[0].nme"),
+        ("tables: [{name: t, audits: [{name: a, determinant: [[x]]}]}]", "determinant[0]"),
+        ("tables: [{name: t, audits: [{name: a, determinat: [x]}]}]", "determinat"),
+        ("tables: [{name: t, rules: [{unique: [a], max_error: lots}]}]", "max_error"),
+        ("tables: []", "tables"),
+    ],
+)
+def test_one_mistake_brings_one_complaint(load, settings, place):
+    with pytest.raises(UsageError) as refusal:
+        load(job(settings))
+
+    [complaint] = str(refusal.value).splitlines()
+    assert f"{place}: " in complaint
+
+
+def test_variables_in_sql_must_be_set_but_are_not_filled_in(load, monkeypatch):
+    table = "{name: '${T}', where: 'a = ${T}', computed: {b: '${T}'}}"
+    text = f"{SOURCE}jobs: {{computed: {{source: '${{T}}', tables: [{table}]}}}}"
+    monkeypatch.setenv("T", "shop")
+
+    [entry] = load(text).jobs["computed"].tables
+
+    assert (entry.name, entry.where, entry.computed) == ("shop", "a = ${T}", {"b": "${T}"})
+    with pytest.raises(UsageError, match="NOT_SET_ANYWHERE is not set"):
+        load(text.replace("a = ${T}", "${NOT_SET_ANYWHERE}"))

@@ -165,3 +165,47 @@ def test_a_wrong_address_is_refused_without_being_shown():
         AlertSettings.checked({"webhook": "file:///CANARY"})
 
     assert "CANARY" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("seconds", [1, pytest.param(30, marks=pytest.mark.slow)])
+def test_a_webhook_that_asks_for_a_wait_gets_it(alerting, seconds):
+    alerting.hook.refusals, alerting.hook.retry_after = [429], str(seconds)
+
+    assert len(alerting.night(orders(7))) == 1
+
+    (first, _), (second, _) = alerting.hook.requests
+    assert second - first >= seconds
+
+
+@pytest.mark.parametrize(("retry_after", "requests"), [("3600", 1), ("soon", 2)])
+def test_an_endless_wait_puts_the_alert_off_and_a_malformed_one_is_ignored(
+    alerting, retry_after, requests
+):
+    alerting.hook.refusals, alerting.hook.retry_after = [429], retry_after
+
+    alerting.night(orders(7))
+    assert len(alerting.hook.requests) == requests
+
+    alerting.send()
+    assert len(alerting.hook.messages) == 1
+
+
+@pytest.mark.slow
+def test_a_slow_webhook_gets_the_alert_once(alerting):
+    alerting.hook.delay = 11
+
+    alerting.night(orders(7))
+    alerting.send()
+
+    assert len(alerting.hook.requests) == len(alerting.hook.messages) == 1
+
+
+def test_a_repeat_has_the_same_id_and_other_news_another(alerting):
+    alerting.hook.refusals += [503, 404]
+    alerting.night(orders(7))
+
+    [first], [second] = alerting.send(), alerting.night(orders())
+
+    keys = [headers["Idempotency-Key"] for _, headers in alerting.hook.requests]
+    assert keys == [first["alert_id"]] * 3 + [second["alert_id"]]
+    assert first["alert_id"] != second["alert_id"]

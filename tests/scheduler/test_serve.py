@@ -209,9 +209,11 @@ class TestOnOneKindOfStore:
                     requests.get(f"http://127.0.0.1:{port}/{path}", timeout=60)
                     for path in ("healthz", "metrics", "other")
                 )
+                head = requests.head(health.url, timeout=60)
 
         assert [socket.laddr.ip for socket in listening] == ["127.0.0.1"]
         assert (health.status_code, other.status_code) == (200, 404)
+        assert head.status_code == 200
         assert samples(metrics.text)["tablelaw_checks", "nightly", "rule", "failed"] == 1
         assert [message["status"] for message in hook.messages] == ["check_failed"]
         assert "CANARY" not in scheduler.log.read_text()

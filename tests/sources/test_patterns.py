@@ -82,3 +82,50 @@ def test_any_name_selects_itself_alone(parts):
 
     assert matching_tables(str(table), [*TABLES, table]) == [table]
     assert parse_table_name(str(table)) == table
+
+
+@given(
+    st.lists(st.sampled_from(["*", "ord*", "sales.*", "*.st*", "sales.orders"]), unique=True),
+    st.data(),
+)
+def test_every_rule_reaches_every_table_that_its_entry_fits(names, data):
+    rules = st.lists(st.sampled_from([{"unique": [c]} for c in "abc"]), unique_by=str)
+    entries = [TableSettings(name=name, rules=data.draw(rules)) for name in names]
+
+    selected = select_tables(entries, TABLES).tables
+
+    for table in TABLES:
+        fitting = [entry for entry in entries if table in matching_tables(entry.name, TABLES)]
+        checked = selected[table].rules if fitting else ()
+        assert sorted(map(str, checked)) == sorted({str(r) for e in fitting for r in e.rules})
+
+
+def test_a_shadowed_pattern_brings_what_its_checks_rest_on():
+    first = TableSettings(name="*", key=["id"], exclude=["secret"])
+    reading = {"where": "a > 0", "computed": {"b": "a + 1"}, "key": ["a"], "exclude": ["note"]}
+    second = TableSettings(name="led*", rules=[{"unique": ["b"]}], **reading)
+
+    merged = select_tables([first, second], TABLES).tables[TABLES[0]]
+
+    assert (merged.rules, merged.where, merged.computed) == (second.rules, "a > 0", {"b": "a + 1"})
+    assert (merged.key, merged.exclude) == (("id",), ("secret", "note"))
+    assert "discovery" not in merged.model_fields_set
+
+
+@pytest.mark.parametrize(
+    ("named", "pattern", "cause"),
+    [
+        ({"where": "a > 0"}, {}, "differ in `where`"),
+        ({"rules": [{"unique": ["b"]}]}, {"where": "a > 0"}, "differ in `where`"),
+        ({"computed": {"a": "1"}}, {"computed": {"a": "2"}}, "differ in `computed`"),
+        (*({"audits": [{"name": "x", "determinant": [c]}]} for c in "ab"), "same name"),
+    ],
+)
+def test_entries_that_would_change_each_others_checks_are_refused(named, pattern, cause):
+    entries = [
+        TableSettings(name="*", rules=[{"unique": ["a"]}], **pattern),
+        TableSettings(name="ledger", **named),
+    ]
+
+    with pytest.raises(UsageError, match=cause):
+        select_tables(entries, TABLES)

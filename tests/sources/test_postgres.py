@@ -254,13 +254,16 @@ def test_a_read_replica_is_read():
 
     with postgres.local_cluster() as cluster:
         postgres.execute(cluster.url, "CREATE TABLE t AS SELECT 1 AS a; CHECKPOINT")
+        postgres.execute(cluster.url, "CREATE UNLOGGED TABLE scratch (a int)")
         cluster.run("pg_ctl", "stop", "-w")
         (cluster.folder / "data" / "standby.signal").touch()
         cluster.start()
 
-        with open_snapshot(cluster.url, where="abs(a) = 1") as snapshot:
+        with open_snapshot(cluster.url, "t", where="abs(a) = 1") as snapshot:
             assert snapshot.rows(select(func.pg_is_in_recovery())) == [(True,)]
             assert sum(map(len, snapshot.batches(select(snapshot.canonical("a"))))) == 1
+        with pytest.raises(SourceError, match="unlogged"), open_snapshot(cluster.url, "scratch"):
+            pass
 
 
 def test_a_failure_to_connect_names_its_cause(db):
@@ -276,3 +279,75 @@ def test_a_failure_to_connect_names_its_cause(db):
             open_source(SourceSettings(url=url.render_as_string(hide_password=False))).tables()
     with pytest.raises(UsageError, match="unknown or malformed option"):
         open_source(SourceSettings(url=f"{db.url}?colour=blue"))
+
+
+def test_libpqs_variables_win_over_our_defaults(db, monkeypatch):
+    monkeypatch.setenv("PGAPPNAME", "mine")
+    with open_snapshot(db) as snapshot:
+        assert setting(snapshot, "application_name") == "mine"
+
+    monkeypatch.setenv("PGCONNECT_TIMEOUT", "soon")
+    with pytest.raises(SourceError, match="PGCONNECT_TIMEOUT is not a number"), open_snapshot(db):
+        pass
+    with open_snapshot(f"{db.url}?connect_timeout=5") as snapshot:
+        assert row_count(snapshot) == 3
+
+
+@pytest.mark.parametrize("kind", ["PARTITION OF parts DEFAULT", "() INHERITS (t)"])
+def test_rows_of_a_table_with_a_foreign_part_have_no_place(db, kind):
+    db.execute(f"""
+        CREATE EXTENSION file_fdw;
+        CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE TABLE whole (a bigint, b text) PARTITION BY LIST (a);
+        CREATE TABLE parts PARTITION OF whole DEFAULT PARTITION BY LIST (b);
+        CREATE FOREIGN TABLE f {kind} SERVER files OPTIONS (program 'seq -f %g,x 3', format 'csv')
+    """)
+    name, rows = ("t", 6) if "INHERITS" in kind else ("whole", 3)
+
+    with open_snapshot(db, name) as snapshot:
+        assert (row_count(snapshot), dict(snapshot.row_key)) == (rows, {})
+
+
+def test_a_partition_that_is_a_view_on_another_server_is_read(db):
+    [(port,)] = db.execute("SHOW port")
+    db.execute(f"""
+        CREATE EXTENSION postgres_fdw;
+        CREATE SERVER same FOREIGN DATA WRAPPER postgres_fdw
+            OPTIONS (host '127.0.0.1', port '{port}', dbname '{make_url(db.url).database}');
+        CREATE USER MAPPING FOR CURRENT_USER SERVER same;
+        CREATE VIEW v AS TABLE t;
+        CREATE TABLE whole (a bigint, b text) PARTITION BY LIST (a);
+        CREATE FOREIGN TABLE f PARTITION OF whole DEFAULT SERVER same OPTIONS (table_name 'v')
+    """)
+
+    with open_snapshot(db, "whole") as snapshot:
+        assert snapshot.rows(select(snapshot.relation)) == [(1, "x"), (2, "y"), (3, "z")]
+
+
+def test_bytes_that_are_not_utf8_are_named_as_the_cause_and_can_be_converted(postgres_server):
+    as_utf8 = "convert(convert_to(raw, 'SQL_ASCII'), 'LATIN1', 'UTF8')"
+    converted = {"town": f"convert_from({as_utf8}, 'UTF8')"}
+
+    with postgres.other_database(postgres_server, "SQL_ASCII") as url:
+        postgres.execute(url, r"CREATE TABLE t AS SELECT E'K\xf6ln' AS raw")
+        with open_snapshot(url) as snapshot, pytest.raises(SourceError, match="not UTF-8"):
+            list(snapshot.batches(select(snapshot.canonical("raw"))))
+        with open_snapshot(url, exclude=["raw"], computed=converted) as snapshot:
+            assert texts(snapshot) == {"town": ["Köln"]}
+
+
+def test_900_citext_columns_are_read_and_900_of_jsonb_are_refused_for_their_number(db):
+    db.execute("CREATE EXTENSION citext")
+    for kind in ("citext", "jsonb"):
+        columns = ", ".join(f"v::{kind} AS c{n}" for n in range(900))
+        db.execute(f"""CREATE VIEW of_{kind} AS
+                       SELECT {columns} FROM unnest(ARRAY['"a"', '"A"', '"b"']) AS v""")
+
+    def distinct_values(name):
+        with open_snapshot(db, name) as snapshot:
+            [batch] = snapshot.batches(select(*(snapshot.canonical(f"c{n}") for n in range(900))))
+        return {len(column.unique()) for column in batch.columns}
+
+    assert distinct_values("of_citext") == {2}
+    with pytest.raises(SourceError, match="counts twice"):
+        distinct_values("of_jsonb")

@@ -1,13 +1,19 @@
+import os
 import subprocess
 import sys
+from datetime import date
 
 import pytest
+from sqlalchemy import make_url
 
+from tablelaw.config.jobs import Config
 from tablelaw.errors import StoreError, UsageError
+from tablelaw.reports.files import written
+from tablelaw.runner.check import check_store
 from tablelaw.store.connection import open_store
 from tablelaw.store.queries import run_query
-from tests.support.postgres import free_port
-from tests.support.results import dependency, table
+from tests.support.postgres import free_port, other_database
+from tests.support.results import Nights, dependency, table
 
 
 def query(store, sql):
@@ -97,3 +103,36 @@ def test_a_query_that_is_wrong_or_would_write_is_refused(nights, sql):
         query(nights.store, sql)
 
     assert nights.rows("current_tables", "status") == ["ok"]
+
+
+def test_a_store_works_whatever_formats_its_database_has(postgres_database):
+    name = make_url(postgres_database.url).database
+    postgres_database.execute(
+        f"ALTER DATABASE {name} SET DateStyle = 'SQL, DMY';"
+        f"ALTER DATABASE {name} SET extra_float_digits = -10"
+    )
+
+    with open_store(postgres_database.url) as store:
+        nights = Nights(store)
+        for day in (1, 2):
+            nights.publish(table(dependencies=[dependency(day)]), date(2026, 3, day))
+
+        assert sorted(nights.rows("run_history", "run_date")) == [date(2026, 3, d) for d in (1, 2)]
+        assert query(store, "SELECT 1 / 3::float8") == [(1 / 3,)]
+
+
+def test_a_store_that_cannot_hold_every_character_is_refused_by_check(postgres_server):
+    with other_database(postgres_server, "LATIN1") as url:
+        assert "encoding LATIN1" in str(check_store(Config(store=url)).error)
+
+
+def test_a_new_store_and_a_new_export_are_closed_to_others(tmp_path):
+    before = os.umask(0)
+    try:
+        with open_store(f"sqlite:///{tmp_path}/s") as store, written(tmp_path / "export"):
+            Nights(store).publish(table())
+            modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    finally:
+        os.umask(before)
+
+    assert modes == dict.fromkeys(["s", "s-wal", "s-shm", "export"], 0o660)

@@ -91,3 +91,13 @@ def test_a_job_that_is_unknown_or_running_is_not_forgotten(nights):
     with pytest.raises(UsageError, match="is running"):
         forget_job(nights.store, "nightly")
     assert nights.rows("current_tables", "status") == ["ok"]
+
+
+@pytest.mark.parametrize("status", ["ok", "check_failed"])
+def test_pruning_spares_the_last_run_that_checked_everything(nights, status):
+    for ending in ("ok", status, "failed", "failed"):
+        slots.finish(nights.store, nights.start(), ending)
+
+    prune(nights.store, EVERYTHING)
+
+    assert sorted(nights.rows("run_history", "run_id", "status")) == [(2, status), (4, "failed")]

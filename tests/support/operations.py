@@ -124,23 +124,30 @@ class Gate:
 
 @contextmanager
 def webhook():
-    """A server that keeps each message it accepts, after giving the answers in `refusals`."""
+    """A server that keeps each message it accepts, after giving the answers in `refusals`.
+
+    It notes the time and headers of each request, and answers after `delay` seconds.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.requests.append((time.monotonic(), self.headers))
+            time.sleep(server.delay)
             status = server.refusals.pop(0) if server.refusals else 200
             if status == 200:
                 server.messages.append(body)
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
+            self.send_header("Retry-After", server.retry_after)
             self.end_headers()
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages, server.refusals = [], []
+        server.messages, server.refusals, server.requests = [], [], []
+        server.delay, server.retry_after = 0, "0"
         server.url = f"http://127.0.0.1:{server.server_port}/hooks/CANARY"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -5,10 +5,12 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
+from sqlalchemy import make_url
 
 
 def find_binaries():
@@ -77,6 +79,17 @@ def any_server():
             yield cluster.url
     else:
         yield None
+
+
+@contextmanager
+def other_database(server_url, encoding):
+    """Yield the URL of a new database in an encoding."""
+    name = f"test_{uuid.uuid4().hex}"
+    execute(server_url, f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding} LOCALE 'C'")
+    try:
+        yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
+    finally:
+        execute(server_url, f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def _container():

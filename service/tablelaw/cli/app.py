@@ -25,7 +25,7 @@ from tablelaw.cli.setup import check, init, schema
 from tablelaw.cli.sql import sql
 from tablelaw.cli.triage import accept, mute
 from tablelaw.cli.upkeep import migrate, prune
-from tablelaw.errors import in_our_words
+from tablelaw.errors import escaped, in_our_words
 
 app = typer.Typer(
     help="Find the rules that a database's tables obey, and the rows that break them.",
@@ -48,7 +48,7 @@ class _MessageOnly(logging.Formatter):
     """Leaves out tracebacks, whose text may quote a row or a password."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return record.getMessage()
+        return escaped(record.getMessage())
 
 
 @app.callback()

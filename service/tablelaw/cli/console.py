@@ -1,12 +1,13 @@
 """The terminal: results go to standard output, progress and errors to standard error."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from tablelaw.errors import escaped
 
 Line = Sequence[str | Text]
 
@@ -15,14 +16,10 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 _MARKS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("????", "bold yellow")}
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def printable(value: object) -> str:
-    """Spell out control characters, by which a name or a cell could steer the terminal."""
-    if value is None:
-        return "NULL"
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value))
+    return "NULL" if value is None else escaped(str(value))
 
 
 def verdict_mark(passed: bool | None) -> Text:

@@ -1,28 +1,27 @@
 """Reads a configuration file."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import yaml
 
 from tablelaw.config.jobs import Config
 from tablelaw.errors import UsageError
+from tablelaw.settings import with_variables
 from tablelaw.urls import is_spark, without_password
 
 MAX_BYTES = 4 * 10**6
-MAX_VALUES = 10**6
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+MAX_VALUES = 200_000
 _SQLITE = "sqlite:///"
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
     """Leaves plain scalars as text for pydantic to type.
 
-    YAML would read a column named `no` as false, `010` as 8 and `1:30` as 90.
+    YAML would read a column named `no` as false, `010` as 8 and `1:30` as 90. The parser is
+    libyaml's, for speed, and the composer is Python's, which can be stopped at a limit.
     """
 
     yaml_implicit_resolvers = {  # noqa: RUF012
@@ -33,6 +32,21 @@ class _Loader(yaml.SafeLoader):
         ]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def __init__(self, content: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, content)
+        yaml.composer.Composer.__init__(self)
+        self._values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        # A key has no index.
+        self._values += index is not None
+        if self._values >= MAX_VALUES:
+            raise UsageError(
+                f"it holds {MAX_VALUES:,} values or more. Split it by job, and keep a long list "
+                "of values in a table."
+            )
+        return super().compose_node(parent, index)
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -93,26 +107,22 @@ def _parsed(path: Path) -> object:
     return document
 
 
-def _expanded(value: object, allowance: Iterator[int], depth: int = 0) -> object:
+def _expanded(value: object, allowance: Iterator[int], place: tuple[object, ...] = ()) -> object:
     """Fill in `${NAME}`, after parsing, so that a variable's content is never read as YAML."""
-    if next(allowance, None) is None or depth > 20:
+    if next(allowance, None) is None or len(place) > 20:
         raise UsageError("its aliases repeat or nest without end. Write the settings out.")
     if isinstance(value, dict):
-        return {key: _expanded(item, allowance, depth + 1) for key, item in value.items()}
+        return {key: _expanded(item, allowance, (*place, key)) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expanded(item, allowance, depth + 1) for item in value]
-    return _VARIABLE.sub(_variable, value) if isinstance(value, str) else value
-
-
-def _variable(match: re.Match[str]) -> str:
-    if match[1] not in os.environ:
-        raise UsageError(f"the environment variable {match[1]} is not set.")
-    value = os.environ[match[1]]
-    before, after = match.string[: match.start()], match.string[match.end() :]
-    if "://" in before and ("@" in after or before.endswith("password=")):
-        # The colon may be the one between user and password.
-        return quote(value, safe=":")
-    return value
+        return [_expanded(item, allowance, (*place, None)) for item in value]
+    if not isinstance(value, str):
+        return value
+    expanded = with_variables(value)
+    match place:
+        case ("jobs", _, "tables", *_, "where" | "check") | ("jobs", _, "tables", _, "computed", _):
+            # SQL is stored, so its variables are filled in only when a source runs it.
+            return value
+    return expanded
 
 
 def _anchored(url: str, folder: Path) -> str:

@@ -1,12 +1,15 @@
 """Where a report goes."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from tablelaw.errors import UsageError
+from tablelaw.store.sqlite import FILE_MODE
 
 
 @contextmanager
@@ -17,7 +20,8 @@ def written(path: Path | None) -> Iterator[TextIO]:
         return
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w", encoding="utf-8", newline="") as file:
+        private = partial(os.open, mode=FILE_MODE)
+        with open(path, "w", encoding="utf-8", newline="", opener=private) as file:
             yield file
     except OSError as error:
         raise UsageError(f"Cannot write {path} ({error.strerror}). Name another file.") from None

@@ -3,18 +3,26 @@
 import html
 import logging
 import threading
+import time
+import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from tablelaw.config.operations import AlertSettings
 from tablelaw.errors import in_our_words
 from tablelaw.store.connection import Store
 from tablelaw.store.outbox import News, settle_news, take_news
+from tablelaw.store.slots import LEASE_SECONDS
 
 MAX_LINES = 20
 MAX_LINE_LENGTH = 300
-TIMEOUT_SECONDS = 10
+CONNECT_SECONDS = 10
+ANSWER_SECONDS = 45
+# The last attempt ends within the lease on the news, or another process would send it too.
+RETRY_SECONDS = LEASE_SECONDS - CONNECT_SECONDS - ANSWER_SECONDS
+_PAUSES = (0.5, 1, 2)
+_BUSY = (408, 429, 500, 502, 503, 504)
 _STATES = {
     "ok": "passed",
     "check_failed": "has failing checks",
@@ -55,6 +63,7 @@ def _message(news: News) -> dict[str, Any]:
     return {
         "text": "\n".join(map(_as_slack_text, lines)),
         "mrkdwn": False,
+        "alert_id": _alert_id(news),
         "job": run.job,
         "run_id": run.run_id,
         "run_date": run.run_date.isoformat(),
@@ -63,6 +72,12 @@ def _message(news: News) -> dict[str, Any]:
         "change_count": news.change_count,
         "changes": news.changes,
     }
+
+
+def _alert_id(news: News) -> str:
+    """The same news has the same id. The time tells apart the runs of different stores."""
+    run = news.newest
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{run.job} {news.run_ids} {run.started_at}"))
 
 
 def _line(change: Mapping[str, Any], newest_run_id: int) -> str:
@@ -79,28 +94,46 @@ def _as_slack_text(line: str) -> str:
 
 def _post(url: str, message: Mapping[str, Any]) -> str | None:
     """Return what went wrong, in our own words, as the library's would quote the secret URL."""
-    import requests
-    from urllib3 import Retry
+    deadline = time.monotonic() + RETRY_SECONDS
+    problem, wait = _attempt(url, message)
+    for pause in _PAUSES:
+        if wait is None or time.monotonic() + max(wait, pause) > deadline:
+            break
+        time.sleep(max(wait, pause))
+        problem, wait = _attempt(url, message)
+    return problem
 
-    retry = Retry(
-        total=3,
-        allowed_methods=["POST"],
-        status_forcelist=[408, 429, 500, 502, 503, 504],
-        backoff_factor=0.5,
-        retry_after_max=TIMEOUT_SECONDS,
-        raise_on_status=False,
-    )
+
+def _attempt(url: str, message: Mapping[str, Any]) -> tuple[str | None, float | None]:
+    """Return any problem and, if another attempt makes sense, the seconds to wait at least."""
+    import requests
+    import urllib3
+
     try:
-        with _library_log_muted(), requests.Session() as session:
-            for scheme in ("http://", "https://"):
-                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
-            # A redirect would turn the POST into a GET, and lose the message unnoticed.
-            status = session.post(
-                url, json=message, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True
-            ).status_code
+        with _library_log_muted():
+            response = requests.post(
+                url,
+                json=message,
+                headers={"Idempotency-Key": message["alert_id"]},
+                timeout=(CONNECT_SECONDS, ANSWER_SECONDS),
+                # A redirect would turn the POST into a GET, and lose the message unnoticed.
+                allow_redirects=False,
+                stream=True,
+            )
+    except requests.ReadTimeout:
+        return f"The webhook did not answer within {ANSWER_SECONDS} s.", None
     except (OSError, ValueError) as error:
-        return f"The webhook cannot be reached ({type(error).__name__}). Check alerts.webhook."
-    return None if 200 <= status < 300 else f"The webhook answered {status}. Check alerts.webhook."
+        problem = f"The webhook cannot be reached ({type(error).__name__}). Check alerts.webhook."
+        return problem, 0 if isinstance(error, requests.ConnectionError) else None
+    response.close()
+    if 200 <= response.status_code < 300:
+        return None, None
+    problem = f"The webhook answered {response.status_code}. Check alerts.webhook."
+    if response.status_code not in _BUSY:
+        return problem, None
+    with suppress(urllib3.exceptions.InvalidHeader):
+        return problem, urllib3.Retry().get_retry_after(response.raw) or 0
+    return problem, 0
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from sqlalchemy import case, extract, func, literal, select, union_all
 from tablelaw.config.operations import MonitoringSettings
 from tablelaw.errors import StoreError, UsageError
 from tablelaw.store.connection import Store
+from tablelaw.store.retention import COMPLETE
 from tablelaw.store.tables import runs
 from tablelaw.store.views import view
 from tablelaw.store.views.building import Query
@@ -68,6 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
             case _:
                 self.send_error(HTTPStatus.NOT_FOUND)
 
+    do_HEAD = do_GET  # noqa: N815
+
     def log_message(self, format: str, *args: Any) -> None:
         """A probe every few seconds is not worth a line of the log."""
 
@@ -76,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
 
 class _StoreCollector(Collector):
@@ -106,7 +110,7 @@ def _gauges() -> list[tuple[str, str, Query]]:
     passed = checks.c.passed
     result = case((passed, "passed"), (~passed, "failed"), else_="unchecked").label("result")
     finished = func.max(extract("epoch", run.finished_at))
-    completed = select(run.job, finished).where(run.status.in_(("ok", "check_failed")))
+    completed = select(run.job, finished).where(run.status.in_(COMPLETE))
     return [
         ("runs", "Runs in the store.", _counted(run.job, run.status)),
         ("tables", "Tables, by their newest attempt.", _counted(tables.job, tables.status)),

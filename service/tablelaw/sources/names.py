@@ -15,7 +15,7 @@ _STRING = (
 _NAME = rf""""(?:[^"]|"")*"|`[^`]*`|{_LETTER}(?:{_LETTER}|[\d$])*"""
 _TOKEN = re.compile(
     rf"(?P<day>'\{{run_date\}}'|\{{run_date\}})|(?P<comment>{_LINE_COMMENT}|/\*)"
-    rf"|{_STRING}|(?P<name>{_NAME})|\S",
+    rf"|(?P<text>{_STRING})|(?P<name>{_NAME})|(?P<number>\d\w*)|\S",
     re.ASCII | re.DOTALL,
 )
 _COMMENT_MARK = re.compile(r"/\*|\*/")
@@ -62,6 +62,28 @@ def with_run_date(expression: str, day: str) -> str:
     for token in reversed([token for token in _tokens(expression) if token["day"]]):
         expression = expression[: token.start()] + day + expression[token.end() :]
     return expression
+
+
+def without_literals(message: str, sql: str, variables: Iterable[str]) -> str:
+    """Blank out what a database's message repeats of the literals and variables in `sql`.
+
+    It goes word by word, as a message may quote a part of a literal, or change its case.
+    """
+    hidden = list(variables)
+    for token in _tokens(sql):
+        if token[0] in ("'", "$"):
+            # This literal is never closed.
+            hidden.append(sql[token.end() :])
+            break
+        hidden.append(token["text"] or token["number"] or "")
+    text = " ".join(hidden).casefold()
+    words = set(re.findall(r"\w+", text))
+
+    def blanked(part: Token) -> str:
+        found = re.findall(r"\w+", part[0].casefold())
+        return "…" if any(w in words or (len(w) > 3 and w in text) for w in found) else part[0]
+
+    return re.sub(r"""[^\s"']+""", blanked, message)
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

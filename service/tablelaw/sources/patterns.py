@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import translate
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.sources.protocols import TableName
@@ -15,6 +15,8 @@ Entry = TypeVar("Entry", bound=ReadSettings)
 _PART = r'"(?:[^"]|"")+"|[^."]+'
 _DEFAULT_SCHEMAS = ("public", "main", "default")
 _STORE_SCHEMA = "tablelaw"
+_LISTS = ("rules", "audits", "decisions", "exclude")
+_CHECKS = ("rules", "audits", "decisions", "ledger")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,22 +27,62 @@ class Selection(Generic[Entry]):
 
 
 def select_tables(entries: Sequence[Entry], available: Sequence[TableName]) -> Selection[Entry]:
-    """Give each table one entry: the one that names it, else the first pattern that fits."""
-    tables: dict[TableName, Entry] = {}
-    named: set[TableName] = set()
+    """Give each table the entry that names it, else the first pattern that fits.
+
+    The checks of any other pattern that fits are added to it, so that none is lost.
+    """
+    fitting: dict[TableName, list[Entry]] = {}
     unmatched = []
     for entry in entries:
         found = matching_tables(entry.name, available)
         if not found:
             unmatched.append(entry)
-        elif is_pattern(entry.name):
-            tables.update((table, entry) for table in found if table not in tables)
-        elif found[0] in named:
-            raise UsageError(f"The table {found[0]} is listed twice. Merge its entries.")
-        else:
-            named.add(found[0])
-            tables[found[0]] = entry
+        for table in found:
+            others = fitting.setdefault(table, [])
+            if is_pattern(entry.name):
+                others.append(entry)
+            elif others and not is_pattern(others[0].name):
+                raise UsageError(f"The table {table} is listed twice. Merge its entries.")
+            else:
+                others.insert(0, entry)
+    tables = {
+        table: _merged(table, [first, *filter(_has_checks, others)])
+        for table, (first, *others) in fitting.items()
+    }
     return Selection(tables, tuple(unmatched))
+
+
+def _has_checks(entry: ReadSettings) -> bool:
+    return any(getattr(entry, setting, None) for setting in _CHECKS)
+
+
+def _merged(table: TableName, entries: Sequence[Entry]) -> Entry:
+    """Join the entries' lists. Of other settings the first wins, unless a check depends on it."""
+    if len(entries) == 1:
+        return entries[0]
+    values: dict[str, Any] = {}
+    for entry in reversed(entries):
+        values |= {setting: getattr(entry, setting) for setting in entry.model_fields_set}
+    for setting in values.keys() & _LISTS:
+        items = [item for entry in entries for item in getattr(entry, setting)]
+        values[setting] = [item for i, item in enumerate(items) if item not in items[:i]]
+    values["computed"] = {n: sql for e in reversed(entries) for n, sql in e.computed.items()}
+    try:
+        for entry in filter(_has_checks, entries):
+            agrees = {
+                "where": entry.where == values.get("where"),
+                "computed": entry.computed.items() <= values["computed"].items(),
+                "ledger": getattr(entry, "ledger", None) in (None, values.get("ledger")),
+            }
+            if differing := [setting for setting, same in agrees.items() if not same]:
+                raise UsageError(f"they differ in `{differing[0]}`.")
+        return entries[0].checked(values)
+    except UsageError as error:
+        names = " and ".join(repr(entry.name) for entry in entries)
+        raise UsageError(
+            f"The entries {names} apply to {table} together, but {error} "
+            "Make them agree, or move one to another job."
+        ) from None
 
 
 def matching_tables(name: str, available: Sequence[TableName]) -> list[TableName]:

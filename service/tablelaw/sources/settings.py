@@ -60,3 +60,5 @@ class ReadSettings(Settings):
     """An SQL filter; {run_date} becomes a DATE."""
     computed: dict[str, str] = Field(default_factory=dict)
     """More columns, as SQL expressions."""
+    accept_row_security: bool = False
+    """Let checks pass on the rows that a row-security policy leaves visible."""

@@ -25,8 +25,9 @@ from sqlalchemy.sql import operators
 from sqlalchemy.types import NullType
 
 from tablelaw.errors import SourceError, UsageError, suggestion
+from tablelaw.settings import variable_values, with_variables
 from tablelaw.sources.limits import check_column_count
-from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
+from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date, without_literals
 from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo, TableName
 from tablelaw.sources.session import Session, StoredColumn
 from tablelaw.sources.settings import ReadSettings
@@ -151,8 +152,11 @@ class SqlSnapshot:
     def _expression(
         self, setting: str, fragment: str, rows: FromClause, *, condition: bool = False
     ) -> Expression:
-        """Admit the user's SQL once the database has read it as a single expression."""
-        sql = with_run_date(fragment, f"DATE '{self.run_date.isoformat()}'")
+        """Admit the user's SQL once the database has read it as a single expression.
+
+        Variables are filled in only here, so that whatever is stored holds just their names.
+        """
+        sql = with_run_date(with_variables(fragment), f"DATE '{self.run_date.isoformat()}'")
         if not sql.strip():
             raise UsageError(f"{setting} of {self._stored.name} must be one SQL expression.")
         if re.search(r'\bu&"', sql, re.IGNORECASE):
@@ -167,6 +171,7 @@ class SqlSnapshot:
             test = form if condition else f"CASE WHEN true THEN {form} END IS NULL"
             probe = select(literal(1)).select_from(rows).where(literal_column(test))
             if objection := self._objection(probe):
+                objection = without_literals(objection, sql, variable_values(fragment))
                 raise UsageError(
                     f"{setting} of {self._stored.name} must be one SQL expression "
                     f"over its columns: {objection}"
@@ -181,7 +186,8 @@ class SqlSnapshot:
             )
         value = self._expression(f"The computed column {name!r}", fragment, self._table)
         stored = self._session.describe(name, self._session.spell(self._select(value)))
-        made_from = mentioned_columns(fragment, [c.column.name for c in self._stored.columns])
+        own = [c.column.name for c in self._stored.columns]
+        made_from = mentioned_columns(with_variables(fragment), own)
         self._columns[name] = replace(stored, column=replace(stored.column, derived_from=made_from))
         self._values[name] = type_coerce(value, _sql_type(stored)).label(name)
 

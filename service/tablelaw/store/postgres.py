@@ -4,14 +4,14 @@ import psycopg
 from sqlalchemy import Connection, Engine, create_engine
 
 from tablelaw.errors import StoreError
-from tablelaw.sources.postgres.connection import connection_options
+from tablelaw.sources.postgres.connection import FORMATS, connection_options, set_local
 from tablelaw.sources.postgres.failures import connection_failure
 from tablelaw.store.schema import SCHEMA
 from tablelaw.urls import without_password
 
 # SET LOCAL, as nothing else passes a transaction pooler. The limits free the locks of a writer
 # whose host went away.
-_SETTINGS = f"SET LOCAL search_path = {SCHEMA}; SET LOCAL jit = off"
+_SETTINGS = set_local(FORMATS | {"search_path": SCHEMA})
 _WRITING = (
     "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '10min';"
     f" SET LOCAL idle_in_transaction_session_timeout = '5min'; {_SETTINGS}"
@@ -66,8 +66,17 @@ class PostgresBackend:
 
     def _connect(self) -> psycopg.Connection:
         try:
-            return psycopg.connect(prepare_threshold=None, **self.options)
+            connection = psycopg.connect(prepare_threshold=None, **self.options)
         except psycopg.Error as error:
             cause, transient = connection_failure(error)
             message = f"Cannot connect to the store {self.name}: {cause}."
             raise StoreError(message, transient=transient) from None
+        # SQL_ASCII keeps whatever bytes it is given.
+        encoding = connection.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            connection.close()
+            raise StoreError(
+                f"The store {self.name} has the encoding {encoding}, which cannot hold every name "
+                "and label. Use a database created with ENCODING 'UTF8'."
+            )
+        return connection

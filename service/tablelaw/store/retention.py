@@ -11,6 +11,8 @@ from tablelaw.store.slots import mark_dead_runs
 from tablelaw.store.tables import attempts, checks, runs, schedules, targets
 from tablelaw.store.types import now
 
+COMPLETE = ("ok", "check_failed")
+"""The statuses of a run that checked everything."""
 # Attempts go in short transactions, with a pause in which a run that waits for SQLite gets in.
 _BATCH = 1000
 _PAUSE_SECONDS = 0.15
@@ -20,7 +22,7 @@ def prune(store: Store, older_than: timedelta) -> tuple[int, int]:
     """Delete what ran before then; return the numbers of runs and of table results deleted.
 
     Whatever a `current_*` view shows is spared, as are rules, mutes, and the runs that the
-    scheduler goes by.
+    scheduler and the monitoring go by.
     """
     began = func.coalesce(runs.c.started_at, runs.c.scheduled_for)
     old = select(runs.c.run_id).where(began < now() - older_than, runs.c.status != "running")
@@ -44,6 +46,8 @@ def prune(store: Store, older_than: timedelta) -> tuple[int, int]:
         runs.c.run_id.in_(old),
         ~exists().where(attempts.c.run_id == runs.c.run_id),
         started.where(other.c.run_id > runs.c.run_id).exists(),
+        runs.c.status.not_in(COMPLETE)
+        | started.where(other.c.run_id > runs.c.run_id, other.c.status.in_(COMPLETE)).exists(),
         runs.c.scheduled_for.is_(None)
         | started.where(other.c.scheduled_for > runs.c.scheduled_for).exists(),
     )

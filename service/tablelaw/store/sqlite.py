@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
@@ -10,6 +11,10 @@ from tablelaw.errors import StoreError, UsageError
 
 PREFIX = "sqlite:///"
 WAIT_SECONDS = 120
+# The store uses RETURNING.
+OLDEST_VERSION = (3, 35)
+FILE_MODE = 0o660
+"""A new store, report or export is closed to other users, whatever the umask."""
 
 # Keyed by primary result code. The flag says whether trying again may help.
 _FAILURES = {
@@ -31,6 +36,12 @@ class SqliteBackend:
         self.name = str(self.path)
         if url.removeprefix(PREFIX) == ":memory:" or self.path.is_dir():
             raise UsageError("A SQLite store is a file. Write sqlite:///path/to/store.sqlite.")
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and a store needs "
+                f"{OLDEST_VERSION[0]}.{OLDEST_VERSION[1]} or later. "
+                "Upgrade it, or use a Postgres store."
+            )
         if not create and not self.path.exists():
             raise UsageError(f"There is no store at {self.name}. Name one with --store or -c.")
 
@@ -58,6 +69,9 @@ class SqliteBackend:
         return str(error) if code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY) else None
 
     def _connect(self) -> sqlite3.Connection:
+        # SQLite gives its -wal and -shm files the same mode, and reports any failure itself.
+        with suppress(OSError):
+            self.path.resolve().touch(FILE_MODE, exist_ok=False)
         connection = sqlite3.connect(
             self.path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )

@@ -29,17 +29,51 @@ _TABLES = """
       AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
     ORDER BY 1, 2
 """
-# A view reads with its owner's rights or the reader's, so the tables beneath it count too.
 _RELATION = """
     SELECT c.oid, c.relkind, has_table_privilege(c.oid, 'SELECT'),
            c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
            (SELECT sum(p.reltuples::float8) FROM pg_class p
             WHERE p.reltuples > 0 AND p.relkind <> 'p'
               AND p.oid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)))),
-           row_security_active(c.oid) OR c.relkind = 'v' AND EXISTS (
-               SELECT FROM pg_locks
-               WHERE pid = pg_backend_pid() AND row_security_active(relation))
+           EXISTS (
+               WITH RECURSIVE parts(oid) AS (
+                   SELECT c.oid
+                   UNION SELECT inhrelid FROM pg_inherits JOIN parts ON inhparent = parts.oid)
+               SELECT FROM parts JOIN pg_foreign_table ON ftrelid = parts.oid)
     FROM pg_class c WHERE c.oid = %(name)s::regclass
+"""
+# A view reads as its owner, or under security_invoker as whoever runs the query, which for a
+# materialized view was its owner. A policy of `true` hides nothing, unless another restricts it.
+_FILTERED = """
+    WITH RECURSIVE me AS (SELECT oid FROM pg_roles WHERE rolname = current_user),
+    reads(relation, reader, invoker) AS (
+        SELECT %(oid)s::oid, oid, oid FROM me
+        UNION
+        SELECT d.refobjid,
+               CASE WHEN (SELECT option_value::bool FROM pg_options_to_table(v.reloptions)
+                          WHERE option_name = 'security_invoker')
+                    THEN invoker ELSE v.relowner END,
+               CASE v.relkind WHEN 'm' THEN v.relowner ELSE invoker END
+        FROM reads JOIN pg_class v ON v.oid = relation
+        JOIN pg_rewrite w ON w.ev_class = v.oid AND w.ev_type = '1'
+        JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
+        WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid <> v.oid),
+    -- The catalog does not say what a function reads, but planning locks what an inlined one does.
+    all_reads AS (
+        SELECT relation, reader FROM reads
+        UNION SELECT relation, me.oid FROM pg_locks, me
+        WHERE pid = pg_backend_pid() AND EXISTS (
+            SELECT FROM reads JOIN pg_rewrite w ON w.ev_class = reads.relation
+            JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
+            JOIN pg_proc f ON (d.refclassid, d.refobjid) = ('pg_proc'::regclass, f.oid)
+            WHERE f.proretset))
+    SELECT FROM all_reads JOIN pg_class t ON t.oid = relation JOIN pg_roles r ON r.oid = reader
+    WHERE t.relrowsecurity AND NOT (r.rolsuper OR r.rolbypassrls)
+      AND (t.relforcerowsecurity OR NOT pg_has_role(reader, t.relowner, 'USAGE'))
+      AND (SELECT bool_and(polpermissive) AND bool_or(pg_get_expr(polqual, polrelid) = 'true')
+           FROM pg_policy, unnest(polroles) AS bound
+           WHERE polrelid = t.oid AND polcmd IN ('r', '*')
+             AND (bound = 0 OR pg_has_role(reader, bound, 'USAGE'))) IS NOT TRUE
 """
 _COLUMNS = """
     SELECT a.attname, format_type(a.atttypid, a.atttypmod), coalesce(o.collisdeterministic, true),
@@ -75,7 +109,10 @@ _VOLATILE = """
     GROUP BY proname
     HAVING bool_and(provolatile = 'v' AND (lanname IN ('c', 'internal') OR p.oid < 16384))
 """
-_TYPE_CLASSES = "SELECT oid, typtype FROM pg_type WHERE oid = ANY (%(oids)s::oid[])"
+_TYPE_CLASSES = "SELECT oid, typtype, typname FROM pg_type WHERE oid = ANY (%(oids)s::oid[])"
+
+_ResultType = tuple[int, int, str, str]
+"""A type's number, modifier, class and name."""
 
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("int2", "int4", "int8"), "integer"),
@@ -96,6 +133,8 @@ _RESPELLED: dict[str, Canonical] = {
     "numeric": func.trim_scale,
     # As text, the first loses its padding, and the others gain a hash function.
     **dict.fromkeys(("bpchar", "money", "bit", "varbit"), lambda value: cast(value, Text)),
+    # This is how citext compares, whatever the column's collation.
+    "citext": lambda value: func.lower(cast(value, Text).collate("default")),
     # The sum of -0 and 0 is 0.
     **dict.fromkeys(("float4", "float8"), lambda value: value + literal_column("0")),
 }
@@ -115,10 +154,11 @@ def volatile_functions(transaction: Transaction, sql: str, table: StoredTable) -
 
 def read_table(transaction: Transaction, name: TableName) -> StoredTable:
     [relation] = transaction.rows(_RELATION, {"name": quoted(name)})
-    oid, kind, whole_readable, inherited, rows, filtered = relation
+    oid, kind, whole_readable, inherited, rows, has_foreign_part = relation
     # A parent's constraints do not cover the tables that inherit from it.
     keys = [] if inherited else transaction.rows(_KEYS, {"oid": oid})
-    has_place = whole_readable and kind in "rpm"
+    # A foreign table's rows share one ctid, or have none.
+    has_place = whole_readable and kind in "rpm" and not has_foreign_part
     return StoredTable(
         name,
         _columns(transaction, name, oid),
@@ -126,19 +166,20 @@ def read_table(transaction: Transaction, name: TableName) -> StoredTable:
         next((tuple(columns) for primary, columns in keys if primary), ()),
         tuple(tuple(columns) for primary, columns in keys if not primary),
         None if rows is None else int(rows),
-        filtered,
+        bool(transaction.rows(_FILTERED, {"oid": oid})),
     )
 
 
 def describe_result(transaction: Transaction, name: str, sql: str) -> StoredColumn:
-    [(type_oid, modifier, type_class)] = _result_types(transaction, sql)
+    [result_type] = _result_types(transaction, sql)
+    type_oid, modifier, *_ = result_type
     # A subquery without rows still has the expression's collation.
     collation = f"pg_collation_for(({sql} LIMIT 0)::text)::regcollation"
     [(data_type, deterministic)] = transaction.rows(
         f"SELECT format_type({type_oid}, {modifier}), "
         f"(SELECT collisdeterministic FROM pg_collation WHERE oid = {collation})"
     )
-    return _stored_column(name, data_type, deterministic, type_oid, modifier, type_class)
+    return _stored_column(name, data_type, deterministic, result_type)
 
 
 def _columns(transaction: Transaction, table: TableName, oid: int) -> tuple[StoredColumn, ...]:
@@ -150,7 +191,7 @@ def _columns(transaction: Transaction, table: TableName, oid: int) -> tuple[Stor
     columns = []
     for row, result_type in zip(listed, result_types, strict=True):
         name, data_type, deterministic, readable, formula = row
-        stored = _stored_column(name, data_type, deterministic, *result_type)
+        stored = _stored_column(name, data_type, deterministic, result_type)
         column = replace(
             stored.column,
             skipped_reason=None if readable else "the role has no SELECT right on it",
@@ -160,20 +201,24 @@ def _columns(transaction: Transaction, table: TableName, oid: int) -> tuple[Stor
     return tuple(columns)
 
 
-def _result_types(transaction: Transaction, sql: str) -> list[tuple[int, int, str]]:
-    """Each result column's type, modifier and class of type, with domains resolved."""
+def _result_types(transaction: Transaction, sql: str) -> list[_ResultType]:
+    """Each result column's type, with domains resolved."""
     with transaction.guarded():
         shape = transaction.parse(sql)
     oids = [shape.ftype(i) for i in range(shape.nfields)]
-    classes = dict(transaction.rows(_TYPE_CLASSES, {"oids": oids}))
-    return [(oid, shape.fmod(i), classes[oid]) for i, oid in enumerate(oids)]
+    classes = {o: (kind, name) for o, kind, name in transaction.rows(_TYPE_CLASSES, {"oids": oids})}
+    return [(oid, shape.fmod(i), *classes[oid]) for i, oid in enumerate(oids)]
 
 
 def _stored_column(
-    name: str, data_type: str, deterministic: bool, type_oid: int, modifier: int, type_class: str
+    name: str, data_type: str, deterministic: bool, result_type: _ResultType
 ) -> StoredColumn:
+    type_oid, modifier, type_class, type_name = result_type
     known = types.get(type_oid)
     base = known.name if known and known.oid == type_oid else ""
+    if (type_class, type_name) == ("b", "citext"):
+        # An extension's type has no fixed number.
+        base = type_name
     fixed_scale = base == "numeric" and modifier >= 0
     canonical = _RESPELLED.get(base, ranked) if deterministic else ranked
     if deterministic and (base in _ONE_SPELLING or fixed_scale or type_class == "e"):

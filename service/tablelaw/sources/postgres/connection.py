@@ -1,5 +1,6 @@
 """A read-only transaction whose queries obey a budget."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -16,11 +17,11 @@ from tablelaw.sources.postgres.failures import connection_failure, query_failure
 from tablelaw.urls import libpq_url, without_password
 
 OLDEST_VERSION = 13
-_DEFAULTS = {"application_name": "tablelaw", "connect_timeout": 10, "keepalives_idle": 60}
+_DEFAULTS = {"fallback_application_name": "tablelaw", "keepalives_idle": 60}
 _GRACE_SECONDS = 5
 _LONGEST_TIMEOUT_MS = 2**31 - 1
 # Values are compared and shown as text, which must not depend on the role's own settings.
-_FORMATS = {
+FORMATS = {
     "TimeZone": "UTC",
     "DateStyle": "ISO",
     "IntervalStyle": "postgres",
@@ -29,8 +30,6 @@ _FORMATS = {
     "standard_conforming_strings": "on",
     # Compiling a query costs more than it saves on the many short ones.
     "jit": "off",
-    # Joins are of a table to its own classes, whose number the planner cannot estimate.
-    "enable_nestloop": "off",
 }
 # A stricter timeout that the role already has is kept.
 _LIMIT_STATEMENTS = """
@@ -45,10 +44,15 @@ _LIMIT_STATEMENTS = """
 
 
 def connection_options(url: str) -> dict[str, Any]:
+    defaults = {**_DEFAULTS, "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or 10}
     try:
-        return {**_DEFAULTS, **conninfo_to_dict(libpq_url(url)), "client_encoding": "UTF8"}
+        return {**defaults, **conninfo_to_dict(libpq_url(url)), "client_encoding": "UTF8"}
     except (psycopg.Error, UnicodeError):
         raise UsageError("The Postgres URL has an unknown or malformed option.") from None
+
+
+def set_local(settings: dict[str, str]) -> str:
+    return "".join(f"SET LOCAL {name} = '{value}';" for name, value in settings.items())
 
 
 class Transaction:
@@ -60,7 +64,9 @@ class Transaction:
 
     def begin(self, lock_timeout_seconds: float) -> None:
         """Start, or start afresh. The snapshot is taken by the first query that follows."""
-        settings = _FORMATS | {
+        settings = FORMATS | {
+            # Joins are of a table to its own classes, whose number the planner cannot estimate.
+            "enable_nestloop": "off",
             "idle_in_transaction_session_timeout": self._backstop(),
             "lock_timeout": _milliseconds(lock_timeout_seconds),
         }
@@ -68,7 +74,7 @@ class Transaction:
             self.connection.rollback()
             self.connection.execute(
                 "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-                + "".join(f"SET LOCAL {name} = '{value}';" for name, value in settings.items())
+                + set_local(settings)
                 + "SAVEPOINT usable"
             )
 

@@ -13,6 +13,12 @@ _QUERY_FAILURES = {
         "Postgres does not support a part of the query. Check `where` and `computed`.",
         False,
     ),
+    "22021": (
+        "The table holds text that is not UTF-8, which a SQL_ASCII database allows. "
+        "Exclude that column, and convert it under `computed`.",
+        False,
+    ),
+    "22P05": ("A character has no equivalent in the database's encoding, or in UTF-8.", False),
     "22": ("A value does not suit an expression. Check `where`, `computed` or the view.", False),
     "25006": ("The query tried to write. Sources are only read: change the expression.", False),
     "25P04": ("The role's transaction_timeout ran out. Raise it.", False),
@@ -20,6 +26,11 @@ _QUERY_FAILURES = {
     "42501": ("Permission denied. Grant the role USAGE on the schema and SELECT.", False),
     "42P01": ("The table no longer exists.", False),
     "53": ("Postgres ran short of memory, disk or connections.", True),
+    "54011": (
+        "The query passes Postgres's limit of 1,664 columns, in which one of a type such as "
+        "jsonb, interval or an array counts twice. Exclude columns.",
+        False,
+    ),
     "54": ("The query passes a limit of Postgres. Exclude columns.", False),
     "55000": ("The relation is not ready. Refresh it if it is a materialized view.", False),
     "55P03": ("The table stayed locked. Run at another time or raise lock_timeout.", True),
@@ -29,6 +40,7 @@ _QUERY_FAILURES = {
 }
 # A failure to connect has no SQLSTATE in libpq, only a text.
 _CONNECTION_FAILURES = {
+    "value for connect_timeout": ("connect_timeout or PGCONNECT_TIMEOUT is not a number", False),
     "password|authenticat": ("the login was refused. Check the user and the password", False),
     "role .* (does not exist|not permitted)": ("the role cannot log in. Check the user", False),
     "database .* does not exist|no such database": ("there is no such database", False),
@@ -47,6 +59,9 @@ def query_failure(error: psycopg.Error) -> SourceError:
     state = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
     unknown = ("Postgres could not run a query; its log has the details.", False)
     message, transient = _QUERY_FAILURES.get(state) or _QUERY_FAILURES.get(state[:2], unknown)
+    # Only the place that raised it tells this one from other unsupported features.
+    if (state, error.diag.source_function) == ("0A000", "get_relation_info"):
+        message = "A replica has no rows of an unlogged table. Read it on the primary server."
     code = f", SQLSTATE {error.sqlstate}" if error.sqlstate else ""
     return SourceError(f"{message[:-1]} ({type(error).__name__}{code}).", transient=transient)
 
