@@ -178,7 +178,8 @@ def test_a_discovery_is_exported_when_named_or_once_accepted(postgres_database, 
 
 
 @pytest.mark.slow
-def test_dbt_build_agrees_with_each_verdict(postgres_database, tmp_path):
+def test_dbt_build_agrees_with_each_verdict(postgres_database, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAST_OLD_ID", "3")
     cells = {
         "id": [1, 2, 3, 4, 5, 6, 7, 8, None, None],
         "zip": [1, 1, 1, 2, 2, 2, None, None, 3, 3],
@@ -197,7 +198,7 @@ def test_dbt_build_agrees_with_each_verdict(postgres_database, tmp_path):
     table = {"rules": rules, "computed": computed}
     for name in (ODD_TABLE, "recent"):
         postgres_database.load(name, **cells)
-    recent = {"name": "recent", "where": "id > 3 OR {run_date} < DATE '2000-01-01'"}
+    recent = {"name": "recent", "where": "id > ${LAST_OLD_ID} OR {run_date} < DATE '2000-01-01'"}
     config = run(
         tmp_path, postgres_database, [{"name": "*"} | table, recent | table], discovery=False
     )

@@ -129,3 +129,12 @@ def test_entries_that_would_change_each_others_checks_are_refused(named, pattern
 
     with pytest.raises(UsageError, match=cause):
         select_tables(entries, TABLES)
+
+
+def test_an_entry_that_repeats_a_patterns_checks_may_filter_them():
+    rules = [{"unique": ["a"]}]
+    named = TableSettings(name="ledger", where="a > 0", rules=rules)
+
+    selected = select_tables([TableSettings(name="*", rules=rules), named], TABLES).tables
+
+    assert selected[TABLES[0]] == named

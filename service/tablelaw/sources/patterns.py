@@ -46,14 +46,20 @@ def select_tables(entries: Sequence[Entry], available: Sequence[TableName]) -> S
             else:
                 others.insert(0, entry)
     tables = {
-        table: _merged(table, [first, *filter(_has_checks, others)])
+        table: _merged(table, [first, *(e for e in others if _adds_checks(e, first))])
         for table, (first, *others) in fitting.items()
     }
     return Selection(tables, tuple(unmatched))
 
 
-def _has_checks(entry: ReadSettings) -> bool:
-    return any(getattr(entry, setting, None) for setting in _CHECKS)
+def _checks(entry: ReadSettings) -> list[object]:
+    declared = (getattr(entry, setting, None) or () for setting in _CHECKS)
+    return [check for each in declared for check in (each if isinstance(each, tuple) else [each])]
+
+
+def _adds_checks(entry: ReadSettings, first: ReadSettings) -> bool:
+    own = _checks(first)
+    return any(check not in own for check in _checks(entry))
 
 
 def _merged(table: TableName, entries: Sequence[Entry]) -> Entry:
@@ -68,7 +74,7 @@ def _merged(table: TableName, entries: Sequence[Entry]) -> Entry:
         values[setting] = [item for i, item in enumerate(items) if item not in items[:i]]
     values["computed"] = {n: sql for e in reversed(entries) for n, sql in e.computed.items()}
     try:
-        for entry in filter(_has_checks, entries):
+        for entry in filter(_checks, entries):
             agrees = {
                 "where": entry.where == values.get("where"),
                 "computed": entry.computed.items() <= values["computed"].items(),

@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from tablelaw.settings import VARIABLE
 from tablelaw.store.exports import TableRule
 
 _HEADER = "# Written by `tablelaw export dbt`, which replaces this file each time.\n"
@@ -74,8 +75,12 @@ def _test(one: TableRule, number: int) -> dict[str, Any]:
 
 
 def _sql(fragment: str) -> str:
-    """The line break ends a trailing comment."""
-    return _text(f"({fragment}\n)" if "--" in fragment else f"({fragment})")
+    """The line break ends a trailing comment. dbt reads variables from its own environment."""
+    parts = VARIABLE.split(f"({fragment}\n)" if "--" in fragment else f"({fragment})")
+    return "".join(
+        f"{{{{ env_var('{part}') }}}}" if position % 2 else _text(part)
+        for position, part in enumerate(parts)
+    )
 
 
 def _quoted(name: str) -> str:
