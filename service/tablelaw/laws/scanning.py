@@ -66,7 +66,7 @@ class RowLaw(AggregateLaw):
         """True for a row that obeys it, false for one that breaks it, and NULL if it is no test."""
 
     def compared(self, snapshot: "Snapshot") -> "Expression":
-        """True where `holds` is not NULL. A kind may know a cheaper way to say so."""
+        """Whether `holds` is not NULL. A kind may know a cheaper way to say so."""
         return self.holds(snapshot).is_not(None)
 
     @property
@@ -79,12 +79,13 @@ class RowLaw(AggregateLaw):
         return None
 
     def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
-        tests = not_(self.holds(snapshot)), self.compared(snapshot)
+        # Counting the few rows that are not compared is cheaper, and all laws share the last count.
+        tests = not_(self.holds(snapshot)), not_(self.compared(snapshot)), true()
         return [func.count().filter(and_(selected, test)) for test in tests]
 
     def measured(self, totals: Sequence[Any]) -> Measured:
-        violating_rows, compared_rows = map(int, totals)
-        return Measured(self, violating_rows, compared_rows)
+        violating_rows, uncompared_rows, rows = map(int, totals)
+        return Measured(self, violating_rows, rows - uncompared_rows)
 
     def violations(self, snapshot: "Snapshot") -> "Query":
         from tablelaw.sources.row_keys import whole_row
