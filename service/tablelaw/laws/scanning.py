@@ -66,7 +66,7 @@ class RowLaw(AggregateLaw):
         """True for a row that obeys it, false for one that breaks it, and NULL if it is no test."""
 
     def compared(self, snapshot: "Snapshot") -> "Expression":
-        """Whether `holds` is not NULL. A kind may know a cheaper way to say so."""
+        """True where `holds` is not NULL. A kind may know a cheaper way to say so."""
         return self.holds(snapshot).is_not(None)
 
     @property
@@ -80,7 +80,7 @@ class RowLaw(AggregateLaw):
 
     def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
         # Counting the few rows that are not compared is cheaper, and all laws share the last count.
-        tests = not_(self.holds(snapshot)), not_(self.compared(snapshot)), true()
+        tests = not_(self.holds(snapshot)), self.compared(snapshot).is_not(true()), true()
         return [func.count().filter(and_(selected, test)) for test in tests]
 
     def measured(self, totals: Sequence[Any]) -> Measured:
