@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 
 import duckdb
 import pytest
@@ -71,12 +72,93 @@ VARIANTS = {
     "day first": dated("31/01/2026", "01/02/2026"),
     "month first": dated("1/31/2026", "2/1/2026"),
     "mixed dates": dated("31 Jan 2026", "2026/02/01"),
+    "crlf, then lf": CLEAN.replace("\n", "\r\n", 2),
+    "one crlf": CLEAN.replace("31\n", "31\r\n"),
+    "a last crlf": CLEAN.rstrip() + "\r\n",
+    "another line end after the title": "Payments\n\n" + CLEAN.replace("\n", "\r\n"),
+    "a line of spaces": CLEAN.replace("\n1", "\n   \n1") + " \n",
+    "a space after each comma": CLEAN.replace(",", ", "),
+    "a comma after each line": CLEAN.replace("\n", ",\n"),
 }
+
+
+def agrees_with_its_printed_sql(snapshot):
+    query = select(snapshot.relation)
+    return duckdb.sql(snapshot.sql(query)).fetchall() == snapshot.rows(query)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_reads_as_the_clean_file(saved, variant):
-    assert read(saved(VARIANTS[variant])) == TABLE
+    with open_snapshot(saved(VARIANTS[variant])) as snapshot:
+        assert texts(snapshot) == TABLE
+        assert agrees_with_its_printed_sql(snapshot)
+
+
+HEADER, FIRST, SECOND = CLEAN.splitlines(keepends=True)
+MARGINS = {
+    "labelled totals": (CLEAN + "Total,,1207.50,\n", "totals"),
+    "short totals": (CLEAN + "Grand total:,,1207.50\n", "totals"),
+    "totals with no label": (CLEAN + ",,1207.50,\n", "totals"),
+    "units": (HEADER + ",,EUR,\n" + FIRST + SECOND, "units"),
+    "padded footer": (CLEAN + ",,,\nExported by Ann,,,\n", "footer"),
+    "footer": (CLEAN + "All amounts in euros, net of tax\n(2 rows)\n", "footer of 2 lines"),
+    "totals and footer": (CLEAN + "Total,,1207.50,\n\nConfidential\n", "footer.*totals"),
+    "pages": ("Payments\n" + HEADER + FIRST + "Payments\n" + HEADER + SECOND, "title.*Repeats"),
+    "joined files": (HEADER + FIRST + "\ufeff" + HEADER + SECOND, "Repeats"),
+}
+
+
+@pytest.mark.parametrize("case", MARGINS)
+def test_rows_that_are_no_data_are_left_out_with_a_notice(saved, case):
+    content, notice = MARGINS[case]
+
+    with open_snapshot(saved(content)) as snapshot:
+        assert (texts(snapshot), row_keys(snapshot)) == (TABLE, [{"_row": 1}, {"_row": 2}])
+        assert re.search(notice, " ".join(snapshot.info.notices))
+        assert agrees_with_its_printed_sql(snapshot)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "firm,paid\nShell,5\nEsso,7\nTotal,3\n",
+        "firm,paid\nShell,5\nEsso,7\nAral,12\n",
+        "firm,paid\nShell,5\nEsso,7\n,3\n",
+        "firm,paid\nShell,5\nEsso,7\nBob Smith,\n",
+        "firm,paid\nShell,TBD\nEsso,7\nAral,9\n",
+        "id,paid\n1,5\n2,7\nA17,\n",
+        "id,paid,note\n1,5,a\n2,7,b\n,12,Esso\n",
+        "sex,count,note\nTotal,5,a\nmale,7,b\nTotal,12,\n",
+        'id,note\n1,a\n2,b\n3,"c\n\nExported by Ann"\n',
+    ],
+)
+def test_an_odd_row_of_data_at_the_edge_stays(saved, content):
+    with open_snapshot(saved(content)) as snapshot:
+        assert (len(row_keys(snapshot)), snapshot.info.notices) == (3, ())
+
+
+def test_the_end_of_a_long_file_is_found(saved):
+    rows = "".join(f'{n},"a\nb",2\n' for n in range(100_000))
+
+    with open_snapshot(saved(f"id,note,paid\n{rows}Total,,200000\nEnd of report\n")) as snapshot:
+        assert (snapshot.info.estimated_rows, snapshot.column("id").kind) == (100_000, "integer")
+
+
+def test_short_last_rows_end_in_nulls(saved):
+    with open_snapshot(saved("a,b,c\n1,2,3\n4,5,6\n7,8\n9\n")) as snapshot:
+        assert texts(snapshot)["b"] == ["2", "5", "8", None]
+        assert "2 short rows" in snapshot.info.notices[0]
+        assert agrees_with_its_printed_sql(snapshot)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "utf-16"])
+def test_the_printed_sql_reads_another_encoding(saved, encoding):
+    euro = "€" * (encoding != "latin-1")
+    content = f'Title\r\n\r\nid;note\r\n1;"é;""{euro}""\r\n\\"\r\n2;\r\n3;it\'s ü'
+
+    with open_snapshot(saved(content.encode(encoding)), reading={"encoding": encoding}) as snapshot:
+        assert texts(snapshot)["note"] == [f'é;"{euro}"\r\n\\', None, "it's ü"]
+        assert agrees_with_its_printed_sql(snapshot)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -92,13 +174,27 @@ def test_a_compressed_file_is_named_without_both_suffixes(saved):
         assert texts(snapshot) == TABLE
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252"])
-def test_another_encoding_is_read_once_it_is_named(saved, encoding):
-    path = saved(CLEAN.encode(encoding))
+def test_another_encoding_is_read_once_it_is_named(saved):
+    path = saved(CLEAN.encode("utf-16-be"))
 
     with pytest.raises(UsageError, match="--encoding"):
         read(path)
-    assert read(path, encoding=encoding) == TABLE
+    assert read(path, encoding="utf-16-be") == TABLE
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "cp1252"])
+def test_a_marked_encoding_and_windows_1252_need_no_option(saved, encoding):
+    path = saved(CLEAN.encode(encoding))
+
+    assert read(path) == read(path, encoding=encoding) == TABLE
+    with pytest.raises(UsageError, match="not utf-8 text"):
+        read(path, encoding="utf-8")
+
+
+def test_a_late_byte_of_windows_1252_is_read_with_a_notice(saved):
+    with open_snapshot(saved(b"a,b\n" + b"1,x\n" * 9000 + b"3,Caf\xe9\n")) as snapshot:
+        assert texts(snapshot)["b"][-1] == "Café"
+        assert "cp1252" in snapshot.info.notices[0]
 
 
 @pytest.mark.parametrize(
@@ -143,11 +239,10 @@ def test_an_ambiguous_file_asks_for_its_option(saved, content, option, reading, 
         ("a,b,c\n1,2,3\nCANARY,5\n6,7,8\n", "Line 3 .* fewer fields"),
         ("a,b\n1,2\n3,4\n5,6,CANARY\n8,9,10\n7,7,7\n6,6,6\n", "Line 4 .* more fields"),
         ('a,b\n1,"CANARY\n2,y\n', "Line 2 .* quote"),
-        ("a,b\r\n1,CANARY\n3,4\r\n", "line ends"),
-        ("CANARY\n\na,b\r\n1,2\r\n", "line ends"),
+        ("id  town    paid\n1   CANARY  2.5\n2   Ely     3.5\n", "Spaces seem to separate"),
         ('"CANARY" Ltd\n\na,b\n1,2\n', "Line 1 .* quote"),
         ('  "CANARY\nLtd"\n\na,b\n1,2\n', "Line 1 .* quote"),
-        (b"a,b\n" + b"1,2\n" * 9000 + b"3,CANARY\xe9\n", "--encoding"),
+        (b"a,b\n" + b"1,2\n" * 9000 + b"3,CANARY\x81\n", "--encoding"),
         ("path\nCANARY|b\nc|d\n", "Line 2 .* --delimiter"),
         ("\n \n", "is empty"),
     ],
@@ -155,8 +250,7 @@ def test_an_ambiguous_file_asks_for_its_option(saved, content, option, reading, 
         "short",
         "long",
         "quote",
-        "line ends",
-        "title end",
+        "spaces",
         "title quote",
         "indented title quote",
         "late byte",

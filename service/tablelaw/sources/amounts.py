@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_SYMBOLS = "$€£¥₹₩₽₺"
-_CODES = ("USD", "EUR", "GBP", "CHF", "JPY")
+CURRENCIES = (*"$€£¥₹₩₽₺", "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD")
 _BLANKS = " \u00a0\u202f"
 _MIN_SHARE = 0.9
 
@@ -42,7 +41,7 @@ def amount_format(values: Sequence[str]) -> AmountFormat | None:
     """
     filled = [value for value in values if value.strip()]
     text = "\n".join(filled)
-    currencies = tuple(each for each in (*_SYMBOLS, *_CODES) if each in text)
+    currencies = tuple(each for each in CURRENCIES if each in text)
     blanks = "".join(blank for blank in _BLANKS if blank == " " or blank in text)
     others = "'" * ("'" in text) + blanks
     formats = [AmountFormat(m, s + others, currencies, blanks) for m, s in (".,", ",.")]

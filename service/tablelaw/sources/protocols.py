@@ -50,6 +50,10 @@ class Column:
     """Why it cannot be profiled: excluded, unreadable, or of a type that cannot be grouped."""
     derived_from: tuple[str, ...] | None = None
     """For a generated or computed column, the columns that it is made from."""
+    unreadable_cells: int = 0
+    """How many of a file's cells, before any filter, its type cannot hold. They read as NULL."""
+    unreadable_rows: tuple[int, ...] = ()
+    """The numbers of the first few rows with such a cell."""
 
     @property
     def numeric(self) -> bool:
@@ -66,6 +70,8 @@ class TableInfo:
     estimated_rows: int | None
     filtered: bool = False
     """Row security applies to the reader."""
+    notices: tuple[str, ...] = ()
+    """What was left out of a file or assumed about it, in sentences that hold no cell value."""
 
     @property
     def usable_columns(self) -> tuple[Column, ...]:
@@ -106,7 +112,17 @@ class Snapshot(Protocol):
         """
 
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
-        """The column, or a `value` of its type, as text for people and for row keys."""
+        """The column, or a `value` of its type, as text for people and for row keys.
+
+        The column gives an unreadable cell as it is written in the file.
+        """
+
+    def as_written(self) -> "Snapshot":
+        """The same rows, in which each column whose type merges distinct cells is text.
+
+        N/A and #REF! are both NULL among numbers. Whatever asks only which cells are equal,
+        as dependencies and keys do, reads this snapshot. For a database it is the same one.
+        """
 
     @property
     def run_date(self) -> date:

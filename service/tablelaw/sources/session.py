@@ -34,6 +34,8 @@ class StoredColumn:
     canonical: Canonical = ranked
     composite: bool = False
     """SQL's IS NULL looks inside its values."""
+    written: str | None = None
+    """A hidden column of text that tells apart the cells which this one merges."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,7 @@ class StoredTable:
     unique_keys: tuple[tuple[str, ...], ...] = ()
     estimated_rows: int | None = None
     filtered: bool = False
+    notices: tuple[str, ...] = ()
 
 
 class Session(Protocol):

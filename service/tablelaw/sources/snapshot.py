@@ -29,7 +29,7 @@ from tablelaw.settings import variable_values, with_variables
 from tablelaw.sources.limits import check_column_count
 from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date, without_literals
 from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo, TableName
-from tablelaw.sources.session import Session, StoredColumn
+from tablelaw.sources.session import Session, StoredColumn, unchanged
 from tablelaw.sources.settings import ReadSettings
 
 
@@ -106,15 +106,31 @@ class SqlSnapshot:
         return self._columns[name].canonical(self.relation.c[name])
 
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
-        return self._session.as_text(self.relation.c[name] if value is None else value)
+        if value is None:
+            value = self.relation.c[self._columns[name].written or name]
+        return self._session.as_text(value)
+
+    def as_written(self) -> Self:
+        hidden = {
+            n: c.written for n, c in self._columns.items() if c.written and self._is_usable(n)
+        }
+        if not hidden:
+            return self
+        exact, own = copy(self), self.relation.c
+        cells = (own[hidden.get(name, name)].label(name) for name in own.keys())  # noqa: SIM118
+        exact._replace_relation(select(*cells))
+        exact._columns = self._columns | {
+            name: StoredColumn(Column(name, "VARCHAR", "text"), unchanged) for name in hidden
+        }
+        exact.info = exact._info()
+        return exact
 
     def condition(self, setting: str, fragment: str) -> Expression:
         return self._expression(setting, fragment, self.relation, condition=True)
 
     def narrowed(self, condition: Expression) -> Self:
         narrow = copy(self)
-        narrow.relation = select(self.relation).where(condition).subquery()
-        narrow.row_key = {name: narrow.relation.c[part.name] for name, part in self.row_key.items()}
+        narrow._replace_relation(select(self.relation).where(condition))
         return narrow
 
     def tables(self) -> Sequence[TableName]:
@@ -132,6 +148,10 @@ class SqlSnapshot:
 
     def sql(self, query: SelectBase) -> str:
         return self._session.spell(query, for_user=True)
+
+    def _replace_relation(self, query: Select[Any]) -> None:
+        self.relation = query.subquery()
+        self.row_key = {name: self.relation.c[part.name] for name, part in self.row_key.items()}
 
     def _find(self, name: str) -> StoredColumn:
         if name not in self._columns:
@@ -211,7 +231,8 @@ class SqlSnapshot:
 
     def _has_plain_values(self, name: str) -> bool:
         found = self._columns[name].column
-        return found.kind == "integer" or found.data_type.lower() == "boolean"
+        plain = found.kind == "integer" or found.data_type.lower() == "boolean"
+        return plain and self._columns[name].written is None
 
     def _primary_key(self) -> tuple[str, ...]:
         key = self._stored.primary_key
@@ -226,7 +247,8 @@ class SqlSnapshot:
                 f"No column of {self._stored.name} can be profiled: each is excluded, "
                 "unreadable or of a type that cannot be grouped."
             )
-        labels = {name: name for name in key}
+        values |= {own: column(own) for n in values if (own := self._columns[n].written)}
+        labels = {name: self._columns[name].written or name for name in key}
         for place in () if key else self._stored.place:
             labels[place.name] = label = unused_name(place.column, values)
             values[label] = column(place.column).label(label)
@@ -248,6 +270,7 @@ class SqlSnapshot:
             tuple(key for key in keys if all(map(self._is_usable, key))),
             stored.estimated_rows,
             stored.filtered,
+            stored.notices,
         )
 
     def _check_unique(self, key: tuple[str, ...]) -> None:

@@ -30,6 +30,7 @@ def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) ->
     The database groups the table into its finest classes only if that at least halves the first
     rows. Otherwise the GROUP BY costs more than the rows that it saves.
     """
+    snapshot = snapshot.as_written()
     query = rows_query(snapshot, columns)
     table = _Table(columns, budget)
     with closing(_watched(snapshot, query, budget)) as batches:

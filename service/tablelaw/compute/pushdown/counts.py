@@ -45,7 +45,7 @@ MIN_SHARD_BYTES = 4 * 10**6
 
 def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
     """Count these columns in memory that does not grow with the table."""
-    table = RemoteTable(snapshot, columns, budget, _shard_bytes(budget.memory_bytes))
+    table = RemoteTable(snapshot.as_written(), columns, budget, _shard_bytes(budget.memory_bytes))
     if on_cluster(snapshot):
         return PushdownCounts(table, None)
     sample = table.sample()

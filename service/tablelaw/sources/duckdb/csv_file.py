@@ -1,206 +1,134 @@
-"""Read a CSV file into a table, once, with every row and every value as it stands."""
+"""Read a CSV file into a table, with every row of data and every value as it stands."""
 
-import io
-import logging
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from mmap import ACCESS_READ, mmap
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
 
 import duckdb
-import pyarrow as pa
 
-from tablelaw.errors import SourceError, TablelawError, UsageError
+from tablelaw.errors import SourceError
+from tablelaw.sources.duckdb import csv_text
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.csv_layout import Layout, find_layout, stray_quote
-from tablelaw.sources.duckdb.csv_types import MISFIT, TEXT, Typing, find_types
-from tablelaw.sources.duckdb.loaded import Loaded, numbered, path_literal
-from tablelaw.sources.limits import MAX_CSV_ROW_BYTES
+from tablelaw.sources.duckdb.csv_layout import Layout, Row, find_layout
+from tablelaw.sources.duckdb.csv_margins import find_margins
+from tablelaw.sources.duckdb.csv_queries import as_given, read_csv, without_rows
+from tablelaw.sources.duckdb.loaded import Loaded
+from tablelaw.sources.duckdb.text_cells import TextCells
 from tablelaw.sources.settings import SourceSettings
-from tablelaw.sources.spelling import text_literal
+from tablelaw.words import counted
 
-_log = logging.getLogger(__name__)
-
-COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
-_SAMPLE_LINES = 500
-_SAMPLE_ROWS = 2048
-_LONG_ROW = (
-    f"A row is longer than the limit of {MAX_CSV_ROW_BYTES // 10**6} MB, or a quote is open."
-)
+_UNNAMED_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 
 
 def load_csv(path: Path, settings: SourceSettings, connection: Connection, into: str) -> Loaded:
     connection.budget.progress(f"reading {path.name}")
     encoding = settings.encoding or "utf-8"
-    lines = _first_lines(path, encoding)
-    layout = find_layout(lines, settings)
-    if any(map(str.strip, lines[: layout.title_rows])):
-        _log.warning("%s: the table starts at line %d.", path.name, layout.title_rows + 1)
-    plain = encoding == "utf-8" and path.suffix.lower() not in COMPRESSIONS
-    readable = path if plain else _plain_copy(path, encoding, connection)
-    _check_last_row(readable)
-    typings = _load(connection, into, _cells(readable, layout, settings.null), layout)
-    for name, typing in zip(layout.names, typings.values(), strict=True):
-        if typing.doubt:
-            _log.warning(
-                "%s: the column %r stays text, since %s. To audit it, convert it under `computed`.",
-                *(path.name, name, typing.doubt),
-            )
-    values = [typing.spelling.converted(cell) for cell, typing in typings.items()]
-    cells = _cells(path, layout, settings.null, encoding)
-    return Loaded(
-        numbered(layout.names, list(typings), "rowid + 1", into),
-        numbered(layout.names, values, "row_number() OVER ()", f"({cells})"),
-    )
-
-
-@contextmanager
-def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
-        with pa.input_stream(path, COMPRESSIONS.get(path.suffix.lower())) as stream:
-            yield io.TextIOWrapper(stream, encoding, newline="")
-    except UnicodeError:
-        raise _wrong_encoding(encoding) from None
-    except OSError:
-        raise SourceError(f"Cannot read {path}: it is damaged, or the disk is full.") from None
-
-
-def _first_lines(path: Path, encoding: str) -> list[str]:
-    lines: list[str] = []
-    room = 2 * MAX_CSV_ROW_BYTES
-    with _open_text(path, encoding) as text:
-        while len(lines) < _SAMPLE_LINES and room > MAX_CSV_ROW_BYTES:
-            if not (line := text.readline(MAX_CSV_ROW_BYTES + 1)):
-                break
-            if len(line) > MAX_CSV_ROW_BYTES:
-                raise SourceError(_LONG_ROW)
-            lines.append(line if lines else line.removeprefix("\ufeff"))
-            room -= len(line)
-    if not any(map(str.strip, lines)):
-        raise SourceError(f"{path} is empty: it has no header and no rows.")
-    if "\0" in lines[0]:
-        raise _wrong_encoding(encoding)
-    return lines
-
-
-def _plain_copy(path: Path, encoding: str, connection: Connection) -> Path:
-    """DuckDB's wheel decodes neither Windows code pages nor big-endian UTF-16."""
-    copy = connection.folder / "plain.csv"
-    with _open_text(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
-        while part := text.read(2**20):
-            connection.budget.check()
-            out.write(part)
-    return copy
-
-
-def _check_last_row(path: Path) -> None:
-    """DuckDB 2.0 refuses a row that overruns its buffers, except the last, which it drops."""
-    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
-        end = len(content)
-        while end and content[end - 1] in b"\r\n":
-            end -= 1
-        start = end - MAX_CSV_ROW_BYTES
-        if start > 0 and all(content.rfind(mark, start, end) < 0 for mark in (b"\n", b"\r")):
-            raise SourceError(_LONG_ROW)
-
-
-def _cells(path: Path, layout: Layout, null: str | None, encoding: str = "utf-8") -> str:
-    """A query of the file's cells as text, in columns c0, c1, ..., without its empty rows."""
-    cells = _cell_names(layout)
-    options = {
-        "columns": "{" + ", ".join(f"{cell}: 'VARCHAR'" for cell in cells) + "}",
-        "auto_detect": "false",
-        "hive_partitioning": "false",
-        "delim": text_literal(layout.delimiter),
-        "quote": "'\"'",
-        "escape": text_literal(layout.escape),
-        "new_line": text_literal(layout.line_end.encode("unicode_escape").decode()),
-        "skip": layout.title_rows,
-        "header": str(layout.has_header).lower(),
-        "encoding": text_literal(encoding),
-        "compression": text_literal(COMPRESSIONS.get(path.suffix.lower(), "none")),
-        "max_line_size": MAX_CSV_ROW_BYTES,
-        "buffer_size": MAX_CSV_ROW_BYTES + 2**20,
-    }
-    listed = ", ".join(f"{option} = {value}" for option, value in options.items())
-    values = "*" if null is None else f"nullif(COLUMNS(*), {text_literal(null)}) AS '\\0'"
-    return (
-        f"SELECT {values} FROM read_csv({path_literal(path)}, {listed}) "
-        f"WHERE coalesce({', '.join(cells)}) IS NOT NULL"
-    )
-
-
-def _load(connection: Connection, into: str, cells: str, layout: Layout) -> dict[str, Typing]:
-    """Try the types of the first rows on all, and survey the whole file only if they fail."""
-    columns = _cell_names(layout)
-    with _reading(connection):
-        typings = find_types(
-            connection.raw, f"{cells} LIMIT {_SAMPLE_ROWS}", columns, layout.delimiter
-        )
-        doubtful = any(typing.doubt for typing in typings.values())
-        if doubtful or not _store(connection, into, cells, columns, typings):
-            # One value that is no number or date settles that a column is text.
-            unsettled = [column for column in columns if typings.get(column) != Typing(TEXT)]
-            typings |= find_types(connection.raw, cells, unsettled, layout.delimiter)
-            if not _store(connection, into, cells, columns, typings):
-                raise SourceError("The file changed while it was read.", transient=True)
-    return {column: typings.get(column, Typing(TEXT)) for column in columns}
-
-
-def _cell_names(layout: Layout) -> list[str]:
-    return [f"c{position}" for position in range(len(layout.names))]
-
-
-def _store(
-    connection: Connection, into: str, cells: str, columns: list[str], typings: Mapping[str, Typing]
-) -> bool:
-    values = (
-        f"{typings[column].spelling.checked(column)} AS {column}"
-        if column in typings
-        else f"CASE WHEN {column} IS NULL THEN {column} ELSE error('{MISFIT}') END AS {column}"
-        for column in columns
-    )
-    try:
-        connection.raw.execute(f"CREATE TABLE {into} AS SELECT {', '.join(values)} FROM ({cells})")
-    except duckdb.Error as error:
-        if isinstance(error, duckdb.ConversionException) or MISFIT in str(error):
-            return False
-        raise
-    return True
-
-
-@contextmanager
-def _reading(connection: Connection) -> Iterator[None]:
-    with connection.guarded():
         try:
-            yield
-        except (duckdb.InvalidInputException, duckdb.NotImplementedException) as error:
-            raise _malformed(str(error)) from None
+            return _CsvFile(path, settings, encoding, connection).load(into)
+        except UnicodeDecodeError as error:
+            from charset_normalizer import from_bytes
+
+            found = from_bytes(error.object, cp_isolation=_UNNAMED_ENCODINGS).best()
+            if settings.encoding or found is None:
+                raise
+            file = _CsvFile(path, settings, found.encoding.replace("_", "-"), connection)
+            if not found.bom:
+                file.notices.append(f"The file is not UTF-8, and was read as {found.encoding}.")
+            return file.load(into)
+    except UnicodeError:
+        raise csv_text.wrong_encoding(encoding) from None
+    finally:
+        for copy in connection.folder.glob("*.copy.csv"):
+            copy.unlink()
 
 
-def _malformed(complaint: str) -> TablelawError:
-    """Word the reader's complaint, which quotes the line, without it."""
-    line = re.match(r"[^\n]*on Line: (\d+)", complaint)
-    where = f"Line {line[1]}" if line else "A line"
-    if "Invalid unicode" in complaint:
-        return _wrong_encoding("utf-8")
-    if "aximum line size" in complaint or "Parallel CSV" in complaint:
-        return SourceError(_LONG_ROW)
-    if width := re.search(r"\nExpected Number of Columns: (\d+) Found: (\d+)\n", complaint):
-        more = "more" if int(width[2]) > int(width[1]) else "fewer"
-        return SourceError(
-            f"{where} of the file has {more} fields than the {width[1]} of its first row. "
-            "Mend it, or set --delimiter (`delimiter` in a configuration)."
-        )
-    if "unterminated quote" in complaint:
-        return stray_quote(where)
-    return SourceError("The file mixes CRLF and LF line ends, or has a stray quote. Save it again.")
+class _CsvFile:
+    def __init__(
+        self, path: Path, settings: SourceSettings, encoding: str, connection: Connection
+    ) -> None:
+        self._path, self._encoding, self._null = path, encoding, settings.null
+        self._connection = connection
+        lines = csv_text.first_lines(path, encoding)
+        self._layout = layout = find_layout(lines, settings)
+        self._plain = path
+        if encoding != "utf-8" or path.suffix.lower() in csv_text.COMPRESSIONS:
+            self._plain = connection.folder / "plain.copy.csv"
+            csv_text.copy_as_utf8(path, encoding, self._plain, connection.budget)
+        rows = layout.parse(lines)
+        self._top, first = rows[: layout.top_rows], rows[layout.top_rows :]
+        last = csv_text.last_rows(self._plain, layout)
+        self._margins = find_margins(first, last, len(layout.names))
+        self.notices: list[str] = []
+        self._dropped: list[Row] = []
+        self._drop_margins(lines)
 
+    def load(self, into: str) -> Loaded:
+        """DuckDB reads a regular file strictly. Python evens out any other, or names its fault."""
+        layout = self._layout
+        if layout.line_end and (loaded := self._try(read_csv(self._plain, layout), into, True)):
+            return loaded
+        even = self._connection.folder / "even.copy.csv"
+        notes = [
+            *self._dropped,
+            *filter(None, [self._margins.totals] * self._margins.totals_are_plain),
+        ]
+        if short := csv_text.copy_evenly(self._plain, layout, notes, even, self._connection.budget):
+            self.notices.append(
+                f"The file ends with {counted(short, 'short row')}, whose missing cells are NULL."
+            )
+        standard = Layout(",", '"', "\r\n", False, 0, False, layout.names)
+        if loaded := self._try(read_csv(even, standard), into, False):
+            return loaded
+        raise SourceError(csv_text.LONG_ROW)
 
-def _wrong_encoding(encoding: str) -> UsageError:
-    return UsageError(
-        f"The file is not {encoding} text. Name its encoding, such as cp1252 or utf-16, "
-        "with --encoding (`encoding` in a configuration)."
-    )
+    def _drop_margins(self, lines: Sequence[str]) -> None:
+        layout, margins = self._layout, self._margins
+        titles = [row for row in self._top[: layout.title_rows] if any(row)]
+        if titles and not lines[0].startswith("sep="):
+            self.notices.append(f"The table starts at line {layout.title_rows + 1}, below a title.")
+        if layout.has_header and len(layout.names) > 1:
+            header = next((line for line in lines if layout.parse([line]) == self._top[-1:]), "")
+            if header and csv_text.holds_twice(
+                self._plain, header.rstrip("\r\n") + (layout.line_end or "")[:1]
+            ):
+                self._drop([*titles, self._top[-1]], "Repeats of the header were left out.")
+        if margins.units and layout.has_header:
+            self._drop([margins.units], "The row of units below the header was left out.")
+        if margins.footer:
+            self._drop(
+                margins.footer, f"A footer of {counted(len(margins.footer), 'line')} was left out."
+            )
+
+    def _drop(self, rows: Sequence[Row], notice: str) -> None:
+        self._dropped += rows
+        self.notices.append(notice)
+
+    def _try(self, rows: str, into: str, regular: bool) -> Loaded | None:
+        with self._connection.guarded():
+            try:
+                return self._typed(rows, into, regular)
+            except (duckdb.InvalidInputException, duckdb.NotImplementedException):
+                return None
+
+    def _typed(self, rows: str, into: str, regular: bool) -> Loaded:
+        layout, totals = self._layout, self._margins.totals
+        dropped, notices = self._dropped, self.notices
+        cells = self._cells(rows, [*dropped, totals] if totals else dropped)
+        if totals and (self._margins.totals_are_plain or cells.add_up_to(totals)):
+            dropped = [*dropped, totals]
+            notices = [*notices, "The last row holds totals, and was left out."]
+        elif totals:
+            cells = self._cells(rows, dropped)
+        given = as_given(self._path, layout, self._encoding, regular)
+        # A delimiter at the end of each line makes a last column with no name and no value.
+        unnamed = layout.has_header and len(layout.names) > 1 and not self._top[-1][-1]
+        for_user = given and without_rows(given, layout, dropped, self._null)
+        loaded = cells.load(into, for_user, layout.names[-1:] if unnamed else ())
+        return replace(loaded, notices=tuple(notices))
+
+    def _cells(self, rows: str, dropped: Sequence[Row]) -> TextCells:
+        layout = self._layout
+        usual_mark = "point" if layout.delimiter == "," else None
+        cells = without_rows(rows, layout, dropped, self._null)
+        return TextCells(self._connection.raw, cells, layout.names, usual_mark)

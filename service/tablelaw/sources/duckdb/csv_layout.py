@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any
 
 from tablelaw.errors import SourceError, UsageError
-from tablelaw.sources.limits import MAX_CSV_ROW_BYTES, check_column_count
+from tablelaw.sources.limits import MAX_CSV_ROW_BYTES, check_file_column_count
 from tablelaw.sources.names import distinct_names
 from tablelaw.sources.settings import SourceSettings
 
@@ -23,7 +23,7 @@ Row = list[str]
 _DELIMITERS = (",", ";", "\t", "|")
 _SHAPES = {
     "year": re.compile(r"(19|20)\d\d"),
-    "figure": re.compile(r"[-+(]?[$€£]?\.?\d[-+\d.,:/ eETZ%)]*"),
+    "figure": re.compile(r"[-+\u2212(]?[$€£]? ?-?\.?\d[-+\d.,:/\s'eETZ%)$€£]*"),
 }
 
 
@@ -31,11 +31,25 @@ _SHAPES = {
 class Layout:
     delimiter: str
     escape: str
-    line_end: str
+    line_end: str | None
+    """None if the first rows end in several ways."""
+    spaced: bool
+    """A space follows each delimiter, and is no part of the value."""
     title_rows: int
     """The rows above the table, blank ones included."""
     has_header: bool
     names: tuple[str, ...]
+
+    @property
+    def top_rows(self) -> int:
+        return self.title_rows + self.has_header
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return _reader_options(self.delimiter, self.escape)
+
+    def parse(self, lines: Sequence[str]) -> list[Row]:
+        return _parse(lines, self.delimiter, self.escape)
 
 
 def find_layout(lines: Sequence[str], settings: SourceSettings) -> Layout:
@@ -48,16 +62,35 @@ def find_layout(lines: Sequence[str], settings: SourceSettings) -> Layout:
     width = _usual_width(rows)[0]
     start = _table_start(rows, width, settings.header)
     top, *body = rows[start:]
-    check_column_count(len(top))
+    check_file_column_count(len(top))
     has_header = settings.header
     if has_header is None:
         has_header = _has_header(top, body)
     names = distinct_names(top if has_header else [""] * len(top))
     line_end = _line_end(lines, delimiter, escape, start + 1)
-    return Layout(delimiter, escape, line_end, start, has_header, names)
+    if len(top) == 1 and settings.delimiter is None:
+        _refuse_spaces_as_delimiter(lines)
+    spaced = len(top) > 1 and all(
+        f"{delimiter} " in line and not re.search(f"{re.escape(delimiter)}\\S", line)
+        for line in lines[start:]
+        if delimiter in line.strip(f"{delimiter} \r\n")
+    )
+    return Layout(delimiter, escape, line_end, spaced, start, has_header, names)
 
 
-def _line_end(lines: Sequence[str], delimiter: str, escape: str, top_rows: int) -> str:
+def _refuse_spaces_as_delimiter(lines: Sequence[str]) -> None:
+    """Names of people have a space too, so two words to a line count only if one is a figure."""
+    rows = [row for line in lines if (row := line.split())]
+    width, share = _usual_width(rows)
+    figures = all(any(shape(cell) != "text" for cell in row) for row in rows[1:])
+    if len(rows) > 2 and len(rows[0]) == width > 1 and share > 0.9 and (figures or width > 2):
+        raise UsageError(
+            "Spaces seem to separate the file's columns. If each gap is one space, say "
+            "--delimiter ' '; else save the file as CSV. If it has one column, say --delimiter ,"
+        )
+
+
+def _line_end(lines: Sequence[str], delimiter: str, escape: str, top_rows: int) -> str | None:
     """How the rows of the title and the header end, once they are found to be well formed.
 
     DuckDB 2.0 reports no fault in the rows that it skips: it skips the rest of the file too.
@@ -75,9 +108,7 @@ def _line_end(lines: Sequence[str], delimiter: str, escape: str, top_rows: int) 
         if '  "' in line and line.count('"') % 2:
             raise stray_quote(f"Line {number}")
     ends = {line[len(line.rstrip("\r\n")) :] for line in last_lines} - {""}
-    if len(ends) > 1:
-        raise SourceError("The file mixes CRLF and LF line ends. Save it again.")
-    return ends.pop() if ends else "\n"
+    return None if len(ends) > 1 else max(ends, default="\n")
 
 
 def stray_quote(line: str) -> SourceError:
@@ -91,7 +122,7 @@ def _reader_options(delimiter: str, escape: str) -> dict[str, Any]:
 
 def _parse(lines: Sequence[str], delimiter: str, escape: str) -> list[Row]:
     rows = csv.reader(lines, **_reader_options(delimiter, escape))
-    return [[cell.strip() for cell in row] for row in rows]
+    return [[cell.removeprefix("\ufeff").strip() for cell in row] for row in rows]
 
 
 def _escape(lines: Sequence[str], delimiter: str) -> str:
@@ -181,13 +212,13 @@ def _signs(top: Row, body: Sequence[Row]) -> tuple[int, int]:
         values = set(below) - {""}
         if not cell or not values:
             continue
-        shapes, shape = Counter(map(_shape, values)), _shape(cell)
-        if cell in values or shape == "figure" or (shape == "year" and shapes["year"]):
+        shapes, own = Counter(map(shape, values)), shape(cell)
+        if cell in values or own == "figure" or (own == "year" and shapes["year"]):
             data_signs += 1
         elif shapes["text"] * 2 < len(values):
             header_signs += 1
     return header_signs, data_signs
 
 
-def _shape(cell: str) -> str:
-    return next((shape for shape, pattern in _SHAPES.items() if pattern.fullmatch(cell)), "text")
+def shape(cell: str) -> str:
+    return next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(cell)), "text")

@@ -7,7 +7,8 @@ import duckdb
 
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.duckdb.connection import Connection
-from tablelaw.sources.duckdb.csv_file import COMPRESSIONS, load_csv
+from tablelaw.sources.duckdb.csv_file import load_csv
+from tablelaw.sources.duckdb.csv_text import COMPRESSIONS
 from tablelaw.sources.duckdb.database import DatabaseSource
 from tablelaw.sources.duckdb.loaded import Loaded, LoadedSource, numbered, path_literal
 from tablelaw.sources.protocols import Source

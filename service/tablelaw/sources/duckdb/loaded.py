@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,21 @@ from tablelaw.sources.duckdb.connection import Connection, connect
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Snapshot, TableName
-from tablelaw.sources.session import Place, StoredTable
+from tablelaw.sources.session import Place, StoredColumn, StoredTable
 from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, text_literal
 
 _ROW_NUMBER = "_row"
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A hidden column that holds another column as text, with the cells that its type loses."""
+
+    column: str
+    unreadable_cells: int
+    unreadable_rows: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +38,8 @@ class Loaded:
     """The same without anything that the session has made, if there is such a query."""
     check_unchanged: Callable[[], None] = lambda: None
     """Raises if a file that is read in place is no longer what it was."""
+    written: Mapping[str, Written] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
 
 
 def numbered(names: Sequence[str], values: Sequence[str], number: str, origin: str) -> str:
@@ -103,4 +114,17 @@ class _LoadedTables:
         )
         *columns, number = stored_columns(connection, f"FROM {view}", may_collate=False)
         place = Place(_ROW_NUMBER, number.column.name)
-        return loaded, StoredTable(name, tuple(columns), (place,), estimated_rows=rows)
+        hidden = {each.column for each in loaded.written.values()}
+        shown = tuple(_marked(c, loaded.written) for c in columns if c.column.name not in hidden)
+        return loaded, StoredTable(
+            name, shown, (place,), estimated_rows=rows, notices=loaded.notices
+        )
+
+
+def _marked(stored: StoredColumn, written: Mapping[str, Written]) -> StoredColumn:
+    if (own := written.get(stored.column.name)) is None:
+        return stored
+    column = replace(
+        stored.column, unreadable_cells=own.unreadable_cells, unreadable_rows=own.unreadable_rows
+    )
+    return replace(stored, column=column, written=own.column)

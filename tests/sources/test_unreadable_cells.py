@@ -1,0 +1,134 @@
+"""A few bad cells do not change what a column is, and distinct values are never merged."""
+
+import csv
+from datetime import date
+from decimal import Decimal
+
+import duckdb
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from tablelaw.sources.unreadable import unreadable_cells
+from tests.support.sources import open_snapshot, row_keys
+
+PLACEHOLDERS = ["N/A", "n/a", "NULL", "-", "?", "#DIV/0!", "#REF!", "#N/A", "Err:502", "0000-00-00"]
+
+
+def german(text):
+    return text.translate(str.maketrans(",.", ".,"))
+
+
+# Each takes the digits of an amount, such as 1,200.00, and whether it is negative.
+AMOUNTS = [
+    lambda digits, minus: "-" * minus + digits.replace(",", ""),
+    lambda digits, minus: german(digits) + "-" * minus,
+    lambda digits, minus: f"({digits})" if minus else f"{digits} ",
+    lambda digits, minus: f"{'-' * minus}${german(digits)}",
+    lambda digits, minus: f"$ ({digits})" if minus else f"$ {digits}",
+    lambda digits, minus: "\u2212" * minus + german(digits).replace(".", " ") + "\xa0€",
+    lambda digits, minus: f"CHF {digits} {'CR' if minus else 'DR'}".replace(",", "'"),
+    lambda digits, minus: ("-" if minus else "+") + digits,
+]
+DAYS = ["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"]
+
+
+@st.composite
+def columns(draw):
+    """The values of a column, and its cells."""
+    kind = draw(st.sampled_from(["integer", "decimal", "date"]))
+    if kind == "date":
+        days = st.dates(date(1990, 1, 1), date(2040, 1, 1))
+        values = [*draw(st.lists(days, min_size=10, max_size=20)), date(2026, 1, 31)]
+        form = draw(st.sampled_from(DAYS))
+        return kind, values, [value.strftime(form) for value in values]
+    numbers = draw(st.lists(st.integers(-(10**9), 10**9), min_size=10, max_size=20))
+    if kind == "integer":
+        return kind, numbers, list(map(str, numbers))
+    values, form = [Decimal(n) / 100 for n in numbers], draw(st.sampled_from(AMOUNTS))
+    return kind, values, [form(f"{abs(value):,.2f}", value < 0) for value in values]
+
+
+def saved(folder, cells, name="value"):
+    with (folder / "t.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("n", name), *enumerate(cells)])
+    return folder / "t.csv"
+
+
+def values_of(snapshot, name="value"):
+    query = select(snapshot.relation.c[name]).order_by(snapshot.relation.c.n)
+    assert duckdb.sql(snapshot.sql(query)).fetchall() == snapshot.rows(query)
+    return [value for (value,) in snapshot.rows(query)]
+
+
+def distinct(snapshot, name="value"):
+    exact = snapshot.as_written()
+    return len(exact.rows(select(exact.relation.c[name]).distinct()))
+
+
+@settings(max_examples=30)
+@given(columns(), st.lists(st.sampled_from([*PLACEHOLDERS, ""]), max_size=5), st.data())
+def test_bad_cells_leave_the_type_and_are_named_and_told_apart(tmp_path, column, bad, data):
+    kind, values, cells = column
+    for text in bad + data.draw(st.sampled_from([[], ["about 12"]])):
+        place = data.draw(st.integers(0, len(cells)))
+        values.insert(place, None)
+        cells.insert(place, text)
+    pairs = list(zip(values, cells, strict=True))
+    expected = [({"_row": n}, c) for n, (v, c) in enumerate(pairs, 1) if v is None and c]
+
+    with open_snapshot(saved(tmp_path, cells)) as snapshot:
+        found = snapshot.column("value")
+        assert (found.kind, values_of(snapshot)) == (kind, values)
+        assert unreadable_cells(snapshot, "value", 100) == expected
+        assert found.unreadable_cells == len(expected)
+        assert found.unreadable_rows == tuple(key["_row"] for key, _ in expected[:5])
+        assert distinct(snapshot) == len(set(cells))
+
+
+@pytest.mark.parametrize("bad", ["N/A", "see note"])
+@pytest.mark.parametrize("place", [0, 4000])
+def test_it_does_not_matter_where_the_bad_cells_are(tmp_path, bad, place):
+    cells = [str(n) for n in range(5000)]
+    cells[place : place + 400] = [bad] * 400
+
+    with open_snapshot(saved(tmp_path, [*cells, "0.5", "pending"])) as snapshot:
+        assert snapshot.column("value").unreadable_cells == 401
+        assert values_of(snapshot)[-3:] == [4999, Decimal("0.5"), None]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [["007"], ["A17"], ["+49"], ["red"] * 20, ["$5.00"] * 20 + ["€5.00"] * 20],
+    ids=["leading zeros", "code", "plus", "many words", "two currencies"],
+)
+def test_codes_and_mixtures_stay_text(tmp_path, odd):
+    cells = [*odd, *map(str, range(100))]
+
+    with open_snapshot(saved(tmp_path, cells)) as snapshot:
+        assert values_of(snapshot) == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "count"),
+    [
+        ("section", ["1.0", "1.00", "1.1", "1.10", "2"], 5),
+        ("part_no", ["1.1", "1.10", "1.1", "N/A"], 3),
+        ("price", ["7.5", "7.50", "7.5", "N/A"], 2),
+    ],
+)
+def test_two_spellings_of_a_number_differ_only_in_an_identifier(tmp_path, name, cells, count):
+    with open_snapshot(saved(tmp_path, cells, name)) as snapshot:
+        assert (snapshot.column(name).kind, distinct(snapshot, name)) == ("decimal", count)
+
+
+def test_placeholders_in_a_key_name_their_rows(tmp_path):
+    with open_snapshot(saved(tmp_path, ["1", "?", "N/A"]), key=["value"]) as snapshot:
+        assert row_keys(snapshot) == [{"value": "1"}, {"value": "?"}, {"value": "N/A"}]
+        assert row_keys(snapshot.as_written()) == row_keys(snapshot)
+
+
+def test_a_filter_applies_to_the_cells_that_are_listed(tmp_path):
+    with open_snapshot(saved(tmp_path, ["?", "1", "-"]), where="n > 0") as snapshot:
+        assert unreadable_cells(snapshot, "value", 9) == [({"_row": 3}, "-")]
