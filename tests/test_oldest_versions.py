@@ -8,6 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support import postgres
@@ -63,7 +64,11 @@ def test_the_oldest_psycopg_copies_a_table_over_tls(tmp_path):
 def test_the_oldest_sqlite_works_and_an_older_one_is_named(tmp_path, version, works):
     create = [program("micromamba"), "create", "-y", "-p", tmp_path / "env", "-c", "conda-forge"]
     subprocess.run([*create, "--no-deps", f"sqlite={version}"], check=True, capture_output=True)
-    env = {"LD_PRELOAD": str(tmp_path / "env/lib/libsqlite3.so")}
+    # Python's module also links to newer functions, which it finds in its own library.
+    own = [m.path for m in psutil.Process().memory_maps() if "libsqlite3" in m.path]
+    if not own:
+        pytest.skip("this Python has SQLite built in")
+    env = {"LD_PRELOAD": f"{tmp_path}/env/lib/libsqlite3.so {own[0]}"}
     (tmp_path / "orders.csv").write_text("id,zip\n1,a\n2,a\n")
     write_config(tmp_path, "orders.csv", ORDERS, top={"retention": "1ms"})
 

@@ -1,13 +1,17 @@
 """Under the defaults, no cell and no password reaches the store, a log, an alert or a report."""
 
+import gzip
 import json
+import random
+import string
+from pathlib import Path
 
 import pytest
 import yaml
 from sqlalchemy import make_url
 
 from tests.support import postgres
-from tests.support.cli import stored, tablelaw
+from tests.support.cli import stored, tablelaw, write_config
 from tests.support.operations import webhook
 
 MARKER = "CANARY"
@@ -61,9 +65,11 @@ def with_marked_password(url):
     return server.set(password=server.password or MARKER).render_as_string(hide_password=False)
 
 
-def run_and_collect(folder, sources, tables, engine="auto"):
+def run_and_collect(folder, sources, tables, engine="auto", env=None):
     """Run a job for each source, and return everything that was written or sent."""
     jobs = {name: {"source": name, "tables": tables, "engine": engine} for name in sources}
+    (folder / "tmp").mkdir()
+    env = {"TMPDIR": str(folder / "tmp"), **(env or {})}
     with webhook() as server:
         config = {
             "sources": {name: {"url": url} for name, url in sources.items()},
@@ -72,11 +78,12 @@ def run_and_collect(folder, sources, tables, engine="auto"):
         }
         (folder / "tablelaw.yml").write_text(yaml.safe_dump(config))
         runs = [
-            tablelaw("--log-format", "json", "run", "--format", "json", cwd=folder),
-            tablelaw("report", "-o", "report.html", cwd=folder),
+            tablelaw("--log-format", "json", "run", "--format", "json", cwd=folder, env=env),
+            tablelaw("report", "-o", "report.html", cwd=folder, env=env),
         ]
     assert server.messages
     files = [folder / "report.html", *folder.glob("tablelaw.sqlite*")]
+    files += filter(Path.is_file, (folder / "tmp").rglob("*"))
     return {
         "output": "".join(run.stdout + run.stderr for run in runs),
         "alerts": json.dumps(server.messages),
@@ -125,3 +132,98 @@ def test_a_wrong_url_is_bad_usage_and_is_not_repeated(tmp_path, url):
     assert done.returncode == 2
     assert MARKER not in done.stdout + done.stderr
     assert not any(MARKER.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+
+# Wrong SQL, whose {} the database may repeat: whole, in part, or in another case.
+WRONG_SQL = [
+    "id <> '{}'",
+    "id <> 'it''s {} here'",
+    "id <> $x${}$x$",
+    "id = ANY ('{{1,{}}}'::int[])",
+    "zip = 'a' '{}'",
+    "zip = '{}",
+    "DATE '{}' IS NULL",
+    "id + INTERVAL '1 {}' IS NULL",
+    "no_such_function('{}')",
+    "sum(id) > length('{}')",
+]
+RIGHT_SQL = ["zip <> '{}'", "zip NOT LIKE '%{}' -- {}"]
+
+
+def planted_tables(draw, canary):
+    """Table entries with a variable or a literal in each SQL setting, and the variables."""
+    variables = {}
+
+    def variable():
+        variables[name := f"V{len(variables)}"] = canary("variable")
+        return f"${{{name}}}"
+
+    wrong = [sql.format(draw.choice([variable, lambda: canary("literal")])()) for sql in WRONG_SQL]
+    right = [sql.format(variable(), variable()) for sql in RIGHT_SQL]
+    places = [lambda sql: {"where": sql}, lambda sql: {"computed": {"extra": sql}}]
+    settings = [draw.choice(places)(sql) for sql in [*wrong, f"zip = {variable()}"]]
+    settings += [place(sql) for sql, place in zip(right, draw.sample(places, 2), strict=True)]
+    rules = [{"determinant": ["zip"], "dependent": "town"}]
+    return [{"name": f"t{n}", "rules": rules, **each} for n, each in enumerate(settings)], variables
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+def test_nothing_private_is_stored_unasked(database, tmp_path, seed):
+    draw, planted = random.Random(f"{seed} {database.kind}"), {}
+
+    def canary(place):
+        planted[word := "".join(draw.choices(string.ascii_letters, k=14))] = place
+        return word
+
+    tables, variables = planted_tables(draw, canary)
+    rows = f"""SELECT n AS id, '{canary("cell")}' || n % 5 AS zip,
+                      CASE n WHEN 7 THEN '{canary("odd cell")}' ELSE 'T' || n % 5 END AS town
+               FROM generate_series(1, 200) s(n)"""
+    database.execute(";".join(f"CREATE TABLE {table['name']} AS {rows}" for table in tables))
+    with gzip.open(tmp_path / "t0.csv.gz", "wt") as file:
+        file.write(f"id,zip,town\n1,{canary('packed cell')},a\n2,b,c\n")
+    variables["PASSWORD"] = canary("password")
+    sources = {
+        "shop": database.url,
+        "packed": "t0.csv.gz",
+        "closed": f"postgresql://u:${{PASSWORD}}@127.0.0.1:{postgres.free_port()}/db",
+    }
+
+    written = run_and_collect(tmp_path, sources, tables, env=variables)
+
+    read = "SELECT count(*) FROM current_tables WHERE job = 'shop' AND status = 'ok'"
+    assert stored(tmp_path, read) == [(len(RIGHT_SQL),)]
+    # `explain` needs a setting as it was written, so the store has its literals, but no error does.
+    errors = "SELECT reason FROM current_tables UNION SELECT reason FROM run_history"
+    written["errors"] = str(stored(tmp_path, f"{errors} UNION SELECT detail FROM changes"))
+    found = {
+        (place, where)
+        for where, text in written.items()
+        for word, place in [*planted.items(), (MARKER, "webhook")]
+        if word.lower() in text.lower() and not (place == "literal" and ".sqlite" in where)
+    }
+    assert found == set()
+
+
+def test_explain_fills_variables_in_again(duckdb_database, tmp_path):
+    duckdb_database.load("t", id=[1, 2, 3, 4], a=[5, 5, 6, 6], region=["n", "n", "s", "s"])
+    table = {"name": "t", "where": "region = '${REGION}'", "rules": [{"unique": ["a"]}]}
+    write_config(tmp_path, duckdb_database.url, [table], discovery=False)
+    tablelaw("run", cwd=tmp_path, env={"REGION": "s"})
+    [(finding, rows)] = stored(tmp_path, "SELECT finding_id, violating_rows FROM current_rules")
+
+    explained = tablelaw("explain", finding, "--sql", cwd=tmp_path, env={"REGION": "s"})
+    unset = tablelaw("explain", finding, cwd=tmp_path)
+
+    assert rows == 1
+    assert "region = 's'" in explained.stdout
+    assert (unset.returncode, unset.stderr.count("REGION is not set")) == (2, 1)
+
+
+def test_an_escape_code_in_a_name_stays_text_in_errors(duckdb_database, tmp_path):
+    duckdb_database.load("t\x1b[2J\x9b", a=[1, 2])
+
+    done = tablelaw("profile", duckdb_database.url, "--exclude", "absent", cwd=tmp_path)
+
+    assert r"t\x1b[2J\x9b has no column" in done.stderr
+    assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
