@@ -75,12 +75,20 @@ def test_filtered_agrees_with_the_rows_that_are_seen(postgres_database, roles, r
     assert 5 < len(hidden) < len(names) - 5
 
 
-def test_a_policy_is_seen_through_a_function_that_is_inlined(postgres_database, reader_url):
+@pytest.mark.parametrize(
+    ("body", "rows"),
+    [
+        ("STABLE LANGUAGE sql AS 'TABLE public.t'", 2),
+        ("LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE public.t; END'", 2),
+        ("SECURITY DEFINER LANGUAGE sql AS 'TABLE public.t'", ROWS),
+    ],
+)
+def test_a_policy_is_seen_through_a_function(postgres_database, reader_url, body, rows):
     postgres_database.execute(f"""
         {guarded("t", "USING (a < 3)")}
-        CREATE FUNCTION f() RETURNS SETOF t STABLE LANGUAGE sql AS 'TABLE public.t';
+        CREATE FUNCTION f() RETURNS SETOF t {body};
         CREATE VIEW v AS SELECT * FROM f()
     """)
 
     with open_snapshot(reader_url, "v") as snapshot:
-        assert (row_count(snapshot), snapshot.info.filtered) == (2, True)
+        assert (row_count(snapshot), snapshot.info.filtered) == (rows, rows < ROWS)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from psycopg.errors import InsufficientPrivilege
 from psycopg.postgres import types
 from sqlalchemy import Text, cast, func, literal_column
 
@@ -57,23 +58,19 @@ _FILTERED = """
         FROM reads JOIN pg_class v ON v.oid = relation
         JOIN pg_rewrite w ON w.ev_class = v.oid AND w.ev_type = '1'
         JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
-        WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid <> v.oid),
-    -- The catalog does not say what a function reads, but planning locks what an inlined one does.
-    all_reads AS (
-        SELECT relation, reader FROM reads
-        UNION SELECT relation, me.oid FROM pg_locks, me
-        WHERE pid = pg_backend_pid() AND EXISTS (
-            SELECT FROM reads JOIN pg_rewrite w ON w.ev_class = reads.relation
-            JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
-            JOIN pg_proc f ON (d.refclassid, d.refobjid) = ('pg_proc'::regclass, f.oid)
-            WHERE f.proretset))
-    SELECT FROM all_reads JOIN pg_class t ON t.oid = relation JOIN pg_roles r ON r.oid = reader
-    WHERE t.relrowsecurity AND NOT (r.rolsuper OR r.rolbypassrls)
-      AND (t.relforcerowsecurity OR NOT pg_has_role(reader, t.relowner, 'USAGE'))
-      AND (SELECT bool_and(polpermissive) AND bool_or(pg_get_expr(polqual, polrelid) = 'true')
-           FROM pg_policy, unnest(polroles) AS bound
-           WHERE polrelid = t.oid AND polcmd IN ('r', '*')
-             AND (bound = 0 OR pg_has_role(reader, bound, 'USAGE'))) IS NOT TRUE
+        WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid <> v.oid)
+    SELECT EXISTS (
+        SELECT FROM reads JOIN pg_class t ON t.oid = relation JOIN pg_roles r ON r.oid = reader
+        WHERE t.relrowsecurity AND NOT (r.rolsuper OR r.rolbypassrls)
+          AND (t.relforcerowsecurity OR NOT pg_has_role(reader, t.relowner, 'USAGE'))
+          AND (SELECT bool_and(polpermissive) AND bool_or(pg_get_expr(polqual, polrelid) = 'true')
+               FROM pg_policy, unnest(polroles) AS bound
+               WHERE polrelid = t.oid AND polcmd IN ('r', '*')
+                 AND (bound = 0 OR pg_has_role(reader, bound, 'USAGE'))) IS NOT TRUE
+    ), EXISTS (SELECT FROM pg_class WHERE relrowsecurity) AND EXISTS (
+        SELECT FROM reads JOIN pg_rewrite w ON w.ev_class = relation
+        JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, w.oid)
+        WHERE d.refclassid = 'pg_proc'::regclass)
 """
 _COLUMNS = """
     SELECT a.attname, format_type(a.atttypid, a.atttypmod), coalesce(o.collisdeterministic, true),
@@ -166,8 +163,24 @@ def read_table(transaction: Transaction, name: TableName) -> StoredTable:
         next((tuple(columns) for primary, columns in keys if primary), ()),
         tuple(tuple(columns) for primary, columns in keys if not primary),
         None if rows is None else int(rows),
-        bool(transaction.rows(_FILTERED, {"oid": oid})),
+        _is_filtered(transaction, name, oid),
     )
+
+
+def _is_filtered(transaction: Transaction, name: TableName, oid: int) -> bool:
+    [(bound, calls_function)] = transaction.rows(_FILTERED, {"oid": oid})
+    if bound or not calls_function:
+        return bool(bound)
+    # The catalog does not say what a function reads, but Postgres can refuse to apply a policy.
+    with transaction.guarded():
+        try:
+            transaction.connection.execute(
+                f"SET LOCAL row_security = off; SELECT count(*) FROM {quoted(name)};"
+                "SET LOCAL row_security TO DEFAULT"
+            )
+        except InsufficientPrivilege:
+            return True
+    return False
 
 
 def describe_result(transaction: Transaction, name: str, sql: str) -> StoredColumn:
