@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, tzinfo
 from typing import Any, Literal, Protocol
 
 import pyarrow as pa
@@ -54,6 +54,8 @@ class Column:
     """How many of a file's cells, before any filter, its type cannot hold. They read as NULL."""
     unreadable_rows: tuple[int, ...] = ()
     """The numbers of the first few rows with such a cell."""
+    base_type: str | None = None
+    """In Postgres, the catalog's name for its type with domains resolved, or `enum`."""
 
     @property
     def numeric(self) -> bool:
@@ -72,6 +74,8 @@ class TableInfo:
     """Row security applies to the reader."""
     notices: tuple[str, ...] = ()
     """What was left out of a file or assumed about it, in sentences that hold no cell value."""
+    form: str = "table"
+    """Postgres tells a table from a partitioned table, a foreign table and a view."""
 
     @property
     def usable_columns(self) -> tuple[Column, ...]:
@@ -84,6 +88,9 @@ class Snapshot(Protocol):
     Queries are SQLAlchemy Core statements over `relation`. They obey the budget, raise only
     tablelaw's errors, and leave the snapshot usable after they fail or are cancelled.
     """
+
+    timezone: tzinfo
+    """The zone in which `run_date` is a day."""
 
     @property
     def info(self) -> TableInfo: ...

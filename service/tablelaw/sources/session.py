@@ -60,6 +60,7 @@ class StoredTable:
     estimated_rows: int | None = None
     filtered: bool = False
     notices: tuple[str, ...] = ()
+    form: str = "table"
 
 
 class Session(Protocol):

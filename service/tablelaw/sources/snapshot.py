@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, tzinfo
 from typing import Any, Self
 
 import pyarrow as pa
@@ -64,6 +64,7 @@ class SqlSnapshot:
         self._session = session
         self._alias = alias
         self.run_date = run_date
+        self.timezone: tzinfo = UTC
         self._stored = session.table
         self._table = table(self._stored.name.name, schema=self._stored.name.schema)
         self._columns = {stored.column.name: stored for stored in self._stored.columns}
@@ -271,6 +272,7 @@ class SqlSnapshot:
             stored.estimated_rows,
             stored.filtered,
             stored.notices,
+            stored.form,
         )
 
     def _check_unique(self, key: tuple[str, ...]) -> None:

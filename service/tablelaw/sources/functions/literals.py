@@ -21,7 +21,11 @@ _EXAMPLES = {
 
 def example(column: Column) -> str | None:
     """How to write a value of this column, or None if its values are compared as text."""
-    return "true or false" if column.data_type.lower() == "boolean" else _EXAMPLES.get(column.kind)
+    return "true or false" if holds_booleans(column) else _EXAMPLES.get(column.kind)
+
+
+def holds_booleans(column: Column) -> bool:
+    return column.base_type == "bool" or column.data_type.lower() == "boolean"
 
 
 def parsed(column: Column, text: str) -> Any:

@@ -111,6 +111,7 @@ _TYPE_CLASSES = "SELECT oid, typtype, typname FROM pg_type WHERE oid = ANY (%(oi
 _ResultType = tuple[int, int, str, str]
 """A type's number, modifier, class and name."""
 
+_FORMS = {"r": "table", "p": "partitioned table", "f": "foreign table"}
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("int2", "int4", "int8"), "integer"),
     **dict.fromkeys(("float4", "float8"), "float"),
@@ -164,6 +165,7 @@ def read_table(transaction: Transaction, name: TableName) -> StoredTable:
         tuple(tuple(columns) for primary, columns in keys if not primary),
         None if rows is None else int(rows),
         _is_filtered(transaction, name, oid),
+        form=_FORMS.get(kind, "view"),
     )
 
 
@@ -236,5 +238,6 @@ def _stored_column(
     canonical = _RESPELLED.get(base, ranked) if deterministic else ranked
     if deterministic and (base in _ONE_SPELLING or fixed_scale or type_class == "e"):
         canonical = unchanged
-    column = Column(name, data_type, _KINDS.get(base, "other"))
+    base_type = "enum" if type_class == "e" else type_name
+    column = Column(name, data_type, _KINDS.get(base, "other"), base_type=base_type)
     return StoredColumn(column, canonical, composite=type_class == "c" or base == "record")
