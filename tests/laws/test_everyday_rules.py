@@ -196,3 +196,21 @@ def test_a_day_as_max_ends_at_midnight_whatever_the_unit(duckdb_database):
     laws = [law_from("range", {"column": name, "max": "2026-03-31"}) for name in ("s", "ns")]
     with open_table(duckdb_database, "t") as table:
         assert [each.violating_rows for each in laws[0].measure(laws, table)] == [1, 1]
+
+
+def test_a_cell_of_a_file_that_is_no_number_is_not_taken_for_null(tmp_path):
+    cells = [*["1", "2"] * 200, "", "oops", "N/A"]
+    (path := tmp_path / "t.csv").write_text(
+        "id,n\n" + "".join(map("{},{}\n".format, range(999), cells))
+    )
+    laws = [
+        law_from("range", {"column": "n", "min": 0}),
+        law_from("format", {"column": "n", "pattern": r"\d"}),
+        law_from("values", {"column": "n", "values": ["1", "2", "N/A"]}),
+    ]
+    with open_table(path, "t") as table:
+        for law in laws:
+            law.validate(table.snapshot)
+        counted = laws[0].measure(laws, table)
+        assert [row.observed for row in laws[2].evidence(table, 9)] == ["oops"]
+    assert [(m.violating_rows, m.compared_rows) for m in counted] == [(2, 402), (2, 402), (1, 402)]

@@ -1,10 +1,12 @@
 """What the laws on a single column share."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from datetime import date, time
 from typing import Annotated
 
 from pydantic import BeforeValidator
+from sqlalchemy import case, false, func
 
 from tablelaw.errors import UsageError
 from tablelaw.laws.scanning import RowLaw
@@ -32,7 +34,19 @@ class ColumnLaw(RowLaw):
     def column_names(self) -> tuple[str, ...]:
         return (self.column,)
 
+    @abstractmethod
+    def allows(self, snapshot: Snapshot) -> Expression:
+        """Whether the column's value obeys it."""
+
+    def holds(self, snapshot: Snapshot) -> Expression:
+        if snapshot.column(self.column).unreadable_cells:
+            # A file's cell such as N/A among numbers reads as NULL, but must not pass for one.
+            return case((self.compared(snapshot), func.coalesce(self.allows(snapshot), false())))
+        return self.allows(snapshot)
+
     def compared(self, snapshot: Snapshot) -> Expression:
+        if snapshot.column(self.column).unreadable_cells:
+            return snapshot.as_text(self.column).is_not(None)
         return snapshot.relation.c[self.column].is_not(None)
 
     def mismatch(self, snapshot: Snapshot, remedy: str) -> UsageError:

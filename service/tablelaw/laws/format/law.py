@@ -36,7 +36,7 @@ class Format(ColumnLaw):
                 snapshot, "`pattern` needs text or whole numbers. Use `min`, `max` or `check`."
             )
 
-    def holds(self, snapshot: Snapshot) -> Expression:
+    def allows(self, snapshot: Snapshot) -> Expression:
         return matches(snapshot.dialect, snapshot.as_text(self.column), self.pattern)
 
 

@@ -55,7 +55,7 @@ class Range(ColumnLaw):
         if low is not None and high is not None and low > high:
             raise UsageError(f"`min` of {self.column!r} is above its `max`. Swap them.")
 
-    def holds(self, snapshot: Snapshot) -> Expression:
+    def allows(self, snapshot: Snapshot) -> Expression:
         cell, column = snapshot.relation.c[self.column], snapshot.column(self.column)
 
         def spelled(bound: Any, rounding: str) -> Expression:

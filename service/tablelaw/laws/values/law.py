@@ -57,7 +57,7 @@ class Values(ColumnLaw):
         if wanted and not self._by_type(snapshot)[0]:
             raise self.mismatch(snapshot, f"Write each of `values` as {wanted}.")
 
-    def holds(self, snapshot: Snapshot) -> Expression:
+    def allows(self, snapshot: Snapshot) -> Expression:
         cell = snapshot.relation.c[self.column]
         if snapshot.column(self.column).kind == "text":
             return cell.in_(self.values)
