@@ -1,0 +1,198 @@
+"""The two scans of the watch: one counts days and categories, the other averages by day."""
+
+import math
+import string
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import islice, pairwise
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Date, Double, Text, case, cast, func, null, select, tuple_
+
+from tablelaw.sources.functions.days import day_literal, day_of
+from tablelaw.sources.functions.hashes import row_hash
+from tablelaw.sources.functions.literals import may_hold_nan
+from tablelaw.sources.functions.patterns import matches
+from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
+from tablelaw.watch.search.categories import Category, Survey
+from tablelaw.watch.search.metrics import Key, Mean
+
+_PEEK_ROWS = 1000
+_PEEK_CELLS = 100_000
+_MAX_GROUPS = 1000
+_MAX_CATEGORY_COLUMNS = 100
+# Postgres allows 1,664 entries in a select list.
+_COLUMNS_PER_SCAN = 200
+_DAY = timedelta(days=1)
+_HISTORY_DAYS = 900
+_MAX_TEXT = 100
+_CHARACTERS = string.digits + string.ascii_lowercase + string.ascii_uppercase
+_SHAPES = "9" * 10 + "a" * 26 + "A" * 26
+_TO_SHAPE = str.maketrans(_CHARACTERS, _SHAPES)
+_CONTAINS = {
+    "lowercase_share": "[a-z]",
+    "uppercase_share": "[A-Z]",
+    "digit_share": "[0-9]",
+    "symbol_share": "[^A-Za-z0-9]",
+}
+_Averaged = tuple[Key, Sequence[Expression]]
+
+
+class Scans:
+    def __init__(self, snapshot: Snapshot, zone: ZoneInfo) -> None:
+        self._snapshot = snapshot
+        self._zone = zone
+        self._columns = snapshot.info.usable_columns
+        self._grouped: dict[Key, Expression] = {}
+        self._generated = {name for key in snapshot.info.declared_keys[:1] for name in key}
+        self._serial = set(self._generated)
+        self._peek()
+
+    def day(self, name: str) -> Expression:
+        """Days before the history count as its first, and those still to come as the run date."""
+        end = self._snapshot.run_date
+        return day_of(self._snapshot, name, self._zone, end - _HISTORY_DAYS * _DAY, end)
+
+    def survey(self, times: Sequence[str]) -> Survey:
+        """Count the rows of each day, and of each category with its first and last day."""
+        groups = [*map(self.day, times), *self._grouped.values()]
+        found: list[list[Category]] = [[] for _ in groups]
+        if groups:
+            for index, text, rows, *ends in self._snapshot.rows(self._counts(groups, len(times))):
+                spans = dict(zip(times, zip(ends[::2], ends[1::2], strict=True), strict=True))
+                found[index].append(Category(text, rows, spans))
+        days = {}
+        for name, counted in zip(times, found, strict=False):
+            counts = sorted((each.days[name][0], each.rows) for each in counted)
+            days[name] = {
+                day: rows for day, rows in counts if day and day < self._snapshot.run_date
+            }
+        categories = zip(self._grouped, found[len(times) :], strict=True)
+        return Survey(days, {key: each for key, each in categories if 0 < len(each) < _MAX_GROUPS})
+
+    def means(
+        self, survey: Survey, time: str | None = None, since: date | None = None
+    ) -> dict[date | None, dict[Key, Mean]]:
+        """Average each metric over each day since the given one, or else over the whole table."""
+        snapshot = self._snapshot
+        # A row that is loaded twice may get a new number, so such columns are left out.
+        content = [each for each in self._columns if each.name not in self._generated]
+        distinct = func.count(row_hash(snapshot, content or self._columns).distinct())
+        day = cast(null(), Date) if time is None else self.day(time)
+        query = select(day.label("day"), func.count(), distinct.label("unlike"))
+        query = query.select_from(snapshot.relation)
+        if time is not None and since is not None:
+            # The column itself is compared, so that an index or a partition can serve.
+            ends = (day_literal(since - _DAY), day_literal(snapshot.run_date + _DAY))
+            query = query.where(snapshot.relation.c[time].between(*ends)).group_by(day)
+        found: dict[date | None, dict[Key, Mean]] = {}
+        for start in range(0, len(self._columns), _COLUMNS_PER_SCAN):
+            columns = self._columns[start : start + _COLUMNS_PER_SCAN]
+            averaged = [each for column in columns for each in self._averaged(column, survey)]
+            listed = [each.label(None) for _, own in averaged for each in own]
+            for period, rows, unlike, *totals in snapshot.rows(query.add_columns(*listed)):
+                means = found.setdefault(period, {})
+                means[Key("duplicate_share")] = Mean(rows, 1 - unlike / rows)
+                means.update(_means(averaged, totals, rows))
+        return found
+
+    def _peek(self) -> None:
+        """See from the first rows which columns have few values or formats. This is no scan."""
+        snapshot = self._snapshot
+        columns = [each for each in self._columns if each.kind in ("text", "other", "integer")]
+        if not columns:
+            return
+        texts = [func.left(snapshot.as_text(each.name), _MAX_TEXT).label(None) for each in columns]
+        rows = snapshot.rows(select(*texts).limit(min(_PEEK_ROWS, _PEEK_CELLS // len(columns))))
+        for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
+            filled = [cell for cell in cells if cell is not None]
+            values, text = set(filled), snapshot.as_text(column.name)
+            serial = column.kind == "integer" or column.data_type.lower() == "uuid"
+            if serial and len(values) == len(cells):
+                self._generated.add(column.name)
+            if column.kind == "integer" and _counts_up(filled):
+                self._serial.add(column.name)
+            if len(self._grouped) == _MAX_CATEGORY_COLUMNS or not filled:
+                continue
+            if len(values) <= min(12 if column.kind == "integer" else 200, len(filled) / 5):
+                plain = snapshot.relation.c[column.name] if column.kind == "integer" else text
+                self._grouped[Key("new_value_share", column.name)] = plain
+            elif column.kind == "text":
+                shapes = {value.translate(_TO_SHAPE) for value in values}
+                if len(shapes) <= min(20, len(filled) / 5):
+                    shape = func.translate(text, _CHARACTERS, _SHAPES)
+                    self._grouped[Key("new_format_share", column.name)] = shape
+
+    def _counts(self, groups: Sequence[Expression], times: int) -> Query:
+        labelled = (each.label(f"g{index}") for index, each in enumerate(groups))
+        parts = list(select(*labelled).subquery("parts").c)
+        # Outside its own grouping set a column is NULL, and NULL is no category.
+        which = case(*((part.is_not(None), index) for index, part in enumerate(parts)))
+        text = func.coalesce(*(cast(part, Text) for part in parts[times:]), "", "")
+        ends = [end(part).label(None) for part in parts[:times] for end in (func.min, func.max)]
+        place = func.row_number().over(partition_by=which, order_by=[func.count().desc(), text])
+        listed = [which.label("which"), text.label("text"), func.count().label("size"), *ends]
+        counted = select(*listed, place.label("place"))
+        found = counted.group_by(func.grouping_sets(*map(tuple_, parts))).subquery("counted").c
+        return (
+            select(*list(found)[:-1])
+            .where(found.which >= 0, found.place <= _MAX_GROUPS)
+            .order_by(found.place)
+        )
+
+    def _averaged(self, column: Column, survey: Survey) -> Iterator[_Averaged]:
+        snapshot, name = self._snapshot, column.name
+        value: Expression = snapshot.relation.c[name]
+        text = snapshot.as_text(name)
+
+        def share(metric: str, condition: Expression) -> _Averaged:
+            return Key(metric, name), [func.count().filter(condition)]
+
+        if column.numeric:
+            value = cast(value, Double)
+        # NaN is above every number in all three databases, and is as good as NULL.
+        filled = func.abs(value) < 1e300 if may_hold_nan(snapshot.dialect, column) else None
+        yield share("null_share", value.is_not(None) if filled is None else filled)
+        if column.numeric and name not in self._serial:
+            size = case((func.abs(value).between(1e-300, 1e300), func.ln(func.abs(value))))
+            yield Key("magnitude", name), [func.avg(size), func.var_pop(size)]
+            yield share("zero_share", value == 0)
+            yield share("negative_share", value < 0)
+        categories = survey.categories.get(Key("new_value_share", name))
+        if categories and column.kind != "integer":
+            commonest = max(categories, key=lambda each: (each.rows, each.text))
+            yield share("commonest_share", text == commonest.text)
+        if column.kind == "text":
+            length = cast(func.length(text), Double)
+            yield Key("length", name), [func.avg(length), func.var_pop(length)]
+            yield share("blank_share", func.length(func.trim(text)) == 0)
+        if column.kind == "text" and not categories:
+            for metric, characters in _CONTAINS.items():
+                yield share(metric, matches(snapshot.dialect, text, f".*{characters}.*"))
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Whether these are running numbers, whose size means nothing."""
+    steps = [abs(int(b) - int(a)) for a, b in pairwise(cells)]
+    return len(set(cells)) == len(cells) and 2 * steps.count(1) > len(steps)
+
+
+def _means(
+    averaged: Sequence[_Averaged], totals: Sequence[Any], rows: int
+) -> Iterator[tuple[Key, Mean]]:
+    """Each column's count of values comes first, as its other metrics are of those rows."""
+    remaining, filled = iter(totals), 0
+    for key, aggregates in averaged:
+        total, *variance = islice(remaining, len(aggregates))
+        if key.metric == "null_share":
+            filled = total
+            yield key, Mean(rows, 1 - filled / rows)
+        elif not filled or total is None:
+            continue
+        elif not variance:
+            yield key, Mean(filled, min(total / filled, 1))
+        elif key.metric == "magnitude":
+            yield key, Mean(filled, total, variance[0])
+        elif total:
+            yield key, Mean(filled, math.log(total), variance[0] / total**2)
