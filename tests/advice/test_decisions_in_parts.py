@@ -21,11 +21,8 @@ WORDS = dict(enumerate(["b", "é", "Z", ""]))
 def analyse(database, capacity=None, key=(), **options):
     """With `capacity`, the classes are worked on so many at a time."""
     options = {"decision": "d", "rules": "none", **options}
-    with (
-        patch.object(DecisionTable, "capacity", lambda _table, _width: capacity or 10**6),
-        open_table(database, "t", "pushdown" if capacity else "hybrid", key=key) as table,
-    ):
-        found = analyse_decision(table, DecisionSettings.checked(options))
+    with open_table(database, "t", "pushdown" if capacity else "hybrid", key=key) as table:
+        found = analyse_decision(table, DecisionSettings.checked(options), capacity)
     assert found.reason is None
     return found
 

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.advice.decisions.analysis import analyse_decision
-from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings
 from tests.support import rough, spark
 from tests.support.rough import decision_tables, written
@@ -28,11 +27,8 @@ LOANS = {
 def analyse(database, capacity=None, **options):
     """With `capacity`, the classes are worked on so many at a time."""
     options = {"decision": "d", "reducts": "greedy", "max_rows": 0, **options}
-    with (
-        patch.object(DecisionTable, "capacity", lambda _table, _width: capacity or 10**6),
-        open_table(database, "t", "pushdown" if capacity else "hybrid") as table,
-    ):
-        found = analyse_decision(table, DecisionSettings.checked(options))
+    with open_table(database, "t", "pushdown" if capacity else "hybrid") as table:
+        found = analyse_decision(table, DecisionSettings.checked(options), capacity)
     assert found.reason is None
     return found
 

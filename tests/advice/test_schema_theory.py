@@ -97,12 +97,11 @@ def test_the_decomposition_is_in_3nf_keeps_dependencies_and_is_lossless(arrows):
     assert frozenset().union(*(part for _, part in parts)) == ALL
 
 
-def test_an_explosion_of_keys_is_refused(monkeypatch):
-    monkeypatch.setattr("tablelaw.advice.normal_forms.search.forms.MAX_KEYS", 100)
+def test_an_explosion_of_keys_is_refused():
     twins = Theory(Arrow(frozenset({attribute}), attribute ^ 1) for attribute in range(60))
 
     with pytest.raises(LimitError, match="more than 100 candidate keys"):
-        candidate_keys(twins, frozenset(range(60)), Budget())
+        candidate_keys(twins, frozenset(range(60)), Budget(), most=100)
 
 
 def test_one_key_is_found_by_removing_attributes_in_turn():

@@ -3,7 +3,6 @@ from decimal import Decimal
 from functools import partial
 from itertools import product
 from math import log2
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -35,8 +34,8 @@ def contingency(values, decisions):
     return np.array([[pairs[value, d] for d in set(decisions)] for value in order])
 
 
-def grower(table, ordered=(), max_nodes=500, parts=1):
-    return Grower(parts_of(table, parts), "d", ordered, max_nodes, Budget())
+def grower(table, ordered=(), max_nodes=500, parts=1, **more):
+    return Grower(parts_of(table, parts), "d", ordered, max_nodes, Budget(), **more)
 
 
 @st.composite
@@ -51,11 +50,6 @@ def measured_tables(draw):
         for value in table["c0"]
     ]
     return table
-
-
-def coarse_bins():
-    """Take many passes to narrow a threshold down."""
-    return patch.multiple("tablelaw.advice.decisions.search.splits", _MOST_CELLS=8, _LEAST_STEP=1)
 
 
 def shape(node):
@@ -121,8 +115,8 @@ def test_each_node_takes_the_split_of_greatest_gain_until_none_is_left(table):
             for way, child in node.children.items():
                 check(child, [row for row, w in zip(rows, taken, strict=True) if w == way])
 
-    with coarse_bins():
-        root = grower(table, ordered, parts=3).grow(conditions)
+    # So few cells take many passes to narrow a threshold down.
+    root = grower(table, ordered, parts=3, cells_per_pass=32).grow(conditions)
     check(root, list(range(len(table["d"]))))
 
 
@@ -131,8 +125,7 @@ def test_each_node_takes_the_split_of_greatest_gain_until_none_is_left(table):
 def test_a_tree_does_not_depend_on_parts_bins_or_passes(table, max_nodes):
     conditions, ordered = conditions_of(table), {"c0", "c2"}
     expected = grower(table, ordered, max_nodes).grow(conditions)
-    with coarse_bins(), patch("tablelaw.advice.decisions.search.contingency.CELLS_PER_PASS", 20):
-        found = grower(table, ordered, max_nodes, parts=4).grow(conditions)
+    found = grower(table, ordered, max_nodes, parts=4, cells_per_pass=20).grow(conditions)
 
     assert shape(found) == shape(expected)
 

@@ -2,7 +2,6 @@ from collections import Counter
 from fractions import Fraction
 from itertools import compress
 from random import Random
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 from tablelaw.advice.decisions.search.associations import association_rules
 from tablelaw.advice.decisions.search.classes import NULL
 from tablelaw.advice.decisions.search.premises import ANY
-from tablelaw.advice.decisions.search.rules import Inducer
+from tablelaw.advice.decisions.search.rules import Inducer, PassSize
 from tablelaw.budget import Budget
 from tests.support import rough
 from tests.support.decision_examples import CARS
@@ -41,17 +40,17 @@ def row_reducts(table, row, wildcard):
     return minimal_sets(conditions, lambda columns: outcomes(columns) == outcomes(conditions))
 
 
-def drawn(table, style, wildcard=False, parts=1, most=1000):
+def drawn(table, style, wildcard=False, parts=1, most=1000, pass_size=None):
     *conditions, decision = table
-    inducer = Inducer(parts_of(table, parts, wildcard), conditions, decision, Budget())
+    inducer = Inducer(parts_of(table, parts, wildcard), conditions, decision, Budget(), pass_size)
     return inducer.rules(style, most)
 
 
-def reducts_of_rows(table, wildcard, parts=1):
+def reducts_of_rows(table, wildcard, parts=1, pass_size=None):
     *conditions, decision = table
     columns = classes_of(table).columns
     codes = np.column_stack([columns[name].codes for name in conditions]).astype(np.int64)
-    inducer = Inducer(parts_of(table, parts, wildcard), conditions, decision, Budget())
+    inducer = Inducer(parts_of(table, parts, wildcard), conditions, decision, Budget(), pass_size)
     found = inducer.row_reducts(np.where(wildcard & (codes == NULL), ANY, codes), 1000)
     return [[tuple(compress(conditions, each != ANY)) for each in reducts] for reducts in found]
 
@@ -122,8 +121,7 @@ def test_reducts_of_each_car(third_speed, expected):
     decision_tables(max_rows=12), st.booleans(), st.sampled_from([1, 3]), st.sampled_from([2, 99])
 )
 def test_reducts_of_a_row_equal_brute_force(table, wildcard, parts, agree_sets):
-    with patch("tablelaw.advice.decisions.search.rules._AGREE_SETS", agree_sets):
-        found = reducts_of_rows(table, wildcard, parts)
+    found = reducts_of_rows(table, wildcard, parts, PassSize(agree_sets=agree_sets))
 
     for row, reducts in enumerate(found):
         assert sorted(reducts) == sorted(row_reducts(table, row, wildcard))
@@ -135,14 +133,8 @@ def test_reducts_of_a_row_equal_brute_force(table, wildcard, parts, agree_sets):
 def test_premises_follow_the_procedure_however_the_work_is_cut(table, wildcard, most, style):
     expected = premises_by_procedure(table, style, wildcard)[:most]
     whole = drawn(table, style, wildcard, most=most)
-    with (
-        patch.multiple(
-            "tablelaw.advice.decisions.search.rules", _SEEDS_PER_PASS=2, _COUNTS_PER_PASS=50
-        ),
-        patch("tablelaw.advice.decisions.search.premises._FEW_CODES", 0),
-    ):
-        assert drawn(table, style, wildcard, parts=4, most=most) == whole
 
+    assert drawn(table, style, wildcard, 4, most, PassSize(seeds=2, counts=50)) == whole
     assert [rules[0].premise for rules in whole] == expected
 
 

@@ -11,17 +11,16 @@ from hypothesis import strategies as st
 from tablelaw.audits.tolerance.audit import check_audit, run_audit, unchecked_audit
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.explaining import audit_pairs_query
-from tablelaw.audits.tolerance.oversized.neighbour_counts import SortedShard
 from tablelaw.audits.tolerance.oversized.shard import OversizedShard, read_shard, sorted_on_disk
 from tablelaw.audits.tolerance.oversized.sorted_ranges import RangeSize
-from tablelaw.audits.tolerance.shards import Shards, ShardSize
 from tablelaw.budget import Budget
+from tablelaw.compute.halo_shards import ShardSize
 from tablelaw.errors import UsageError
 from tablelaw.sources.protocols import Column
-from tablelaw.sources.snapshot import SqlSnapshot
 from tests.support import audit_oracle as oracle
 from tests.support.audits import MONTHS, audit, audit_settings, counts, flagged, stored_pairs
 from tests.support.tables import open_table
+from tests.support.watched import Watched
 
 SHARE, AMOUNT = {"relative": "0.05"}, {"absolute": "0.05"}
 MOMENTS = [datetime(2026, 3, 29, 1, 30) + timedelta(microseconds=n * 900_000_001) for n in range(5)]
@@ -238,19 +237,16 @@ def test_planted_errors_stand_out_from_noise(database):
 @pytest.mark.parametrize(
     "layout", [{"determinant": "x"}, {"determinant": ["z", "x"], "same": "g", "max_rows": 5}]
 )
-def test_shards_change_nothing_and_cost_no_scans(database, layout, monkeypatch):
-    asked = audit_settings(**layout, max_pairs=50, min_score=2)
-    with open_table(database, database.load("t", **ledger(6000)), key=["id"]) as table:
+def test_shards_change_nothing_and_cost_no_scans(database, layout):
+    asked, steps = audit_settings(**layout, max_pairs=50, min_score=2), []
+    name, budget = database.load("t", **ledger(6000)), Budget(progress=steps.append)
+    with open_table(database, name, budget=budget, key=["id"]) as table:
         [whole] = run_audit(table, asked)
-        distributions, scans = (
-            spy(monkeypatch, Shards, "distribute"),
-            spy(monkeypatch, SqlSnapshot, "batches"),
-        )
+        table.snapshot = watched = Watched(table.snapshot)
         [cut] = run_audit(table, asked, ShardSize(700, 2000))
 
-    [(shards, _)] = distributions
-    assert shards.count >= 9
-    assert len(scans) == 2
+    assert has_step(steps, "part 9 of")
+    assert watched.sent.count("batches") == 2
     assert cut == whole
     assert len(whole.pairs) == 50
     assert len(whole.rows) == min(asked.max_rows, whole.flagged_rows)
@@ -265,23 +261,20 @@ def test_shards_change_nothing_and_cost_no_scans(database, layout, monkeypatch):
         {"determinant": ["x", "y"], "dependent": ["g", "z"], "tolerance": 0.3, "min_score": 1},
     ],
 )
-def test_a_oversized_changes_nothing_in_the_result(database, layout, monkeypatch):
-    asked = audit_settings(**layout, max_pairs=300, max_rows=200)
-    with open_table(database, database.load("t", **ledger(5000)), key=["id"]) as table:
+def test_an_oversized_shard_changes_nothing_in_the_result(database, layout):
+    asked, steps = audit_settings(**layout, max_pairs=300, max_rows=200), []
+    name, budget = database.load("t", **ledger(5000)), Budget(progress=steps.append)
+    with open_table(database, name, budget=budget, key=["id"]) as table:
         whole = run_audit(table, asked)
-        sorted_on_disk = spy(monkeypatch, SortedShard, "neighbour_counts")
         in_ranges = run_audit(table, asked, ShardSize(5000, 3000))
 
-    assert len(sorted_on_disk) >= 8
+    assert sum("oversized" in step for step in steps) >= 8
     assert in_ranges == whole
     assert whole[0].rows and whole[0].pairs
 
 
-def spy(monkeypatch, owner, name):
-    """The arguments of each call from now on."""
-    calls, method = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or method(*given))
-    return calls
+def has_step(steps, words):
+    return any(words in step for step in steps)
 
 
 def test_each_flagged_row_gets_a_pair_before_any_gets_two(database):
@@ -365,31 +358,29 @@ def test_ties_that_outgrow_the_memory_are_audited(duckdb_database):
     assert flagged(result) == [7]
 
 
-def test_long_keys_make_shards_smaller(database, monkeypatch):
+def test_long_keys_make_shards_smaller(database):
     database.execute(
         "CREATE TABLE t AS SELECT i AS short, repeat('k', 1000) || i AS long, i AS x, 1 AS y "
         "FROM generate_series(1, 30000) AS series(i)"
     )
-    monkeypatch.setattr(Budget, "free_bytes", 100 * 10**6)
-    distributions, sorted_on_disk = (
-        spy(monkeypatch, Shards, "distribute"),
-        spy(monkeypatch, SortedShard, "neighbour_counts"),
-    )
-    with open_table(database, "t", key=["short"]) as table:
-        whole = audit(table)
-    assert not distributions
-    with open_table(database, "t", key=["long"]) as table:
-        assert audit(table) == whole
+    steps = []
 
-    assert distributions and not sorted_on_disk
+    def audited(key):
+        budget = Budget(memory_bytes=100 * 10**6, progress=steps.append)
+        with open_table(database, "t", budget=budget, key=[key]) as table:
+            return audit(table)
+
+    whole = audited("short")
+    assert not has_step(steps, "part 2 of")
+    assert audited("long") == whole
+    assert has_step(steps, "part 2 of") and not has_step(steps, "oversized")
 
 
 @pytest.mark.parametrize(("letters", "is_oversized"), [(10, False), (2000, True)])
-def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_oversized, monkeypatch):
-    monkeypatch.setattr(Budget, "free_bytes", 30 * 10**6)
+def test_a_shard_is_held_only_if_its_texts_can_be_copied(letters, is_oversized):
     batches = iter([pa.record_batch({"text": ["t" * letters] * 1000})] * 10)
 
-    with read_shard(batches, {}, 10_000, 200, Budget()) as rows:
+    with read_shard(batches, {}, 10_000, 200, Budget(memory_bytes=30 * 10**6)) as rows:
         assert isinstance(rows, OversizedShard) == is_oversized
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tablelaw.audits.discovery.comparisons import agree_set
 from tablelaw.audits.discovery.finder import discover_tolerance, explain_dependency
 from tablelaw.audits.tolerance.explaining import dependency_pairs_query
-from tablelaw.audits.tolerance.shards import ShardSize
+from tablelaw.compute.shard_size import ShardSize
 from tablelaw.findings.identity import Subject
 from tablelaw.laws.settings import DiscoverySettings
 from tests.support import audit_oracle as oracle

@@ -6,18 +6,18 @@ from decimal import Decimal
 
 import pytest
 
-from tablelaw.audits.discovery.search.search import ToleranceSearch
-from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.budget import Budget
+from tablelaw.compute.shard_size import ShardSize
 from tests.audits.test_tolerance import by_columns, discover
 from tests.support.tables import open_table
+from tests.support.watched import Watched
 
 USEFUL = {"keep": "useful", "max_error": "0.05", "max_lhs": 2}
 SHARD_SIZE = ShardSize(300, 600)
 
 
 def ledger(rows):
-    """With a fine column, a crowd, missing values, and dependencies on one column and on two."""
+    """Has nearly unique, heavily tied and missing values, and one- and two-column dependencies."""
     chance = random.Random(5)
     net = [round(chance.lognormvariate(5, 1), 2) if row % 40 else None for row in range(rows)]
     taxed = [chance.random() < 0.7 for _ in net]
@@ -47,13 +47,12 @@ def test_parts_give_the_findings_of_the_whole(database, keep):
     assert {(("taxed",), "rate"), (("taxed", "net"), "gross")} <= set(by_columns(parted))
 
 
-def test_the_source_is_scanned_once_and_sampled_once(duckdb_database, monkeypatch):
+def test_the_source_is_scanned_once_and_sampled_once(duckdb_database):
     with open_table(duckdb_database, duckdb_database.load("t", **ledger(2000))) as table:
-        scans, batches = [], table.snapshot.batches
-        monkeypatch.setattr(table.snapshot, "batches", lambda q: scans.append(q) or batches(q))
+        table.snapshot = watched = Watched(table.snapshot)
         assert discover(table, "0.01", SHARD_SIZE, max_error="0.05", max_lhs=2).dependencies
 
-    assert len(scans) == 2
+    assert watched.sent.count("batches") == 2
 
 
 @pytest.mark.parametrize(("last", "joined"), [("1.005", True), ("1.5", False)])
@@ -80,33 +79,28 @@ def test_a_table_that_outgrows_the_memory_is_searched_in_full(duckdb_database):
     assert set(by_columns(found)) == {(("net",), "gross"), (("gross",), "net")}
 
 
-def test_a_table_that_only_seems_to_fit_is_searched_in_parts(duckdb_database, monkeypatch):
+def test_a_table_that_only_seems_to_fit_is_searched_in_parts(duckdb_database):
     with open_table(duckdb_database, duckdb_database.load("t", **ledger(600))) as table:
         whole = discover(table, "0.01", **USEFUL)
-        monkeypatch.setattr(table.budget, "has_room", lambda size_bytes: size_bytes < 100_000)
+        table.budget = Budget(memory_bytes=100_000)
 
         assert discover(table, "0.01", **USEFUL) == whole
         assert whole.dependencies
 
 
-def test_a_time_limit_keeps_the_dependencies_that_need_no_further_query(database, monkeypatch):
+def test_a_time_limit_keeps_the_dependencies_that_need_no_further_query(database):
     """Only a query shows that no two grades are close, and no two fees."""
     grades = {
         "grade": [row % 5 for row in range(2000)],
         "fee": [row % 5 + 9 for row in range(2000)],
     }
     with open_table(database, database.load("t", **ledger(2000), **grades)) as table:
-        whole, approximate = (
-            discover(table, "0.01", SHARD_SIZE, **USEFUL),
-            ToleranceSearch.approximate,
-        )
+        whole, snapshot = discover(table, "0.01", SHARD_SIZE, **USEFUL), table.snapshot
 
-        def then_out_of_time(search, dependents, allowance, support=0):
-            found = approximate(search, dependents, allowance, support)
-            table.budget.halted[0] = support > 0
-            return found
+        def run_out_of_time(query):
+            table.budget.halted[0] |= "SELECT DISTINCT" in snapshot.sql(query)
 
-        monkeypatch.setattr(ToleranceSearch, "approximate", then_out_of_time)
+        table.snapshot = Watched(snapshot, before=run_out_of_time)
         late = discover(table, "0.01", SHARD_SIZE, **USEFUL)
 
     assert "time limit" in late.reason

@@ -135,15 +135,14 @@ def test_engines_discover_what_brute_force_does(database, engine, table, allowed
 
 
 @pytest.mark.parametrize(("copies", "grouped"), [(1, False), (3, True)])
-def test_the_database_groups_rows_that_repeat(database, monkeypatch, copies, grouped):
-    monkeypatch.setattr(reading, "_PROBED_ROWS", 4)
+def test_the_database_groups_rows_that_repeat(database, copies, grouped):
     table = {"a": [1, 1, 2, None] * copies + [3], "b": ["x", "y", None, None] * copies + ["x"]}
     steps = []
 
     with open_table(
         database, database.load("t", **table), budget=Budget(progress=steps.append)
     ) as t:
-        counts = t.counts(["a", "b"])
+        counts = reading.hybrid_counts(t.snapshot, ["a", "b"], t.budget, probed_rows=4)
 
     assert (steps[-1], len(steps)) == ("reading, 5 rows", 1 + grouped)
     assert [column.null_count for column in counts.columns] == [copies, 2 * copies]

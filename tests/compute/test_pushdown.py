@@ -1,6 +1,5 @@
 """The pushdown engine, with shards so small that every way of counting runs."""
 
-from collections import Counter
 from decimal import Decimal
 from random import Random
 
@@ -15,7 +14,7 @@ from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.choice import choose_engine
 from tablelaw.compute.pushdown import counts as pushdown
-from tablelaw.compute.pushdown import planning, shards
+from tablelaw.compute.pushdown import shards
 from tablelaw.compute.pushdown.candidates import Candidates, from_matrix
 from tablelaw.compute.pushdown.table import RemoteTable
 from tablelaw.laws.dependency.search.complete import discover_all
@@ -25,33 +24,16 @@ from tests.support import oracle
 from tests.support.counts import counts_of
 from tests.support.pushdown import assert_counts_equal_the_oracle, counts_in_shards, findings, shop
 from tests.support.sources import open_snapshot
+from tests.support.watched import Watched
 
 
-class Watched:
-    """A snapshot that counts the statements which pass through it."""
-
-    def __init__(self, snapshot):
-        self._snapshot = snapshot
-        self.sent = Counter()
-
-    def __getattr__(self, name):
-        if name in ("rows", "batches"):
-            self.sent[name] += 1
-        return getattr(self._snapshot, name)
-
-
-@pytest.fixture(params=[0, 1], ids=["sweeps are free", "sweeps have their cost"])
-def sweep_costs(request, monkeypatch):
-    for name in ("SWEEP_COST", "SWEEP_COST_PER_COLUMN"):
-        monkeypatch.setattr(planning, name, getattr(planning, name) * request.param)
-
-
+@pytest.mark.parametrize("weight", [0, 1], ids=["sweeps are free", "sweeps have their cost"])
 @settings(max_examples=8)
 @given(table=oracle.tables(4, 60), shard_rows=st.sampled_from([1, 8, 25, 100]), seed=st.integers())
-def test_verdicts_and_sums_equal_the_oracle(database, sweep_costs, table, shard_rows, seed):
+def test_verdicts_and_sums_equal_the_oracle(database, weight, table, shard_rows, seed):
     random = Random(seed)
     with open_snapshot(database, database.load("t", **table)) as snapshot:
-        counts = counts_in_shards(snapshot, shard_rows, with_sample=random.random() < 0.5)
+        counts = counts_in_shards(snapshot, shard_rows, random.random() < 0.5, weight)
         for ignore_nulls in random.sample([False, True], 2):
             assert_counts_equal_the_oracle(counts, table, random, ignore_nulls)
 
@@ -72,9 +54,8 @@ def test_the_searches_find_what_they_find_in_memory(database, table, max_error, 
 
 
 @pytest.mark.parametrize("keep", ["all", "useful"])
-def test_a_table_too_large_for_the_limit_gives_the_same_findings(database, keep, monkeypatch):
-    monkeypatch.setattr(pushdown, "MIN_SHARD_BYTES", 0)
-    name = database.load("t", **shop(3000))
+def test_a_table_too_large_for_the_limit_gives_the_same_findings(database, keep):
+    name = database.load("t", **shop(18_000))
 
     small, large = (
         tablelaw.profile(database.url, name, keep=keep, limits={"memory": memory})
@@ -95,7 +76,7 @@ def test_hundreds_of_candidates_share_a_few_statements(duckdb_database):
         found = discover_all(counts_in_shards(watched, 90), Decimal("0.05"), 2, Budget())
 
     assert not found.dependencies
-    assert watched.sent.total() <= 12
+    assert len(watched.sent) <= 12
 
 
 @pytest.mark.parametrize("short_rows", [0, 3000], ids=["few rows", "one class"])
@@ -114,9 +95,8 @@ def test_long_values_do_not_swell_a_shard(database, short_rows, monkeypatch):
         return count(names, pieces, budget)
 
     monkeypatch.setattr(shards, "counts_of_batches", weighing)
-    monkeypatch.setattr(planning, "SWEEP_COST", 0)
     with open_snapshot(database, database.load("t", **table)) as snapshot:
-        counts = counts_in_shards(snapshot, 1000, with_sample=False)
+        counts = counts_in_shards(snapshot, 1000, with_sample=False, sweep_weight=0)
         assert_counts_equal_the_oracle(counts, table, Random(0), ignore_nulls=False)
 
     assert max(held, default=0) <= 2 * 1000 * shards.typical_row_bytes(3)
@@ -145,7 +125,7 @@ def test_a_long_table_of_few_different_rows_is_grouped_once(database):
         [found] = discover_all(counts, Decimal(0), 0, Budget()).dependencies
 
     assert (found.determinant, found.dependent, found.compared_rows) == (("a",), "b", 10**5)
-    assert watched.sent.total() == 3
+    assert len(watched.sent) == 3
 
 
 @pytest.mark.parametrize("repeated", [0, 1])

@@ -11,7 +11,6 @@ import pytest
 
 import tablelaw
 from tablelaw.budget import Budget
-from tablelaw.compute.pushdown import planning
 from tablelaw.compute.pushdown.counts import PushdownCounts
 from tablelaw.compute.pushdown.table import RemoteTable
 from tablelaw.findings.identity import Subject
@@ -51,12 +50,12 @@ def test_the_offenders_of_one_large_class_need_no_sort(duckdb_database, subject,
     assert (offence.row_key, offence.witness_key) == ({"n": first}, {"n": 0})
 
 
-def test_what_a_sweep_has_no_room_for_is_grouped_by_the_database(database, monkeypatch):
-    for cost in ("SWEEP_COST", "SWEEP_COST_PER_COLUMN"):
-        monkeypatch.setattr(planning, cost, 0)
+def test_what_a_sweep_has_no_room_for_is_grouped_by_the_database(database):
     table = {name: shop(300)[name] for name in ("invoice", "zip", "note")}
     with open_snapshot(database, database.load("t", **table)) as snapshot:
-        counts = PushdownCounts(RemoteTable(snapshot, [*table], Budget(memory_bytes=1), 9999), None)
+        counts = PushdownCounts(
+            RemoteTable(snapshot, [*table], Budget(memory_bytes=1), 9999, sweep_weight=0), None
+        )
         assert_counts_equal_the_oracle(counts, table, Random(0), ignore_nulls=False)
 
 

@@ -13,10 +13,10 @@ from sqlalchemy import select
 
 import tablelaw
 from tablelaw.audits.tolerance.audit import run_audit
-from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.budget import Budget
-from tablelaw.compute.partitioning import map_parts
+from tablelaw.compute.shard_size import ShardSize
 from tablelaw.errors import MemoryLimitError, SourceError, UsageError
+from tablelaw.sources.partitioning import map_parts
 from tests.advice import test_decisions as decisions
 from tests.audits import test_audits as audits
 from tests.laws.dependency import test_evidence as evidence

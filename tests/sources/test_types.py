@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from tablelaw.compute.pushdown.queries import hashed
+from tablelaw.sources.functions.hashes import value_hash
 from tests.support.databases import literal, quoted
 from tests.support.sources import open_snapshot
 
@@ -104,7 +104,7 @@ def assert_classes_are_the_databases(snapshot):
         expected = {frozenset(rows): null for rows, null in snapshot.rows(grouped)}
         canonical = snapshot.canonical(column.name)
         classes, hashes = defaultdict(set), set()
-        for batch in snapshot.batches(select(row, canonical, hashed(snapshot, canonical))):
+        for batch in snapshot.batches(select(row, canonical, value_hash(snapshot, canonical))):
             cells = cell_bytes(batch[1])
             hashes.update(zip(cells, batch[2].to_pylist(), strict=True))
             for number, cell in zip(batch[0].to_pylist(), cells, strict=True):

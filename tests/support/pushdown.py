@@ -15,10 +15,10 @@ from tablelaw.compute.pushdown.table import RemoteTable
 from tests.support import oracle
 
 
-def counts_in_shards(snapshot, shard_rows, with_sample=True):
+def counts_in_shards(snapshot, shard_rows, with_sample=True, sweep_weight=1):
     names = [column.name for column in snapshot.info.columns]
     table = RemoteTable(
-        snapshot, names, Budget(), shard_rows * shards.typical_row_bytes(len(names))
+        snapshot, names, Budget(), shard_rows * shards.typical_row_bytes(len(names)), sweep_weight
     )
     return PushdownCounts(table, table.sample() if with_sample else None)
 

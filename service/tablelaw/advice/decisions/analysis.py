@@ -45,9 +45,14 @@ def check_decision(snapshot: Snapshot, settings: DecisionSettings) -> None:
     given_scales(snapshot, settings)
 
 
-def analyse_decision(table: OpenTable, settings: DecisionSettings) -> DecisionResult:
-    """Once there is a reduct, a limit that is met shows in the result's `reason`."""
-    decisions = decision_table(table, settings)
+def analyse_decision(
+    table: OpenTable, settings: DecisionSettings, shard_rows: int | None = None
+) -> DecisionResult:
+    """Analyse a decision table. Once there is a reduct, a limit shows in the result's `reason`.
+
+    `shard_rows` is the most classes to work on at once, and changes only the memory used.
+    """
+    decisions = decision_table(table, settings, shard_rows)
     with decisions.parts(decisions.columns) as parts, ExitStack() as stack:
         return _Analysis(decisions, parts, settings, stack).run()
 

@@ -16,9 +16,10 @@ from tablelaw.advice.decisions.scales import (
 from tablelaw.advice.decisions.search.trees import KEY_SHARE
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings
-from tablelaw.compute.partitioning import on_cluster
+from tablelaw.compute.shard_size import decision_shard_rows
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import SourceError, UsageError
+from tablelaw.sources.partitioning import capabilities
 from tablelaw.sources.protocols import Snapshot
 
 MAX_DECISION_VALUES = 10_000
@@ -47,7 +48,9 @@ def given_scales(snapshot: Snapshot, settings: DecisionSettings) -> dict[str, Sc
     return scales
 
 
-def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTable:
+def decision_table(
+    table: OpenTable, settings: DecisionSettings, shard_rows: int | None
+) -> DecisionTable:
     snapshot, decision = table.snapshot, settings.decision
     scales = given_scales(snapshot, settings)
     used = [n for n in scales if n == decision or n in (settings.conditions or scales)]
@@ -65,8 +68,6 @@ def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTabl
         for name in conditions:
             cuts = _cuts(table, scales[name], settings, scales[decision], count)
             scales[name] = replace(scales[name], cuts=cuts)
-    # Under pushdown the database shares the process's memory, or the table may be far larger.
-    share = 1 if table.engine == "hybrid" else 4
     return DecisionTable(
         snapshot=snapshot,
         scales=scales,
@@ -74,8 +75,8 @@ def decision_table(table: OpenTable, settings: DecisionSettings) -> DecisionTabl
         decision=decision,
         wildcard=settings.missing == "wildcard",
         row_count=table.row_count,
-        memory_bytes=table.budget.memory_bytes // share,
-        stays_on_cluster=table.engine == "pushdown" and on_cluster(snapshot),
+        capacity=lambda columns: shard_rows or decision_shard_rows(table, columns),
+        may_fetch=table.engine == "hybrid" or capabilities(snapshot).local_rows,
         budget=table.budget,
     )
 

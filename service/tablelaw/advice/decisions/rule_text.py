@@ -10,6 +10,7 @@ from tablelaw.advice.decisions.scales import Scale
 from tablelaw.advice.decisions.search.rules import ValueRule
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.findings.decisions import DecisionRule, RuleKind
+from tablelaw.sources.functions.types import text_needs_cast
 from tablelaw.sources.protocols import Expression
 from tablelaw.sources.spelling import NamedType
 
@@ -69,8 +70,7 @@ class RuleWriter:
     def _literal(self, scale: Scale, text: str) -> Expression:
         """Cast where a bare literal would be taken for another type than the column's."""
         typed, kind = _typed(scale, text), scale.column.kind
-        # Postgres makes text of a quoted result, and compares no text with an enum or a date.
-        strict = self._table.snapshot.dialect == "postgres" and kind != "text"
+        strict = text_needs_cast(self._table.snapshot.dialect, scale.column)
         if scale.cuts is None and (kind == "float" or (strict and isinstance(typed, str))):
             return cast(literal(text), NamedType(scale.column.data_type))
         return literal(typed)

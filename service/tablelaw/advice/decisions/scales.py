@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from tablelaw.advice.decisions.search.classes import NULL
 from tablelaw.advice.decisions.search.entropy import follows_order, supervised_cuts
+from tablelaw.sources.functions.byte_order import least_text
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
 _COLUMNS_PER_QUERY = 500
@@ -97,19 +98,7 @@ class Scale:
     def group_text(self, snapshot: Snapshot) -> Expression:
         """Spell a group of equal values, by the least of its synonyms."""
         text = self.text(snapshot, self.value(snapshot))
-        if not self.has_synonyms(snapshot):
-            return text
-        least = func.min(bytewise(snapshot, text))
-        if snapshot.dialect == "postgres":
-            return least
-        return func.decode(least) if snapshot.dialect == "duckdb" else func.decode(least, "UTF-8")
-
-
-def bytewise(snapshot: Snapshot, text: Expression) -> Expression:
-    """What sorts as Arrow sorts the text."""
-    if snapshot.dialect == "postgres":
-        return text.collate("C")
-    return func.encode(text) if snapshot.dialect == "duckdb" else func.encode(text, "UTF-8")
+        return least_text(snapshot.dialect, text) if self.has_synonyms(snapshot) else text
 
 
 class Span(NamedTuple):

@@ -6,9 +6,10 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Select, Subquery, cast, func, select
 
-from tablelaw.advice.decisions.scales import Scale, bytewise
+from tablelaw.advice.decisions.scales import Scale
 from tablelaw.advice.decisions.search.classes import NULL
 from tablelaw.laws.dependency.classes import has_value
+from tablelaw.sources.functions.byte_order import bytewise
 from tablelaw.sources.protocols import Expression, Snapshot
 
 
@@ -46,6 +47,6 @@ class SqlCodes:
         snapshot, column = self.snapshot, scale.value(self.snapshot)
         known = self.select(column.label("value"), scale.group_text(snapshot).label("text"))
         value, text = known.where(column.is_distinct_from(None)).group_by(column).subquery().c
-        order = [value] if scale.column.numeric else [bytewise(snapshot, text), value]
+        order = [value] if scale.column.numeric else [bytewise(snapshot.dialect, text), value]
         code = cast(func.row_number().over(order_by=order), BigInteger)
         return select(value, code.label("code"), text).subquery()

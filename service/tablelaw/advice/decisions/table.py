@@ -1,7 +1,7 @@
 """A decision table in a source, and the reading of its classes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,18 +20,14 @@ from tablelaw.advice.decisions.sql_codes import SqlCodes
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import from_arrow
 from tablelaw.compute.kernels import in_threads
-from tablelaw.compute.partitioning import partitioned
+from tablelaw.compute.shard_size import FEW_CLASSES
 from tablelaw.errors import MemoryLimitError
+from tablelaw.sources.partitioning import partitioned
 from tablelaw.sources.protocols import Expression, Snapshot
 
-# What a class takes while it is read and refined, and more for each of its columns.
-_BYTES_PER_CLASS = 250
-_BYTES_PER_VALUE = 12
 # The heap keeps what a shard's links took, and DuckDB then sorts the rows beside it.
 _WILDCARD_SHARE = 0.6
 _PROBED_ROWS = 1 << 15
-# So many classes fit under any limit, and no more than these leave a cluster.
-_FEW_CLASSES = 10_000
 
 PLACE = "\0place"
 """The column of `DecisionTable.rows` that numbers them from 1, in the order of their keys."""
@@ -47,10 +43,10 @@ class DecisionTable:
     decision: str | None
     wildcard: bool
     row_count: int
-    memory_bytes: int
-    """The most that its classes may take."""
-    stays_on_cluster: bool
-    """No more than a few of them may be fetched."""
+    capacity: Callable[[int], int]
+    """Returns the most classes of so many columns to work on at once."""
+    may_fetch: bool
+    """More than a few classes may be read into this process."""
     budget: Budget
 
     @property
@@ -71,10 +67,6 @@ class DecisionTable:
         keys = [self.value(name) for name in names]
         labelled = (key.label(f"v{place}") for place, key in enumerate(keys))
         return self.select(*labelled, func.count().label("size")).group_by(*keys).subquery()
-
-    def capacity(self, width: int) -> int:
-        """The most classes of so many columns to work on at once."""
-        return max(_FEW_CLASSES, self.memory_bytes // (_BYTES_PER_CLASS + width * _BYTES_PER_VALUE))
 
     def parts(self, names: Sequence[str]) -> AbstractContextManager[OnePart | StoredParts]:
         """Read the classes of some columns: into memory if they fit, and else into piles.
@@ -121,11 +113,7 @@ class DecisionTable:
         return SqlCodes(self.snapshot, self.select)
 
     def _capacity_here(self, width: int) -> int:
-        return (
-            min(self.capacity(width), _FEW_CLASSES)
-            if self.stays_on_cluster
-            else self.capacity(width)
-        )
+        return self.capacity(width) if self.may_fetch else min(self.capacity(width), FEW_CLASSES)
 
     def _stored(
         self, names: Sequence[str], query: Select[Any], most_classes: int

@@ -17,11 +17,9 @@ from sqlalchemy import (
 from sqlalchemy.schema import CreateTable
 
 from tablelaw.findings.schema import SchemaPart
+from tablelaw.sources.functions.types import can_index
 from tablelaw.sources.protocols import Snapshot
 from tablelaw.sources.spelling import NamedType, quoted, spell
-
-_POSTGRES_INDEX_COLUMNS = 32
-_DUCKDB_CANNOT_INDEX = re.compile(r"^(INTERVAL|STRUCT|MAP|UNION)\b|\]$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +53,12 @@ class Script:
                 yield f"INSERT INTO {quoted(part.name)}\n{self.snapshot.sql(rows)};"
 
     def _can_index(self, key: Sequence[str]) -> bool:
-        if self.snapshot is not None and self.snapshot.dialect == "duckdb":
-            types = (self.snapshot.column(name).data_type for name in key)
-            return bool(key) and not any(map(_DUCKDB_CANNOT_INDEX.search, types))
-        return 0 < len(key) <= _POSTGRES_INDEX_COLUMNS
+        dialect = "postgres" if self.snapshot is None else self.snapshot.dialect
+        return can_index(dialect, [*map(self._type, key)])
+
+    def _type(self, name: str) -> str:
+        return "text" if self.snapshot is None else self.snapshot.column(name).data_type
 
     def _column(self, name: str) -> Column[Any]:
-        data_type = "text" if self.snapshot is None else self.snapshot.column(name).data_type
         # A DuckDB enum comes without its labels.
-        return Column(name, NamedType(re.sub(r"\bENUM\b", "VARCHAR", data_type)))
+        return Column(name, NamedType(re.sub(r"\bENUM\b", "VARCHAR", self._type(name))))

@@ -16,16 +16,17 @@ from tablelaw.audits.discovery.columns import axes_of, value_columns
 from tablelaw.audits.discovery.partition_reader import PartitionReader
 from tablelaw.audits.discovery.search.close_pairs import ClosePairs, PairCounts
 from tablelaw.audits.discovery.shard_rounds import HALO_STEPS
-from tablelaw.audits.tolerance.dimensions import dimensions_of, draw_sample
+from tablelaw.audits.tolerance.encoding import dimensions_of
 from tablelaw.audits.tolerance.oversized.sorted_ranges import order_by
 from tablelaw.audits.tolerance.plan import encoding_of
 from tablelaw.audits.tolerance.settings import ToleranceSettings
 from tablelaw.audits.tolerance.shard_rows import key_order, row_keys
-from tablelaw.audits.tolerance.shards import ShardSize, cut_into_shards, is_own
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
-from tablelaw.compute.partitioning import partitioned
+from tablelaw.compute.halo_shards import ShardPlanner, is_own
+from tablelaw.compute.shard_size import ShardSize
 from tablelaw.findings.identity import RowKey, Subject
+from tablelaw.sources.partitioning import partitioned
 from tablelaw.sources.protocols import Batches, Snapshot
 from tablelaw.sources.row_keys import has_row_key, key_labels, row_key_columns
 
@@ -47,10 +48,9 @@ def check_dependency(
     encodings = [encoding_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
     reader = PartitionReader(dict(enumerate(encodings)), shard_size)
     dimensions = dimensions_of(snapshot, encodings[:-1]) if rows > shard_size.shard_rows else {}
-    sample = draw_sample(snapshot, dimensions, rows, shard_size.shard_rows)
-    shards = cut_into_shards(sample, list(dimensions), shard_size, HALO_STEPS)
-    cells = *value_columns(snapshot, reader.encodings), *row_key_columns(snapshot)
-    query = select(*cells, *(dimensions[each] for each in shards.dimensions))
+    cells = select(*value_columns(snapshot, reader.encodings), *row_key_columns(snapshot))
+    planner = ShardPlanner(snapshot, dimensions, rows, shard_size)
+    shards, query = planner.plan_query(cells, HALO_STEPS)
     *determinant, dependent = reader.encodings
     count = partial(partition_tasks.counts, {}, reader, {tuple(determinant): {dependent: rows}})
     worst: list[_Ranked] = []

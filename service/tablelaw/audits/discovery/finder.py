@@ -8,14 +8,13 @@ from math import ceil, floor
 
 from tablelaw.audits.discovery.columns import Encodings
 from tablelaw.audits.discovery.comparisons import Pair, check_dependency
-from tablelaw.audits.discovery.partition_reader import row_bytes
 from tablelaw.audits.discovery.scan import open_pairs
 from tablelaw.audits.discovery.search.close_pairs import Columns, PairCounts
 from tablelaw.audits.discovery.search.search import Pairs, ToleranceSearch
 from tablelaw.audits.tolerance.plan import encoding_of
-from tablelaw.audits.tolerance.shard_size import plan_shard_size
-from tablelaw.audits.tolerance.shards import ShardSize
 from tablelaw.compute.column_sets import members
+from tablelaw.compute.row_size import TOLERANCE_DISCOVERY
+from tablelaw.compute.shard_size import ShardSize, tolerance_shard_size
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
@@ -49,7 +48,7 @@ def discover_tolerance(
     if level is None or table.row_count < 2:
         return ToleranceDiscovery()
     encodings = dict(enumerate(encoding_of(snapshot, n, level, {}) for n in table.profiled_columns))
-    shard_size = shard_size or plan_shard_size(table, row_bytes(len(encodings)))
+    shard_size = shard_size or tolerance_shard_size(table, TOLERANCE_DISCOVERY.of(len(encodings)))
     with open_pairs(snapshot, encodings, table.row_count, shard_size, table.budget) as pairs:
         sieve = None
         if settings.keep == "useful":
@@ -65,8 +64,8 @@ def explain_dependency(
     shard_size: ShardSize | None = None,
 ) -> tuple[PairCounts, list[Pair]]:
     """Count one dependency again, and pair its worst rows with witnesses."""
-    shard_size = shard_size or plan_shard_size(
-        table, row_bytes(len(subject.all_columns) + len(table.snapshot.row_key))
+    shard_size = shard_size or tolerance_shard_size(
+        table, TOLERANCE_DISCOVERY.of(len(subject.all_columns) + len(table.snapshot.row_key))
     )
     return check_dependency(
         table.snapshot, subject, level, examples, table.row_count, shard_size, table.budget

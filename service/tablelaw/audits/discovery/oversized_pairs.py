@@ -13,12 +13,12 @@ from tablelaw.audits.discovery.search.close_pairs import Columns, PairCounts, ou
 from tablelaw.audits.discovery.search.search import Counted, Questions, UsualValues
 from tablelaw.audits.discovery.search.usual_values import UsualValue, grid_cells
 from tablelaw.audits.tolerance.oversized.shard import OversizedShard, sorted_on_disk
-from tablelaw.audits.tolerance.shards import OWN, is_own
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
 from tablelaw.compute.counts import Integers
-from tablelaw.compute.spill import Spill
+from tablelaw.compute.halo_shards import OWN, is_own
 from tablelaw.sources.protocols import Batches
+from tablelaw.sources.spill import Spill
 
 
 @dataclass(frozen=True, slots=True)

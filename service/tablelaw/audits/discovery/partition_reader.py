@@ -10,19 +10,12 @@ import pyarrow as pa
 from tablelaw.audits.discovery.columns import Encodings, axes_of, value_label
 from tablelaw.audits.discovery.search.close_pairs import Columns
 from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
-from tablelaw.audits.tolerance.long_cells import text_work_bytes
-from tablelaw.audits.tolerance.shards import OWN, ShardSize, is_own
 from tablelaw.budget import Budget
-from tablelaw.compute.spill import in_tables
+from tablelaw.compute.halo_shards import OWN, is_own
+from tablelaw.compute.row_size import TOLERANCE_DISCOVERY, text_work_bytes
+from tablelaw.compute.shard_size import ShardSize
 from tablelaw.sources.protocols import Batches
-
-# An axis, cells and windows for each column, and one sweep.
-_CELL_BYTES = 32
-_ROW_BYTES = 150
-
-
-def row_bytes(columns: int) -> int:
-    return _ROW_BYTES + _CELL_BYTES * columns
+from tablelaw.sources.spill import in_tables
 
 
 def columns_of(questions: Mapping[Columns, Iterable[int]]) -> set[int]:
@@ -40,9 +33,8 @@ class PartitionReader:
 
     @property
     def work_bytes(self) -> int:
-        return row_bytes(len(self.encodings)) + sum(
-            self.text_bytes.get(c, 0) for c in self.encodings
-        )
+        texts = sum(self.text_bytes.get(column, 0) for column in self.encodings)
+        return TOLERANCE_DISCOVERY.of(len(self.encodings)) + texts
 
     def of(self, columns: Collection[int]) -> "PartitionReader":
         return self._in_the_same_memory(

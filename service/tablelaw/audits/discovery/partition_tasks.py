@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from tablelaw.audits.discovery.columns import axes_of
 from tablelaw.audits.discovery.oversized_pairs import OversizedPairs
-from tablelaw.audits.discovery.partition_reader import PartitionReader, columns_of, row_bytes
+from tablelaw.audits.discovery.partition_reader import PartitionReader, columns_of
 from tablelaw.audits.discovery.search.close_pairs import Columns
 from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
 from tablelaw.audits.discovery.search.probes import both, no_hits
@@ -16,6 +16,7 @@ from tablelaw.audits.discovery.search.usual_values import NO_ROWS, Histogram
 from tablelaw.audits.tolerance.oversized.shard import OversizedShard, read_shard
 from tablelaw.audits.tolerance.search.sweep import Bits
 from tablelaw.budget import Budget
+from tablelaw.compute.row_size import TOLERANCE_DISCOVERY
 from tablelaw.sources.protocols import Batches
 
 
@@ -71,7 +72,10 @@ def counts(
     budget: Budget,
 ) -> list[Counted]:
     """Of a shard's own rows. Its halo must hold their neighbours' neighbours."""
-    most_rows, work_bytes = reader.shard_size.most_rows, row_bytes(len(reader.encodings))
+    most_rows, work_bytes = (
+        reader.shard_size.most_rows,
+        TOLERANCE_DISCOVERY.of(len(reader.encodings)),
+    )
     with read_shard(reader.narrowed(batches), {}, most_rows, work_bytes, budget) as rows:
         if isinstance(rows, OversizedShard):
             return list(OversizedPairs(rows, reader.encodings, budget).count(questions, usual))

@@ -31,12 +31,13 @@ from tablelaw.audits.discovery.search.usual_values import NO_ROWS, Histogram
 from tablelaw.audits.discovery.shard_rounds import Cut, RoundPlanner, distribute_to_shards
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.budget import Budget
-from tablelaw.compute.partitioning import PartitionFunction, Partitions, map_parts, on_cluster
+from tablelaw.sources.functions.exact_numbers import exact_number
+from tablelaw.sources.partitioning import PartitionFunction, Partitions, capabilities, map_parts
 from tablelaw.sources.protocols import Batches, PartitionedRows, Snapshot
 
 PROBE_PARTITION = -1
 """Holds copies of the rows that serve as probes."""
-_WAVE_GROWTH, _FIRST_WAVE_ON_CLUSTER = 4, 16
+_WAVE_GROWTH = 4
 
 T = TypeVar("T")
 Sum = TypeVar("Sum", int, PairCounts)
@@ -97,7 +98,7 @@ class PartitionedPairs:
             return True
         if not encoding.axis(self.probes[value_label(column)]).is_equality:
             return False
-        number = encoding.number(self.snapshot).label("number")
+        number = exact_number(self.snapshot, encoding.column).label("number")
         distinct = select(encoding.selected(self.snapshot).label("value"), number).distinct()
         apart = partial(_are_apart, encoding)
         return all(map_parts(self.snapshot, distinct, apart, self.budget, parts=1, by="number"))
@@ -141,7 +142,7 @@ class PartitionedPairs:
 
     def _waves(self, partitions: int) -> Iterator[slice]:
         """What is settled is dropped between waves. A cluster works on a whole wave at once."""
-        start, size = 0, _FIRST_WAVE_ON_CLUSTER if on_cluster(self.snapshot) else 1
+        start, size = 0, capabilities(self.snapshot).parallel_tasks
         while start < partitions:
             yield slice(start, start + size)
             start, size = start + size, size * _WAVE_GROWTH

@@ -9,15 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from tablelaw.audits.discovery.partition_reader import PartitionReader, columns_of
 from tablelaw.audits.discovery.search.close_pairs import Columns
 from tablelaw.audits.discovery.search.search import Questions
-from tablelaw.audits.tolerance.dimensions import Dimension, Sample, draw_sample
-from tablelaw.audits.tolerance.shards import Shards, cut_into_shards, in_steps
 from tablelaw.compute.arrow import from_arrow
-from tablelaw.sources.protocols import Batches, Expression, PartitionedRows, Snapshot
+from tablelaw.compute.halo_shards import ShardPlanner, Shards, in_steps
+from tablelaw.sources.protocols import Batches, PartitionedRows
 
 # A row counts with its neighbours' neighbours, since outvoted neighbours are set aside.
 HALO_STEPS = 2
@@ -34,18 +31,13 @@ class Cut:
 
 
 class RoundPlanner:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        dimensions: Mapping[Dimension, Expression],
-        reader: PartitionReader,
-        rows: int,
-    ) -> None:
-        self._snapshot, self._reader, self._rows = snapshot, reader, rows
-        self._coordinates = dimensions
-        by_name = {dimension.name: dimension for dimension in dimensions}
+    """Groups the determinants by the columns along which their shards are cut."""
+
+    def __init__(self, planner: ShardPlanner, reader: PartitionReader) -> None:
+        self._planner, self._reader = planner, reader
+        by_name = {dimension.name: dimension for dimension in planner.dimensions}
         self._dimensions = {
-            c: by_name[r.name] for c, r in reader.encodings.items() if r.name in by_name
+            c: by_name[each.name] for c, each in reader.encodings.items() if each.name in by_name
         }
 
     def rounds(self, questions: Questions) -> Iterator[list[Cut]]:
@@ -61,7 +53,7 @@ class RoundPlanner:
                 yield cuts
                 cuts = []
             dimensions = [self._dimensions[column] for column in along]
-            shards = cut_into_shards(self._sample, dimensions, reader.shard_size, HALO_STEPS)
+            shards = self._planner.plan(dimensions, reader.shard_size, HALO_STEPS)
             first = cuts[-1].partitions.stop if cuts else 0
             cuts.append(Cut(list(asked), reader, shards, range(first, first + shards.count)))
         if cuts:
@@ -75,19 +67,9 @@ class RoundPlanner:
 
     @cached_property
     def _fine_columns(self) -> list[int]:
-        fullest = {}
-        for column, dimension in self._dimensions.items():
-            along = np.sort(self._sample.coordinates[dimension])
-            stops = np.searchsorted(along, dimension.tolerance.reach(along), side="right")
-            fullest[column] = np.max(stops - np.arange(len(along)), initial=0) / self._sample.share
+        fullest = {c: self._planner.most_close_rows(d) for c, d in self._dimensions.items()}
         most = self._reader.shard_size.shard_rows / _WINDOWS_PER_SHARD
         return sorted((c for c, rows in fullest.items() if rows <= most), key=fullest.__getitem__)
-
-    @cached_property
-    def _sample(self) -> Sample:
-        return draw_sample(
-            self._snapshot, self._coordinates, self._rows, self._reader.shard_size.shard_rows
-        )
 
 
 def distribute_to_shards(cuts: Sequence[Cut], batches: Batches) -> PartitionedRows:
@@ -96,7 +78,5 @@ def distribute_to_shards(cuts: Sequence[Cut], batches: Batches) -> PartitionedRo
     for table in in_steps(batch.select(sorted(labels)) for batch in batches):
         coordinates = {dimension: from_arrow(table[dimension.label]) for dimension in dimensions}
         for cut in cuts:
-            for number, rows in cut.shards.partitioned(
-                table.select(cut.reader.labels), coordinates
-            ):
+            for number, rows in cut.shards.split(table.select(cut.reader.labels), coordinates):
                 yield cut.partitions[number], rows

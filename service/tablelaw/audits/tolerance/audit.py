@@ -5,8 +5,7 @@ from tablelaw.audits.tolerance.execution import execute_audit
 from tablelaw.audits.tolerance.plan import plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.audits.tolerance.shard_rows import typical_row_bytes
-from tablelaw.audits.tolerance.shard_size import plan_shard_size
-from tablelaw.audits.tolerance.shards import ShardSize
+from tablelaw.compute.shard_size import ShardSize, tolerance_shard_size
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.audits import AuditResult
 from tablelaw.sources.protocols import Snapshot
@@ -22,7 +21,7 @@ def run_audit(
 ) -> list[AuditResult]:
     """Return a result for each dependent. `shard_size` changes only the memory used."""
     plan = plan_audit(table.snapshot, settings)
-    shard_size = shard_size or plan_shard_size(
+    shard_size = shard_size or tolerance_shard_size(
         table, typical_row_bytes(table.snapshot, plan, table.row_count)
     )
     all_totals = execute_audit(table.snapshot, plan, table.row_count, shard_size, table.budget)

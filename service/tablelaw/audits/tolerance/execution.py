@@ -10,16 +10,17 @@ from functools import partial
 
 import pyarrow as pa
 
-from tablelaw.audits.tolerance.dimensions import dimensions_of, draw_sample
-from tablelaw.audits.tolerance.encoding import ColumnEncoding
+from tablelaw.audits.tolerance.encoding import ColumnEncoding, dimensions_of
 from tablelaw.audits.tolerance.plan import AuditPlan
 from tablelaw.audits.tolerance.scoring import score_shard
 from tablelaw.audits.tolerance.search.scores import usual_spread
 from tablelaw.audits.tolerance.shard_rows import shard_query
-from tablelaw.audits.tolerance.shards import ShardSize, cut_into_shards
 from tablelaw.audits.tolerance.totals import AuditTotals, ShardReport
 from tablelaw.budget import Budget
-from tablelaw.compute.partitioning import Partitions, QueryPartition, on_cluster, partitioned
+from tablelaw.compute.halo_shards import ShardPlanner
+from tablelaw.compute.shard_size import ShardSize
+from tablelaw.sources.functions.exact_numbers import is_finite
+from tablelaw.sources.partitioning import Partitions, QueryPartition, capabilities, partitioned
 from tablelaw.sources.protocols import Snapshot
 
 Reports = Mapping[ColumnEncoding, ShardReport]
@@ -52,14 +53,11 @@ def _in_shards(
     snapshot: Snapshot, plan: AuditPlan, rows: int, shard_size: ShardSize, budget: Budget
 ) -> Iterator[tuple[Partitions | QueryPartition, int]]:
     """With their number. A single one needs no copy on disk, as it is hardly ever read twice."""
-    known = [encoding.known(snapshot) for encoding in plan.determinants]
+    known = [is_finite(snapshot, encoding.column) for encoding in plan.determinants]
     compared = plan.same + plan.determinants if rows > shard_size.shard_rows else ()
-    dimensions = dimensions_of(snapshot, compared)
-    sample = draw_sample(snapshot, dimensions, rows, shard_size.shard_rows, *known)
-    shards = cut_into_shards(sample, list(dimensions), shard_size)
-    coordinates = (dimensions[dimension] for dimension in shards.dimensions)
-    query = shard_query(snapshot, plan).add_columns(*coordinates).where(*known)
-    if shards.count == 1 and not on_cluster(snapshot):
+    planner = ShardPlanner(snapshot, dimensions_of(snapshot, compared), rows, shard_size, known)
+    shards, query = planner.plan_query(shard_query(snapshot, plan))
+    if shards.count == 1 and capabilities(snapshot).local_rows:
         yield QueryPartition(snapshot, query, budget), 1
     else:
         with partitioned(

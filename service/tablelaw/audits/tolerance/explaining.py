@@ -12,8 +12,9 @@ from sqlalchemy import CTE, and_, func, or_, select, true
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.plan import encoding_of, plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
-from tablelaw.audits.tolerance.spans import exact_value, span
 from tablelaw.findings.identity import Subject
+from tablelaw.sources.functions.exact_numbers import exact_number, is_finite
+from tablelaw.sources.functions.spans import span, span_origin
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 
@@ -24,7 +25,7 @@ def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: st
     """One row for each violating pair of an audit's dependent."""
     plan = plan_audit(snapshot, settings)
     checked = encoding_of(snapshot, dependent, settings.tolerance, settings.tolerances)
-    known = [encoding.known(snapshot) for encoding in (*plan.determinants, checked)]
+    known = [is_finite(snapshot, encoding.column) for encoding in (*plan.determinants, checked)]
     return _pairs_query(snapshot, [*plan.same, *plan.determinants, checked], known)
 
 
@@ -75,25 +76,25 @@ def _with_spans(
     place = func.row_number().over(order_by=list((snapshot.row_key or shown).values()))
     columns = [value.label(name) for name, value in shown.items()]
     columns.append(place.label(labels.of("row", "place")))
-    for encoding in encodings:
-        if encoding.is_ranged:
-            columns.append(exact_value(snapshot, encoding).label(labels.of(encoding.name, "exact")))
+    ranged = {
+        each.column: each.tolerance for each in encodings if each.tolerance and each.is_ranged
+    }
+    for each in encodings:
+        if each.column in ranged:
+            origin = span_origin(snapshot, each.column, ranged[each.column].amount)
+            columns.append(origin.label(labels.of(each.name, "exact")))
         else:
-            value = (
-                shown[encoding.name] if encoding.tolerance is None else encoding.number(snapshot)
-            )
-            columns.append(
-                func.dense_rank().over(order_by=value).label(labels.of(encoding.name, "class"))
-            )
+            value = exact_number(snapshot, each.column) if each.tolerance else shown[each.name]
+            rank = func.dense_rank().over(order_by=value)
+            columns.append(rank.label(labels.of(each.name, "class")))
     numbered = select(*columns).where(*known).cte("numbered")
-    ends = (
-        end.label(labels.of(r.name, role))
-        for r in encodings
-        if r.is_ranged
-        for role, end in zip(
-            _ENDS, span(snapshot, r, numbered.c[labels.of(r.name, "exact")]), strict=True
-        )
-    )
+    ends = []
+    for column, tolerance in ranged.items():
+        origin = numbered.c[labels.of(column.name, "exact")]
+        both = span(snapshot, column, origin, tolerance.amount, relative=tolerance.relative)
+        ends += [
+            end.label(labels.of(column.name, role)) for role, end in zip(_ENDS, both, strict=True)
+        ]
     return select(numbered, *ends).cte("spans")
 
 

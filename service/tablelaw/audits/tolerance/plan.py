@@ -6,10 +6,11 @@ from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
-from tablelaw.audits.tolerance.encoding import TIMES, ColumnEncoding
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.search.closeness import EQUALITY, Tolerance
 from tablelaw.audits.tolerance.settings import AuditSettings, ToleranceSettings
 from tablelaw.errors import UsageError
+from tablelaw.sources.functions.exact_numbers import TIMES
 from tablelaw.sources.protocols import Snapshot
 
 

@@ -16,10 +16,10 @@ from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.audits.tolerance.search.neighbours import Neighbourhoods, NeighbourStats, Space
 from tablelaw.audits.tolerance.search.scores import Comparisons
 from tablelaw.audits.tolerance.shard_rows import by_key, work_bytes
-from tablelaw.audits.tolerance.shards import is_own
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
 from tablelaw.compute.counts import Integers
+from tablelaw.compute.halo_shards import is_own
 from tablelaw.compute.kernels import in_threads
 from tablelaw.sources.protocols import Batches
 from tablelaw.sources.row_keys import key_labels
@@ -88,6 +88,7 @@ def _in_ranges(
     keys = key_labels(plan.key_parts)
     with oversized.by(plan.label(dependent), dependent, ties=keys, known_only=True) as sorted_shard:
         for range_number, table in enumerate(sorted_shard.ranges.tables()):
+            budget.progress(f"auditing range {range_number + 1} of an oversized shard")
             in_order = order_by(table, keys) if keys else np.arange(len(table))
             own = in_order[is_own(table)[in_order]]
             del table

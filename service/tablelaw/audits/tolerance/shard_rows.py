@@ -9,20 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import select
 
-from tablelaw.audits.tolerance.encoding import TIMES, ColumnEncoding
-from tablelaw.audits.tolerance.long_cells import SHORT_CELL_BYTES, text_work_bytes
+from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.oversized.sorted_ranges import order_by
 from tablelaw.audits.tolerance.plan import AuditPlan
 from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.compute.arrow import to_arrow
 from tablelaw.compute.counts import Floats, Integers
+from tablelaw.compute.row_size import AUDIT, SHORT_CELL_BYTES, text_work_bytes
 from tablelaw.findings.identity import RowKey
+from tablelaw.sources.functions.exact_numbers import TIMES
 from tablelaw.sources.protocols import Query, Snapshot
 from tablelaw.sources.row_keys import key_labels, row_key_columns
 
-# Beside the fetched cells: an axis for each column, and the sweep and scores of one dependent.
-_AXIS_BYTES = 20
-_SWEEP_BYTES = 150
 # Some rows are fetched to learn the length of their texts, unless the table is too short to matter.
 _MEASURED_ROWS, _FEW_ROWS = 200, 10_000
 
@@ -38,7 +36,7 @@ def typical_row_bytes(snapshot: Snapshot, plan: AuditPlan, rows: int) -> int:
 
 
 def work_bytes(plan: AuditPlan) -> int:
-    return _SWEEP_BYTES + _AXIS_BYTES * (len(plan.encodings) + len(plan.determinants))
+    return AUDIT.of(len(plan.encodings) + len(plan.determinants))
 
 
 def shard_query(snapshot: Snapshot, plan: AuditPlan) -> Query:

@@ -15,16 +15,14 @@ from tablelaw.compute.hybrid.counts import HybridCounts
 from tablelaw.compute.hybrid.encoding import Codes, Encoder
 from tablelaw.compute.hybrid.partitions import MAX_ROWS
 from tablelaw.compute.kernels import in_background
+from tablelaw.compute.row_size import HYBRID_SEARCH
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches, Snapshot
 
-_PROBED_ROWS = 1 << 16
-# What the search takes: a column's partition and its share of the packed row; scratch memory.
-_SEARCH_BYTES_PER_CELL = 6
-_SEARCH_BYTES_PER_ROW = 48
 
-
-def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> HybridCounts:
+def hybrid_counts(
+    snapshot: Snapshot, columns: Sequence[str], budget: Budget, probed_rows: int = 1 << 16
+) -> HybridCounts:
     """Raise MemoryLimitError as soon as the rows read would not leave room for a search.
 
     The database groups the table into its finest classes only if that at least halves the first
@@ -34,8 +32,8 @@ def hybrid_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) ->
     query = rows_query(snapshot, columns)
     table = _Table(columns, budget)
     with closing(_watched(snapshot, query, budget)) as batches:
-        table.read(batches, _PROBED_ROWS)
-        if table.rows < _PROBED_ROWS or 2 * table.distinct_rows() > table.rows:
+        table.read(batches, probed_rows)
+        if table.rows < probed_rows or 2 * table.distinct_rows() > table.rows:
             table.read(batches)
             return table.counts()
     values = query.subquery().c
@@ -65,8 +63,7 @@ def _watched(snapshot: Snapshot, query: Select[Any], budget: Budget) -> Generato
         for batch in batches:
             rows += len(batch)
             budget.progress(f"reading, {rows:,} rows")
-            row_bytes = _SEARCH_BYTES_PER_ROW + _SEARCH_BYTES_PER_CELL * batch.num_columns
-            budget.require_memory(rows * row_bytes)
+            budget.require_memory(rows * HYBRID_SEARCH.of(batch.num_columns))
             yield batch
 
 

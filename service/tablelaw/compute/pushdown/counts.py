@@ -20,7 +20,6 @@ from tablelaw.compute.counts import (
     Integers,
     Verdicts,
 )
-from tablelaw.compute.partitioning import on_cluster
 from tablelaw.compute.pushdown.candidates import (
     ROWS,
     Candidates,
@@ -30,31 +29,19 @@ from tablelaw.compute.pushdown.candidates import (
 )
 from tablelaw.compute.pushdown.planning import Plan
 from tablelaw.compute.pushdown.table import RemoteTable
+from tablelaw.compute.shard_size import counting_shard_bytes
+from tablelaw.sources.partitioning import capabilities
 from tablelaw.sources.protocols import Snapshot
-
-# The rest is for the shard that is kept, the search, and a database inside this process.
-SHARD_SHARE_OF_MEMORY = 0.15
-# What is no share of the limit: the libraries, and the batches on their way into a shard.
-_FIXED_BYTES = 500 * 10**6
-# A limit too low for those is stretched, which leaves this much.
-_ALWAYS_SPARE_BYTES = 100 * 10**6
-# A larger shard would only put off the moment when a refuted candidate is dropped.
-MAX_SHARD_BYTES = 200 * 10**6
-MIN_SHARD_BYTES = 4 * 10**6
 
 
 def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
     """Count these columns in memory that does not grow with the table."""
-    table = RemoteTable(snapshot.as_written(), columns, budget, _shard_bytes(budget.memory_bytes))
-    if on_cluster(snapshot):
+    shard_bytes = counting_shard_bytes(budget)
+    table = RemoteTable(snapshot.as_written(), columns, budget, shard_bytes)
+    if not capabilities(snapshot).local_rows:
         return PushdownCounts(table, None)
     sample = table.sample()
     return sample if sample.rows == table.rows else PushdownCounts(table, sample)
-
-
-def _shard_bytes(memory_bytes: int) -> int:
-    spare = max(memory_bytes - _FIXED_BYTES, min(memory_bytes, _ALWAYS_SPARE_BYTES))
-    return min(max(int(spare * SHARD_SHARE_OF_MEMORY), MIN_SHARD_BYTES), MAX_SHARD_BYTES)
 
 
 class PushdownCounts:

@@ -107,7 +107,8 @@ class Plan:
         keys = np.unique(self._determinant_ids[members[seems_key]])
         queries = len(keys) + np.count_nonzero(~seems_key)
         columns = len(self._candidates[members].columns())
-        return bool(queries > share * (SWEEP_COST + SWEEP_COST_PER_COLUMN * columns))
+        cost = self._table.sweep_weight * (SWEEP_COST + SWEEP_COST_PER_COLUMN * columns)
+        return bool(queries > share * cost)
 
     def _count_likely_keys(self) -> None:
         """A determinant's duplicate rows bound the violations of all its dependents."""

@@ -5,12 +5,9 @@ NULL equals NULL, as in any GROUP BY, unless a query is told to set such rows as
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import BigInteger, Double, FromClause, Subquery, case, cast, func, select
-from sqlalchemy.dialects.postgresql import array
+from sqlalchemy import Double, FromClause, Subquery, case, cast, func, select
 
-from tablelaw.sources.protocols import Expression, Query, Snapshot
-
-_HASH_RANGE = 2**31 - 1
+from tablelaw.sources.protocols import Expression, Query
 
 
 def known(relation: FromClause, columns: Iterable[str]) -> list[Expression]:
@@ -73,13 +70,6 @@ def column_query(relation: FromClause, column: str, *conditions: Expression) -> 
     nulls = func.sum(case((value.is_not_distinct_from(None), size)))
     largest = func.max(case((value.is_distinct_from(None), size)))
     return _totals((func.count(size), nulls, largest, func.sum(size * size)))
-
-
-def hashed(snapshot: Snapshot, value: Expression) -> Expression:
-    """A number from 0 to 2^31 that is equal for equal canonical values, and never NULL."""
-    # Postgres has no hash function for values of any type, but it has one for any array.
-    number = func.hash_array(array([value])) if snapshot.dialect == "postgres" else func.hash(value)
-    return func.abs(cast(func.mod(number, _HASH_RANGE), BigInteger), type_=BigInteger)
 
 
 def _totals(aggregates: Iterable[Expression]) -> Query:

@@ -18,27 +18,20 @@ from tablelaw.compute.column_sets import from_flags
 from tablelaw.compute.counts import Floats
 from tablelaw.compute.hybrid.reading import counts_of_batches
 from tablelaw.compute.pushdown.candidates import Candidates, as_matrix, no_sums, violating_rows
+from tablelaw.compute.row_size import CLASS_COUNTING
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches
 
 CUT = "cut"
 """The last column of a stream that is sorted by it. Rows equal on it stay in one shard."""
 
-# What the kernels need beside the values: for each cell a code, its packed form and a place
-# in a partition; for each row, scratch space.
-_CODE_BYTES = 12
-_KERNEL_BYTES_PER_ROW = 64
 _TYPICAL_CELL_BYTES = 12
 # How far a shard may stretch to keep its last class whole.
 _MOST_STRETCH = 2
 
 
 def typical_row_bytes(columns: int) -> int:
-    return int(_row_bytes(columns, columns * _TYPICAL_CELL_BYTES))
-
-
-def _row_bytes(columns: int, value_bytes: float) -> float:
-    return value_bytes + columns * _CODE_BYTES + _KERNEL_BYTES_PER_ROW
+    return CLASS_COUNTING.of(columns) + columns * _TYPICAL_CELL_BYTES
 
 
 def split(batches: Batches, shard_bytes: int) -> Iterator[Batches]:
@@ -51,7 +44,7 @@ def _numbered(batches: Batches, shard_bytes: int) -> Iterator[tuple[int, pa.Reco
     """Cut the batches into pieces, each with the number of its shard."""
     shard, free_bytes, last_cut = 0, float(shard_bytes), 0
     for batch in batches:
-        row_bytes = _row_bytes(batch.num_columns, batch.nbytes / max(1, len(batch)))
+        row_bytes = CLASS_COUNTING.of(batch.num_columns) + batch.nbytes / max(1, len(batch))
         while len(batch):
             end = min(len(batch), max(int(free_bytes // row_bytes), int(free_bytes == shard_bytes)))
             if CUT in batch.schema.names:

@@ -13,11 +13,12 @@ from tablelaw.compute.column_sets import pack
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.compute.hybrid.counts import HybridCounts
 from tablelaw.compute.hybrid.reading import counts_of_batches, rows_query
-from tablelaw.compute.partitioning import map_parts
 from tablelaw.compute.pushdown import queries, shards
 from tablelaw.compute.pushdown.candidates import Candidates, no_sums
 from tablelaw.compute.pushdown.statistics import ColumnStatistics
 from tablelaw.errors import MemoryLimitError
+from tablelaw.sources.functions.hashes import value_hash
+from tablelaw.sources.partitioning import map_parts
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 SLICES = 7
@@ -33,8 +34,15 @@ class RemoteTable:
     """Columns are numbered as in `Counts`."""
 
     def __init__(
-        self, snapshot: Snapshot, names: Sequence[str], budget: Budget, shard_bytes: int
+        self,
+        snapshot: Snapshot,
+        names: Sequence[str],
+        budget: Budget,
+        shard_bytes: int,
+        sweep_weight: float = 1.0,
     ) -> None:
+        self.sweep_weight = sweep_weight
+        """Scales the estimated cost of streaming the rows, against that of GROUP BY."""
         self.snapshot = snapshot
         self.names = tuple(names)
         self.budget = budget
@@ -96,7 +104,7 @@ class RemoteTable:
         """
         columns = candidates.columns()
         rows = rows_query(self.snapshot, [self.names[c] for c in (*columns, *cut)]).subquery()
-        hashes = [queries.hashed(self.snapshot, value) for value in rows.c[len(columns) :]]
+        hashes = [value_hash(self.snapshot, value) for value in rows.c[len(columns) :]]
         place = reduce(add, hashes) if hashes else cast(literal(0), BigInteger)
         query = select(*rows.c[: len(columns)])
         query = query.where(func.mod(place, SLICES) == index)

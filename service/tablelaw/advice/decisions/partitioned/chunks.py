@@ -71,13 +71,3 @@ def hashed(chunk: Classes, names: Sequence[str], fan: int, salt: int = 0) -> Int
     mixed ^= mixed >> 32
     mixed *= factor
     return ((mixed >> 32) * np.uint64(fan) >> 32).view(np.int64)
-
-
-def scattered(chunk: Classes, numbers: Integers, fan: int) -> Iterator[tuple[int, pa.Table]]:
-    """The classes with each number below `fan`."""
-    # A stable sort of the narrowest type is a radix sort.
-    order = np.argsort(numbers.astype(np.min_scalar_type(fan)), kind="stable")
-    table, counts = to_table(chunk.take(order)), np.bincount(numbers)[:fan]
-    starts = np.cumsum(counts) - counts
-    for number in np.flatnonzero(counts).tolist():
-        yield number, table.slice(starts[number], counts[number])

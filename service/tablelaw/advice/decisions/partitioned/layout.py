@@ -13,6 +13,7 @@ from tablelaw.advice.decisions.partitioned.shards import distribute, solve
 from tablelaw.advice.decisions.search.classes import Classes
 from tablelaw.advice.decisions.search.parts import Figure
 from tablelaw.budget import Budget
+from tablelaw.compute.arrow import scattered
 from tablelaw.sources.protocols import Batches, PartitionedRows
 
 T = TypeVar("T")
@@ -35,9 +36,8 @@ class Layout:
         return cls(tuple(names), wildcard, capacity, math.ceil(2 * most_classes / capacity))
 
     def scatter(self, chunk: Classes) -> PartitionedRows:
-        return chunks.scattered(
-            chunk, chunks.hashed(chunk, self.names, self.partitions), self.partitions
-        )
+        numbers = chunks.hashed(chunk, self.names, self.partitions)
+        return scattered(chunks.to_table(chunk), numbers, self.partitions)
 
     def distribute_rows(self, batches: Batches) -> PartitionedRows:
         """Take rows of codes, each followed by a weight."""

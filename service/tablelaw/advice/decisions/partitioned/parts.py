@@ -13,9 +13,8 @@ from tablelaw.advice.decisions.search.blocks import Blocks
 from tablelaw.advice.decisions.search.classes import Classes
 from tablelaw.advice.decisions.search.parts import Figure, Parts
 from tablelaw.budget import Budget
-from tablelaw.compute.partitioning import Partitions, SpilledPartitions
-from tablelaw.compute.spill import Spill
 from tablelaw.errors import MemoryLimitError
+from tablelaw.sources.partitioning import Partitions, spilled
 
 T = TypeVar("T")
 Labels = Callable[[str, Sequence[int]], list[str | None]]
@@ -65,10 +64,7 @@ class OnePart:
         """For work that does not fit beside the classes, as the links of wildcards may not."""
         count = len(self.classes)
         layout = Layout.of(list(self.sizes), self.wildcard, max(2, count // 2), count)
-        with Spill() as spill:
-            for piece in layout.scatter(self.classes):
-                spill.add(*piece)
-            partitions = SpilledPartitions(spill, self.budget)
+        with spilled(layout.scatter(self.classes), self.budget) as partitions:
             yield PartsFactory(self.labels, count, self.budget).parts(partitions, layout)
 
 

@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from tablelaw.advice.decisions.partitioned.chunks import condensed, hashed, scattered, to_table
+from tablelaw.advice.decisions.partitioned.chunks import condensed, hashed, to_table
 from tablelaw.advice.decisions.search.classes import NULL, Classes, Values
 from tablelaw.advice.decisions.search.granules import Columns, branches, common_start
+from tablelaw.compute.arrow import scattered
 from tablelaw.compute.counts import Flags, Integers
 
 OWN = "\0own"
@@ -144,7 +145,7 @@ class Cut:
             yield 0, to_table(chunk)
         elif not any(code_range.wildcards for code_range in self.keys.values()):
             numbers = hashed(chunk, list(self.keys), self.fan, self.task.depth + 1)
-            yield from scattered(chunk, numbers, self.fan)
+            yield from scattered(to_table(chunk), numbers, self.fan)
         else:
             yield from self._pieces_with_wildcards(chunk)
 
@@ -157,7 +158,7 @@ class Cut:
         chunk = chunk.with_column(OWN, own & ~unknown)
         inside = (codes >= np.int64(code_range.low)) & (codes <= np.int64(code_range.high))
         numbers = (codes.astype(np.int64) - code_range.low) * self.fan // code_range.span
-        yield from scattered(chunk, np.where(inside, numbers, self.fan), self.fan)
+        yield from scattered(to_table(chunk), np.where(inside, numbers, self.fan), self.fan)
         copied = to_table(chunk.take(np.flatnonzero(unknown)))
         yield from ((number, copied) for number in range(self.fan))
 

@@ -21,9 +21,9 @@ from tablelaw.advice.decisions.search.blocks import Blocks
 from tablelaw.advice.decisions.search.classes import Classes, Codes, Values
 from tablelaw.advice.decisions.search.parts import Figure
 from tablelaw.budget import LEAST_BYTES, Budget
-from tablelaw.compute.spill import Spill
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches
+from tablelaw.sources.spill import Spill
 
 T = TypeVar("T")
 

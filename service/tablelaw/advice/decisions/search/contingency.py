@@ -20,8 +20,6 @@ Weigh = Callable[[Classes, Integers], Integers]
 Sums = tuple[Integers, Integers]
 """Rising keys, and the rows with each, which are never 0."""
 
-CELLS_PER_PASS = 1 << 20
-
 
 class Question(NamedTuple):
     """Asks for the rows in a box by decision and by *bin* of 2^`shift` codes. Bin 0 is NULL."""
@@ -57,6 +55,7 @@ class ContingencyCounter:
     parts: Parts
     decision: str
     weigh: Weigh
+    cells_per_pass: int
 
     def answers(self, questions: Iterable[Question]) -> Iterator[Cells]:
         """In order. Questions about one box should come together."""
@@ -64,7 +63,7 @@ class ContingencyCounter:
         cells = 0
         for question in questions:
             some.append(question)
-            if (cells := cells + question.cells) >= CELLS_PER_PASS:
+            if (cells := cells + question.cells) >= self.cells_per_pass:
                 yield from self._on_one_pass(some)
                 some, cells = [], 0
         if some:

@@ -24,9 +24,13 @@ from tablelaw.laws.dependency.search.search import search_agree_sets
 Premise = tuple[tuple[str, str | None], ...]
 """Columns, each with the text of a value."""
 
-_SEEDS_PER_PASS = 256
-_COUNTS_PER_PASS = 1 << 21
-_AGREE_SETS = 1 << 12
+
+class PassSize(NamedTuple):
+    """The most that one pass over the parts takes on. It does not change the rules."""
+
+    seeds: int = 256
+    counts: int = 1 << 21
+    agree_sets: int = 1 << 12
 
 
 class ValueRule(NamedTuple):
@@ -48,15 +52,21 @@ class Inducer:
     """Draws rules from `parts` that are projected on the conditions and the decision."""
 
     def __init__(
-        self, parts: Parts, conditions: Sequence[str], decision: str, budget: Budget
+        self,
+        parts: Parts,
+        conditions: Sequence[str],
+        decision: str,
+        budget: Budget,
+        pass_size: PassSize | None = None,
     ) -> None:
+        self._size = pass_size or PassSize()
         self._parts = parts
         self._conditions = conditions
         self._decision = decision
         self._budget = budget
         self._premises = partial(Premises, conditions, decision)
         self._seeds = Seeds(conditions, decision, parts.wildcard)
-        self._most_per_pass = _COUNTS_PER_PASS // (parts.sizes[decision] + 2 * len(conditions))
+        self._most_per_pass = self._size.counts // (parts.sizes[decision] + 2 * len(conditions))
 
     def rules(self, style: Literal["short", "full", "all"], most: int) -> list[list[ValueRule]]:
         """The rules of each of the first premises, starting from the largest classes.
@@ -87,11 +97,11 @@ class Inducer:
     def row_reducts(self, premises: Integers, most: int) -> Iterator[Integers]:
         """For each, the first minimal parts of it that keep its decisions, the smallest first."""
         allowed = self._outcomes(premises) > 0
-        ask = partial(self._premises(premises).agree_sets, allowed, _AGREE_SETS)
+        ask = partial(self._premises(premises).agree_sets, allowed, self._size.agree_sets)
 
         def merged(left: list[ColumnSets], right: list[ColumnSets]) -> list[ColumnSets]:
             both = map(np.concatenate, zip(left, right, strict=True))
-            return [largest_sets(sets, _AGREE_SETS) for sets in both]
+            return [largest_sets(sets, self._size.agree_sets) for sets in both]
 
         for each in zip(premises, allowed, reduce(merged, self._parts.map(ask)), strict=True):
             yield self._reducts(*each, most)
@@ -111,7 +121,7 @@ class Inducer:
             asked = np.where(column_sets.to_flags(determinants, width)[:, :-1], premise, ANY)
             lessons = agree_sets[:0] if determinants.any() else agree_sets
             holds = np.full(len(asked), not len(lessons))
-            if holds.any() and len(agree_sets) == _AGREE_SETS:
+            if holds.any() and len(agree_sets) == self._size.agree_sets:
                 for_each = np.broadcast_to(allowed, (len(asked), len(allowed)))
                 holds = ~self._contradicted(asked, for_each)
             found.append(asked[holds])
@@ -131,7 +141,7 @@ class Inducer:
                 found |= {premise.tobytes(): premise for premise in reducts}
                 if len(found) >= most:
                     return np.array([*found.values()][:most])
-            done, step = done + step, min(2 * step, _SEEDS_PER_PASS, self._most_per_pass)
+            done, step = done + step, min(2 * step, self._size.seeds, self._most_per_pass)
         return np.array([*found.values()])
 
     def _short_premises(self, most: int) -> Integers:
@@ -143,7 +153,7 @@ class Inducer:
         parts, apart = self._parts, np.ones(len(self._conditions), np.bool_)
         with ExitStack() as stack:
             while True:
-                count = min(max(_SEEDS_PER_PASS, len(cover.seeds)), self._most_per_pass)
+                count = min(max(self._size.seeds, len(cover.seeds)), self._most_per_pass)
                 seeds = self._seeds.first(parts, count, apart, cover)
                 # Some of these will explain others, so take a few more than there is room for.
                 seeds = seeds[np.arange(len(seeds)) < 2 * (most - cover.before(seeds))]

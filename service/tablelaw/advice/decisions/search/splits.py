@@ -13,7 +13,6 @@ import numpy as np
 
 from tablelaw.advice.decisions.search.classes import NULL, totals
 from tablelaw.advice.decisions.search.contingency import (
-    CELLS_PER_PASS,
     Box,
     Cells,
     Question,
@@ -26,7 +25,6 @@ from tablelaw.compute.counts import Flags, Floats, Integers
 BELOW, AT_LEAST = 1, 2
 # So many values are counted without bins.
 _FEW_VALUES = 1 << 10
-_MOST_CELLS = CELLS_PER_PASS // 4
 _SLACK = 100 * TIE
 _LEAST_STEP = 4
 
@@ -82,6 +80,8 @@ class Columns:
     ordered: Collection[str]
     decision: str
     sizes: Mapping[str, int]
+    most_cells: int
+    """The largest contingency table to ask for."""
 
 
 class SplitSearch:
@@ -111,7 +111,7 @@ class SplitSearch:
                 self._places = np.cumsum(self.counts > 0) - 1
             elif self._places[-1] > 0:
                 self._learn(question, *self._contingency(answer))
-        most_bins = max(4, min(cells, _MOST_CELLS) // int(self._places[-1] + 1))
+        most_bins = max(4, min(cells, self._columns.most_cells) // int(self._places[-1] + 1))
         finer = (
             each.finer(self._box, self._floor, most_bins) for each in self._thresholds.values()
         )
@@ -131,8 +131,10 @@ class SplitSearch:
         for name in self._columns.names:
             low, high = self._box.get(name, (NULL, self._columns.sizes[name]))
             values, shift = min(rows, high - low), 0
-            if name in self._columns.ordered and values > min(_FEW_VALUES, _MOST_CELLS // width):
-                values = max(4, min(2 * isqrt(rows), _MOST_CELLS // width))
+            if name in self._columns.ordered and values > min(
+                _FEW_VALUES, self._columns.most_cells // width
+            ):
+                values = max(4, min(2 * isqrt(rows), self._columns.most_cells // width))
                 shift = ((high - low) // values).bit_length()
             if high - low > 1:
                 yield Question(self._box, name, shift, min(rows, values * width))

@@ -13,7 +13,6 @@ import numpy as np
 
 from tablelaw.advice.decisions.search.classes import Classes, totals
 from tablelaw.advice.decisions.search.contingency import (
-    CELLS_PER_PASS,
     Box,
     ContingencyCounter,
     Question,
@@ -62,6 +61,8 @@ class Grower:
     ordered: Collection[str]
     max_nodes: int
     budget: Budget
+    cells_per_pass: int = 1 << 20
+    """The most counts that one pass over the parts gathers. It does not change the tree."""
 
     def rows(self, weigh: Weigh = all_rows) -> int:
         return int(next(self._counts([{}], weigh)).sum())
@@ -84,7 +85,8 @@ class Grower:
         All leaves that would be split if no child outdid them get their children at once.
         """
         sizes = self.parts.sizes
-        leaves = partial(self._leaves, Columns(columns, self.ordered, self.decision, sizes), weigh)
+        usable = Columns(columns, self.ordered, self.decision, sizes, self.cells_per_pass // 4)
+        leaves = partial(self._leaves, usable, weigh)
         [root] = leaves([({}, self.rows(weigh))])
         while True:
             chosen = self._chosen(root)
@@ -140,9 +142,11 @@ class Grower:
         searches = [SplitSearch(columns, box, rows, self.budget) for box, rows in boxes]
         while asking := [search for search in searches if search.questions]:
             questions = [question for search in asking for question in search.questions]
-            answers = ContingencyCounter(self.parts, self.decision, weigh).answers(questions)
+            answers = ContingencyCounter(
+                self.parts, self.decision, weigh, self.cells_per_pass
+            ).answers(questions)
             for search in asking:
-                search.learn(answers, CELLS_PER_PASS // len(asking))
+                search.learn(answers, self.cells_per_pass // len(asking))
         return [
             Node(box, search.counts, search.best())
             for (box, _), search in zip(boxes, searches, strict=True)
@@ -151,7 +155,9 @@ class Grower:
     def _counts(self, boxes: Sequence[Box], weigh: Weigh) -> Iterator[Integers]:
         width = self.parts.sizes[self.decision]
         questions = (Question(box, self.decision, width.bit_length(), width) for box in boxes)
-        answers = ContingencyCounter(self.parts, self.decision, weigh).answers(questions)
+        answers = ContingencyCounter(self.parts, self.decision, weigh, self.cells_per_pass).answers(
+            questions
+        )
         return (totals(cells.decisions, cells.rows, width) for cells in answers)
 
 

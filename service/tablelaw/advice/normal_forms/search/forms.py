@@ -23,7 +23,9 @@ class Part(NamedTuple):
     attributes: Attributes
 
 
-def candidate_keys(theory: Theory, attributes: Attributes, budget: Budget) -> list[Attributes]:
+def candidate_keys(
+    theory: Theory, attributes: Attributes, budget: Budget, most: int = MAX_KEYS
+) -> list[Attributes]:
     """All minimal superkeys, the smallest first, in time polynomial in their number.
 
     Swapping a dependent in a key for its determinant gives a superkey, and every key can be
@@ -45,7 +47,7 @@ def candidate_keys(theory: Theory, attributes: Attributes, budget: Budget) -> li
     add(attributes)
     for key in keys:
         budget.check()
-        within_limit(len(keys), MAX_KEYS, "candidate keys")
+        within_limit(len(keys), most, "candidate keys")
         for determinant, dependent in arrows:
             if dependent in key:
                 add(key - {dependent} | determinant)

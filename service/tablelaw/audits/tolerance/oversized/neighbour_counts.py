@@ -16,7 +16,7 @@ from tablelaw.audits.tolerance.search.range_index import Points, RangeIndex, exa
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.compute.counts import Integers
-from tablelaw.compute.spill import Spill
+from tablelaw.sources.spill import Spill
 
 
 class SortedShard:

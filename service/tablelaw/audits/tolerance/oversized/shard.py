@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
-from tablelaw.audits.tolerance.long_cells import TEXT_COPIES, text_bytes
 from tablelaw.audits.tolerance.oversized.neighbour_counts import SortedShard
 from tablelaw.audits.tolerance.oversized.sorted_ranges import (
     RangeSize,
@@ -24,8 +23,9 @@ from tablelaw.audits.tolerance.oversized.sorted_ranges import (
 )
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
-from tablelaw.compute.spill import Spill, in_tables
+from tablelaw.compute.row_size import TEXT_COPIES, text_bytes
 from tablelaw.sources.protocols import Batches
+from tablelaw.sources.spill import Spill, in_tables
 
 _ARRIVAL = "arrival"
 # The work on one band takes about as much memory as this many bands would in a shard.

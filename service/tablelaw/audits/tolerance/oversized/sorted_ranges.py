@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
-from tablelaw.audits.tolerance.long_cells import text_lengths
 from tablelaw.audits.tolerance.search.axes import Axis, stable_order
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.compute.counts import Floats, Integers
-from tablelaw.compute.spill import Spill
+from tablelaw.compute.row_size import text_lengths
+from tablelaw.sources.spill import Spill
 
 # The sample is held in memory, so it takes a small share of the rows, as far as even bands allow.
 _SAMPLED_SHARE, _LEAST_SAMPLED_PER_RANGE, _MOST_SAMPLED_PER_RANGE = 1 / 256, 32, 256

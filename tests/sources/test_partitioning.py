@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 from tablelaw.budget import Budget
-from tablelaw.compute import spill as spill_module
-from tablelaw.compute.partitioning import partitioned
-from tablelaw.compute.spill import Spill, in_tables
 from tablelaw.errors import LimitError, MemoryLimitError
+from tablelaw.sources import spill as spill_module
+from tablelaw.sources.partitioning import partitioned
+from tablelaw.sources.spill import Spill, in_tables
 from tests.support import spark
 from tests.support.sources import open_snapshot
 

@@ -4,16 +4,17 @@ On Postgres and DuckDB the rows stream through this process. On a cluster the fu
 the executors, so it and its result must pickle, and only the result comes back.
 """
 
-from collections.abc import Callable, Collection, Iterator
+import typing
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
-from typing import Protocol, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar
 
-from sqlalchemy import SelectBase
+from sqlalchemy import Integer, SelectBase, cast, func
 
 from tablelaw.budget import Budget
-from tablelaw.compute.spill import Spill
-from tablelaw.sources.protocols import Batches, PartitionedRows, Query, Snapshot
+from tablelaw.sources.protocols import Batches, Expression, PartitionedRows, Query, Snapshot
+from tablelaw.sources.spill import Spill
 
 T = TypeVar("T")
 PartitionFunction = Callable[[int, Batches, Budget], T]
@@ -49,8 +50,31 @@ class Cluster(Protocol):
     ) -> AbstractContextManager[Partitions]: ...
 
 
-def on_cluster(snapshot: Snapshot) -> bool:
-    return snapshot.dialect == "spark"
+class Capabilities(NamedTuple):
+    """What the place where a source's rows are processed means for planning the work."""
+
+    local_rows: bool
+    """The rows pass through this process, so it may as well keep some."""
+    parallel_tasks: int
+    max_shard_rows: int
+
+
+_LOCAL = Capabilities(local_rows=True, parallel_tasks=1, max_shard_rows=100_000_000)
+_CLUSTER = Capabilities(local_rows=False, parallel_tasks=16, max_shard_rows=500_000)
+
+
+def capabilities(snapshot: Snapshot) -> Capabilities:
+    return _CLUSTER if snapshot.dialect == "spark" else _LOCAL
+
+
+def random_partition(snapshot: Snapshot, values: Sequence[Expression], count: int) -> Expression:
+    """Return a number below `count` that spreads the rows evenly.
+
+    A cluster may repeat a task, and must then send each row the same way, so it hashes `values`.
+    """
+    if capabilities(snapshot).local_rows:
+        return cast(func.floor(func.random() * count), Integer) % count
+    return func.pmod(func.hash(*values, *snapshot.row_key.values()), count)
 
 
 def map_parts(
@@ -66,8 +90,8 @@ def map_parts(
 
     With `by`, rows that are equal on that column come in one part, and each part is sorted by it.
     """
-    if on_cluster(snapshot):
-        return cast(Cluster, snapshot).map_parts(query, function, parts, by)
+    if not capabilities(snapshot).local_rows:
+        return typing.cast(Cluster, snapshot).map_parts(query, function, parts, by)
     ordered = query if by is None else query.order_by(query.selected_columns[by])
     with closing(snapshot.batches(ordered)) as batches:
         return [function(batches, budget)]
@@ -86,23 +110,26 @@ def partitioned(
 
     Where a row goes must depend on its own values alone, as a cluster may deal a part again.
     """
-    if on_cluster(snapshot):
-        with cast(Cluster, snapshot).partitioned(query, distribute, partitions) as on_executors:
+    if not capabilities(snapshot).local_rows:
+        with typing.cast(Cluster, snapshot).partitioned(
+            query, distribute, partitions
+        ) as on_executors:
             yield on_executors
     else:
         with (
             closing(snapshot.batches(query)) as batches,
-            _spilled(distribute(batches), budget) as kept,
+            spilled(distribute(batches), budget) as kept,
         ):
             yield kept
 
 
 @contextmanager
-def _spilled(rows: PartitionedRows, budget: Budget) -> Iterator[Partitions]:
+def spilled(rows: PartitionedRows, budget: Budget) -> Iterator[Partitions]:
+    """Keep numbered rows on this machine's disk."""
     with Spill() as spill:
         for number, some in rows:
             spill.add(number, some)
-        yield SpilledPartitions(spill, budget)
+        yield _SpilledPartitions(spill, budget)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +149,7 @@ class QueryPartition:
 
 
 @dataclass(frozen=True, slots=True)
-class SpilledPartitions:
+class _SpilledPartitions:
     spill: Spill
     budget: Budget
 
@@ -137,4 +164,4 @@ class SpilledPartitions:
     def partitioned(
         self, function: PartitionFunction[PartitionedRows], *, partitions: int
     ) -> AbstractContextManager[Partitions]:
-        return _spilled((each for _, rows in self.map(function) for each in rows), self.budget)
+        return spilled((each for _, rows in self.map(function) for each in rows), self.budget)

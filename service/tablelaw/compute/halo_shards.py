@@ -3,19 +3,21 @@
 A sample places the cuts. Any cuts give the same result, so the sample only decides the sizes.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from sqlalchemy import func, select
 
-from tablelaw.audits.tolerance.dimensions import Dimension, Sample
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.compute.counts import Flags, Floats, Integers
-from tablelaw.compute.spill import in_tables
-from tablelaw.sources.protocols import Batches
+from tablelaw.compute.shard_size import ShardSize
+from tablelaw.sources.functions.exact_numbers import double
+from tablelaw.sources.protocols import Batches, Expression, Query, Snapshot
+from tablelaw.sources.spill import in_tables
 
 OWN = "own"
 """The column that is 1 for a shard's own rows, and 0 for its halo. A whole table lacks it."""
@@ -25,14 +27,31 @@ _WORTH_CUTTING = 0.9
 _LARGE_COST, _OVERSIZED_COST = 1.5, 10
 _STEP_ROWS, _STEP_BYTES = 1 << 18, 1 << 24
 
+_SAMPLED_PER_SHARD, _MOST_SAMPLED_CELLS = 1000, 2_000_000
+_NEAR_ZERO = 1e-30
+
+
+@dataclass(frozen=True, slots=True)
+class Dimension:
+    """A coordinate that SQL computes from a column, on which close rows lie close."""
+
+    name: str
+    label: str
+    """The name of the coordinate in a query."""
+    farthest_close: Callable[[Floats], Floats] = field(default=np.asarray, compare=False)
+    """Returns the largest coordinate that is close to each. By default only equal ones are."""
+    rounding: float = 0.0
+    """More than the share by which a coordinate can be off."""
+
+    def reach(self, edge: float, steps: int) -> float:
+        """Return a bound on where so many steps between close rows can lead from below `edge`."""
+        for _ in range(steps):
+            bound = float(self.farthest_close(np.array(edge + self.rounding * abs(edge))))
+            edge = bound + self.rounding * abs(bound) + _NEAR_ZERO
+        return edge
+
+
 Coordinates = Mapping[Dimension, Floats]
-
-
-class ShardSize(NamedTuple):
-    shard_rows: int
-    """The size to aim for."""
-    most_rows: int
-    """A shard of more is worked on as a crowd."""
 
 
 def is_own(table: pa.Table) -> Flags:
@@ -88,11 +107,9 @@ class Shards:
         for table in in_steps(batches):
             coordinates = {each: from_arrow(table[each.label]) for each in dimensions}
             cells = table.drop_columns([each.label for each in dimensions])
-            yield from self.partitioned(cells, coordinates)
+            yield from self.split(cells, coordinates)
 
-    def partitioned(
-        self, cells: pa.Table, coordinates: Coordinates
-    ) -> Iterator[tuple[int, pa.Table]]:
+    def split(self, cells: pa.Table, coordinates: Coordinates) -> Iterator[tuple[int, pa.Table]]:
         everything = np.arange(len(cells)), np.ones(len(cells), dtype=np.bool_)
         for number, rows, own in self._route(0, coordinates, *everything):
             yield number, cells.take(to_arrow(rows)).append_column(OWN, to_arrow(own.view(np.int8)))
@@ -110,30 +127,69 @@ class Shards:
             first += side.count
 
 
-def cut_into_shards(
-    sample: Sample, dimensions: Sequence[Dimension], shard_size: ShardSize, steps: int = 1
-) -> Shards:
-    """With two `steps`, a halo also holds the neighbours' neighbours."""
+@dataclass
+class ShardPlanner:
+    """Plans shards from one sample of the rows that meet `conditions`, drawn on first use."""
 
-    def cheapest(coordinates: Coordinates, own: Flags) -> tuple[float, Shards]:
+    snapshot: Snapshot
+    dimensions: Mapping[Dimension, Expression]
+    rows: int
+    size: ShardSize
+    conditions: Sequence[Expression] = ()
+
+    def plan(self, dimensions: Sequence[Dimension], size: ShardSize, steps: int = 1) -> Shards:
+        """Cut along some dimensions. With two `steps`, a halo holds neighbours' neighbours too."""
+        if not dimensions:
+            return Shards()
+        coordinates = {dimension: self._sample[dimension] for dimension in dimensions}
+        own = np.ones(len(coordinates[dimensions[0]]), dtype=np.bool_)
+        return self._cheapest(coordinates, own, size, steps)[1]
+
+    def plan_query(self, query: Query, steps: int = 1) -> tuple[Shards, Query]:
+        """Cut along all dimensions, and add to a query what `Shards.distribute` needs."""
+        shards = self.plan([*self.dimensions], self.size, steps)
+        coordinates = (self.dimensions[dimension] for dimension in shards.dimensions)
+        return shards, query.add_columns(*coordinates).where(*self.conditions)
+
+    def most_close_rows(self, dimension: Dimension) -> float:
+        """Estimate the most rows that are all close to one another on a dimension."""
+        along = np.sort(self._sample[dimension])
+        stops = np.searchsorted(along, dimension.farthest_close(along), side="right")
+        return float(np.max(stops - np.arange(len(along)), initial=0) / self._share)
+
+    @property
+    def _share(self) -> float:
+        affordable = _MOST_SAMPLED_CELLS / len(self.dimensions) / self.rows
+        return min(1.0, _SAMPLED_PER_SHARD / self.size.shard_rows, affordable)
+
+    @cached_property
+    def _sample(self) -> Coordinates:
+        is_drawn = func.random() < double(self._share)
+        query = select(*self.dimensions.values()).where(*self.conditions, is_drawn)
+        batches = list(self.snapshot.batches(query))
+        return {
+            each: np.concatenate([[], *(from_arrow(batch[each.label]) for batch in batches)])
+            for each in self.dimensions
+        }
+
+    def _cheapest(
+        self, coordinates: Coordinates, own: Flags, shard_size: ShardSize, steps: int
+    ) -> tuple[float, Shards]:
         """Halve a box until the parts fit, unless the halos would cost more than that saves."""
-        rows = len(own) / sample.share
+        rows = len(own) / self._share
         uncut = rows * _row_cost(rows, shard_size), Shards()
         cut = _best_cut(coordinates, own, ceil(rows / shard_size.shard_rows), steps)
         if cut is None:
             return uncut
         (first_cost, first), (second_cost, second) = (
-            cheapest({d: along[needed] for d, along in coordinates.items()}, owned)
+            self._cheapest(
+                {d: along[needed] for d, along in coordinates.items()}, owned, shard_size, steps
+            )
             for needed, owned in cut.sides(coordinates, own)
         )
         cost = first_cost + second_cost
         both = Shards(cut, (first, second), first.count + second.count)
         return (cost, both) if cost < uncut[0] else uncut
-
-    if not dimensions:
-        return Shards()
-    coordinates = {dimension: sample.coordinates[dimension] for dimension in dimensions}
-    return cheapest(coordinates, np.ones(len(coordinates[dimensions[0]]), dtype=np.bool_))[1]
 
 
 def _row_cost(rows: float, shard_size: ShardSize) -> float:

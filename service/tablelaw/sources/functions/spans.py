@@ -13,23 +13,22 @@ from operator import sub
 
 from sqlalchemy import Integer, Numeric, cast, func, literal, literal_column
 
-from tablelaw.audits.tolerance.encoding import ColumnEncoding
-from tablelaw.audits.tolerance.search.closeness import EQUALITY
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.functions.exact_numbers import exact_number, time_scale
+from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 
-# Together they leave a DECIMAL(38) room for a sum.
+# Together they are few enough for a DECIMAL(38) to hold a sum.
 _WHOLE_DIGITS = 24
 _DECIMAL_PLACES = 12
 # The most decimal places that DuckDB spells a value with.
 _SPELLED_PLACES = {"float": 345, "decimal": 38}
 
 
-def exact_value(snapshot: Snapshot, encoding: ColumnEncoding) -> Expression:
-    """What `span` starts from, or NULL where the value is not known."""
-    kind, number = encoding.column.kind, encoding.number(snapshot)
-    text = snapshot.as_text(encoding.name, number)
-    if (exact_type := _exact_type(snapshot, encoding)) is not None:
+def span_origin(snapshot: Snapshot, column: Column, tolerance: Fraction) -> Expression:
+    """Return the value in a type that can hold its span, or NULL where it is not finite."""
+    kind, number = column.kind, exact_number(snapshot, column)
+    text = snapshot.as_text(column.name, number)
+    if (exact_type := _exact_type(snapshot, column, tolerance)) is not None:
         return cast(text if kind == "float" else number, exact_type)
     # No decimal is wide enough, so the value becomes the digits of an integer of a fixed scale.
     mantissa = func.split_part(text, "e", 1)
@@ -39,10 +38,11 @@ def exact_value(snapshot: Snapshot, encoding: ColumnEncoding) -> Expression:
 
 
 def span(
-    snapshot: Snapshot, encoding: ColumnEncoding, value: Expression
+    snapshot: Snapshot, column: Column, origin: Expression, tolerance: Fraction, *, relative: bool
 ) -> tuple[Expression, Expression]:
-    amount, relative = _amount(encoding), bool(encoding.tolerance and encoding.tolerance.relative)
-    if _exact_type(snapshot, encoding) is not None:
+    """Return the two ends of the span that starts from a `span_origin`."""
+    value, amount = origin, _scaled(snapshot, column, tolerance)
+    if _exact_type(snapshot, column, tolerance) is not None:
         end = value * _decimal(1 - amount) if relative else value + _decimal(amount)
     elif relative:
         # DuckDB 2.0's only unbounded number adds but does not multiply, so digits shift as text.
@@ -51,17 +51,17 @@ def span(
         value = _bignum(value, _places(amount))
         end = reduce(sub, terms, value)
     else:
-        step = floor(amount * 10 ** _SPELLED_PLACES.get(encoding.column.kind, 0))
+        step = floor(amount * 10 ** _SPELLED_PLACES.get(column.kind, 0))
         value = _bignum(value)
         end = value + _bignum(literal(str(step)))
     return (func.least(value, end), func.greatest(value, end)) if relative else (value, end)
 
 
-def _exact_type(snapshot: Snapshot, encoding: ColumnEncoding) -> Numeric[Decimal] | None:
+def _exact_type(snapshot: Snapshot, column: Column, tolerance: Fraction) -> Numeric[Decimal] | None:
     """A decimal type that holds the span, if there is one. Spark has nothing wider to offer."""
     if snapshot.dialect == "postgres":
         return Numeric()
-    column, amount = encoding.column, _amount(encoding)
+    amount = _scaled(snapshot, column, tolerance)
     sized = re.fullmatch(r"decimal\((\d+), ?(\d+)\)", column.data_type, re.IGNORECASE)
     precision, scale = map(int, sized.groups()) if sized else (_WHOLE_DIGITS, 0)
     if (
@@ -74,9 +74,9 @@ def _exact_type(snapshot: Snapshot, encoding: ColumnEncoding) -> Numeric[Decimal
     return Numeric(30, _DECIMAL_PLACES) if snapshot.dialect == "spark" else None
 
 
-def _amount(encoding: ColumnEncoding) -> Fraction:
+def _scaled(snapshot: Snapshot, column: Column, tolerance: Fraction) -> Fraction:
     """Only times have a scale, and their tolerance is absolute."""
-    return (encoding.tolerance or EQUALITY).amount * Fraction(10**encoding.scale)
+    return tolerance * Fraction(10 ** time_scale(snapshot, column))
 
 
 def _bignum(digits: Expression, zeros: int = 0) -> Expression:
