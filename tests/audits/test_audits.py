@@ -207,7 +207,7 @@ def test_shards_keep_together_what_a_collation_makes_equal(duckdb_database):
 
 
 def test_a_category_is_flagged_against_a_clear_majority(database):
-    cities = ["Ely"] * 5 + ["Eli", "Rye", "Ryde"]
+    cities = ["Ely"] * 5 + ["Eli", "Rye", "Rye"]
     name = database.load("t", id=range(8), x=[1] * 6 + [2] * 2, y=cities)
     with open_table(database, name, key=["id"]) as table:
         [row] = audit(table).rows

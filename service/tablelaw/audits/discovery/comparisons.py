@@ -1,6 +1,6 @@
 """Rows compared under a tolerance, for `explain`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
 from heapq import nsmallest
@@ -18,8 +18,7 @@ from tablelaw.audits.discovery.search.close_pairs import ClosePairs, PairCounts
 from tablelaw.audits.discovery.shard_rounds import HALO_STEPS
 from tablelaw.audits.tolerance.encoding import dimensions_of
 from tablelaw.audits.tolerance.oversized.sorted_ranges import order_by
-from tablelaw.audits.tolerance.plan import encoding_of
-from tablelaw.audits.tolerance.settings import ToleranceSettings
+from tablelaw.audits.tolerance.plan import Tolerances, encoding_of
 from tablelaw.audits.tolerance.shard_rows import key_order, row_keys
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import to_arrow
@@ -94,7 +93,7 @@ def agree_set(
     snapshot: Snapshot,
     keys: Pair,
     tolerance: Decimal,
-    tolerances: Mapping[str, ToleranceSettings],
+    tolerances: Tolerances,
     budget: Budget,
 ) -> tuple[str, ...] | None:
     """The columns on which two rows are close, or None if either row is no longer there."""

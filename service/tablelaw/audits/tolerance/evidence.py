@@ -27,7 +27,7 @@ from tablelaw.sources.row_keys import key_labels
 _ORDER = {
     "unflagged": "ascending",
     "nth": "ascending",
-    "score": "descending",
+    "priority": "descending",
     "impact": "descending",
 }
 _ROWS_PER_STEP = 1 << 13
@@ -86,11 +86,13 @@ def anomaly_pairs(
         _axis_of_both(plan, encoding, row, other) for encoding in (*plan.determinants, dependent)
     ]
     *near, apart = (axis.distances(*np.split(axis.ranks, 2)) for axis in axes)
-    allowed = [[float(axis.tolerance.amount) or 1.0] for axis in axes[:-1]]
-    farthest = np.take_along_axis(np.array(near), np.argmax(np.divide(near, allowed), 0)[None], 0)
+    farthest = np.zeros_like(apart)
+    if near:
+        allowed = [[float(axis.tolerance.amount) or 1.0] for axis in axes[:-1]]
+        farthest = np.array(near)[np.argmax(np.divide(near, allowed), 0), np.arange(len(apart))]
     keys = zip(row_keys(row, plan.key_parts), row_keys(other, plan.key_parts), strict=True)
     pairs = {}
-    for ends, *distances in zip(keys, _rounded(farthest[0]), _rounded(apart), strict=True):
+    for ends, *distances in zip(keys, _rounded(farthest), _rounded(apart), strict=True):
         left, right = sorted(ends, key=key_order)
         pairs[*left.values(), *right.values()] = AnomalyPair(left, right, *distances)
     return tuple(pairs.values())

@@ -10,7 +10,7 @@ from operator import lt
 from sqlalchemy import CTE, and_, func, or_, select, true
 
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
-from tablelaw.audits.tolerance.plan import encoding_of, plan_audit
+from tablelaw.audits.tolerance.plan import audit_tolerances, encoding_of, plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.findings.identity import Subject
 from tablelaw.sources.functions.exact_numbers import exact_number, is_finite
@@ -24,7 +24,9 @@ _ENDS = ("from", "to")
 def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: str) -> Query:
     """One row for each violating pair of an audit's dependent."""
     plan = plan_audit(snapshot, settings)
-    checked = encoding_of(snapshot, dependent, settings.tolerance, settings.tolerances)
+    checked = encoding_of(
+        snapshot, dependent, settings.tolerance, audit_tolerances(snapshot, settings)
+    )
     known = [is_finite(snapshot, encoding.column) for encoding in (*plan.determinants, checked)]
     return _pairs_query(snapshot, [*plan.same, *plan.determinants, checked], known)
 

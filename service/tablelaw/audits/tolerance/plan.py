@@ -6,12 +6,16 @@ from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 
+from tablelaw.audits.tolerance.column_kinds import is_identifier
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.search.closeness import EQUALITY, Tolerance
 from tablelaw.audits.tolerance.settings import AuditSettings, ToleranceSettings
 from tablelaw.errors import UsageError
 from tablelaw.sources.functions.exact_numbers import TIMES
-from tablelaw.sources.protocols import Snapshot
+from tablelaw.sources.protocols import Column, Snapshot
+
+Tolerances = Mapping[str, ToleranceSettings | None]
+"""The tolerances of single columns. None has a column compared as a category."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +39,24 @@ class AuditPlan:
 
 def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
     """Raise a UsageError unless the settings suit the table's columns. No row is read."""
+    tolerances = audit_tolerances(snapshot, settings)
 
     def read(names: tuple[str, ...]) -> tuple[ColumnEncoding, ...]:
-        return tuple(
-            encoding_of(snapshot, name, settings.tolerance, settings.tolerances) for name in names
-        )
+        return tuple(encoding_of(snapshot, name, settings.tolerance, tolerances) for name in names)
 
+    dependents = settings.dependent or tuple(
+        column.name for column in other_columns(snapshot, settings) if column.numeric
+    )
+    if not dependents:
+        raise UsageError(
+            f"The audit {settings.name!r} has nothing to check: {snapshot.info.name} has no other "
+            "numeric column. Name a dependent, or cast one with `computed`."
+        )
     plan = AuditPlan(
         settings,
         tuple(ColumnEncoding.of(snapshot, name, None) for name in settings.same),
         read(settings.determinant),
-        read(settings.dependent or _default_dependents(snapshot, settings)),
+        read(dependents),
         tuple(snapshot.row_key),
     )
     compared = {encoding.name for encoding in plan.determinants + plan.dependents}
@@ -58,12 +69,31 @@ def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
     return plan
 
 
+def audit_tolerances(snapshot: Snapshot, settings: AuditSettings) -> Tolerances:
+    """Return the audit's own tolerances, with None for each identifier that was given none."""
+    numbers = (column for column in snapshot.info.usable_columns if column.numeric)
+    return {column.name: None for column in numbers if is_identifier(column)} | settings.tolerances
+
+
+def other_columns(snapshot: Snapshot, settings: AuditSettings) -> list[Column]:
+    """Return the columns that have no role in the audit, and are neither key nor identifier."""
+    taken = {*snapshot.row_key, *settings.determinant, *settings.same}
+    return [
+        column
+        for column in snapshot.info.usable_columns
+        if column.name not in taken
+        and (column.name in settings.tolerances or not is_identifier(column))
+    ]
+
+
 def encoding_of(
-    snapshot: Snapshot, name: str, relative: Decimal, tolerances: Mapping[str, ToleranceSettings]
+    snapshot: Snapshot, name: str, relative: Decimal, tolerances: Tolerances
 ) -> ColumnEncoding:
     """Numbers take `relative` unless they have a tolerance of their own. All else must be equal."""
     column = snapshot.column(name)
     given = tolerances.get(name)
+    if name in tolerances and (given is None or (given.is_zero and column.kind == "text")):
+        return ColumnEncoding.of(snapshot, name, None)
     tolerance = None
     if column.numeric and (given is None or given.within is None):
         if given is not None and given.absolute is not None:
@@ -83,21 +113,6 @@ def encoding_of(
             "compared by equality; a `computed` column can cast them."
         )
     return ColumnEncoding.of(snapshot, name, tolerance)
-
-
-def _default_dependents(snapshot: Snapshot, settings: AuditSettings) -> tuple[str, ...]:
-    taken = {*snapshot.row_key, *settings.determinant, *settings.same}
-    names = tuple(
-        column.name
-        for column in snapshot.info.usable_columns
-        if column.numeric and column.name not in taken
-    )
-    if not names:
-        raise UsageError(
-            f"The audit {settings.name!r} has nothing to check: {snapshot.info.name} has no other "
-            "numeric column. Name a dependent, or cast one with `computed`."
-        )
-    return names
 
 
 reading_of = encoding_of

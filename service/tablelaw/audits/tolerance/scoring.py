@@ -11,7 +11,12 @@ from tablelaw.audits.tolerance.evidence import evidence_table, no_evidence
 from tablelaw.audits.tolerance.plan import AuditPlan
 from tablelaw.audits.tolerance.search import sweep
 from tablelaw.audits.tolerance.search.scores import measure_deviations, usual_spread
-from tablelaw.audits.tolerance.search.selection import sample_points, take_turns, worst_first
+from tablelaw.audits.tolerance.search.selection import (
+    priorities,
+    sample_points,
+    take_turns,
+    worst_first,
+)
 from tablelaw.audits.tolerance.shard_neighbours import ComparedRows, compare_shard
 from tablelaw.audits.tolerance.shard_rows import points_of
 from tablelaw.audits.tolerance.totals import SAMPLED_POINTS, AuditTotals, ShardReport
@@ -64,7 +69,8 @@ class _Scoring:
         stored, most_pairs = min(flagged, settings.max_rows), 2 * settings.max_pairs
         wanted = max(stored, 2 * most_pairs) if self.plan.key_parts else 0
         count = min(wanted, int(np.count_nonzero(violations)))
-        worst = worst_first(np.where(violations, self.scores, -1), self.impacts, self.rows, count)
+        ranked = np.where(violations, priorities(self.scores, self.impacts, settings.min_score), -2)
+        worst = worst_first(ranked, self.impacts, self.rows, count)
         parts = np.array_split(self.rows, len(self.rows) // _ROWS_PER_STEP + 1)
         points = partial(points_of, self.plan, self.dependent, self.compared_rows.axes)
         totals = AuditTotals(
@@ -105,7 +111,9 @@ class _Scoring:
     ) -> pa.Table:
         compared = [*self.plan.same, *self.plan.determinants, self.dependent]
         row = self._cells(self.compared_rows.table, compared).take(to_arrow(self.rows[visits]))
-        scored = {"score": self.scores[visits], "impact": self.impacts[visits]}
+        scores, impacts = self.scores[visits], self.impacts[visits]
+        priority = priorities(scores, impacts, self.plan.settings.min_score)
+        scored = {"score": scores, "impact": impacts, "priority": priority}
         return evidence_table({**figures, **scored}, row=row, **partners)
 
     def _cells(self, table: pa.Table, encodings: Sequence[ColumnEncoding]) -> pa.Table:

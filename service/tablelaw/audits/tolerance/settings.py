@@ -22,15 +22,19 @@ class ToleranceSettings(Settings):
             raise ValueError("give exactly one of relative, absolute and within")
         return self
 
+    @property
+    def is_zero(self) -> bool:
+        return not (self.relative or self.absolute or self.within)
+
 
 class AuditSettings(Settings):
     name: str = Field(min_length=1)
-    determinant: ColumnNames = Field(min_length=1)
+    determinant: ColumnNames = ()
     """Rows within tolerance on all of these are close."""
     dependent: ColumnNames | None = Field(default=None, min_length=1)
-    """Default: every numeric column that is not key, determinant or same."""
+    """Default: every numeric column that is not key, identifier, determinant or same."""
     tolerance: Share = Decimal("0.01")
-    """The relative tolerance of numbers."""
+    """The relative tolerance of numbers. Identifiers such as vendor_no must be equal."""
     tolerances: dict[str, ToleranceSettings] = Field(default_factory=dict)
     """Tolerances of single columns."""
     same: ColumnNames = ()
@@ -46,6 +50,8 @@ class AuditSettings(Settings):
 
     @model_validator(mode="after")
     def _one_role_each(self) -> Self:
+        if not (self.determinant or self.same):
+            raise ValueError("give determinant or same, to say which rows are compared")
         names = [*self.determinant, *self.same, *(self.dependent or ())]
         if len(set(names)) < len(names):
             raise ValueError("a column may be only one of determinant, same and dependent")

@@ -19,6 +19,8 @@ from tablelaw.compute.kernels import in_threads
 
 MAX_SCORE = 1e6
 """Reached where the tolerance is 0 and the neighbours agree exactly."""
+# The least score of a row whose category none of its neighbours has.
+_SCORE_ALONE = 4
 _QUARTILES_APART = 1.349
 # The usual spread is a quantile over the rows with enough neighbours, in a table with enough such
 # rows. It is rounded down to a rung of a ladder, so that histograms of shards add up to it exactly.
@@ -131,6 +133,9 @@ def _of_categories(
     seen, alike = compared.seen.take(visits), compared.like_median[visits]
     medians = compared.ranks_by_place[seen.answers[:, sweep.LOWER_MEDIAN]]
     outvoted = (medians != compared.own_ranks[visits]) & (2 * alike > seen.neighbours)
-    # Half a dissenter is added, so that a lone neighbour proves nothing.
+    # Half a dissenter is added, so that a majority of few neighbours proves little.
     dissent = (seen.neighbours - alike + 0.5) / seen.neighbours
-    return outvoted.astype(np.float64), dissent, 0.0
+    # Without a majority, as in a lone pair, it is unknown which row is wrong. So all are flagged.
+    alone = seen.violations == seen.neighbours
+    dissent[alone] = np.minimum(dissent[alone], 1 / _SCORE_ALONE)
+    return (outvoted | alone).astype(np.float64), dissent, 0.0

@@ -11,6 +11,17 @@ from tablelaw.compute.counts import Floats, Integers
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
+def priorities(scores: Floats, impacts: Floats, min_score: float) -> Floats:
+    """Rank the flagged rows by score and impact together, and then the others, from -1 to 0.
+
+    The score counts by its logarithm, as a trifle scores very high among neighbours that agree.
+    """
+    ranked = -1 / (1 + scores)
+    flagged = np.flatnonzero(scores > min_score)
+    ranked[flagged] = impacts[flagged] * np.log1p(scores[flagged] - min_score)
+    return ranked
+
+
 def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> Integers:
     """The indices of the `count` highest scores. Ties go by impact, then by row."""
     if not count:
