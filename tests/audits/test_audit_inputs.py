@@ -129,3 +129,27 @@ def test_a_large_amount_comes_before_a_trifle_with_a_higher_score(database):
 
     assert flagged(result) == [11, 17, 5]
     assert result.rows[2].score > result.rows[0].score
+
+
+@pytest.mark.parametrize("damaged", [1, 2])
+def test_one_bad_cell_in_a_file_leaves_the_other_rows_audited(tmp_path, damaged):
+    rows = [[row, net, vat] for row, (net, vat) in enumerate(zip(NET, VAT, strict=True))]
+    rows[20][damaged] = "N/A"
+    path = tmp_path / "t.csv"
+    path.write_text("id,net,vat\n" + "".join("{},{},{}\n".format(*row) for row in rows))
+    with open_table(path, "t", key="id") as table:
+        result = audit(table, "net", None)
+
+    assert (flagged(result), result.rows_not_compared) == ([7], 1)
+
+
+def test_an_identifier_that_is_no_number_is_compared_as_the_file_has_it(tmp_path):
+    lines = [f"{row},{row // 2},{100 + row // 2}{'X' * (row == 9)}\n" for row in range(200)]
+    path = tmp_path / "t.csv"
+    path.write_text("id,amount,invoice\n" + "".join(lines))
+    with open_table(path, "t", key="id") as table:
+        asked = audit_settings([], "invoice", same="amount")
+        [result] = run_audit(table, asked)
+        assert len(table.snapshot.rows(audit_pairs_query(table.snapshot, asked, "invoice"))) == 1
+
+    assert flagged(result) == [8, 9]

@@ -17,6 +17,7 @@ from tablelaw.sources.functions.exact_numbers import (
     approximate_number,
     double,
     fetchable_number,
+    is_finite,
     time_scale,
 )
 from tablelaw.sources.functions.hashes import column_hash
@@ -33,11 +34,14 @@ class ColumnEncoding:
     """None for a category, which is compared by the source's equality. Times are in seconds."""
     scale: int = 0
     """The digits of a second in the number that stands for a time."""
+    as_written: bool = False
+    """The category is compared as text, since its type would merge some of a file's cells."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, name: str, tolerance: Tolerance | None) -> "ColumnEncoding":
         column = snapshot.column(name)
-        return cls(column, tolerance, time_scale(snapshot, column))
+        as_written = tolerance is None and snapshot.as_written().column(name).kind != column.kind
+        return cls(column, tolerance, time_scale(snapshot, column), as_written)
 
     @property
     def name(self) -> str:
@@ -48,10 +52,19 @@ class ColumnEncoding:
         """Whether values that differ can be close."""
         return self.tolerance is not None and self.tolerance.amount > 0
 
+    def cell(self, snapshot: Snapshot) -> Expression:
+        return snapshot.as_text(self.name) if self.as_written else snapshot.relation.c[self.name]
+
+    def known(self, snapshot: Snapshot) -> Expression:
+        """Return the condition that a row has a value that can be compared."""
+        if self.as_written:
+            return self.cell(snapshot).is_not(None)
+        return is_finite(snapshot, self.column)
+
     def selected(self, snapshot: Snapshot) -> Expression:
         """What `axis` is made from."""
         if self.tolerance is None:
-            return snapshot.canonical(self.name)
+            return self.cell(snapshot) if self.as_written else snapshot.canonical(self.name)
         return fetchable_number(snapshot, self.column)
 
     def axis(self, fetched: pa.ChunkedArray) -> Axis:

@@ -19,7 +19,6 @@ from tablelaw.audits.tolerance.totals import AuditTotals, ShardReport
 from tablelaw.budget import Budget
 from tablelaw.compute.halo_shards import ShardPlanner
 from tablelaw.compute.shard_size import ShardSize
-from tablelaw.sources.functions.exact_numbers import is_finite
 from tablelaw.sources.partitioning import Partitions, QueryPartition, capabilities, partitioned
 from tablelaw.sources.protocols import Snapshot
 
@@ -53,7 +52,7 @@ def _in_shards(
     snapshot: Snapshot, plan: AuditPlan, rows: int, shard_size: ShardSize, budget: Budget
 ) -> Iterator[tuple[Partitions | QueryPartition, int]]:
     """With their number. A single one needs no copy on disk, as it is hardly ever read twice."""
-    known = [is_finite(snapshot, encoding.column) for encoding in plan.determinants]
+    known = [encoding.known(snapshot) for encoding in plan.determinants]
     compared = plan.same + plan.determinants if rows > shard_size.shard_rows else ()
     planner = ShardPlanner(snapshot, dimensions_of(snapshot, compared), rows, shard_size, known)
     shards, query = planner.plan_query(shard_query(snapshot, plan))

@@ -13,7 +13,7 @@ from tablelaw.audits.tolerance.encoding import ColumnEncoding
 from tablelaw.audits.tolerance.plan import audit_tolerances, encoding_of, plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.findings.identity import Subject
-from tablelaw.sources.functions.exact_numbers import exact_number, is_finite
+from tablelaw.sources.functions.exact_numbers import exact_number
 from tablelaw.sources.functions.spans import span, span_origin
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Expression, Query, Snapshot
@@ -27,7 +27,7 @@ def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: st
     checked = encoding_of(
         snapshot, dependent, settings.tolerance, audit_tolerances(snapshot, settings)
     )
-    known = [is_finite(snapshot, encoding.column) for encoding in (*plan.determinants, checked)]
+    known = [encoding.known(snapshot) for encoding in (*plan.determinants, checked)]
     return _pairs_query(snapshot, [*plan.same, *plan.determinants, checked], known)
 
 
@@ -41,7 +41,7 @@ def _pairs_query(
     snapshot: Snapshot, encodings: Sequence[ColumnEncoding], known: list[Expression] | None
 ) -> Query:
     """The last reading is the dependent. Without `known`, missing values agree with each other."""
-    values = {encoding.name: snapshot.relation.c[encoding.name] for encoding in encodings}
+    values = {encoding.name: encoding.cell(snapshot) for encoding in encodings}
     shown = {**snapshot.row_key, **values}
     labels = _Labels(shown)
     rows = _with_spans(snapshot, encodings, shown, labels, known or [])
