@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 KINDS = {
     "dependency": "laws.dependency",
     "key": "laws.dependency",
+    "reference": "laws.reference",
     "filled": "laws.filled",
     "values": "laws.values",
     "range": "laws.range",

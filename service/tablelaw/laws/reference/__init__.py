@@ -1,0 +1,1 @@
+"""References: the values of some columns are a key of another table."""

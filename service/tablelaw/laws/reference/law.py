@@ -1,0 +1,90 @@
+"""A reference: each row's values in some columns are a key of a parent table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field
+
+from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.exports import Exported, ExportTarget
+from tablelaw.laws.protocols import Law
+from tablelaw.settings import ColumnNames
+from tablelaw.words import listed
+
+if TYPE_CHECKING:
+    from tablelaw.compute.table import OpenTable
+    from tablelaw.laws.reference.joins import Join
+    from tablelaw.sources.protocols import Query, Snapshot
+
+KeyColumns = Annotated[ColumnNames, Field(min_length=1)]
+
+
+@dataclass(frozen=True, slots=True)
+class Reference(Law):
+    """A row with a NULL in one of the columns refers to nothing, as in SQL."""
+
+    kind = "reference"
+    heading = "References"
+    declared_by = ("references",)
+
+    columns: KeyColumns
+    """The columns that refer to another table."""
+    references: Annotated[str, Field(min_length=1)]
+    """The parent table, which need not be in the job."""
+    referenced: KeyColumns
+    """The parent's columns, in the same order."""
+
+    def __post_init__(self) -> None:
+        if len(self.columns) != len(self.referenced):
+            raise ValueError("`columns` and `referenced` should name as many columns")
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self.columns
+
+    def identity(self) -> object:
+        return [self.references, sorted(zip(self.columns, self.referenced, strict=True))]
+
+    def describe(self, values: bool = True) -> str:
+        if len(self.columns) == 1:
+            return f"{self.columns[0]} is in {self.references}.{self.referenced[0]}"
+        return f"({', '.join(self.columns)}) is in {self.references} ({', '.join(self.referenced)})"
+
+    def meaning(self) -> str:
+        return (
+            f"Each row's {listed(self.columns)} should be the {listed(self.referenced)} of a row "
+            f"of {self.references}. A row with a NULL there is set aside."
+        )
+
+    def validate(self, snapshot: "Snapshot") -> None:
+        self.join(snapshot)
+
+    def join(self, snapshot: "Snapshot") -> "Join":
+        from tablelaw.laws.reference.joins import Join, other_table
+
+        return Join(snapshot, self.columns, other_table(snapshot, self.references), self.referenced)
+
+    @classmethod
+    def measure(cls, laws: Sequence[Self], table: "OpenTable") -> Sequence[Measured]:
+        from tablelaw.laws.reference.orphans import count_orphans
+
+        return [count_orphans(law, law.join(table.snapshot)) for law in laws]
+
+    def violations(self, snapshot: "Snapshot") -> "Query":
+        from tablelaw.laws.reference.orphans import orphans_query
+
+        return orphans_query(self.join(snapshot))
+
+    def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
+        from tablelaw.laws.reference.orphans import first_orphans
+
+        return first_orphans(self.join(table.snapshot), limit)
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.reference(
+            self.columns, self.join(target.snapshot).parent.info.name, self.referenced
+        )
+
+
+LAWS = (Reference,)

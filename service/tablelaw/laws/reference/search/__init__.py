@@ -1,0 +1,1 @@
+"""Proposes references from small sketches of the tables."""
