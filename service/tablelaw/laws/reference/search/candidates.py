@@ -85,7 +85,9 @@ def _single(table: TableSketch, column: ColumnSketch, key: Key) -> Iterator[Cand
         _PRIOR + names + min(values, _MOST_FROM_VALUES) + _role_evidence(table, (column,), key)
     )
     if key.table is table:
-        evidence += _hierarchy_evidence(table, column, target)
+        # An identifier that is named after its own table numbers its rows or groups of them.
+        own_number = column.words.marked and column.words.stem == table.stem
+        evidence += _hierarchy_evidence(table, column, target) - 6 * own_number
     yield Candidate(table, (column,), key, evidence, orphans, names)
 
 
