@@ -20,11 +20,24 @@ _TPCH_KEYS = """
     lineitem l_suppkey supplier s_suppkey;
     lineitem l_partkey,l_suppkey partsupp ps_partkey,ps_suppkey
 """
-# Model-labelled, as are those of the next schema.
+# Model-labelled, from the package's documentation.
 _FLIGHTS_KEYS = """
     flights carrier airlines carrier; flights tailnum planes tailnum; flights origin airports faa;
     flights dest airports faa; weather origin airports faa;
     flights origin,time_hour weather origin,time_hour
+"""
+# The catalog writes 0 where a row refers to nothing.
+_CATALOG_COLUMNS = """
+    SELECT relname, string_agg(format(
+        CASE WHEN atttypid IN ('oid'::regtype, 'regproc'::regtype)
+             THEN 'nullif(%1$I::oid, 0) AS %1$I' ELSE '%I' END, attname), ', ' ORDER BY attnum)
+    FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+    WHERE relnamespace = 'pg_catalog'::regnamespace AND relkind = 'r' AND attnum > 0
+    GROUP BY relname
+"""
+_CATALOG_KEYS = """
+    SELECT fktable::text, fkcols, pktable::text, pkcols
+    FROM pg_get_catalog_foreign_keys() WHERE NOT is_array
 """
 
 
@@ -84,6 +97,36 @@ def flights_schema() -> Schema:
     tables = ("airlines", "airports", "flights", "planes", "weather")
     queries = {table: read.format(nycflights_csv(table)) for table in tables}
     return Schema("nycflights13", queries, _links(_FLIGHTS_KEYS))
+
+
+def catalog_schema() -> Schema:
+    """The system catalog of a new Postgres cluster, with the keys that Postgres lists for it."""
+    folder = cached("postgres-catalog", _copy_catalog)
+    read = "FROM read_csv('{}', header = true, sample_size = -1)"
+    queries = {path.stem: read.format(path) for path in sorted(folder.glob("*.csv"))}
+    keys = json.loads((folder / "keys.json").read_text())
+    return Schema("postgres-catalog", queries, frozenset(link(*key) for key in keys))
+
+
+def _copy_catalog(folder: Path) -> None:
+    import psycopg
+
+    from tests.support.postgres import local_cluster
+
+    folder.mkdir()
+    with local_cluster() as cluster, psycopg.connect(cluster.url) as connection:
+        rows = {}
+        for table, columns in connection.execute(_CATALOG_COLUMNS).fetchall():
+            rows[table] = f"(SELECT {columns} FROM {table})"
+            with connection.cursor().copy(f"COPY {rows[table]} TO STDOUT CSV HEADER") as copy:
+                (folder / f"{table}.csv").write_bytes(b"".join(map(bytes, copy)))
+        filled = "SELECT FROM {} AS t WHERE ({}) IS NOT NULL LIMIT 1"
+        keys = [
+            key
+            for key in connection.execute(_CATALOG_KEYS).fetchall()
+            if connection.execute(filled.format(rows[key[0]], ", ".join(key[1]))).rowcount
+        ]
+    (folder / "keys.json").write_text(json.dumps(keys))
 
 
 def _links(listed: str) -> frozenset[Link]:

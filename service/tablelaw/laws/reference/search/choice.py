@@ -91,12 +91,23 @@ def _follows(
     for other in of_table:
         same_parent = other.key.table is one.key.table
         if set(one.columns) < set(other.columns):
-            # The columns of a key that links two tables are references in their own right.
-            links = frozenset([other.key.columns[other.key.lead]]) in chosen
-            covered = min(c.filled for c in other.columns) >= min(c.filled for c in one.columns)
-            if same_parent or (covered and not links):
+            if same_parent or _leads_on(other, one, chosen):
                 return True
         elif same_parent and other.key.primary and not (one.key.primary or named):
             # It is a copy of one of the parent's other columns.
             return True
     return False
+
+
+def _leads_on(composite: Candidate, part: Candidate, chosen: dict[Columns, Candidate]) -> bool:
+    """Whether the composite's parent refers to the part's parent, and so vouches for each row."""
+    key = composite.key
+    onward = chosen.get(frozenset(key.columns[composite.columns.index(c)] for c in part.columns))
+    return (
+        onward is not None
+        and onward.key is part.key
+        and not composite.orphans
+        and min(c.filled for c in composite.columns) >= min(c.filled for c in part.columns)
+        # The columns of a key that links two tables are references in their own right.
+        and frozenset([key.columns[key.lead]]) not in chosen
+    )
