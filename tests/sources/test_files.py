@@ -1,12 +1,20 @@
 """DuckDB files, Parquet files and data frames."""
 
+import bz2
+import gzip
+import os
+import signal
 import subprocess
 import sys
+from datetime import date, time
+from decimal import Decimal
 
 import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from pyarrow import parquet
 from sqlalchemy import func, select
 
@@ -14,6 +22,8 @@ from tablelaw.budget import Budget
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.sources.opening import open_data
+from tablelaw.sources.unreadable import unreadable_cells
+from tests.support.cli import COMMAND
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 from tests.support.tables import RUN_DATE
 
@@ -120,8 +130,13 @@ def test_a_parquet_file_that_changes_meanwhile_fails_the_table(tmp_path):
     ("name", "content", "message"),
     [
         ("absent.csv", None, "No such file"),
-        (".", None, "folder"),
-        ("book.xlsx", b"PK\3\4", "Export it"),
+        (".", None, "holds no Parquet"),
+        ("*.csv", None, "holds no Parquet"),
+        ("book.xlsx", b"PK\3\4", "is no workbook"),
+        ("shop.sqlite3", b"SQLite format 3\0", "is a SQLite database.*reads DuckDB, Parquet"),
+        ("t.csv.bz2", bz2.compress(b"a,b"), "bzip2.*reads DuckDB, Parquet"),
+        ("t.jsonl", b'{"a": 1}\n{"a": CANARY}\n', "no valid JSON, near record [^C]*$"),
+        ("t.json", b"[1, 2]", "holds no table"),
         ("cut.parquet", b"PAR1\x15", "no whole Parquet file"),
         ("cut.duckdb", b"12345678DUCK", "cannot open"),
     ],
@@ -152,3 +167,136 @@ def test_an_arrow_table_is_filtered_as_sql_would():
 def test_what_is_no_table_is_refused():
     with pytest.raises(UsageError, match="int cannot be read as a table"):
         open_data("frame", 5)
+
+
+def test_a_lazy_frame_is_collected():
+    assert read_frame(pl.LazyFrame({"a": [1, 2]}).filter(pl.col("a") > 1))[0] == {"a": ["2"]}
+
+
+def test_a_column_of_mixed_types_is_named_without_its_values():
+    with pytest.raises(UsageError, match="'mixed' holds values of several types") as refusal:
+        open_data("frame", pd.DataFrame({"a": [1, 2], "mixed": [1, "CANARY"]}))
+
+    assert "CANARY" not in str(refusal.value)
+
+
+WIDE = pa.decimal256(76, 38)
+LARGE = [Decimal(10**20), Decimal(10**20 + 1)]
+CLOSE_VALUES = {
+    "wide decimals": pa.array(LARGE, WIDE),
+    "decimals of 59 digits": pa.array([LARGE[0], Decimal(f"{10**20}.{1:038}")], WIDE),
+    "nested decimals": pa.array([[{"a": n}] for n in LARGE], pa.list_(pa.struct({"a": WIDE}))),
+    "mapped decimals": pa.array([{1: n} for n in LARGE], pa.map_(pa.int8(), WIDE)),
+    "unsigned": pa.array([2**64 - 1, 2**64 - 2], pa.uint64()),
+    "half floats": pa.array([1.0, 1.001]).cast(pa.float16()),
+    "timestamps": pa.array([1, 2], pa.timestamp("ns")),
+    "instants": pa.array([1, 2], pa.timestamp("ns", "UTC")),
+    "far days": pa.array([date(9999, 12, 30), date(9999, 12, 31)]).cast(pa.timestamp("us")),
+    "times": pa.array([1, 2], pa.time64("ns")),
+    "durations": pa.array([1, 2], pa.duration("ns")),
+}
+
+
+@pytest.mark.parametrize("case", CLOSE_VALUES)
+def test_no_type_of_parquet_or_arrow_merges_values(tmp_path, case):
+    table = pa.table({"n": [1, 2], "a": CLOSE_VALUES[case]})
+    read = [read_frame(table)[0]]
+    for old in {False, pa.types.is_timestamp(table["a"].type)}:
+        parquet.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=old)
+        with open_snapshot(tmp_path / "t.parquet") as snapshot:
+            read.append(texts(snapshot))
+
+    assert {len(set(each["a"])) for each in read} == {2}
+
+
+def test_wide_decimals_stay_numbers_in_their_rows(tmp_path):
+    parquet.write_table(pa.table({"n": [1, 2], "a": pa.array(LARGE, WIDE)}), tmp_path / "t.parquet")
+
+    with open_snapshot(tmp_path / "t.parquet", where="n = 2") as snapshot:
+        assert (snapshot.column("a").kind, texts(snapshot)["a"]) == ("decimal", [str(LARGE[1])])
+
+
+def test_a_column_that_had_to_be_renamed_is_pointed_out(tmp_path):
+    parquet.write_table(pa.table({"code": [1], "CODE": [2]}), tmp_path / "t.parquet")
+
+    with open_snapshot(tmp_path / "t.parquet") as snapshot:
+        assert texts(snapshot)["CODE_1"] == ["2"]
+        with pytest.raises(UsageError, match="It is named 'CODE_1'"):
+            snapshot.column("CODE")
+
+
+def test_a_sheet_is_found_and_typed_as_a_csv_file_is(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Blank")
+        sheet = book.add_worksheet("Paid")
+        sheet.write("B2", "Payments")
+        sheet.write_row("B4", ["zip", "paid", "rate", "day", "at"])
+        sheet.write_column("B5", ["01907", "10115", "80331", "Total"])
+        sheet.write_column("C5", [0.1 + 0.2, "(1,200.00)", None, -1199.7])
+        sheet.write_formula("C7", "=1/0", None, "#DIV/0!")
+        sheet.write_column("D5", [1e-12, 2e-12, 0.5])
+        sheet.write_column("E5", [date(2026, 1, 31)] * 3, book.add_format({"num_format": "d.m.yy"}))
+        sheet.write_column("F5", [time(9, 30)] * 3, book.add_format({"num_format": "hh:mm"}))
+
+    with open_snapshot(tmp_path / "book.xlsx") as snapshot:
+        kinds = [column.kind for column in snapshot.info.columns]
+        assert (snapshot.info.name.name, row_count(snapshot)) == ("Paid", 3)
+        assert kinds == ["text", "decimal", "float", "date", "time"]
+        assert texts(snapshot)["paid"] == ["0.30", "-1200.00", "#DIV/0!"]
+        assert texts(snapshot)["rate"] == ["1e-12", "2e-12", "0.5"]
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.ndjson.gz", "t.json"])
+def test_json_objects_are_rows_that_are_typed_as_a_csv_files_are(tmp_path, name):
+    rows = ['{"zip": "007", "a/b": 1.5}', '{"a/b": "N/A", "tags": [1]}', '{"a/b": 2, "zip": "7"}']
+    content = (f"[{','.join(rows)}]" if name == "t.json" else "\n".join(rows)).encode()
+    (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith("gz") else content)
+
+    with open_snapshot(tmp_path / name, "t") as snapshot:
+        query = select(snapshot.relation)
+        assert texts(snapshot) == {
+            "zip": ["007", None, "7"],
+            "a/b": ["1.5", "N/A", "2.0"],
+            "tags": [None, "[1]", None],
+        }
+        assert unreadable_cells(snapshot, "a/b", 9) == [({"_row": 2}, "N/A")]
+        assert duckdb.sql(snapshot.sql(query)).fetchall() == snapshot.rows(query)
+
+
+def test_standard_input_is_read_and_its_copy_removed(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+
+    done = subprocess.run(
+        [*COMMAND, "profile", "-"],
+        input=b'{"a": 1}\n{"a": 2}\n',
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        capture_output=True,
+        check=True,
+    )
+
+    assert b"2 rows" in done.stdout
+    assert not list(scratch.iterdir())
+
+
+HOLD_A_COPY = """
+from tablelaw.sources.scratch import scratch_folder
+with scratch_folder() as folder:
+    (folder / "copy").write_text("CANARY"); print(flush=True); input()
+"""
+
+
+def test_a_killed_processs_copy_is_removed_by_the_next_command_but_a_live_ones_stays(tmp_path):
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+
+    def copies_after_a_command():
+        subprocess.run([*COMMAND, "--help"], env=env, capture_output=True, check=True)
+        return len(list(tmp_path.glob("*/copy")))
+
+    with subprocess.Popen([sys.executable, "-c", HOLD_A_COPY], env=env, **pipes) as holder:
+        holder.stdout.readline()
+        assert copies_after_a_command() == 1
+        holder.send_signal(signal.SIGKILL)
+
+    assert copies_after_a_command() == 0

@@ -63,3 +63,11 @@ def test_excluded_columns_do_not_count_towards_the_limit(duckdb_database):
         pass
     with open_snapshot(duckdb_database, exclude=["c0"]) as snapshot:
         assert len(texts(snapshot)) == MAX_COLUMNS
+
+
+def test_nor_do_those_of_a_csv_file(tmp_path):
+    path = tmp_path / "wide.csv"
+    path.write_text(",".join(f"c{n}" for n in range(MAX_COLUMNS + 1)) + "\nx" + ",x" * MAX_COLUMNS)
+
+    with open_snapshot(path, exclude=["c0"]) as snapshot:
+        assert len(snapshot.info.usable_columns) == MAX_COLUMNS

@@ -26,6 +26,7 @@ from tablelaw.cli.sql import sql
 from tablelaw.cli.triage import accept, mute
 from tablelaw.cli.upkeep import migrate, prune
 from tablelaw.errors import escaped, in_our_words
+from tablelaw.sources.scratch import remove_abandoned_folders
 
 app = typer.Typer(
     help="Find the rules that a database's tables obey, and the rows that break them.",
@@ -85,6 +86,9 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     # A job that is told to stop cancels its query and records that, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    remove_abandoned_folders()
     try:
         app()
     except Exception as caught:

@@ -26,7 +26,7 @@ def open_source(settings: SourceSettings) -> Source:
     if re.match(r"[\w+]{2,}://", settings.url):
         raise UsageError(
             f"The source {without_password(settings.url)} is of no kind that tablelaw reads. "
-            "Give a postgresql:// URL, or the path of a DuckDB, Parquet or CSV file."
+            "Give a postgresql:// URL, or the path of a file or a folder."
         )
     from tablelaw.sources.duckdb.files import file_source
 

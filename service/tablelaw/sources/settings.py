@@ -10,11 +10,11 @@ from tablelaw.settings import ColumnNames, Settings, Timeout
 
 class SourceSettings(Settings):
     url: str = Field(min_length=1, repr=False)
-    """A Postgres or Spark URL, or the path of a DuckDB, Parquet or CSV file."""
+    """A Postgres or Spark URL, or the path of a file or a folder, or a pattern of paths."""
     delimiter: str | None = None
     """The separator of a CSV file."""
     encoding: str | None = None
-    """The encoding of a CSV file. Default: UTF-8."""
+    """The encoding of a CSV file. Default: UTF-8, else marked UTF-16 or Windows-1252."""
     header: bool | None = None
     """Whether a CSV file names its columns."""
     null: str | None = None

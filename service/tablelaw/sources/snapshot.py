@@ -1,7 +1,7 @@
 """A table's settings laid over a session: the snapshot that every kind of database shares."""
 
 import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, date, tzinfo
@@ -49,6 +49,14 @@ class _Composite(NullType):
 
 def _sql_type(stored: StoredColumn) -> NullType:
     return _Composite() if stored.composite else NullType()
+
+
+def _new_name(name: str, columns: Collection[str]) -> str | None:
+    """DuckDB ignores letter case, so of a file's `code` and `CODE` the second gets a number."""
+    numbered = [each for each in columns if re.fullmatch(rf"{re.escape(name)}_\d+", each)]
+    if not numbered or name.casefold() not in map(str.casefold, columns):
+        return None
+    return f" It is named {numbered[0]!r} here, since another differs from it only in case."
 
 
 class SqlSnapshot:
@@ -156,7 +164,7 @@ class SqlSnapshot:
 
     def _find(self, name: str) -> StoredColumn:
         if name not in self._columns:
-            hint = suggestion(name, self._columns)
+            hint = _new_name(name, self._columns) or suggestion(name, self._columns)
             raise UsageError(f"{self._stored.name} has no column {name!r}.{hint}")
         return self._columns[name]
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 
 from tablelaw.budget import Budget
 from tablelaw.errors import MemoryLimitError, SourceError, TablelawError
+from tablelaw.sources.scratch import scratch_folder
 
 _SHARE_OF_BUDGET = 0.4
 # What a low limit must keep for the libraries, for evidence, and for DuckDB to overrun its share.
@@ -44,6 +44,15 @@ class Connection:
         """Hold now() and current_date still, which a filter or a view may depend on."""
         self.rows("BEGIN")
         [(self._began_at,)] = self.rows("SELECT now()::text")
+
+    def pause(self) -> None:
+        """End the transaction, and spill most tables, whose memory the next budget cannot see."""
+        self._began_at = None
+        self.raw.execute(f"ROLLBACK; SET memory_limit = '{_share_of(self.budget) // 4}B'")
+
+    def resumed(self, budget: Budget) -> "Connection":
+        self.raw.execute(f"SET memory_limit = '{_first_limit(budget)}B'")
+        return Connection(self.raw, budget, self.folder)
 
     @contextmanager
     def outside_transaction(self) -> Iterator[None]:
@@ -85,20 +94,20 @@ class Connection:
 
 @contextmanager
 def connect(budget: Budget) -> Iterator[Connection]:
-    memory = min(_share_of(budget), max(_BYTES_PER_THREAD, budget.memory_bytes - _KEPT_BYTES))
-    with TemporaryDirectory(prefix="tablelaw-") as folder:
+    memory = _first_limit(budget)
+    with scratch_folder() as folder:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": f"{memory}B",
-            "temp_directory": folder,
+            "temp_directory": str(folder),
         }
         with duckdb.connect(config=config) as raw:
             raw.execute(
                 "SET TimeZone = 'UTC'; SET enable_progress_bar = false;"
                 f"SET threads = least(current_setting('threads'), {memory // _BYTES_PER_THREAD})"
             )
-            yield Connection(raw, budget, Path(folder))
+            yield Connection(raw, budget, folder)
 
 
 def _stopped_clock(moment: str) -> str:
@@ -107,6 +116,10 @@ def _stopped_clock(moment: str) -> str:
         f"CREATE OR REPLACE TEMP MACRO \"{name}\"() AS '{moment}'::TIMESTAMPTZ::{data_type};"
         for name, data_type in _CLOCK_FUNCTIONS.items()
     )
+
+
+def _first_limit(budget: Budget) -> int:
+    return min(_share_of(budget), max(_BYTES_PER_THREAD, budget.memory_bytes - _KEPT_BYTES))
 
 
 def _share_of(budget: Budget) -> int:

@@ -54,7 +54,9 @@ class _CsvFile:
         self._plain = path
         if encoding != "utf-8" or path.suffix.lower() in csv_text.COMPRESSIONS:
             self._plain = connection.folder / "plain.copy.csv"
-            csv_text.copy_as_utf8(path, encoding, self._plain, connection.budget)
+            # DuckDB's wheel decodes neither Windows code pages nor big-endian UTF-16.
+            with self._plain.open("w", encoding="utf-8", newline="") as out:
+                csv_text.copy_text(path, encoding, out, connection.budget)
         rows = layout.parse(lines)
         self._top, first = rows[: layout.top_rows], rows[layout.top_rows :]
         last = csv_text.last_rows(self._plain, layout)

@@ -91,12 +91,14 @@ def holds_twice(path: Path, line: str) -> bool:
     return count > 1
 
 
-def copy_as_utf8(path: Path, encoding: str, copy: Path, budget: Budget) -> None:
-    """DuckDB's wheel decodes neither Windows code pages nor big-endian UTF-16."""
-    with _open_text(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as out:
+def copy_text(path: Path, encoding: str, out: TextIO, budget: Budget) -> str:
+    """Unpack and decode a file, and return the end of its text."""
+    last = ""
+    with _open_text(path, encoding) as text:
         while part := text.read(_CHUNK):
             budget.check()
-            out.write(part)
+            out.write(last := part)
+    return last
 
 
 def copy_evenly(

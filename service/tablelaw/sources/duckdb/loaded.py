@@ -1,12 +1,15 @@
 """A source of tables whose rows are numbered: files, sheets or data frames."""
 
 import glob
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
 from pathlib import Path
+
+import duckdb
 
 from tablelaw.budget import Budget
 from tablelaw.sources.duckdb.connection import Connection, connect
@@ -60,10 +63,15 @@ Loader = Callable[[Connection, str], Loaded]
 
 
 class LoadedSource:
-    """The names must differ by more than case. A table is loaded when it is first opened."""
+    """The names must differ by more than case. A table is loaded when it is first opened.
+
+    Each snapshot may open the other tables too, so what one has loaded is kept for the next.
+    """
 
     def __init__(self, loaders: Mapping[str, Loader]) -> None:
         self._loaders = {TableName(None, name): load for name, load in loaders.items()}
+        self._kept: list[tuple[_LoadedTables, ExitStack]] = []
+        weakref.finalize(self, _close_all, self._kept)
 
     def tables(self) -> Sequence[TableName]:
         return list(self._loaders)
@@ -72,17 +80,32 @@ class LoadedSource:
     def snapshot(
         self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
-        with connect(budget) as connection:
-            catalog = _LoadedTables(connection, self._loaders)
-            yield SqlSnapshot(DuckdbSession(connection, catalog, name), settings, run_date)
+        with ExitStack() as held:
+            try:
+                catalog, kept = self._kept.pop()
+                held.push(kept)
+                catalog.connection = catalog.connection.resumed(budget)
+            except IndexError:
+                catalog = _LoadedTables(held.enter_context(connect(budget)), self._loaders)
+            yield SqlSnapshot(DuckdbSession(catalog.connection, catalog, name), settings, run_date)
             catalog.check_unchanged()
+            if len(self._loaders) > 1:
+                # A connection that cannot be paused is closed, and its tables are read again.
+                with suppress(duckdb.Error):
+                    catalog.connection.pause()
+                    self._kept.append((catalog, held.pop_all()))
+
+
+def _close_all(kept: Sequence[tuple[object, ExitStack]]) -> None:
+    for _, held in kept:
+        held.close()
 
 
 class _LoadedTables:
     """Implements `Catalog`."""
 
     def __init__(self, connection: Connection, loaders: Mapping[TableName, Loader]) -> None:
-        self._connection = connection
+        self.connection = connection
         self._loaders = loaders
         self._loaded: dict[TableName, tuple[Loaded, StoredTable]] = {}
         self._numbers = count()
@@ -98,7 +121,7 @@ class _LoadedTables:
 
     def read(self, name: TableName) -> StoredTable:
         if name not in self._loaded:
-            with self._connection.outside_transaction():
+            with self.connection.outside_transaction():
                 self._loaded[name] = self._load(name)
         return self._loaded[name][1]
 
@@ -107,7 +130,7 @@ class _LoadedTables:
             loaded.check_unchanged()
 
     def _load(self, name: TableName) -> tuple[Loaded, StoredTable]:
-        connection, view = self._connection, quoted(name)
+        connection, view = self.connection, quoted(name)
         loaded = self._loaders[name](connection, f"loaded.rows_{next(self._numbers)}")
         [(rows,)] = connection.rows(
             f"CREATE OR REPLACE VIEW {view} AS {loaded.query}; SELECT count(*) FROM {view}"
