@@ -17,7 +17,7 @@ from tests.support.decision_examples import CARS, FLU, TOYS
 from tests.support.rough import classes_of, conditions_of, decision_tables, subsets, written
 
 CRITERIA = ["liang", "jaccard", "generalized_decision", "positive_region"]
-READINGS = [(c, w) for c in CRITERIA for w in (False, True) if (c, w) != ("jaccard", True)]
+VARIANTS = [(c, w) for c in CRITERIA for w in (False, True) if (c, w) != ("jaccard", True)]
 thorough = settings(max_examples=80)
 
 
@@ -168,7 +168,7 @@ def test_no_measure_rises_when_the_decision_grows(table):
     assert all(alone <= grown + 1e-9 for alone, grown in pairs)
 
 
-@pytest.mark.parametrize(("criterion", "wildcard"), READINGS)
+@pytest.mark.parametrize(("criterion", "wildcard"), VARIANTS)
 @thorough
 @given(table=decision_tables())
 def test_reducts_and_core_equal_brute_force(table, criterion, wildcard):
@@ -182,7 +182,7 @@ def test_reducts_and_core_equal_brute_force(table, criterion, wildcard):
         assert found.core == [column for column, lost in found.lost_rows.items() if lost]
 
 
-@pytest.mark.parametrize(("metric", "wildcard"), READINGS[:3])
+@pytest.mark.parametrize(("metric", "wildcard"), VARIANTS[:3])
 @thorough
 @given(table=decision_tables(max_conditions=8, max_rows=14))
 def test_the_greedy_reduct_follows_the_procedure(table, metric, wildcard):
@@ -193,7 +193,7 @@ def test_the_greedy_reduct_follows_the_procedure(table, metric, wildcard):
 
 @given(decision_tables(), st.booleans())
 def test_each_reduct_of_a_stricter_criterion_contains_one_of_a_looser(table, wildcard):
-    found = [all_reducts(table, c, wildcard) for c, w in READINGS if w == wildcard]
+    found = [all_reducts(table, c, wildcard) for c, w in VARIANTS if w == wildcard]
 
     for stricter, looser in pairwise(found):
         assert all(any(set(inner) <= set(outer) for inner in looser) for outer in stricter)

@@ -26,7 +26,7 @@ FIVE_COLUMNS = {
     "E": [18, 20, 20, 18],
 }
 POOLS = [[95, 100, 104, 108, 200], [0.95, 1.0, -1.0, 0.0], ["a", "b", "c"], [1, 2]]
-# In memory, in shards, and in crowds.
+# In memory, in shards, and in oversized shards.
 SHARD_SIZES = st.sampled_from([None, ShardSize(3, 99), ShardSize(5, 6)])
 
 

@@ -1,1 +1,1 @@
-"""Advice on a table: its decision rules and its normal form."""
+"""Gives advice on a table: its decision rules and its normal form."""

@@ -1,4 +1,4 @@
-"""Between Arrow and NumPy. Arrow's own conversions import pandas where it is installed."""
+"""Converts between Arrow and NumPy. Arrow's own conversions import pandas if it is installed."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 
 def from_arrow(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
-    """Numbers or booleans, none of them NULL."""
+    """Convert numbers or booleans, none of which may be NULL."""
     flat = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     if pa.types.is_boolean(flat.type):
         return from_arrow(flat.cast(pa.uint8())).view(np.bool_)

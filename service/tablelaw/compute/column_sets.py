@@ -1,4 +1,4 @@
-"""Arrays of column sets, a bit for each column. `width` does not count the row column."""
+"""Works on arrays of column sets, a bit for each column. `width` does not count the row column."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -33,7 +33,7 @@ def to_flags(sets: ColumnSets, width: int) -> Flags:
 
 
 def from_flags(flags: Flags) -> ColumnSets:
-    """The inverse of `to_flags`."""
+    """Convert booleans back to sets, as the inverse of `to_flags`."""
     sets = empty(len(flags), flags.shape[1] - 1)
     octets = np.packbits(flags, axis=1, bitorder="little")
     sets.view(np.uint8)[:, : octets.shape[1]] = octets

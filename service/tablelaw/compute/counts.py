@@ -1,4 +1,4 @@
-"""What the searches ask of an engine: counts over equivalence classes, in batches.
+"""Defines what the searches ask of an engine: counts over equivalence classes, in batches.
 
 Columns are numbered in table order. One more, numbered `len(columns)`, stands for the row itself
 and differs in every row: X is a key exactly when it determines that column, and the rows that
@@ -34,7 +34,7 @@ class ColumnCounts:
 
 @dataclass(frozen=True, slots=True)
 class ClassSums:
-    """Sums over the classes c of a determinant, one entry for each dependency asked about.
+    """Holds sums over the classes c of a determinant, one entry for each dependency asked about.
 
     n_c is the size of a class, and n_cj its rows with the dependent's value j. Every measure
     follows from these, so engines that agree here agree on all of them.
@@ -43,7 +43,7 @@ class ClassSums:
     rows: Integers
     classes: Integers
     single_rows: Integers
-    """Rows alone in their class."""
+    """These are the rows alone in their class."""
     majority_rows: Integers
     """Σ max_j n_cj"""
     pure_rows: Integers
@@ -59,16 +59,16 @@ class ClassSums:
 
     @property
     def violating_rows(self) -> Integers:
-        """The fewest rows to delete for each dependency to hold."""
+        """Return the fewest rows to delete for each dependency to hold."""
         return self.rows - self.majority_rows
 
 
 @dataclass(frozen=True, slots=True)
 class Verdicts:
     accepted: ColumnSets
-    """For each determinant, those of its dependents that were accepted."""
+    """These are the dependents that were accepted, for each determinant."""
     agree_sets: ColumnSets
-    """Any number of sets, each all the columns on which some two rows agree.
+    """Each of these sets holds all the columns on which some two rows agree.
 
     They are hints: each refutes everything from inside it to outside. So an engine gives them
     only where no row may violate and NULL equals NULL.

@@ -1,4 +1,4 @@
-"""Cuts a table into shards: boxes of rows, each with the halo that holds their neighbours.
+"""Cuts a table into shards: boxes of rows, each with a halo of copies of their neighbours.
 
 A sample places the cuts. Any cuts give the same result, so the sample only decides the sizes.
 """
@@ -20,7 +20,7 @@ from tablelaw.sources.protocols import Batches, Expression, Query, Snapshot
 from tablelaw.sources.spill import in_tables
 
 OWN = "own"
-"""The column that is 1 for a shard's own rows, and 0 for its halo. A whole table lacks it."""
+"""This column is 1 for a shard's own rows, and 0 for its halo. A whole table lacks it."""
 # A cut that leaves more than this on one side copies too many rows for what it gains.
 _WORTH_CUTTING = 0.9
 # What a row costs in a shard that is larger than planned, and in one that does not fit.
@@ -33,15 +33,15 @@ _NEAR_ZERO = 1e-30
 
 @dataclass(frozen=True, slots=True)
 class Dimension:
-    """A coordinate that SQL computes from a column, on which close rows lie close."""
+    """Describes a coordinate that SQL computes from a column, on which close rows lie close."""
 
     name: str
     label: str
-    """The name of the coordinate in a query."""
+    """This is the name of the coordinate in a query."""
     farthest_close: Callable[[Floats], Floats] = field(default=np.asarray, compare=False)
     """Returns the largest coordinate that is close to each. By default only equal ones are."""
     rounding: float = 0.0
-    """More than the share by which a coordinate can be off."""
+    """A coordinate is off by less than this share."""
 
     def reach(self, edge: float, steps: int) -> float:
         """Return a bound on where so many steps between close rows can lead from below `edge`."""
@@ -61,7 +61,7 @@ def is_own(table: pa.Table) -> Flags:
 
 
 def in_steps(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """As many rows as are dealt at once: enough that each pile gets more than crumbs."""
+    """Regroup batches into large tables, so that no partition is written in tiny batches."""
     return in_tables(batches, _STEP_ROWS, _STEP_BYTES)
 
 
@@ -82,7 +82,7 @@ class _Cut:
         return along <= reach(self.edge, self.steps), along >= -reach(-self.edge, self.steps)
 
     def sides(self, coordinates: Coordinates, own: Flags) -> Iterator[tuple[Integers, Flags]]:
-        """The rows that each side needs, and which of those it owns."""
+        """Yield the rows that each side needs, and which of those it owns."""
         for needed, owned in zip(self.needed(coordinates), self.owned(coordinates), strict=True):
             rows = np.flatnonzero(needed)
             yield rows, (own & owned)[rows]
@@ -90,7 +90,7 @@ class _Cut:
 
 @dataclass(frozen=True, slots=True)
 class Shards:
-    """One shard, or those on the two sides of a cut. It pickles, to travel to an executor."""
+    """Describes one shard, or those on the two sides of a cut. It pickles, to reach an executor."""
 
     cut: _Cut | None = None
     sides: Sequence["Shards"] = ()
@@ -199,7 +199,7 @@ def _row_cost(rows: float, shard_size: ShardSize) -> float:
 
 
 def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _Cut | None:
-    """The one that comes nearest to leaving each side a whole number of the `parts`."""
+    """Return the cut that comes nearest to leaving each side a whole number of the `parts`."""
     if parts < 2:
         return None
     share = parts // 2 / parts
@@ -214,7 +214,7 @@ def _best_cut(coordinates: Coordinates, own: Flags, parts: int, steps: int) -> _
 
 
 def _edges(coordinates: Floats, share: float) -> list[float]:
-    """The middle of the gap on either side of the value at a quantile."""
+    """Return the middle of the gap on either side of the value at a quantile."""
     distinct, counts = np.unique(coordinates, return_counts=True)
     at = int(np.searchsorted(np.cumsum(counts), share * len(coordinates)))
     gaps: list[float] = ((distinct[:-1] + distinct[1:]) / 2)[max(at - 1, 0) : at + 1].tolist()

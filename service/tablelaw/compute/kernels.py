@@ -1,4 +1,4 @@
-"""How compiled kernels are declared, and run on all cores."""
+"""Declares compiled kernels, and runs them on all cores."""
 
 import logging
 import os
@@ -71,7 +71,7 @@ def in_background(
 
 @cache
 def _pool(_process_id: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork does not copy threads."""
+    """Return this process's own pool, since a fork does not copy threads."""
     return ThreadPoolExecutor(CORES, thread_name_prefix="tablelaw-kernel")
 
 

@@ -41,12 +41,12 @@ DECISION_CLASS = RowSize(250, 12)
 
 
 def text_bytes(rows: pa.RecordBatch | pa.Table) -> int:
-    """What the cells take beyond `SHORT_CELL_BYTES`."""
+    """Return what the cells take beyond `SHORT_CELL_BYTES`."""
     return sum(max(0, int(column.nbytes) - SHORT_CELL_BYTES * len(rows)) for column in rows.columns)
 
 
 def text_lengths(rows: pa.Table) -> Integers:
-    """The bytes of each row's texts."""
+    """Return the bytes of each row's texts."""
     lengths = np.zeros(len(rows), dtype=np.int64)
     for column in rows.columns:
         if column.type in _TEXTS:
@@ -56,5 +56,5 @@ def text_lengths(rows: pa.Table) -> Integers:
 
 
 def text_work_bytes(sample: pa.RecordBatch | pa.Table) -> int:
-    """For one row like these."""
+    """Estimate what long texts add to the work on one row like these."""
     return TEXT_COPIES * text_bytes(sample) // max(len(sample), 1)

@@ -18,7 +18,7 @@ FEW_CLASSES = 10_000
 
 class ShardSize(NamedTuple):
     shard_rows: int
-    """The size to aim for."""
+    """This is the size to aim for."""
     most_rows: int
     """A shard of more rows is oversized, and is worked on from disk."""
 

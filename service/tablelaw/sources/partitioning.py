@@ -21,21 +21,21 @@ PartitionFunction = Callable[[int, Batches, Budget], T]
 
 
 class Partitions(Protocol):
-    """Rows in numbered piles, which can be read again and again."""
+    """Holds rows in numbered partitions, which can be read again and again."""
 
     def map(
         self, function: PartitionFunction[T], numbers: Collection[int] | None = None, /
     ) -> Iterator[tuple[int, T]]:
-        """Call `function` on each pile that has rows, or on those of `numbers`, in any order."""
+        """Call `function` on each partition with rows, or on those of `numbers`, in any order."""
 
     def partitioned(
         self, function: PartitionFunction[PartitionedRows], /, *, partitions: int
     ) -> AbstractContextManager["Partitions"]:
-        """Make about so many new piles of what `function` makes of each."""
+        """Make about so many new partitions from the rows that `function` returns for each."""
 
 
 class Cluster(Protocol):
-    """What a snapshot on executors offers besides."""
+    """A snapshot on a cluster also offers these methods."""
 
     def map_parts(
         self,
@@ -51,7 +51,7 @@ class Cluster(Protocol):
 
 
 class Capabilities(NamedTuple):
-    """What the place where a source's rows are processed means for planning the work."""
+    """Describes where a source's rows are processed, as far as that matters for planning."""
 
     local_rows: bool
     """The rows pass through this process, so it may as well keep some."""
@@ -106,9 +106,9 @@ def partitioned(
     *,
     partitions: int,
 ) -> Iterator[Partitions]:
-    """Scan a query once, and keep its rows on disk in about so many piles.
+    """Scan a query once, and keep its rows on disk in about so many partitions.
 
-    Where a row goes must depend on its own values alone, as a cluster may deal a part again.
+    A row's partition must depend on its own values alone, as a cluster may repeat a task.
     """
     if not capabilities(snapshot).local_rows:
         with typing.cast(Cluster, snapshot).partitioned(
@@ -134,7 +134,7 @@ def spilled(rows: PartitionedRows, budget: Budget) -> Iterator[Partitions]:
 
 @dataclass(frozen=True, slots=True)
 class QueryPartition:
-    """A query's rows as one pile that is not kept: each pass asks the source again."""
+    """Serves a query's rows as one partition, by asking the source again on each pass."""
 
     snapshot: Snapshot
     query: SelectBase

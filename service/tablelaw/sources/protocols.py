@@ -16,7 +16,7 @@ Expression = ColumnElement[Any]
 Query = Select[*tuple[Any, ...]]
 Batches = Iterator[pa.RecordBatch]
 PartitionedRows = Iterable[tuple[int, pa.RecordBatch | pa.Table]]
-"""Rows, each lot with the number of the pile that it goes to."""
+"""These are batches of rows, each with the number of the partition that it goes to."""
 DialectName = Literal["postgres", "duckdb", "spark"]
 ColumnKind = Literal[
     "integer", "decimal", "float", "date", "timestamp", "time", "interval", "text", "other"

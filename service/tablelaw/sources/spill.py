@@ -1,4 +1,4 @@
-"""Rows that wait on disk, for work that cannot hold them all."""
+"""Keeps rows on disk, for work that cannot hold them all."""
 
 import threading
 from collections import Counter
@@ -14,19 +14,19 @@ from tablelaw.errors import LimitError
 from tablelaw.sources.protocols import Batches
 
 _BATCH_ROWS = 1 << 16
-# Follows each batch: where it starts, and where its pile's previous batch ends, or 0.
+# Each batch is followed by where it starts, and where its partition's previous batch ends, or 0.
 _FOOTER = Struct("qq")
 
 
 class Spill:
-    """Numbered piles of Arrow rows, each in the order of arrival.
+    """Holds numbered partitions of Arrow rows, each in the order of arrival.
 
     They share one file that has no name, so not even a killed process leaves rows behind.
     """
 
     def __init__(self) -> None:
         self.sizes: Counter[int] = Counter()
-        """The rows in each pile."""
+        """This counts the rows in each partition."""
         self._ends: dict[int, int] = {}
         self._lock = threading.Lock()
 
@@ -63,7 +63,7 @@ class Spill:
             yield from pa.ipc.open_stream(self._read(*extent))
 
     def table(self, partition: int) -> pa.Table:
-        """Of a pile that has rows."""
+        """Return all the rows of a partition, which must have some."""
         return pa.Table.from_batches(self.batches(partition))
 
     def _read(self, start: int, end: int) -> pa.Buffer:

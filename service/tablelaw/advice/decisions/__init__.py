@@ -1,1 +1,1 @@
-"""Decision tables read from a source, and their rules spelled as SQL."""
+"""Reads decision tables from a source, and writes their rules as SQL."""

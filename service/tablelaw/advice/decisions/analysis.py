@@ -1,4 +1,4 @@
-"""The rough-set analysis of one decision table."""
+"""Runs the rough-set analysis of one decision table."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress

@@ -77,7 +77,7 @@ class _Firsts:
         self.count = 0
 
     def encode(self, values: pa.Array) -> tuple[Codes, Integers]:
-        """The codes, and the rows in which one is met for the first time."""
+        """Return the codes, and the rows in which a code occurs for the first time."""
         codes = self._encoder.encode(values)
         new = np.flatnonzero(codes > self.count)
         firsts = new[np.unique(codes[new], return_index=True)[1]]

@@ -1,4 +1,4 @@
-"""Which columns of a decision table determine which others, each by itself."""
+"""Finds which single columns of a decision table determine other columns."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -18,7 +18,7 @@ from tablelaw.laws.dependency.search.measures import allowance
 def determining_pairs(
     parts: Parts, determinants: Sequence[str], columns: Sequence[str], max_error: Decimal, rows: int
 ) -> set[tuple[str, str]]:
-    """The `determinants` are those of the `columns` that have few values.
+    """Return the pairs of a determinant and a column that it determines within `max_error`.
 
     Violations within the parts add up to no more than the table's. So if a dependency holds,
     no part has more than the table may have, and some part has no more than its share.
@@ -56,7 +56,7 @@ def _verdicts(
 
 
 def _narrowed(values: Values) -> Codes:
-    """A part has only some of a column's values, and the counts take room for every code."""
+    """Renumber sparse codes, since the counts allocate memory for every possible code."""
     if values.size <= 2 * len(values.codes):
         return values.codes
     return np.unique(values.codes, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""The rows outside the positive region, by name."""
+"""Lists the rows whose conditions do not settle their decision."""
 
 from collections.abc import Iterable
 from functools import partial, reduce
@@ -23,7 +23,7 @@ from tablelaw.sources.row_keys import row_key_columns, to_row_key
 def inconsistent_rows(
     table: DecisionTable, decision: str, decision_count: int, most: int
 ) -> list[InconsistentRow]:
-    """List the first of them in a repeatable order; none in a view that has no key."""
+    """List the first inconsistent rows in a repeatable order. A view with no key gives none."""
     if not table.snapshot.row_key:
         return []
     if table.wildcard:
@@ -33,7 +33,7 @@ def inconsistent_rows(
 
 
 def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:
-    """Class by class, and in each class taking its decisions in turn."""
+    """List rows class by class. Within a class the decisions take turns, so that each is shown."""
     snapshot = table.snapshot
     outcome, key = table.value(decision), list(snapshot.row_key.values())
     first = _first_mixed_classes(table, decision, most)
@@ -62,7 +62,7 @@ def _equal_rows(table: DecisionTable, decision: str, most: int) -> list[Inconsis
 
 
 def _first_mixed_classes(table: DecisionTable, decision: str, rows: int) -> Subquery:
-    """Enough of them to have so many rows: their values `v0`, `v1`, ... and a rising `granule`.
+    """Select enough mixed classes to cover `rows` rows, as `v0`, `v1`, ... and a rising `granule`.
 
     Only these are joined back to the table, so that its rows need not all be sorted.
     """
@@ -81,7 +81,7 @@ def _has(table: DecisionTable, name: str, value: Expression) -> Expression:
 
 
 def _tolerant_rows(table: DecisionTable, decision: str, most: int) -> list[InconsistentRow]:
-    """In the order of their keys."""
+    """List the inconsistent rows of a table with wildcards, in the order of their keys."""
     conditions = table.conditions
     with (
         table.rows() as rows,
@@ -109,7 +109,7 @@ def _first_inconsistent(most: int, rows: Classes, _budget: Budget | None = None)
 def _decisions_near(
     listed: Classes, conditions: Columns, decision: str, rows: Classes, budget: Budget
 ) -> list[list[int]]:
-    """For each listed row, its own decision and those of the other rows like it."""
+    """Return for each listed row its own decision and those of the rows like it."""
     both = Classes.joined([listed, rows])
     own = np.arange(len(both)) < len(listed)
     granules = Blocks.whole(both, decision, budget, own).refined(conditions)

@@ -87,7 +87,10 @@ def _conditions(
     scales: Mapping[str, Scale],
     spans: Mapping[str, Span],
 ) -> tuple[str, ...]:
-    """In table order. A column that names a row would be a reduct of everything."""
+    """Return the conditions in table order. A column that names rows is left out by default.
+
+    Such a column would be a reduct of everything.
+    """
     if settings.conditions is not None:
         return tuple(name for name in scales if name in settings.conditions)
     snapshot, rows = table.snapshot, table.row_count
@@ -119,7 +122,7 @@ def _decision_count(snapshot: Snapshot, decision: Scale) -> int:
 def _cuts(
     table: OpenTable, scale: Scale, settings: DecisionSettings, decision: Scale, decision_count: int
 ) -> tuple[Decimal, ...] | None:
-    """By default many numbers are cut, unless they are codes, which cuts would merge or erase."""
+    """Return a condition's cuts. Numbers with many values are cut, unless they are mere codes."""
     snapshot, name = table.snapshot, scale.column.name
     supervised = partial(find_cuts, snapshot, name, decision, decision_count)
     if name in settings.cuts:

@@ -1,4 +1,4 @@
-"""Rules in words, and as SQL in the source's dialect."""
+"""Writes rules in words, and as SQL in the source's dialect."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -54,7 +54,10 @@ class RuleWriter:
         )
 
     def case(self, rules: Sequence[DecisionRule]) -> str:
-        """The first rule that a row meets decides; a row that meets none gets NULL."""
+        """Return a CASE expression in which the first matching rule decides.
+
+        No match gives NULL.
+        """
         likeliest: dict[str, DecisionRule] = {}
         for rule in rules:
             likeliest.setdefault(rule.premise_sql, rule)
@@ -99,7 +102,7 @@ class RuleWriter:
 
 
 def _typed(scale: Scale, text: str) -> Decimal | bool | str:
-    """A value's text as a number or a boolean, where SQL has a bare literal for it."""
+    """Convert a value's text to a number or a boolean, if SQL has a bare literal for it."""
     if scale.cuts is None and scale.column.numeric and Decimal(text).is_finite():
         return Decimal(text)
     return text == "true" if scale.column.data_type.lower() == "boolean" else text

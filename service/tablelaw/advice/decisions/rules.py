@@ -14,7 +14,7 @@ from tablelaw.findings.decisions import DecisionRule
 def draw_rules(
     table: DecisionTable, parts: Parts, reduct: Sequence[str], settings: DecisionSettings
 ) -> tuple[tuple[DecisionRule, ...], bool]:
-    """Also say whether these are all the rules."""
+    """Return the rules, and whether these are all of them."""
     assert table.decision is not None
     assert settings.rules != "none"
     conditions = table.conditions if settings.rules == "all" else reduct

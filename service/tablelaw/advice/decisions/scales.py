@@ -1,4 +1,4 @@
-"""How a column enters a decision table: by its values, or cut into intervals."""
+"""Decides how a column enters a decision table: by its values, or cut into intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,11 +37,11 @@ class Scale:
     column: Column
     cuts: tuple[Decimal, ...] | None = None
     least: int | None = None
-    """The smallest value, for a column whose values are a few neighbouring whole numbers."""
+    """This is the smallest value, if the values are a few neighbouring whole numbers."""
 
     @property
     def numbered(self) -> bool:
-        """The source can number the values by an addition, which is much faster than a hash."""
+        """Whether the source can number the values by an addition, which is faster than a hash."""
         return self.cuts is not None or self.least is not None
 
     @property
@@ -59,11 +59,11 @@ class Scale:
         return ends[place], ends[place + 1]
 
     def number(self, number: Decimal) -> Expression:
-        """Quoted, a float is read in the column's own precision."""
+        """Return a literal. A float is quoted, so that it is read in the column's own precision."""
         return literal(str(number) if self.column.kind == "float" else number)
 
     def value(self, snapshot: Snapshot) -> Expression:
-        """What to group by: the column, or the number of its interval."""
+        """Return what to group by: the column, or the number of its interval."""
         value = snapshot.relation.c[self.column.name]
         if self.cuts is None:
             return value
@@ -91,7 +91,7 @@ class Scale:
         return snapshot.as_text(self.column.name, value)
 
     def has_synonyms(self, snapshot: Snapshot) -> bool:
-        """Equal values may differ in their `text`, as 1.0 and 1.00 do, or 'a' and 'A' can."""
+        """Whether equal values may differ in their `text`, as 1.0 and 1.00 or 'a' and 'A' can."""
         value = snapshot.relation.c[self.column.name]
         return self.column.kind != "float" and snapshot.canonical(self.column.name) is not value
 
@@ -102,14 +102,14 @@ class Scale:
 
 
 class Span(NamedTuple):
-    """The `length` whole numbers from a column's least value to its greatest."""
+    """Describes the `length` whole numbers from a column's least value to its greatest."""
 
     least: int
     length: int
 
 
 def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Span]:
-    """For the integer columns among these that hold a value."""
+    """Return the span of each of these columns that holds integers and is not all NULL."""
     integers = [name for name in names if snapshot.column(name).kind == "integer"]
     spans = {}
     for start in range(0, len(integers), _COLUMNS_PER_QUERY):
@@ -123,7 +123,7 @@ def integer_spans(snapshot: Snapshot, names: Sequence[str]) -> dict[str, Span]:
 
 
 def distinct_count(snapshot: Snapshot, scale: Scale) -> int:
-    """NULL is not counted."""
+    """Count the distinct values, without NULL."""
     value = scale.value(snapshot)
     values = select(value.label("value")).group_by(value).subquery()
     return int(snapshot.rows(select(func.count(values.c.value)))[0][0])
@@ -146,7 +146,7 @@ def is_quantity(snapshot: Snapshot, name: str, decision: Scale) -> bool:
 def find_cuts(
     snapshot: Snapshot, name: str, decision: Scale, decision_count: int
 ) -> tuple[Decimal, ...]:
-    """Cut a column where the decision changes. Rows with a NULL in either have no say."""
+    """Cut a column where the decision changes. Rows with a NULL in either are ignored."""
     value, outcome, size, stretch = _stretches(snapshot, name, decision).c
     most = min(_MAX_CANDIDATES, _MAX_CELLS // max(1, decision_count))
     thinned = (stretch - 1) * most / func.greatest(func.max(stretch).over(), most)
@@ -180,7 +180,7 @@ def _round_between(below: Decimal, above: Decimal) -> Decimal:
 def _stretches(snapshot: Snapshot, name: str, decision: Scale) -> Subquery:
     """Count the rows by value and decision, and number the stretches of values from 1.
 
-    Neighbours that have one and the same decision form a stretch, as no best cut parts them.
+    Adjacent values that all have the same decision form a stretch, as no best cut separates them.
     """
     column, decided = snapshot.relation.c[name], decision.value(snapshot)
     rank = func.dense_rank().over(order_by=decided)

@@ -43,7 +43,10 @@ class SqlCodes:
         return [texts.get(code) for code in codes]
 
     def _dictionary(self, scale: Scale) -> Subquery:
-        """Each known `value` with its `code` and `text`. Only numbers go in their own order."""
+        """Select each known `value` with its `code` and `text`.
+
+        All but numbers are ordered by text.
+        """
         snapshot, column = self.snapshot, scale.value(self.snapshot)
         known = self.select(column.label("value"), scale.group_text(snapshot).label("text"))
         value, text = known.where(column.is_distinct_from(None)).group_by(column).subquery().c

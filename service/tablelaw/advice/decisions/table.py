@@ -1,4 +1,4 @@
-"""A decision table in a source, and the reading of its classes."""
+"""Reads the classes of a decision table from its source."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -30,7 +30,7 @@ _WILDCARD_SHARE = 0.6
 _PROBED_ROWS = 1 << 15
 
 PLACE = "\0place"
-"""The column of `DecisionTable.rows` that numbers them from 1, in the order of their keys."""
+"""This column of `DecisionTable.rows` numbers the rows from 1, in the order of their keys."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,15 +63,15 @@ class DecisionTable:
         return query
 
     def cells(self, names: Sequence[str]) -> Subquery:
-        """One row for each class of these columns: their values in order, then its `size`."""
+        """Select one row for each class of these columns: its values, then its `size`."""
         keys = [self.value(name) for name in names]
         labelled = (key.label(f"v{place}") for place, key in enumerate(keys))
         return self.select(*labelled, func.count().label("size")).group_by(*keys).subquery()
 
     def parts(self, names: Sequence[str]) -> AbstractContextManager[OnePart | StoredParts]:
-        """Read the classes of some columns: into memory if they fit, and else into piles.
+        """Read the classes of some columns: into memory if they fit, and else into partitions.
 
-        Where a GROUP BY would merge few rows, they come as they are, so a class may be in pieces.
+        If a GROUP BY would merge few rows, they are read ungrouped, so a class may occur twice.
         """
         count, capacity = self.row_count, self._capacity_here(len(names))
         as_they_are, guess = self._probe(names)
@@ -134,7 +134,7 @@ class DecisionTable:
         return self.select(*fields, func.count().label("size")).group_by(*map(self.value, names))
 
     def _fields(self, names: Sequence[str], *, grouped: bool) -> list[Expression]:
-        """Each column's code, or its canonical value with its text unless that is plain from it."""
+        """Select each column's code, or else its canonical value and, if that differs, its text."""
         snapshot = self.snapshot
         fields: list[Expression] = []
         for place, name in enumerate(names):
@@ -150,7 +150,7 @@ class DecisionTable:
         return fields
 
     def _probe(self, names: Sequence[str]) -> tuple[bool, int]:
-        """Whether the first rows mostly differ, and a low guess at the classes by their repeats."""
+        """Return whether the first rows mostly differ, and a low estimate of the classes."""
         if self.row_count <= 4 * _PROBED_ROWS:
             return False, 0
         values = (self.value(name).label(f"v{place}") for place, name in enumerate(names))

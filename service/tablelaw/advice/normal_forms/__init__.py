@@ -1,1 +1,1 @@
-"""The normal form of a table, and its decomposition into the third."""
+"""Finds the normal form of a table, and decomposes it into the third."""

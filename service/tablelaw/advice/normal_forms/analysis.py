@@ -1,4 +1,4 @@
-"""Schema advice for a table, or for a list of dependencies alone."""
+"""Gives schema advice for a table, or for a list of dependencies alone."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependenc
 from tablelaw.laws.dependency.search.closure import Arrow, Attributes, Theory
 from tablelaw.sources.protocols import Snapshot
 
-# Postgres cuts a longer name short; this leaves room for a number.
+# Postgres cuts a longer name short, and a number may still be appended.
 _NAME_BYTES = 56
 LISTED_TABLE = "relation"
 _BROKEN = (
@@ -107,7 +107,7 @@ def _checked(columns: Sequence[str], settings: NormalizeSettings) -> tuple[str, 
 
 
 class _Reasoning:
-    """Carries names to the theory, which numbers its attributes, and its answers back."""
+    """Translates between column names and the numbered attributes of the theory."""
 
     def __init__(self, columns: Sequence[str], budget: Budget) -> None:
         self._columns = columns
@@ -155,7 +155,7 @@ class _Reasoning:
         return SchemaDependency(role, determinant, dependent, label, implied)
 
     def _parts(self, table: str, parts: Sequence[Part]) -> tuple[SchemaPart, ...]:
-        """Each is named after its key, but for the last, which takes the table's place."""
+        """Name each part after its key, but for the last, which takes the table's place."""
         named: dict[str, SchemaPart] = {}
         for number, part in enumerate(parts, 1):
             key = self._names(part.key)

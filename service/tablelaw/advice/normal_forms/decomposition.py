@@ -1,4 +1,4 @@
-"""The SQL that splits a table into its parts. tablelaw prints it, and never runs it."""
+"""Writes the SQL that splits a table into its parts. tablelaw prints it, and never runs it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -29,10 +29,13 @@ class Script:
     snapshot: Snapshot | None
     nullable: Collection[str] = ()
     repeating: SchemaPart | None = None
-    """The part that keeps the table's duplicate rows, and so has no key."""
+    """This is the part that keeps the table's duplicate rows, and so has no key."""
 
     def statements(self, parts: Sequence[SchemaPart]) -> Iterator[str]:
-        """A part refers to those before it whose key it holds."""
+        """Yield the statements.
+
+        A part gets a foreign key to each earlier part whose key it holds.
+        """
         metadata = MetaData()
         keyed: list[tuple[tuple[str, ...], Table]] = []
         for part in parts:

@@ -1,4 +1,4 @@
-"""What schema advice takes from the data: dependencies to start from, and counts of rows."""
+"""Takes from the data what schema advice needs: dependencies to start from, and counts of rows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,7 +35,7 @@ def found_dependencies(
 
 
 def _equal(table: OpenTable, columns: Sequence[str], search: DiscoverySettings) -> list[Named]:
-    """Those that hold with NULL equal to NULL, since only they split a table without loss."""
+    """Return the dependencies that hold with NULL equal to NULL. Only they split without loss."""
     found = discover(table, search, columns=columns)
     if found.reason:
         raise LimitError(found.reason)

@@ -1,1 +1,1 @@
-"""Reads a table for the search for tolerance dependencies, with the shards of `audits`."""
+"""Discovers tolerance dependencies: rows that are close on some columns are close on another."""

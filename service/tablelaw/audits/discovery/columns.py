@@ -1,4 +1,4 @@
-"""Whole columns as axes, for the work that compares rows on all of them."""
+"""Selects columns and turns them into axes, for work that compares rows on all of them."""
 
 from collections.abc import Mapping
 
@@ -23,6 +23,6 @@ def value_columns(snapshot: Snapshot, encodings: Encodings) -> list[Expression]:
 
 
 def axes_of(table: pa.Table, encodings: Encodings, budget: Budget) -> dict[int, Axis]:
-    """Of the `value_columns`."""
+    """Turn the fetched `value_columns` into axes."""
     axes = in_threads(lambda c: encodings[c].axis(table[value_label(c)]), encodings, budget)
     return dict(zip(encodings, axes, strict=True))

@@ -1,4 +1,4 @@
-"""Rows compared under a tolerance, for `explain`."""
+"""Compares rows under a tolerance, for `explain`."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -73,7 +73,7 @@ def _worst(
     shard: Batches,
     budget: Budget,
 ) -> list[_Ranked]:
-    """In a crowd, a row is judged by those of its neighbours that are read with it."""
+    """Find a shard's worst rows. If it is oversized, only the neighbours read with a row count."""
     labels = key_labels(key_parts)
     worst: list[_Ranked] = []
     for unsorted in reader.tables(shard, *labels):
@@ -96,7 +96,7 @@ def agree_set(
     tolerances: Tolerances,
     budget: Budget,
 ) -> tuple[str, ...] | None:
-    """The columns on which two rows are close, or None if either row is no longer there."""
+    """Return the columns on which two rows are close, or None if either row is no longer there."""
     names = [column.name for column in snapshot.info.usable_columns]
     encodings = dict(
         enumerate(encoding_of(snapshot, name, tolerance, tolerances) for name in names)

@@ -1,4 +1,4 @@
-"""Counts a tolerance dependency in a crowd, as `ClosePairs` does for rows in memory."""
+"""Counts tolerance dependencies in an oversized shard, as `ClosePairs` does in memory."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -24,7 +24,7 @@ from tablelaw.sources.spill import Spill
 @dataclass(frozen=True, slots=True)
 class OversizedPairs:
     shard: OversizedShard
-    """Gathered by no determinant."""
+    """Its rows are on disk, and not yet sorted by any determinant."""
     encodings: Encodings
     budget: Budget
 
@@ -65,7 +65,7 @@ class OversizedPairs:
     def _counts_by_range(
         self, oversized: OversizedShard, y: int
     ) -> Iterator[tuple[pa.Table, Integers, Integers, Integers]]:
-        """Some rows, with their neighbours, and how many of those lie too far below and above."""
+        """Yield some rows, with how many neighbours they have in all, too low and too high."""
         with oversized.by(value_label(y), self.encodings[y]) as sorted_shard:
             for range_number, (start, stop) in enumerate(pairwise(sorted_shard.ranges.starts)):
                 with sorted_shard.neighbour_counts(

@@ -1,4 +1,4 @@
-"""Reads some columns of a pile, in parts that fit in memory."""
+"""Reads some columns of a partition, in tables that fit in memory."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -24,12 +24,12 @@ def columns_of(questions: Mapping[Columns, Iterable[int]]) -> set[int]:
 
 @dataclass(frozen=True, slots=True)
 class PartitionReader:
-    """It pickles, to travel to an executor."""
+    """Knows which columns to read, and how many rows at once. It pickles, to reach an executor."""
 
     encodings: Encodings
     shard_size: ShardSize
     text_bytes: Mapping[int, int] = field(default_factory=dict)
-    """What the length of a column's cells adds to a row."""
+    """This is what long texts add to the size of a row, for each column."""
 
     @property
     def work_bytes(self) -> int:
@@ -56,7 +56,7 @@ class PartitionReader:
         return list(map(value_label, self.encodings))
 
     def narrowed(self, batches: Batches, *more: str) -> Batches:
-        """To its own columns, some `more`, and `OWN` if the pile is a shard."""
+        """Keep only the reader's columns, those in `more`, and a shard's `OWN`."""
         wanted = {*self.labels, *more, OWN}
         return (batch.select([n for n in batch.schema.names if n in wanted]) for batch in batches)
 

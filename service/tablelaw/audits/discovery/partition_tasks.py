@@ -1,4 +1,4 @@
-"""What one pile of rows adds to the answers of `PartitionedPairs`. It runs where the rows are."""
+"""Computes one partition's share of the answers of `PartitionedPairs`, where the rows are."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,7 @@ def histograms(
 def least_set_aside(
     reader: PartitionReader, questions: Questions, _: int, batches: Batches, budget: Budget
 ) -> list[tuple[Columns, int, int]]:
-    """A lower bound for each candidate, which stops once it has passed the allowance."""
+    """Bound each candidate's violating rows from below, stopping once it passes the allowance."""
     spare = questions
     for table in reader.tables(batches):
         if not (spare := reader.of(columns_of(spare)).held(table, budget).spare(spare)):
@@ -71,7 +71,10 @@ def counts(
     batches: Batches,
     budget: Budget,
 ) -> list[Counted]:
-    """Of a shard's own rows. Its halo must hold their neighbours' neighbours."""
+    """Count the candidates for a shard's own rows.
+
+    Its halo must hold their neighbours' neighbours.
+    """
     most_rows, work_bytes = (
         reader.shard_size.most_rows,
         TOLERANCE_DISCOVERY.of(len(reader.encodings)),

@@ -1,7 +1,8 @@
 """Answers the search for tolerance dependencies on a table that does not fit in memory.
 
-Its rows lie at random in piles on disk. Bounds add up over those, and most candidates fall in the
-first few. For the others the rows are dealt again, to shards with their neighbours.
+The rows lie in random partitions on disk. Lower bounds add up over those, and most candidates are
+refuted in the first few. For the others, the rows are distributed again, to shards that keep each
+row with its neighbours.
 """
 
 from collections import defaultdict
@@ -36,12 +37,12 @@ from tablelaw.sources.partitioning import PartitionFunction, Partitions, capabil
 from tablelaw.sources.protocols import Batches, PartitionedRows, Snapshot
 
 PROBE_PARTITION = -1
-"""Holds copies of the rows that serve as probes."""
+"""This partition holds copies of the rows that serve as probes."""
 _WAVE_GROWTH = 4
 
 T = TypeVar("T")
 Sum = TypeVar("Sum", int, PairCounts)
-# For each determinant, the piles that it is judged on.
+# For each determinant, these are the partitions on which it is judged.
 Numbers = Mapping[Columns, range]
 
 
@@ -119,7 +120,7 @@ class PartitionedPairs:
         ],
         set_aside: Callable[[Sum], int],
     ) -> list[tuple[Columns, int, Sum]]:
-        """Add up `work` over each determinant's piles, while a candidate keeps its allowance."""
+        """Add up `work` over each determinant's partitions, until a candidate is refuted."""
         sums: dict[tuple[Columns, int], Sum] = {}
         spare = questions
         for wave in self._waves(max(map(len, numbers.values()), default=0)):
@@ -141,7 +142,7 @@ class PartitionedPairs:
         return [(x, y, sums[x, y]) for x in spare for y in spare[x]]
 
     def _waves(self, partitions: int) -> Iterator[slice]:
-        """What is settled is dropped between waves. A cluster works on a whole wave at once."""
+        """Yield growing groups of partitions, between which refuted candidates are dropped."""
         start, size = 0, capabilities(self.snapshot).parallel_tasks
         while start < partitions:
             yield slice(start, start + size)

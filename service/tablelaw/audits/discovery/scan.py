@@ -1,4 +1,4 @@
-"""Reads a table once for the search: into memory, or at random onto piles on disk."""
+"""Reads a table once for the search: into memory, or into random partitions on disk."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -26,7 +26,7 @@ from tablelaw.sources.functions.exact_numbers import double
 from tablelaw.sources.partitioning import capabilities, partitioned, random_partition
 from tablelaw.sources.protocols import Batches, PartitionedRows, Snapshot
 
-# More would lie on disk in crumbs. A pile is read in as many parts as it needs.
+# More would be written in very small batches. A partition is read in as many steps as it needs.
 _MOST_PARTITIONS = 256
 # Fewer than fit, since their number is left to chance.
 _EXPECTED_PROBES = 0.875 * PROBES
@@ -40,7 +40,7 @@ def open_pairs(
 ) -> Iterator[Pairs]:
     """Hold the table in memory if it fits, unless it is on a cluster."""
     if rows <= shard_size.most_rows and capabilities(snapshot).local_rows:
-        if held := _held(snapshot, encodings, rows, budget):
+        if held := _in_memory(snapshot, encodings, rows, budget):
             yield held
             return
         shard_size = ShardSize(ceil(rows / _SHARDS_OF_LONG_ROWS), shard_size.most_rows)
@@ -61,10 +61,10 @@ def open_pairs(
         )
 
 
-def _held(
+def _in_memory(
     snapshot: Snapshot, encodings: Encodings, rows: int, budget: Budget
 ) -> InMemoryPairs | None:
-    """Give up as soon as the rows so far show that all would not fit."""
+    """Read the table into memory, or return None as soon as it is clear that it will not fit."""
     held, unread, work_bytes = [], rows, rows * TOLERANCE_DISCOVERY.of(len(encodings))
     with closing(snapshot.batches(select(*value_columns(snapshot, encodings)))) as batches:
         for batch in filter(len, batches):
@@ -77,7 +77,7 @@ def _held(
 
 
 def _distribute(count: int, batches: Batches) -> PartitionedRows:
-    """Each table is let go before the next is read."""
+    """Assign the rows to their partitions. Each table is released before the next is read."""
     return chain.from_iterable(map(partial(_distribute_table, count), in_steps(batches)))
 
 

@@ -1,7 +1,7 @@
-"""Deals a table's rows to the shards in which tolerance dependencies are counted exactly.
+"""Distributes a table's rows to the shards in which tolerance dependencies are counted exactly.
 
-Shards cut along one column serve every determinant that holds it, and one pass over the rows
-deals for several cuts.
+Shards cut along one column serve every determinant that holds it, and one pass over the rows fills
+the shards of several cuts.
 """
 
 from collections import defaultdict
@@ -41,7 +41,10 @@ class RoundPlanner:
         }
 
     def rounds(self, questions: Questions) -> Iterator[list[Cut]]:
-        """The cuts of a round have no more columns than the table, which bounds the disk used."""
+        """Yield the cuts in rounds.
+
+        A round has no more columns than the table, to bound the disk used.
+        """
         groups: defaultdict[Columns, dict[Columns, Mapping[int, int]]] = defaultdict(dict)
         for determinant, dependents in questions.items():
             groups[self._along(determinant)][determinant] = dependents
@@ -60,7 +63,7 @@ class RoundPlanner:
             yield cuts
 
     def _along(self, determinant: Columns) -> Columns:
-        """The column that parts the rows best, if it needs no other."""
+        """Return the columns to cut along: the finest one if it is enough, and else all."""
         columns = tuple(column for column in determinant if column in self._dimensions)
         enough = (column for column in self._fine_columns if column in columns)
         return next(((column,) for column in enough), columns)

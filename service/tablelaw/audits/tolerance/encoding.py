@@ -1,4 +1,4 @@
-"""How a column is selected for an audit, and turned into an axis without rounding."""
+"""Selects a column for an audit, and turns it into an axis without rounding."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,9 +31,9 @@ _FAR_AWAY = 1e260
 class ColumnEncoding:
     column: Column
     tolerance: Tolerance | None
-    """None for a category, which is compared by the source's equality. Times are in seconds."""
+    """This is None for a category, which is compared for equality. For times it is in seconds."""
     scale: int = 0
-    """The digits of a second in the number that stands for a time."""
+    """A time is fetched as its seconds times `10**scale`."""
     as_written: bool = False
     """The category is compared as text, since its type would merge some of a file's cells."""
 
@@ -62,7 +62,7 @@ class ColumnEncoding:
         return is_finite(snapshot, self.column)
 
     def selected(self, snapshot: Snapshot) -> Expression:
-        """What `axis` is made from."""
+        """Return the expression to fetch, from which `axis` is made."""
         if self.tolerance is None:
             return self.cell(snapshot) if self.as_written else snapshot.canonical(self.name)
         return fetchable_number(snapshot, self.column)

@@ -1,6 +1,7 @@
-"""The rows and pairs that an audit keeps as evidence.
+"""Keeps the flagged rows and violating pairs of an audit.
 
-They stay Arrow tables while shards compete for the room, and only the last are spelled out.
+They stay Arrow tables while the shards' lists are merged and capped, and only those that remain
+become Python objects.
 """
 
 import hashlib
@@ -44,7 +45,7 @@ def no_evidence() -> pa.Table:
 
 
 def first_of(plan: AuditPlan, one: pa.Table, other: pa.Table, count: int) -> pa.Table:
-    """Merge exhibits in an order that holds in every shard."""
+    """Merge two lists of evidence and keep the first `count`, in an order that all shards share."""
     if not (len(one) and len(other)):
         return max(one, other, key=len)
     both = pa.concat_tables([one, other]).combine_chunks()
@@ -78,7 +79,7 @@ def anomaly_rows(
 def anomaly_pairs(
     plan: AuditPlan, dependent: ColumnEncoding, table: pa.Table
 ) -> tuple[AnomalyPair, ...]:
-    """A pair may be among the exhibits from each of its rows, but is given once."""
+    """List the pairs. The evidence may hold a pair from each of its rows, but it is listed once."""
     if not len(table):
         return ()
     row, other = _role(table, "row"), _role(table, "other")
@@ -112,7 +113,7 @@ def _axis_of_both(
 def _spelled(
     plan: AuditPlan, dependent: ColumnEncoding, lower: pa.Table, upper: pa.Table
 ) -> list[str]:
-    """The value midway between two rows'. For times and categories, the lower one."""
+    """Spell the midpoint of two rows' values, or for times and categories the lower value."""
     if dependent.tolerance is None or not dependent.column.numeric:
         return _texts(plan, dependent, lower)
     axis = _axis_of_both(plan, dependent, lower, upper)
@@ -122,7 +123,7 @@ def _spelled(
 
 
 def _texts(plan: AuditPlan, encoding: ColumnEncoding, rows: pa.Table) -> list[Any]:
-    """The source's own spelling of a category or a time."""
+    """Return the source's own spelling of a category or a time."""
     role = "text" if plan.label(encoding, "text") in rows.column_names else "value"
     return cells_of(rows[plan.label(encoding, role)])
 

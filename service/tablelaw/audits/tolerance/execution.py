@@ -28,7 +28,7 @@ Reports = Mapping[ColumnEncoding, ShardReport]
 def execute_audit(
     snapshot: Snapshot, plan: AuditPlan, rows: int, shard_size: ShardSize, budget: Budget
 ) -> list[AuditTotals]:
-    """Return a tally for each dependent."""
+    """Return the totals of each dependent."""
     summed, step = _ReportSum(plan), f"audit {plan.settings.name}"
     with _in_shards(snapshot, plan, rows, shard_size, budget) as (shards, count):
         first_look = shards.map(partial(score_shard, plan, shard_size.most_rows, {}))
@@ -51,7 +51,7 @@ def execute_audit(
 def _in_shards(
     snapshot: Snapshot, plan: AuditPlan, rows: int, shard_size: ShardSize, budget: Budget
 ) -> Iterator[tuple[Partitions | QueryPartition, int]]:
-    """With their number. A single one needs no copy on disk, as it is hardly ever read twice."""
+    """Yield the shards and their number. A single one is seldom read twice, so it is not stored."""
     known = [encoding.known(snapshot) for encoding in plan.determinants]
     compared = plan.same + plan.determinants if rows > shard_size.shard_rows else ()
     planner = ShardPlanner(snapshot, dimensions_of(snapshot, compared), rows, shard_size, known)
@@ -66,7 +66,7 @@ def _in_shards(
 
 
 class _ReportSum:
-    """The sum of the reports that hold for the usual spreads of all shards so far."""
+    """Adds up the reports that are valid for the usual spreads of all shards so far."""
 
     def __init__(self, plan: AuditPlan) -> None:
         self._plan = plan

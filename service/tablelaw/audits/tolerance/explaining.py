@@ -1,4 +1,4 @@
-"""SQL that lists every violating pair.
+"""Writes SQL that lists every violating pair.
 
 The query is for people to run. It visits pairs one by one, which the audit itself never does.
 """
@@ -22,7 +22,7 @@ _ENDS = ("from", "to")
 
 
 def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: str) -> Query:
-    """One row for each violating pair of an audit's dependent."""
+    """Select one row for each violating pair of an audit's dependent."""
     plan = plan_audit(snapshot, settings)
     checked = encoding_of(
         snapshot, dependent, settings.tolerance, audit_tolerances(snapshot, settings)
@@ -32,7 +32,7 @@ def audit_pairs_query(snapshot: Snapshot, settings: AuditSettings, dependent: st
 
 
 def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Decimal) -> Query:
-    """One row for each violating pair of a tolerance dependency."""
+    """Select one row for each violating pair of a tolerance dependency."""
     encodings = [encoding_of(snapshot, name, tolerance, {}) for name in subject.all_columns]
     return _pairs_query(snapshot, encodings, None)
 
@@ -40,7 +40,7 @@ def dependency_pairs_query(snapshot: Snapshot, subject: Subject, tolerance: Deci
 def _pairs_query(
     snapshot: Snapshot, encodings: Sequence[ColumnEncoding], known: list[Expression] | None
 ) -> Query:
-    """The last reading is the dependent. Without `known`, missing values agree with each other."""
+    """The last column is the dependent. Without `known`, missing values agree with each other."""
     values = {encoding.name: encoding.cell(snapshot) for encoding in encodings}
     shown = {**snapshot.row_key, **values}
     labels = _Labels(shown)
@@ -74,7 +74,7 @@ def _with_spans(
     labels: "_Labels",
     known: list[Expression],
 ) -> CTE:
-    """The rows, each with its place, and a span or a class for each reading."""
+    """Select the rows, each with its number, and with a span or a class for each column."""
     place = func.row_number().over(order_by=list((snapshot.row_key or shown).values()))
     columns = [value.label(name) for name, value in shown.items()]
     columns.append(place.label(labels.of("row", "place")))
@@ -101,7 +101,7 @@ def _with_spans(
 
 
 class _Labels:
-    """Names for the query's own columns, after the table's but distinct from them."""
+    """Names the query's helper columns after the table's, without clashing with them."""
 
     def __init__(self, taken: Iterable[str]) -> None:
         self._taken = list(taken)

@@ -1,4 +1,4 @@
-"""An audit's settings, resolved against a table's columns."""
+"""Resolves an audit's settings against a table's columns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from tablelaw.sources.functions.exact_numbers import TIMES
 from tablelaw.sources.protocols import Column, Snapshot
 
 Tolerances = Mapping[str, ToleranceSettings | None]
-"""The tolerances of single columns. None has a column compared as a category."""
+"""These are the tolerances of single columns. A column with None is compared as a category."""
 
 
 @dataclass(frozen=True, slots=True)
 class AuditPlan:
-    """All that the work on a shard needs to know. It pickles, to travel to an executor."""
+    """Holds all that the work on a shard needs to know. It pickles, to travel to an executor."""
 
     settings: AuditSettings
     same: tuple[ColumnEncoding, ...]
@@ -33,7 +33,7 @@ class AuditPlan:
         return self.same + self.determinants + self.dependents
 
     def label(self, encoding: ColumnEncoding, role: str = "value") -> str:
-        """Of a column in a shard's rows."""
+        """Return the name that a column has in a shard's rows."""
         return f"{role}_{self.encodings.index(encoding)}"
 
 

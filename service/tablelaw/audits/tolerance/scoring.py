@@ -1,4 +1,4 @@
-"""The audit of one shard. It runs where the rows are, and returns a result of bounded size."""
+"""Scores the rows of one shard where they are, and returns a result of bounded size."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -117,7 +117,7 @@ class _Scoring:
         return evidence_table({**figures, **scored}, row=row, **partners)
 
     def _cells(self, table: pa.Table, encodings: Sequence[ColumnEncoding]) -> pa.Table:
-        """Only these readings' columns, and the key."""
+        """Keep only these columns and the key."""
         labels = [self.plan.label(r, role) for r in encodings for role in ("value", "text")]
         present = [label for label in labels if label in table.column_names]
         return table.select(present + key_labels(self.plan.key_parts))

@@ -1,4 +1,4 @@
-"""What a shard's own rows see of their neighbours: all at once, or in a crowd band by band."""
+"""Finds the neighbours of a shard's own rows: in memory, or range by range if it is oversized."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,23 +27,23 @@ from tablelaw.sources.row_keys import key_labels
 
 @dataclass(frozen=True, slots=True)
 class ComparedRows:
-    """Some of a shard's own rows, for one dependent. A visit is an index into these."""
+    """Holds some of a shard's own rows, for one dependent. A *visit* is an index into `rows`."""
 
     dependent: ColumnEncoding
     table: pa.Table
     axes: Mapping[ColumnEncoding, Axis]
     rows: Integers
-    """Of each visit, in `table`. Among these, the lower row has the lower key."""
+    """These are indices into `table`. Among them, the lower index has the lower key."""
     rows_by_place: Integers
     comparisons: Comparisons
     nth_neighbours: Callable[[Integers, Integers], pa.Table]
-    """For visits and ordinals, those neighbours in the order of the dependent."""
+    """This returns each visit's nth neighbour, in the order of the dependent."""
 
 
 def compare_shard(
     plan: AuditPlan, most_rows: int, batches: Batches, budget: Budget
 ) -> Iterator[ComparedRows]:
-    """Each result can be used until the next is asked for."""
+    """Compare the rows with their neighbours. Each result is valid until the next is asked for."""
     determinants = {plan.label(encoding): encoding for encoding in plan.same + plan.determinants}
     with read_shard(batches, determinants, most_rows, work_bytes(plan), budget) as rows:
         if isinstance(rows, OversizedShard):

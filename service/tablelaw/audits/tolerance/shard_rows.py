@@ -1,4 +1,4 @@
-"""The rows of one shard: the query that reads them, and the arrays and names made of it."""
+"""Selects the rows of one shard, sorts them, and reads their keys."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -26,7 +26,10 @@ _MEASURED_ROWS, _FEW_ROWS = 200, 10_000
 
 
 def typical_row_bytes(snapshot: Snapshot, plan: AuditPlan, rows: int) -> int:
-    """A shard whose texts prove much longer than the first becomes a crowd."""
+    """Estimate a row's memory from the first rows.
+
+    Much longer texts later make a shard oversized.
+    """
     short = work_bytes(plan) + SHORT_CELL_BYTES * (len(plan.encodings) + len(plan.key_parts))
     texts = (c.kind == "text" for c in snapshot.info.usable_columns if c.name in plan.key_parts)
     if rows <= _FEW_ROWS or not (any(texts) or any(r.tolerance is None for r in plan.encodings)):
@@ -72,7 +75,7 @@ def _ascends(column: pa.ChunkedArray) -> bool:
 def points_of(
     plan: AuditPlan, dependent: ColumnEncoding, axes: Mapping[ColumnEncoding, Axis], rows: Integers
 ) -> Floats:
-    """One for each row, or none at all without two numbers to plot."""
+    """Return a point for each row to plot, or none at all if there are not two numbers."""
     across = [encoding for encoding in plan.determinants if encoding.tolerance is not None]
     if not across or dependent.tolerance is None:
         return np.empty((0, 2))
@@ -86,7 +89,7 @@ def row_keys(table: pa.Table, key_parts: Sequence[str]) -> list[RowKey]:
 
 
 def key_order(key: RowKey) -> list[tuple[bool, object]]:
-    """Sorts the names of rows as `by_key` sorts the rows."""
+    """Return a sort key that orders the names of rows as `by_key` orders the rows."""
     return [(part is None, part) for part in key.values()]
 
 

@@ -1,4 +1,4 @@
-"""What a shard reports about one dependent: counts and capped evidence, which add up."""
+"""Adds up what the shards report about one dependent: counts and capped evidence."""
 
 from dataclasses import dataclass, field
 from math import inf
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tablelaw.audits.tolerance.evidence import first_of, no_evidence
 from tablelaw.audits.tolerance.plan import AuditPlan
-from tablelaw.audits.tolerance.search.scores import RUNGS
+from tablelaw.audits.tolerance.search.scores import SPREAD_BIN_COUNT
 from tablelaw.audits.tolerance.search.selection import sample_points
 from tablelaw.compute.counts import Floats, Integers
 
@@ -43,12 +43,14 @@ class AuditTotals:
 
 @dataclass(frozen=True, slots=True)
 class ShardReport:
-    """A tally, whose scores are right if the table's usual spread lies in a range."""
+    """Holds totals whose scores are right if the table's usual spread lies within a range."""
 
     totals: AuditTotals = field(default_factory=AuditTotals)
     least_spread: float = 0.0
     most_spread: float = inf
-    spread_counts: Integers = field(default_factory=lambda: np.zeros(RUNGS, dtype=np.int64))
+    spread_counts: Integers = field(
+        default_factory=lambda: np.zeros(SPREAD_BIN_COUNT, dtype=np.int64)
+    )
 
     def holds_for(self, usual_spread: float) -> bool:
         return self.least_spread <= usual_spread <= self.most_spread

@@ -1,1 +1,1 @@
-"""The engine for tables that outgrow memory: the database groups, the service adds up."""
+"""This engine serves tables that outgrow memory: the database groups, and the service adds up."""

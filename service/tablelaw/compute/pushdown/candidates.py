@@ -1,4 +1,4 @@
-"""Dependencies under question, and what has been counted of them so far."""
+"""Holds the dependencies under question, and what has been counted of them so far."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -38,13 +38,13 @@ def duplicate_rows(sums: Floats) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """`determinants[i] → dependents[i]`, to be counted until it passes `allowances[i]`."""
+    """Each `determinants[i] → dependents[i]` is to be counted until it passes `allowances[i]`."""
 
     determinants: Flags
-    """A flag for each column, the row itself included."""
+    """Each has a flag for each column, the row itself included."""
     dependents: Integers
     allowances: Floats
-    """Infinite for a count in full."""
+    """An infinite allowance asks for a count in full."""
     ignore_nulls: bool
 
     def __len__(self) -> int:
@@ -59,17 +59,17 @@ class Candidates:
         )
 
     def involved(self) -> Flags:
-        """The columns on either side of each."""
+        """Return the columns on either side of each."""
         flags = self.determinants.copy()
         flags[np.arange(len(self)), self.dependents] = True
         return flags
 
     def columns(self) -> Integers:
-        """The columns that any of them needs, without the row itself."""
+        """Return the columns that any of them needs, without the row itself."""
         return np.flatnonzero(self.involved()[:, :-1].any(axis=0))
 
     def over(self, columns: Integers, counted: Floats) -> Self:
-        """The same, renumbered for a shard of these columns, less the violations `counted`."""
+        """Renumber them for a shard of these columns, and take `counted` from their allowances."""
         kept = np.append(columns, self.determinants.shape[1] - 1)
         return type(self)(
             self.determinants[:, kept],

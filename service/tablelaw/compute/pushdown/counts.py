@@ -1,4 +1,4 @@
-"""Counts for the searches, from a table that stays in its database.
+"""Counts for the searches in a table that stays in its database.
 
 A question is answered by the cheapest proof at hand: one shard kept in memory, which can refute;
 bounds from each column's class counts; counts made before; and only then the database.
@@ -103,7 +103,7 @@ class PushdownCounts:
         return accepted
 
     def _settle(self, candidates: Candidates) -> tuple[Floats, Flags]:
-        """The sums of the candidates that had to be counted in full, and who is accepted."""
+        """Return the sums of the candidates that were counted in full, and who is accepted."""
         # Without NULLs to set aside, both ways of treating them share one count.
         thinned = self._statistics.set_aside(candidates).any(axis=1)
         sets = from_flags(candidates.determinants).view(np.int64)

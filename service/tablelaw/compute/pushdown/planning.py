@@ -102,7 +102,7 @@ class Plan:
         return ~refuted & stranded & (violating_rows(sums) > prorated)
 
     def _pays(self, members: Integers, share: float) -> bool:
-        """Is this share of a sweep cheaper than asking the database about each member?"""
+        """Whether this share of a sweep is cheaper than asking the database about each member."""
         seems_key = self._seems_key[members]
         keys = np.unique(self._determinant_ids[members[seems_key]])
         queries = len(keys) + np.count_nonzero(~seems_key)

@@ -1,4 +1,4 @@
-"""GROUP BY queries over equivalence classes, alike on Postgres, DuckDB and Spark.
+"""Builds GROUP BY queries over equivalence classes, alike on Postgres, DuckDB and Spark.
 
 NULL equals NULL, as in any GROUP BY, unless a query is told to set such rows aside.
 """
@@ -11,13 +11,13 @@ from tablelaw.sources.protocols import Expression, Query
 
 
 def known(relation: FromClause, columns: Iterable[str]) -> list[Expression]:
-    """The conditions that a row has no NULL in these columns."""
+    """Return the conditions that a row has no NULL in these columns."""
     # In Postgres IS NOT NULL is false for a composite value with one NULL field.
     return [relation.c[name].is_distinct_from(None) for name in columns]
 
 
 def classes(relation: FromClause, columns: Sequence[str], *conditions: Expression) -> Subquery:
-    """One row for each class: its values `v0`, `v1`, ... and its `size`."""
+    """Select one row for each class: its values `v0`, `v1`, ... and its `size`."""
     keys = [relation.c[name] for name in columns]
     # Doubles count exactly up to 2^53, and unlike integers they are not summed as decimals.
     size = cast(func.count(), Double).label("size")
@@ -29,7 +29,7 @@ def classes(relation: FromClause, columns: Sequence[str], *conditions: Expressio
 def class_profiles(
     relation: FromClause, determinant: Sequence[str], dependent: str | None, *conditions: Expression
 ) -> Subquery:
-    """For each class of the determinant: `size`, `majority` = max n_cj and `squares` = Σ n_cj².
+    """Select for each class of the determinant `size`, `majority` = max n_cj, `squares` = Σ n_cj².
 
     A dependent of None stands for the row itself.
     """
@@ -48,7 +48,7 @@ def class_profiles(
 def sums_query(
     relation: FromClause, determinant: Sequence[str], dependent: str | None, *conditions: Expression
 ) -> Query:
-    """The sums over classes that `ClassSums` lists, in its order, without the last."""
+    """Select the sums over classes that `ClassSums` lists, in its order, without the last."""
     size, majority, squares = class_profiles(relation, determinant, dependent, *conditions).c
     impure = majority < size
     terms = (
@@ -65,7 +65,7 @@ def sums_query(
 
 
 def column_query(relation: FromClause, column: str, *conditions: Expression) -> Query:
-    """A column's classes, its NULLs, the size of its largest class but NULL, and Σ n_j²."""
+    """Select a column's classes, its NULLs, the size of its largest class but NULL, and Σ n_j²."""
     value, size = classes(relation, [column], *conditions).c
     nulls = func.sum(case((value.is_not_distinct_from(None), size)))
     largest = func.max(case((value.is_distinct_from(None), size)))

@@ -23,7 +23,7 @@ from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.protocols import Batches
 
 CUT = "cut"
-"""The last column of a stream that is sorted by it. Rows equal on it stay in one shard."""
+"""A stream may be sorted by this last column. Rows that are equal on it stay in one shard."""
 
 _TYPICAL_CELL_BYTES = 12
 # How far a shard may stretch to keep its last class whole.

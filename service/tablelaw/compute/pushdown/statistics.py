@@ -1,4 +1,4 @@
-"""What the class counts of single columns prove about any dependency."""
+"""Derives bounds on any dependency from the class counts of single columns."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from tablelaw.compute.pushdown.candidates import Candidates
 
 @dataclass(frozen=True, slots=True)
 class ColumnStatistics:
-    """An entry for each column and, last, for the row itself. NULL counts as a value."""
+    """Holds an entry for each column and, last, for the row itself. NULL counts as a value."""
 
     classes: Floats
     nulls: Floats
@@ -27,11 +27,11 @@ class ColumnStatistics:
         return np.maximum(self.largest_known_class, self.nulls)
 
     def set_aside(self, candidates: Candidates) -> Flags:
-        """The columns whose NULLs remove rows from each candidate's count."""
+        """Return the columns whose NULLs remove rows from each candidate's count."""
         return candidates.involved() & (self.nulls > 0) & candidates.ignore_nulls
 
     def combinations(self, sets: Flags) -> Floats:
-        """The most classes that each set of columns could have in a table of any length."""
+        """Return the most classes that each set of columns could have in a table of any length."""
         with np.errstate(over="ignore"):
             products: Floats = np.where(sets, self.classes, 1.0).prod(axis=1)
         return products
@@ -44,7 +44,7 @@ class ColumnStatistics:
         return kept
 
     def violation_bounds(self, candidates: Candidates) -> tuple[Floats, Floats]:
-        """The least and the most violating rows that each candidate can have.
+        """Return the least and the most violating rows that each candidate can have.
 
         Each class of the determinant keeps one value of the dependent, and at least one row.
         Setting a row aside takes away one violation at most.
@@ -57,7 +57,7 @@ class ColumnStatistics:
         return least - self.set_aside(candidates) @ self.nulls, most
 
     def sums_without_determinant(self, candidates: Candidates) -> Floats:
-        """The sums of ∅ → dependent, whose one class is all the compared rows."""
+        """Return the sums of ∅ → dependent, whose one class is all the compared rows."""
         dependents = candidates.dependents
         ignored = self.nulls[dependents] * candidates.ignore_nulls
         size, squares = self.rows - ignored, self.squares[dependents] - ignored**2

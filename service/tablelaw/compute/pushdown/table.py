@@ -1,4 +1,4 @@
-"""A table as the pushdown engine sees it: counts that the database makes, and slices of rows."""
+"""Gives the pushdown engine counts that the database makes, and slices of a table's rows."""
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -22,7 +22,7 @@ from tablelaw.sources.partitioning import map_parts
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 SLICES = 7
-"""A prime, so that a sum of equal hashes still reaches every slice."""
+"""This is a prime, so that a sum of equal hashes still reaches every slice."""
 # Small queries share a statement, to save round trips. Large ones do not, since a database may
 # hold the hash tables of all the branches of a UNION at once.
 _ROWS_PER_STATEMENT = 1_000_000
@@ -74,7 +74,7 @@ class RemoteTable:
         return np.array(self._ask(asked)) if asked else no_sums(0)
 
     def squares_where_known(self, dependents: Integers, known: Flags) -> Floats:
-        """Σ n_j² of each dependent, over the rows with no NULL in its `known` columns."""
+        """Return Σ n_j² of each dependent, over the rows with no NULL in its `known` columns."""
         asked = [
             queries.column_query(self.snapshot.relation, self.names[column], *self._known(flags))
             for column, flags in zip(dependents, known, strict=True)
@@ -82,7 +82,7 @@ class RemoteTable:
         return np.array([squares for *_, squares in self._ask(asked)])
 
     def sample(self) -> HybridCounts:
-        """Any rows, as many as one shard holds. Where most repeat, each stands for its class."""
+        """Read as many rows as one shard holds. If most repeat, each stands for its class."""
         query, width = rows_query(self.snapshot, self.names), len(self.names)
         plain = self._first_shard(query)
         if plain.rows < self.rows:

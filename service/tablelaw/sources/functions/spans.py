@@ -1,4 +1,4 @@
-"""Closeness in SQL, without rounding. Each value has a span, and close values' spans overlap.
+"""Tests closeness in SQL without rounding: each value has a span, and close values' spans overlap.
 
 A span reaches up by an absolute tolerance, and towards zero by a relative one. Overlap is two
 inequalities, for which a database may have a faster join than a loop over all pairs.
@@ -58,7 +58,10 @@ def span(
 
 
 def _exact_type(snapshot: Snapshot, column: Column, tolerance: Fraction) -> Numeric[Decimal] | None:
-    """A decimal type that holds the span, if there is one. Spark has nothing wider to offer."""
+    """Return a decimal type that holds the span, if there is one.
+
+    Spark has nothing wider to offer.
+    """
     if snapshot.dialect == "postgres":
         return Numeric()
     amount = _scaled(snapshot, column, tolerance)

@@ -1,1 +1,1 @@
-"""Spark as a source, through Spark Connect or a master. It needs the extra `spark`."""
+"""Reads from Spark, through Spark Connect or a master. It needs the extra `spark`."""

@@ -1,4 +1,4 @@
-"""A private Spark session whose jobs obey a budget."""
+"""Opens a private Spark session whose jobs obey a budget."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""Spark's errors in our own words. Its messages quote cells, so only their condition is kept."""
+"""Translates Spark's errors. Its messages quote cells, so only their condition is kept."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Queries on one relation in Spark."""
+"""Runs queries on one relation in Spark."""
 
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
@@ -77,7 +77,7 @@ def _stored_column(field: types.StructField) -> StoredColumn:
 
 
 def list_tables(connection: Connection, paths: Mapping[str, str]) -> list[TableName]:
-    """The Parquet files that the settings name, or else the catalog's tables."""
+    """Return the Parquet files that the settings name, or else the catalog's tables."""
     if paths:
         return [TableName(None, name) for name in sorted(paths)]
     with connection.guarded():

@@ -1,4 +1,4 @@
-"""A snapshot that also runs Python functions where the rows are."""
+"""Extends a snapshot so that it also runs Python functions where the rows are."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress

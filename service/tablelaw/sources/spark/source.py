@@ -1,4 +1,4 @@
-"""A Spark cluster as a source: its catalog's tables, or Parquet files that it can read."""
+"""Opens a Spark cluster's tables, or Parquet files that it can read."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

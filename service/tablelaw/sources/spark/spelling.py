@@ -1,4 +1,4 @@
-"""SQLAlchemy statements as Spark SQL."""
+"""Renders SQLAlchemy statements as Spark SQL."""
 
 from collections.abc import Mapping
 from typing import Any

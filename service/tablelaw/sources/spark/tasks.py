@@ -1,4 +1,4 @@
-"""What runs on the executors: Python functions over Arrow rows, each under a budget of its own.
+"""Runs Python functions over Arrow rows on the executors, each under a budget of its own.
 
 Results travel pickled, and so do our errors, which Spark would otherwise bury in its own.
 """
@@ -21,7 +21,7 @@ Work = Callable[[Batches], Iterable[T]]
 
 PARTITIONED = f"partition bigint, {PAYLOAD}"
 FAILED = -(2**63)
-"""The pile that holds the errors of a deal."""
+"""This partition holds the errors that occurred while the rows were distributed."""
 # Spark holds a payload whole, and many of them at once.
 _PAYLOAD_ROWS = 1 << 13
 
@@ -56,7 +56,7 @@ def as_partitions(distribute: Callable[[Batches], PartitionedRows], batches: Bat
 def on_each_partition(
     task: Callable[[int, Batches, Budget], T], limits: Limits, partitioned: Batches
 ) -> Iterator[tuple[int, T]]:
-    """Of what `as_partitions` made, sorted by pile."""
+    """Run a task on each partition that `as_partitions` made. The rows must be sorted by it."""
     rows = (
         row for batch in partitioned for row in zip(batch[0].to_pylist(), batch[1], strict=True)
     )

@@ -1,4 +1,4 @@
-"""Classes as Arrow rows of codes, for piles on disk or on a cluster."""
+"""Converts classes to and from Arrow rows of codes, which is how partitions store them."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ _SCRAMBLE = 0x9E3779B97F4A7C15
 
 
 def field_names(names: Iterable[str]) -> list[str]:
-    """Added columns start with a NUL, to differ from the source's, and Arrow ends a name there."""
+    """Encode the names in hex, since added columns start with a NUL and Arrow ends a name there."""
     return [*(name.encode().hex() for name in names), "weight"]
 
 
@@ -25,7 +25,10 @@ def to_table(classes: Classes) -> pa.Table:
 
 
 def in_chunks(batches: Batches, rows: int, wildcard: bool) -> Iterator[Classes]:
-    """Join batches until they have so many rows. A column's size is what its codes need."""
+    """Join batches into chunks of at least `rows` classes.
+
+    Each column gets the size its codes need.
+    """
     held, count = [], 0
     for batch in batches:
         held.append(batch)
@@ -45,7 +48,7 @@ def joined(batches: Sequence[pa.RecordBatch], wildcard: bool) -> Classes:
 
 
 def condensed(chunk: Classes) -> Classes:
-    """Merge pieces of classes where that takes no sort."""
+    """Merge the duplicates of each class, if that can be done without sorting."""
     few = math.prod(values.size for values in chunk.columns.values()) <= len(chunk)
     return chunk.project(list(chunk.columns)) if few else chunk
 
@@ -53,7 +56,10 @@ def condensed(chunk: Classes) -> Classes:
 def merged(
     chunks: Iterable[Classes], names: Sequence[str], capacity: int, *, insist: bool
 ) -> Classes | None:
-    """The classes of some columns, maybe in pieces; None if they need more than half the room."""
+    """Project the chunks on some columns. A class may still occur more than once.
+
+    Return None if the classes need more than half the capacity, unless told to `insist`.
+    """
     held: list[Classes] = []
     for chunk in chunks:
         held.append(chunk.select(names))
@@ -65,7 +71,7 @@ def merged(
 
 
 def hashed(chunk: Classes, names: Sequence[str], fan: int, salt: int = 0) -> Integers:
-    """A number below `fan` for each class, by its codes. Each salt gives other numbers."""
+    """Hash each class's codes to a number below `fan`. Each salt gives other numbers."""
     factor = _SCRAMBLE ** (salt + 1) % 2**64
     mixed = chunk.hashes(names, factor)
     mixed ^= mixed >> 32

@@ -1,4 +1,4 @@
-"""Granules of a table that outgrows memory: each measure is a sum over shards."""
+"""Measures the granules of a table that outgrows memory, as sums over shards."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,15 +31,15 @@ from tablelaw.compute.kernels import Result
 class ShardedGranules:
     """Implements `Granules`. Nothing is counted until it is asked for.
 
-    Where each class is its own decision, pass `CLASS_ROWS` as that; or None, which is quicker
-    but counts only `mixed_pairs`, and these plus a constant.
+    If each class is its own decision, pass `CLASS_ROWS` as the decision. None is quicker, but then
+    only `mixed_pairs` is counted, and it is too high by a constant.
     """
 
     parts: StoredParts
     decision: str | None
     columns: Columns = ()
     batch: tuple[Callable[[], list[Impurity]], int] | None = None
-    """Counts these granules in one pass with others, and has them at this place."""
+    """A function that counts several granules in one pass, and the index of these in its result."""
 
     @cached_property
     def impurity(self) -> Impurity:
@@ -78,7 +78,10 @@ class ShardedGranules:
         return by_label(sizes, self.parts.labels(self.decision, range(len(sizes))).__getitem__)
 
     def _loaded(self) -> Blocks | None:
-        """Once few rows are known to be in mixed granules, they alone are refined, in memory."""
+        """Load the mixed granules into memory if they are known to be few.
+
+        No others need refining.
+        """
         parts, counted = self.parts, "impurity" in vars(self)
         if not counted or parts.wildcard or self.decision in (None, CLASS_ROWS):
             return None

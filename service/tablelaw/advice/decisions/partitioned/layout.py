@@ -1,4 +1,4 @@
-"""How stored classes lie in piles, and what is done to each pile, on a cluster by an executor."""
+"""Assigns stored classes to partitions, and defines the tasks that run on each partition."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from tablelaw.sources.protocols import Batches, PartitionedRows
 T = TypeVar("T")
 PartitionArguments = tuple[int, Batches, Budget]
 CLASS_ROWS = "\0rows"
-"""A column with each class's weight, which so outlasts the merging of classes."""
+"""This column holds each class's weight, so that the weight survives the merging of classes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +40,12 @@ class Layout:
         return scattered(chunks.to_table(chunk), numbers, self.partitions)
 
     def distribute_rows(self, batches: Batches) -> PartitionedRows:
-        """Take rows of codes, each followed by a weight."""
+        """Assign rows of codes, each followed by a weight, to their partitions."""
         named = (batch.rename_columns(chunks.field_names(self.names)) for batch in batches)
         return chain.from_iterable(map(self.scatter, self._chunks(named)))
 
     def project(self, _number: int, batches: Batches, _budget: Budget) -> PartitionedRows:
-        """Take classes that have more columns."""
+        """Drop the columns that this layout lacks, and assign the classes to its partitions."""
         for chunk in self._chunks(batches):
             yield from self.scatter(chunks.condensed(chunk.select(self.names)))
 

@@ -1,4 +1,4 @@
-"""The two kinds of `Parts`: classes in memory, and in piles on disk or on a cluster's executors."""
+"""Implements `Parts` twice: for classes in memory, and for partitions on disk or on a cluster."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -25,7 +25,7 @@ class OnePart:
     classes: Classes
     budget: Budget
     spell: Labels | None = None
-    """For classes that came from piles, and so lack their labels."""
+    """This looks up the labels of classes that came from partitions, which store only codes."""
 
     @property
     def sizes(self) -> Mapping[str, int]:
@@ -61,7 +61,7 @@ class OnePart:
 
     @contextmanager
     def stored(self) -> Iterator["StoredParts"]:
-        """For work that does not fit beside the classes, as the links of wildcards may not."""
+        """Move the classes to disk, for work that does not fit in memory beside them."""
         count = len(self.classes)
         layout = Layout.of(list(self.sizes), self.wildcard, max(2, count // 2), count)
         with spilled(layout.scatter(self.classes), self.budget) as partitions:
@@ -70,11 +70,11 @@ class OnePart:
 
 @dataclass(frozen=True, slots=True)
 class PartsFactory:
-    """What the service knows of a table's piles, however they are dealt."""
+    """Makes `StoredParts` from the partitions of one table, however these are laid out."""
 
     labels: Labels
     capacity: int
-    """The most classes that it takes into its own memory."""
+    """No more classes than this are read back into this process's memory."""
     budget: Budget
 
     def parts(self, partitions: Partitions, layout: Layout) -> "StoredParts":
@@ -85,7 +85,7 @@ class PartsFactory:
     def merged(
         self, pieces: AbstractContextManager[Partitions], layout: Layout
     ) -> Iterator["StoredParts"]:
-        """Make whole classes of pieces that were dealt by the layout."""
+        """Merge the duplicates of each class, which the layout has sent to the same partition."""
         with ExitStack() as kept:
             with pieces as partitioned:
                 partitions = kept.enter_context(
@@ -152,7 +152,10 @@ class StoredParts:
             yield self.factory.parts(partitions, self.layout)
 
     def in_shards(self, task: Task, work: Callable[[Shard], T]) -> Iterator[T]:
-        """Call `work` on shards in which, for each question, each class is own once."""
+        """Call `work` on each shard.
+
+        For each question, every class is counted in exactly one shard.
+        """
         with self._cut(task) as (pieces, cuts):
             for _, results in pieces.map(partial(_solved, cuts, work)):
                 yield from results

@@ -1,8 +1,10 @@
-"""Plans how to cut classes into shards, so that each is *own* in one that holds its whole granule.
+"""Plans shards in which each class is counted once, together with its whole granule.
+
+A shard's *own* classes are those that it counts. Any others are copies that fill its granules.
 
 Granules under some columns lie inside those under fewer, so one cut by the columns that several
-questions share serves them all. A wildcard must meet every value: its row is lent to each piece,
-and is own in one more piece, which borrows all rows and can then do without that column.
+questions share serves them all. A row with a missing value is copied to every piece. It is counted
+in one further piece, which gets a copy of all rows and can then do without that column.
 """
 
 import math
@@ -21,9 +23,9 @@ from tablelaw.compute.arrow import scattered
 from tablelaw.compute.counts import Flags, Integers
 
 OWN = "\0own"
-"""A column of the pieces of a table with wildcards. Where it is absent, all classes are own."""
+"""This column marks the classes that a shard counts. If it is absent, the shard counts all."""
 
-# More pieces would cut each chunk into slivers.
+# With more pieces, each chunk would be written in very small batches.
 _MOST_PIECES = 250
 
 
@@ -35,14 +37,17 @@ def own_flags(classes: Classes) -> Flags:
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """Questions, numbered from `first`, about the granules under `shared` and each extension."""
+    """Asks about the granules under `shared` plus each extension.
+
+    The questions count from `first`.
+    """
 
     shared: Columns
     extensions: Sequence[Columns]
     decision: str | None
     wildcard: bool
     capacity: int
-    """The most classes in a shard."""
+    """A shard holds at most this many classes."""
     carried: Columns = ()
     first: int = 0
     depth: int = 0
@@ -57,7 +62,7 @@ class Task:
 
     @property
     def merged(self) -> Columns:
-        """The columns that tell apart the classes of a shard."""
+        """Return the columns that tell apart the classes of a shard."""
         return (*self.needed, OWN) if self.wildcard else self.needed
 
     def branches(self) -> Iterator["Task"]:
@@ -68,7 +73,7 @@ class Task:
 
 
 class CodeRange(NamedTuple):
-    """A column's codes. Those of the own classes, wildcards aside, lie from `low` to `high`."""
+    """Summarises a column. The own classes' codes, wildcards aside, lie from `low` to `high`."""
 
     low: int
     high: int
@@ -91,7 +96,7 @@ class CodeRange(NamedTuple):
 
     @property
     def settled(self) -> bool:
-        """The own classes are all alike."""
+        """Whether all own classes have the same code."""
         return self.span + bool(self.own_wildcards) <= 1
 
     def plus(self, other: "CodeRange") -> "CodeRange":
@@ -135,7 +140,7 @@ class Cut:
 
     task: Task
     bounds: Mapping[str, CodeRange]
-    """Classes that lie outside them are in no own granule."""
+    """A class outside these ranges is in no own class's granule, so it can be dropped."""
     keys: Mapping[str, CodeRange]
     fan: int
 
@@ -176,7 +181,10 @@ class Cut:
 
 
 def plan(task: Task, statistics: ClassStatistics) -> list[Cut]:
-    """Cuts that answer the task between them. Each piece has fewer codes, columns or questions."""
+    """Return cuts that together answer the task.
+
+    Each piece has fewer codes, columns or questions.
+    """
     start, rests = common_start(task.extensions)
     code_ranges = {name: statistics.columns[name] for name in (*task.shared, *start)}
     bounds = {
@@ -200,11 +208,11 @@ def plan(task: Task, statistics: ClassStatistics) -> list[Cut]:
     name = min(
         live, key=lambda name: live[name].wildcards / statistics.classes + 1 / live[name].span
     )
-    # Past this many pieces, each would be mostly of lent rows.
+    # Past this many pieces, each would consist mostly of copied rows.
     fan = min(fan, live[name].span, max(2, statistics.classes // live[name].wildcards))
     return [Cut(task, bounds, {name: live[name]}, fan)]
 
 
 def _merges(task: Task, statistics: ClassStatistics) -> bool:
-    """Say whether the classes surely fit half the room, own or not, once they are merged."""
+    """Say whether the merged classes, copies included, surely fit in half the capacity."""
     return 4 * statistics.most_classes(task.needed) <= task.capacity

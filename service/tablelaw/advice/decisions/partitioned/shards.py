@@ -1,4 +1,4 @@
-"""Works through a pile of classes in shards that fit, cutting it again on disk as needed."""
+"""Works through a partition of classes in shards that fit, cutting it again on disk as needed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Shard:
     budget: Budget
 
     def granules(self) -> Blocks:
-        """Under the columns that the task's questions share."""
+        """Return the granules under the columns that the task's questions share."""
         task, classes = self.task, self.classes
         columns = {name: _renumbered(classes.columns[name]) for name in task.compared}
         classes = replace(classes, columns={**classes.columns, **columns})
@@ -52,7 +52,7 @@ class Shard:
         return whole.refined(task.shared)
 
     def annotated(self, name: str, figure: Figure) -> Iterator[Classes]:
-        """The own classes with their figures, which are found before this returns."""
+        """Return the own classes with their figures, which are computed before this returns."""
         figures = figure(self.granules())
 
         def own_part(chunk: Classes, numbers: Codes) -> Classes:
@@ -65,7 +65,7 @@ class Shard:
 
 
 def _renumbered(values: Values) -> Values:
-    """The kernels keep arrays as long as a column's size, which must not follow the table's."""
+    """Renumber sparse codes, since the kernels allocate arrays as long as a column's size."""
     if values.size <= 4 * len(values.codes):
         return values
     present, codes = np.unique(values.codes, return_inverse=True)
@@ -81,9 +81,9 @@ def distribute(cuts: Sequence[Cut], chunk: Classes) -> Iterator[tuple[int, pa.Ta
 def solve(
     cuts: Sequence[Cut], work: Callable[[Shard], T], number: int, batches: Batches, budget: Budget
 ) -> Iterator[T]:
-    """Call `work` on the shards of a pile that `distribute` made.
+    """Call `work` on the shards of a partition that `distribute` made.
 
-    Where `work` runs out of memory, as many links can make it, it is given smaller shards.
+    If `work` runs out of memory, as it can with many wildcards, it is given smaller shards.
     """
     with Spill() as spill:
         for batch in batches:
@@ -125,7 +125,7 @@ def _solve(
 def _shard(
     task: Task, chunks: Callable[[], Iterator[Classes]], count: int, budget: Budget
 ) -> Shard | None:
-    """The whole pile, if it fits."""
+    """Return the whole partition as one shard, or None if it does not fit."""
     if count <= task.capacity:
         return Shard(task, Classes.joined([*chunks()]), None, budget)
     classes = merged(chunks(), task.merged, task.capacity, insist=not task.compared)

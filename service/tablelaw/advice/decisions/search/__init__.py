@@ -1,1 +1,1 @@
-"""Rough sets: approximations, reducts, rules and trees over equivalence classes."""
+"""Computes approximations, reducts, rules and trees from equivalence classes (rough sets)."""

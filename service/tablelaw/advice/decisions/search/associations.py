@@ -1,4 +1,4 @@
-"""Association rules between values (Agrawal and Srikant 1994): dependencies that hold in part."""
+"""Finds association rules between values (Agrawal and Srikant 1994)."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,9 +26,9 @@ def association_rules(
     min_confidence: Fraction,
     max_lhs: int,
 ) -> Iterator[ValueRule]:
-    """The rules that pass both thresholds while no part of their premise does, the shortest first.
+    """Yield the rules that pass both thresholds while no part of their premise does.
 
-    So a value that is nearly everywhere is not concluded from anything.
+    The shortest come first. A value that is nearly everywhere is not concluded from anything.
     """
     min_rows = math.ceil(min_support * rows)
     support: dict[Premise, int] = {(): rows}
@@ -60,7 +60,7 @@ def association_rules(
 def _extensions(
     alive: dict[tuple[str, ...], None], columns: Sequence[str]
 ) -> Iterator[tuple[str, ...]]:
-    """The sets one larger, all of whose subsets have frequent values."""
+    """Yield the sets of one more column, all of whose subsets have frequent values."""
     for names in alive:
         for column in columns[columns.index(names[-1]) + 1 if names else 0 :]:
             if all(part in alive for part in combinations((*names, column), len(names))):
@@ -68,7 +68,7 @@ def _extensions(
 
 
 def _frequent(parts: Parts, sets: Iterator[Columns], min_rows: int) -> Iterator[Classes]:
-    """For each set of columns, its classes of at least `min_rows`, in order of their codes."""
+    """Yield for each set of columns its classes of at least `min_rows`, in order of their codes."""
     while some := list(islice(sets, _SETS_PER_PASS)):
         few = [
             each for each in some if math.prod(map(parts.sizes.__getitem__, each)) <= _FEW_CLASSES

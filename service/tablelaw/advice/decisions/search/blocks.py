@@ -1,4 +1,4 @@
-"""Granules of a table in memory.
+"""Computes the granules of a table in memory.
 
 Rows are grouped by their values and their pattern of missing values, one column at a time, and
 only the groups that tolerate each other are linked. So no two rows are ever compared, and a
@@ -106,7 +106,7 @@ class Blocks:
         own: Flags | None = None,
         most_links: float = math.inf,
     ) -> "Blocks":
-        """The one granule under no columns. Without a decision, each class is its own."""
+        """Return the one granule under no columns. Without a decision, each class is its own."""
         count = len(classes)
         itself = Values(np.arange(count, dtype=np.int32), count, str)
         outcome = itself if decision is None else classes.columns[decision]
@@ -168,20 +168,20 @@ class Blocks:
         return by_label(self.approximation_sizes(), self._table.decision.label)
 
     def approximation_sizes(self) -> Integers:
-        """The fields of `Approximation` for each code of the decision."""
+        """Return the fields of `Approximation` for each code of the decision."""
         decision, weights = self._table.decision, self._own_weights
         rows = totals(decision.codes, weights, decision.size)
         lower = totals(decision.codes, weights * (self.outcome_counts() == 1), decision.size)
         return np.column_stack([rows, lower, lower + self._boundary])
 
     def outcome_counts(self) -> Indices:
-        """The size of each class's generalized decision."""
+        """Return the size of each class's generalized decision."""
         counts = np.ones(len(self._table.classes), np.int32)
         counts[self._parent.items] = self._outcomes[self._assigned()[0]]
         return counts
 
     def generalized_decision(self, item: int) -> list[int]:
-        """The codes of the decisions in a class's granule."""
+        """Return the codes of the decisions in a class's granule."""
         layout, block = self._layout, self._kept_blocks[item]
         if block < 0:
             return [int(self._table.decision.codes[item])]
@@ -192,7 +192,7 @@ class Blocks:
         return list(map(int, np.unique(self._table.decision.codes[items])))
 
     def granule_sizes(self) -> Integers:
-        """The rows in each class's granule, where each class is its own decision."""
+        """Return the rows in each class's granule, where each class is its own decision."""
         layout, sizes = self._layout, self._table.classes.weights.copy()
         blocks = self._kept_blocks[layout.items]
         rows = totals(blocks, layout.weights)
@@ -201,9 +201,10 @@ class Blocks:
         return sizes
 
     def impurity_among(self, class_rows: Integers) -> Impurity:
-        """For an absolute reduct, where each class here merges some of `class_rows` rows each.
+        """Return the impurity for an absolute reduct, where each original class is a decision.
 
-        Those are the decisions. `extra_outcomes` is not counted, as no guide asks for it.
+        Each class here merges original classes of `class_rows` rows each. `extra_outcomes` is not
+        counted, as no guide asks for it.
         """
         sizes, blocks, weights = self.granule_sizes(), self._kept_blocks, self._own_weights
         largest = np.zeros(len(self._layout.starts), np.int64)
@@ -264,7 +265,7 @@ class Blocks:
         return starts, links
 
     def _assigned(self) -> tuple[Indices, Indices]:
-        """The block of each of the parent's items, and the number of items in each block."""
+        """Return the block of each of the parent's items, and the number of items in each block."""
         found = np.empty_like(self._codes), np.zeros(len(self._blocks), np.int32)
         kernels.assign(
             self._codes, self._parent.starts, self._first_child, self._blocks,
@@ -298,7 +299,7 @@ class Blocks:
 
     @cached_property
     def _kept_blocks(self) -> Integers:
-        """Each class's block in the layout, or -1."""
+        """Return each class's block in the layout, or -1."""
         blocks, starts = np.full(len(self._table.classes), -1), self._layout.starts
         blocks[self._layout.items] = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         return blocks

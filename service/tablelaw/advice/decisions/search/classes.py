@@ -1,4 +1,4 @@
-"""A table in memory, as its classes of equal rows with their sizes."""
+"""Holds a table in memory, as its classes of equal rows with their sizes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ NULL = 0
 
 @dataclass(frozen=True, slots=True)
 class Values:
-    """One column: a code below `size` for each class. Code 0 is NULL, whether or not it occurs."""
+    """Holds a column as a code below `size` for each class. Code 0 is reserved for NULL."""
 
     codes: Codes
     size: int
@@ -23,7 +23,7 @@ class Values:
 
     @classmethod
     def of(cls, numbers: Codes | Flags) -> "Values":
-        """Numbers from 0 up that stand for themselves, in the narrowest type."""
+        """Make a column of numbers from 0 up that are their own codes, in the narrowest type."""
         size = int(numbers.max(initial=0)) + 1
         return cls(numbers.astype(np.min_scalar_type(size), copy=False), size, str)
 
@@ -41,7 +41,7 @@ class Classes:
 
     @classmethod
     def joined(cls, chunks: Sequence["Classes"]) -> "Classes":
-        """One or more tables whose codes mean the same, one after another, without labels."""
+        """Concatenate tables whose codes mean the same. The labels are dropped."""
         columns = {
             name: Values.of(np.concatenate([chunk.columns[name].codes for chunk in chunks]))
             for name in chunks[0].columns
@@ -52,11 +52,11 @@ class Classes:
         return replace(self, columns={**self.columns, name: Values.of(numbers)})
 
     def select(self, names: Iterable[str]) -> "Classes":
-        """Some columns, with the classes left in pieces."""
+        """Keep some columns, without merging the classes that become equal."""
         return replace(self, columns={name: self.columns[name] for name in names})
 
     def sized(self, sizes: Mapping[str, int]) -> "Classes":
-        """With the sizes that the columns have in a larger table."""
+        """Give the columns the sizes that they have in a larger table."""
         return replace(
             self, columns={n: replace(v, size=sizes[n]) for n, v in self.columns.items()}
         )
@@ -71,14 +71,14 @@ class Classes:
         return self.take(np.flatnonzero(self.weights >= rows))
 
     def places(self, other: "Classes") -> Integers:
-        """For each of the other's classes, the place of one here with the same codes."""
+        """Return for each of the other's classes the index of one here with the same codes."""
         groups = Classes.joined([self, other])._groups(list(self.columns))
         places = np.empty(len(groups), np.int64)
         places[groups[: len(self)]] = np.arange(len(self))
         return places[groups[len(self) :]]
 
     def hashes(self, names: Sequence[str], factor: int) -> NDArray[np.uint64]:
-        """Of each class's codes, by an odd factor. Their low bits are yet to be stirred."""
+        """Hash each class's codes with an odd factor. The caller must still mix the low bits."""
         hashes = np.zeros(len(self), np.uint64)
         for name in names:
             hashes += self.columns[name].codes.astype(np.uint64)
@@ -100,7 +100,7 @@ class Classes:
         return combined
 
     def project(self, names: Sequence[str]) -> "Classes":
-        """The classes of some columns, in order of their codes."""
+        """Return the classes of some columns, in order of their codes."""
         groups = self._groups(names)
         rows = totals(groups, self.weights)
         example = np.empty(len(rows), np.int64)
@@ -110,5 +110,5 @@ class Classes:
 
 
 def totals(codes: Codes, weights: Integers, size: int = 0) -> Integers:
-    """The rows with each code. NumPy adds doubles, which count exactly up to 2^53."""
+    """Return the rows with each code. NumPy adds doubles, which count exactly up to 2^53."""
     return np.bincount(codes, weights, size).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Cross tables for many nodes of a tree at once, added up over the parts of a table."""
+"""Counts contingency tables for many nodes of a tree at once, over the parts of a table."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from tablelaw.budget import Budget
 from tablelaw.compute.counts import Floats, Integers
 
 Box = Mapping[str, tuple[int, int]]
-"""The classes whose codes in these columns lie from the first number to below the second."""
+"""A box selects the classes whose code in each column lies in a half-open range."""
 Weigh = Callable[[Classes, Integers], Integers]
-"""How many rows of some classes of a part are counted."""
+"""This function says how many rows to count for some classes of a part."""
 Sums = tuple[Integers, Integers]
-"""Rising keys, and the rows with each, which are never 0."""
+"""These are ascending keys and the rows with each, which are never 0."""
 
 
 class Question(NamedTuple):
@@ -28,13 +28,13 @@ class Question(NamedTuple):
     column: str
     shift: int
     cells: int
-    """At most about so many pairs of a bin and a decision will occur."""
+    """About this many pairs of a bin and a decision will occur at most."""
     within: tuple[int, Integers] | None = None
     """Count only in these bins of a greater shift."""
 
 
 class Cells(NamedTuple):
-    """The answer to a question, in order of the bins."""
+    """Holds the answer to a question, in order of the bins."""
 
     bins: Integers
     decisions: Integers
@@ -58,7 +58,7 @@ class ContingencyCounter:
     cells_per_pass: int
 
     def answers(self, questions: Iterable[Question]) -> Iterator[Cells]:
-        """In order. Questions about one box should come together."""
+        """Answer the questions in order. Those about one box should be adjacent."""
         some: list[Question] = []
         cells = 0
         for question in questions:
@@ -82,7 +82,7 @@ class ContingencyCounter:
 
 
 def sums(keys: Codes, weights: Integers | Floats, size: int) -> Sums:
-    """Of keys below `size`."""
+    """Add up the weights of each key. The keys must lie below `size`."""
     if size > 1000 + 8 * len(keys):
         different, places = np.unique(keys, return_inverse=True)
         found, rows = sums(places, weights, len(different))

@@ -1,4 +1,4 @@
-"""How differently two sets of columns group the rows, with or without wildcards.
+"""Measures how differently two sets of columns group the rows, with or without wildcards.
 
 The Jaccard distance follows Nguyen Long Giang (2012), and the entropy of Liang, Chin, Dang and
 Yam (2002) is extended to covers after Nguyen Long Giang and Nguyen Hung Son (2013).
@@ -39,7 +39,7 @@ def distance(parts: Parts, left: Columns, right: Columns) -> Distance:
 
 
 def _sums(part: Classes, _budget: Budget) -> tuple[float, int, int, int, int]:
-    """Over the rows: the Jaccard distance of their two granules, 1, and the three sizes."""
+    """Sum over the rows: the Jaccard distance of their two granules, 1, and the three sizes."""
     left, right, both = (part.columns[name].codes.astype(np.int64) for name in _SIZES)
     weights = part.weights
     shares = float((weights * (1 - both / (left + right - both))).sum())

@@ -1,6 +1,6 @@
-"""Shannon entropy and information gain, in bits, and the cuts that they justify.
+"""Computes Shannon entropy and information gain, in bits, and the cuts that they justify.
 
-A *cross table* has a row for each value of a column, in order, and counts its decisions.
+A contingency table has a row for each value of a column, in order, and counts its decisions.
 """
 
 import math
@@ -14,7 +14,7 @@ TIE = 1e-12
 
 
 def _information(counts: Integers) -> Floats:
-    """Rows times entropy, along the last axis."""
+    """Return the number of rows times their entropy, along the last axis."""
     rows = counts.sum(axis=-1, keepdims=True)
     information: Floats = (counts * np.log2(np.maximum(rows, 1) / np.maximum(counts, 1))).sum(-1)
     return information
@@ -25,18 +25,18 @@ def entropy(counts: Integers) -> float:
 
 
 def gain(table: Integers) -> float:
-    """The gain of a split one way for each row of the cross table."""
+    """Return the gain of a split with one branch for each row of the contingency table."""
     return max(0.0, float((_information(table.sum(0)) - _information(table).sum()) / table.sum()))
 
 
 def threshold_gains(table: Integers) -> Floats:
-    """The gain of a split before each value but the smallest."""
+    """Return the gain of a split before each value but the smallest."""
     known = table.sum(0)
     return cut_gains(np.cumsum(table[:-1], axis=0), known, np.zeros_like(known))
 
 
 def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
-    """The gains of parting each of `below` from the other `known` rows, and from those `apart`."""
+    """Return the gain of separating each of `below` from the other `known` rows and `apart`."""
     found = _information(np.concatenate([below, known - below, [apart, known + apart]]))
     left = found[: len(below)] + found[len(below) : -2] + found[-2]
     gains: Floats = (found[-1] - left) / (known + apart).sum()
@@ -44,7 +44,7 @@ def cut_gains(below: Integers, known: Integers, apart: Integers) -> Floats:
 
 
 def gain_bounds(below: Integers, table: Integers, known: Integers, apart: Integers) -> Floats:
-    """No less than `cut_gains` gives if any of the rows in `table` join those `below` it.
+    """Return an upper bound on `cut_gains` if any of the rows in `table` join those `below` it.
 
     What two sides leave is f(their rows) − Σ f(their rows with a decision), for f(n) = n log n.
     The first term is convex, so it is at least its tangent at the middle. With that in its place
@@ -86,7 +86,7 @@ def follows_order(table: Integers) -> bool:
 
 
 def supervised_cuts(table: Integers) -> list[int]:
-    """The values before which to cut, in order, while a cut pays for its own description.
+    """Return the values before which to cut, in order, while a cut pays for its own description.
 
     Fayyad and Irani, 1993.
     """
@@ -104,7 +104,7 @@ def supervised_cuts(table: Integers) -> list[int]:
 
 
 def _cost(below: Integers, above: Integers) -> float:
-    """The bits for each row that it takes to describe a cut."""
+    """Return the bits for each row that it takes to describe a cut."""
 
     def spread(counts: Integers) -> float:
         return int(np.count_nonzero(counts)) * entropy(counts)

@@ -1,4 +1,4 @@
-"""What the search for reducts asks of a table: how mixed the decisions in its granules are.
+"""Defines what the search for reducts asks: how mixed the decisions in a table's granules are.
 
 A row's granule under columns B is the set S_B(u) of rows that B cannot tell from it: its
 equivalence class, or with wildcards its tolerance class (Kryszkiewicz 1998). Below, s is the
@@ -17,7 +17,7 @@ Columns = tuple[str, ...]
 
 
 class Impurity(NamedTuple):
-    """Sums over the rows u whose granule is mixed. The integers never rise when B grows."""
+    """Holds sums over the rows u whose granule is mixed. The integers never rise when B grows."""
 
     boundary_rows: int
     """Σ 1, which is n (1 − γ)"""
@@ -34,7 +34,7 @@ class Impurity(NamedTuple):
 
 
 class Approximation(NamedTuple):
-    """The sizes of a decision class and of its lower and upper approximations (Pawlak 1982)."""
+    """Holds the sizes of a decision class and of its two approximations (Pawlak 1982)."""
 
     rows: int
     lower_rows: int
@@ -42,17 +42,17 @@ class Approximation(NamedTuple):
 
 
 class Granules(Protocol):
-    """The granules under some columns."""
+    """Describes the granules under some columns."""
 
     @property
     def impurity(self) -> Impurity: ...
 
     @property
     def exact_jaccard(self) -> Fraction:
-        """`Impurity.jaccard` without rounding, for a table without wildcards."""
+        """Return `Impurity.jaccard` without rounding, for a table without wildcards."""
 
     def refined(self, columns: Sequence[str]) -> "Granules":
-        """The granules under more columns."""
+        """Return the granules under more columns."""
 
     def each(
         self, function: Callable[["Granules"], Result], extensions: Sequence[Columns]
@@ -63,7 +63,7 @@ class Granules(Protocol):
         """
 
     def approximations(self) -> Mapping[str | None, Approximation]:
-        """By the text of each decision."""
+        """Return the approximations of each decision, by its text."""
 
 
 def by_label(
@@ -74,12 +74,12 @@ def by_label(
 
 
 def common_start(extensions: Sequence[Columns]) -> tuple[Columns, list[Columns]]:
-    """The columns that they all start with, and the rest of each."""
+    """Return the columns that they all start with, and the rest of each."""
     alike = takewhile(lambda names: len(set(names)) == 1, zip(*extensions, strict=False))
     start = tuple(names[0] for names in alike)
     return start, [extension[len(start) :] for extension in extensions]
 
 
 def branches(extensions: Sequence[Columns]) -> list[list[Columns]]:
-    """The runs of extensions that start with the same column."""
+    """Return the runs of extensions that start with the same column."""
     return [list(run) for _, run in groupby(extensions, lambda extension: extension[:1])]

@@ -1,11 +1,11 @@
-"""The inner loops that refine granules.
+"""These are the inner loops that refine granules.
 
 An *item* is one of the table's finest classes. Items lie in *blocks*, which are equal on the
 columns so far with NULL taken as a value, and within a block in order of their decision. A *cell*
 is the items of one block with one decision. With wildcards, tolerant blocks are *linked*.
 
-An item that only lends its rows to the granules of the *own* items has the decision ~d for d.
-Such items come first in their block, and a block that has no others gets no links.
+An item that is only a copy, there to fill the granules of the *own* items, has the decision ~d for
+d. Such items come first in their block, and a block that has no others gets no links.
 """
 
 import numpy as np
@@ -96,7 +96,7 @@ def link(
 ) -> None:
     """Link the tolerant children of linked parents, advancing `ends` for each link.
 
-    With no room in `links`, this counts them.
+    If `links` is empty, the links are only counted.
     """
     for parent in range(len(first_child) - 1):
         if halted[0]:
@@ -149,7 +149,7 @@ def weigh(
     sums: Floats,
     halted: NDArray[np.uint8],
 ) -> None:
-    """Tally each block's granule, and add up the fields of `Impurity` in `counts` and `sums`.
+    """Count each granule's decisions, and add up the fields of `Impurity` in `counts` and `sums`.
 
     Also set each block's number of `outcomes`, and each decision's `boundary` rows.
     """

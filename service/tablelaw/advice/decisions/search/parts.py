@@ -1,4 +1,4 @@
-"""A table's classes in parts that each fit into memory."""
+"""Defines how the searches read a table's classes, in parts that each fit into memory."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -12,7 +12,7 @@ T = TypeVar("T")
 Figure = Callable[[Blocks], Codes]
 """Gives a number for each class that depends only on its decision and its granule."""
 OUTCOMES = "\0outcomes"
-"""The column for `Blocks.outcome_counts`. No column of a source has a NUL in its name."""
+"""This column holds `Blocks.outcome_counts`. No column of a source has a NUL in its name."""
 
 
 class Parts(Protocol):
@@ -35,9 +35,9 @@ class Parts(Protocol):
         """Spell codes. A call may cost a query."""
 
     def projected(self, names: Sequence[str]) -> AbstractContextManager["Parts"]:
-        """The classes of some columns, each whole, and in each part in order of their codes."""
+        """Return the distinct classes of some columns. Each part is sorted by their codes."""
 
     def annotated(
         self, name: str, figure: Figure, columns: Sequence[str], decision: str | None
     ) -> AbstractContextManager["Parts"]:
-        """The same classes with one more column: a figure of their granules under `columns`."""
+        """Add a column to the classes, with a figure of their granules under `columns`."""

@@ -1,4 +1,4 @@
-"""What one part of a table says about many premises at once. The answers of parts add up.
+"""Counts one part of a table for many premises at once. The counts of the parts add up.
 
 A premise is a row of codes, one for each condition, with ANY where it names no value. With
 wildcards a NULL meets every code. A set of classes is kept as bits, in 64-bit words.
@@ -48,7 +48,7 @@ class Premises:
                 yield numbers[:count], items[:count] + block.start
 
     def outcomes(self, part: Classes, budget: Budget) -> Integers:
-        """For each premise, the rows that meet it with each decision."""
+        """Count for each premise the rows that meet it with each decision."""
         decision = part.columns[self.decision]
         found = np.zeros(len(self.codes) * decision.size, np.int64)
         for numbers, items in self.members(part, budget):
@@ -58,9 +58,10 @@ class Premises:
     def counts(
         self, allowed: Flags, chosen: Flags | None, part: Classes, budget: Budget
     ) -> Integers:
-        """For each premise, the classes that meet it and those that contradict it.
+        """Count for each premise the classes that meet it and those that contradict it.
 
-        With `chosen`, first for only these of its conditions, and then with each other added.
+        With `chosen`, it counts first for only these conditions, and then with each other one
+        added.
         """
         sets, owners = column_sets.distinct(column_sets.from_flags(allowed))
         named = np.flatnonzero(allowed.any(axis=0))
@@ -79,7 +80,7 @@ class Premises:
     def agree_sets(
         self, allowed: Flags, most: int, part: Classes, budget: Budget
     ) -> list[ColumnSets]:
-        """For each premise, the `most` largest parts of it that a class contradicts."""
+        """Return for each premise the `most` largest subsets of it that a class contradicts."""
         found, width = [], len(self.conditions)
         for codes, right in zip(self.codes.tolist(), allowed, strict=True):
             budget.check()
@@ -126,7 +127,7 @@ def largest_sets(sets: ColumnSets, most: int) -> ColumnSets:
 
 
 def _holding(values: Codes, codes: Integers) -> Bits:
-    """For each of some rising codes, the classes that have it."""
+    """Return for each of some ascending codes the set of classes that have it."""
     bits = column_sets.empty(len(codes), len(values) - 1)
     if len(codes) <= _FEW_CODES:
         for row, code in zip(bits.view(np.uint8), codes.tolist(), strict=True):
@@ -156,7 +157,7 @@ def _meet(bits: Bits, premises: Integers, premise: int, met: Bits) -> None:
 def _list(
     bits: Bits, premises: Integers, done: int, met: Bits, numbers: Integers, items: Integers
 ) -> tuple[int, int]:
-    """List the classes that meet each premise from `done` on, while there is room for all."""
+    """List the classes that meet each premise from `done` on, until the output could overflow."""
     count = 0
     while done < len(premises) and count + 64 * len(met) <= len(items):
         _meet(bits, premises, done, met)

@@ -1,4 +1,4 @@
-"""Reducts: the minimal sets of conditions that tell rows apart as well as all of them do."""
+"""Finds reducts: the minimal sets of conditions that tell rows apart as well as all of them do."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -33,7 +33,7 @@ class EnoughReductsError(LimitError):
 
 
 class Reduction:
-    """The reducts of a table, given its one granule under no columns."""
+    """Finds the reducts of a table, starting from its one granule under no columns."""
 
     def __init__(self, whole: Granules, conditions: Columns, criterion: Criterion) -> None:
         self._whole = whole
@@ -47,7 +47,7 @@ class Reduction:
         losses = dict(zip(conditions, found, strict=True))
         self.core = [column for column, (_, preserved) in losses.items() if not preserved]
         self.lost_rows = {column: lost_rows for column, (lost_rows, _) in losses.items()}
-        """For each condition, the rows that leave the positive region without it."""
+        """This gives for each condition the rows that leave the positive region without it."""
         self._optional = [column for column in conditions if column not in self.core]
 
     def preserved(self, granules: Granules) -> bool:
@@ -73,7 +73,10 @@ class Reduction:
         return self._with_core(self._needed(self._on_core, added))
 
     def all(self, most: int, budget: Budget) -> tuple[list[Columns], LimitError | None]:
-        """Every reduct, the smallest first; or those found before a limit, and that limit."""
+        """Return every reduct, the smallest first.
+
+        If a limit ends the search, it is returned too.
+        """
         width = len(self._optional)
         judge = _Judge(self._on_core, self._optional, self.preserved, most)
         search = search_agree_sets(judge, {width: range(width)}, width, None, budget)
@@ -87,7 +90,7 @@ class Reduction:
         return tuple(c for c in self._conditions if c in columns or c in self.core)
 
     def _loss(self, granules: Granules) -> tuple[int, bool]:
-        """The positive rows that are lost, and whether the criterion holds."""
+        """Return the positive rows that are lost, and whether the criterion holds."""
         lost_rows = granules.impurity.boundary_rows - self.finest.impurity.boundary_rows
         return lost_rows, self.preserved(granules)
 
@@ -163,7 +166,7 @@ class _Judge:
         return granules
 
     def _widened(self, members: Sequence[int], granules: Granules) -> set[int]:
-        """A largest set that fails with these columns, and so refutes all the sets inside it."""
+        """Extend a failing set as far as it still fails. It then refutes all the sets inside it."""
         widened = set(members)
         for member, column in enumerate(self._columns):
             if member not in widened and not self._preserved(finer := granules.refined([column])):

@@ -1,4 +1,4 @@
-"""Decision rules: a row's values on some columns, and the decisions of the rows that share them.
+"""Finds decision rules, which give the decisions of the rows that share some values.
 
 With wildcards a premise names known values only, and a NULL meets any of them. Each premise is
 drawn from a class, its *seed*. Many seeds advance together, on one pass over the table's parts.
@@ -22,11 +22,11 @@ from tablelaw.errors import LimitError
 from tablelaw.laws.dependency.search.search import search_agree_sets
 
 Premise = tuple[tuple[str, str | None], ...]
-"""Columns, each with the text of a value."""
+"""A premise lists columns, each with the text of a value."""
 
 
 class PassSize(NamedTuple):
-    """The most that one pass over the parts takes on. It does not change the rules."""
+    """Limits the work of one pass over the parts. It does not change the rules."""
 
     seeds: int = 256
     counts: int = 1 << 21
@@ -34,7 +34,7 @@ class PassSize(NamedTuple):
 
 
 class ValueRule(NamedTuple):
-    """Of the `premise_rows`, `support` have `value` in `column`; so have `value_rows` of all."""
+    """Counts the rows that meet the premise, that have `value`, and that do both (`support`)."""
 
     premise: Premise
     column: str
@@ -69,7 +69,7 @@ class Inducer:
         self._most_per_pass = self._size.counts // (parts.sizes[decision] + 2 * len(conditions))
 
     def rules(self, style: Literal["short", "full", "all"], most: int) -> list[list[ValueRule]]:
-        """The rules of each of the first premises, starting from the largest classes.
+        """Return the rules of each of the first premises, starting from the largest classes.
 
         `full` gives each class's premise whole and `all` every reduct of it. `short` gives one
         reduct, and only for a class that no earlier premise explains as sharply.
@@ -95,7 +95,7 @@ class Inducer:
         ]
 
     def row_reducts(self, premises: Integers, most: int) -> Iterator[Integers]:
-        """For each, the first minimal parts of it that keep its decisions, the smallest first."""
+        """Yield for each premise its smallest minimal subsets that keep its decisions."""
         allowed = self._outcomes(premises) > 0
         ask = partial(self._premises(premises).agree_sets, allowed, self._size.agree_sets)
 
@@ -155,7 +155,7 @@ class Inducer:
             while True:
                 count = min(max(self._size.seeds, len(cover.seeds)), self._most_per_pass)
                 seeds = self._seeds.first(parts, count, apart, cover)
-                # Some of these will explain others, so take a few more than there is room for.
+                # Some of these will explain others, so take a few more than are wanted.
                 seeds = seeds[np.arange(len(seeds)) < 2 * (most - cover.before(seeds))]
                 if not len(seeds):
                     return cover.premises

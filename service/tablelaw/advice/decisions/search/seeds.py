@@ -1,4 +1,4 @@
-"""The order in which classes give rise to rules, and which of them earlier rules explain.
+"""Orders the classes that give rise to rules, and finds those that earlier rules explain.
 
 A *seed* is a class as a row of numbers that sort in that order: its size, negated, and its codes.
 """
@@ -20,7 +20,7 @@ from tablelaw.compute.counts import Flags, Integers
 
 
 class Cover(NamedTuple):
-    """Seeds in order, each with its premise and the number of decisions that this allows.
+    """Lists seeds in order, each with its premise and the number of decisions that this allows.
 
     A premise *explains* the classes from its seed on that meet it and may have as many.
     """
@@ -37,7 +37,7 @@ class Cover(NamedTuple):
         return Cover(*(each[places] for each in self))
 
     def before(self, seeds: Integers) -> Integers:
-        """How many of its seeds come before each of these."""
+        """Count for each of these seeds how many of the cover's come before it."""
         return _before(seeds, [*self.seeds.T], np.arange(len(self.seeds)))
 
     def joined(self, other: "Cover") -> "Cover":
@@ -54,13 +54,13 @@ class Seeds:
     wildcard: bool
 
     def premises(self, seeds: Integers) -> Integers:
-        """All that is known of each."""
+        """Return each seed's longest premise, which names all its known values."""
         codes = seeds[:, 1:]
         return np.where(self.wildcard & (codes == NULL), ANY, codes)
 
     @contextmanager
     def with_outcomes(self, parts: Parts) -> Iterator[Parts]:
-        """What `first` needs once a premise of its cover allows several decisions."""
+        """Add the column `OUTCOMES`, which `first` needs if a premise allows two decisions."""
         conditions, decision = self.conditions, self.decision
         with (
             parts.annotated(OUTCOMES, Blocks.outcome_counts, conditions, decision) as annotated,
@@ -71,7 +71,10 @@ class Seeds:
     def first(
         self, parts: Parts, count: int, apart: Flags | None = None, cover: Cover | None = None
     ) -> Integers:
-        """The first that `cover` leaves, and that differ in the conditions `apart`, or in any."""
+        """Return the first seeds that `cover` leaves unexplained.
+
+        They differ on the conditions `apart`, or by default on any.
+        """
         apart = np.ones(len(self.conditions), np.bool_) if apart is None else apart
 
         def merged(left: Integers, right: Integers) -> Integers:
@@ -81,7 +84,7 @@ class Seeds:
         return reduce(merged, parts.map(partial(self._first_in, count, apart, cover)))
 
     def needed(self, drawn: Cover, most: int, budget: Budget) -> Cover:
-        """The first seeds that no earlier one of those explains."""
+        """Keep the first seeds that no earlier seed that is kept explains."""
         codes = zip(self.conditions, drawn.seeds.T[1:], strict=True)
         columns = {name: Values(each, int(each.max()) + 1, str) for name, each in codes}
         classes = Classes(columns, -drawn.seeds[:, 0], self.wildcard)
@@ -132,7 +135,7 @@ def _order(seeds: Integers) -> Integers:
 
 
 def _before(seeds: Integers, columns: Sequence[Codes], order: Integers) -> Integers:
-    """How many rows of the `columns`, which rise in `order`, come before each seed."""
+    """Count for each seed the rows of `columns` that sort before it. They ascend in `order`."""
     found, each = np.zeros(len(seeds), np.int64), np.arange(len(seeds))
     for bit in reversed(range(len(order).bit_length())):
         tried = np.minimum(found + (1 << bit), len(order))
@@ -142,7 +145,7 @@ def _before(seeds: Integers, columns: Sequence[Codes], order: Integers) -> Integ
 
 
 def _differing(items: Integers, columns: Iterable[Codes]) -> Integers:
-    """The items that differ in some column from each one before them."""
+    """Return the items that differ in some column from each one before them."""
     keys = [column[items] for column in columns]
     order = np.lexsort(keys) if keys else np.arange(len(items))
     differs = np.arange(len(items)) == 0

@@ -1,4 +1,4 @@
-"""The search for a node's best split, from cross tables of bounded size.
+"""Searches for a node's best split, in contingency tables of bounded size.
 
 A column of very many values is counted in bins. Only the bins in which a threshold might gain as
 much as the best split so far are counted again, in finer ones, down to single values.
@@ -31,17 +31,17 @@ _LEAST_STEP = 4
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """One way for each code, or with a `threshold` the ways NULL, BELOW and AT_LEAST."""
+    """A split has a branch for each code. With a `threshold` it has NULL, BELOW and AT_LEAST."""
 
     column: str
     gain: float
     ways: Integers
     mixed_rows: Integers
-    """The rows that go each way, or 0 if they have one decision."""
+    """These are the rows in each branch, or 0 if they all have one decision."""
     threshold: int | None = None
 
     def narrowed(self, box: Box, way: int, size: int) -> Box:
-        """The classes of a box that go one way, where the column has `size` codes."""
+        """Return the box of the classes that take one branch, where the column has `size` codes."""
         low, high = box.get(self.column, (NULL, size))
         if self.threshold is None or way == NULL:
             low, high = way, way + 1
@@ -53,7 +53,7 @@ class Split:
 
 
 class _Bins(NamedTuple):
-    """Some bins of an ordered column, each with its rows and those below it, by decision."""
+    """Holds some bins of an ordered column, each with its rows and those below it, by decision."""
 
     shift: int
     bins: Integers
@@ -74,18 +74,18 @@ class _Bins(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Columns:
-    """What a tree may split on. The codes of `ordered` columns rise with their values."""
+    """Describes what a tree may split on. The codes of `ordered` columns rise with their values."""
 
     names: Sequence[str]
     ordered: Collection[str]
     decision: str
     sizes: Mapping[str, int]
     most_cells: int
-    """The largest contingency table to ask for."""
+    """This is the largest contingency table to ask for."""
 
 
 class SplitSearch:
-    """For one node of at most `mixed_rows`. Answer its `questions` until there are none."""
+    """Finds the best split of one node. The caller answers its `questions` until there are none."""
 
     def __init__(self, columns: Columns, box: Box, mixed_rows: int, budget: Budget) -> None:
         self._columns, self._box, self._budget = columns, box, budget
@@ -93,9 +93,9 @@ class SplitSearch:
         self._thresholds: dict[str, _Thresholds] = {}
         self._floor = 0.0
         self.counts = np.zeros(0, np.int64)
-        """The rows with each decision."""
+        """These are the rows with each decision."""
         self._places = self.counts
-        """Each decision's place among those that the node has."""
+        """This is each decision's place among those that the node has."""
         width = columns.sizes[columns.decision]
         self.questions = [Question(box, columns.decision, width.bit_length(), width)]
         if mixed_rows:
@@ -140,7 +140,7 @@ class SplitSearch:
                 yield Question(self._box, name, shift, min(rows, values * width))
 
     def _contingency(self, cells: Cells) -> tuple[Integers, Integers]:
-        """The bins that occur, and their rows with each decision that the node has."""
+        """Return the bins that occur, and their rows with each decision that the node has."""
         starts = np.ones(len(cells.bins), np.bool_)
         starts[1:] = cells.bins[1:] != cells.bins[:-1]
         bins, width = cells.bins[starts], int(self._places[-1]) + 1

@@ -1,4 +1,4 @@
-"""Decision trees by information gain (Quinlan 1986, 1993), pruned by dependencies.
+"""Grows decision trees by information gain (Quinlan 1986, 1993), pruned by dependencies.
 
 Leaving out columns that others determine follows Lam and Lee (2004).
 """
@@ -36,7 +36,7 @@ _ODD = 0x9E3779B97F4A7C15
 class Node:
     box: Box
     counts: Integers
-    """The rows with each decision."""
+    """These are the rows with each decision."""
     split: Split | None = None
     children: dict[int, "Node"] = field(default_factory=dict)
 
@@ -45,7 +45,7 @@ class Node:
         return int(self.counts.argmax())
 
     def descendants(self) -> list["Node"]:
-        """Itself too."""
+        """Return this node and all the nodes beneath it."""
         found = [self]
         for node in found:
             found += node.children.values()
@@ -62,20 +62,23 @@ class Grower:
     max_nodes: int
     budget: Budget
     cells_per_pass: int = 1 << 20
-    """The most counts that one pass over the parts gathers. It does not change the tree."""
+    """This is the most counts that one pass over the parts gathers. It does not change the tree."""
 
     def rows(self, weigh: Weigh = all_rows) -> int:
         return int(next(self._counts([{}], weigh)).sum())
 
     def value_counts(self, columns: Sequence[str]) -> dict[str, int]:
-        """The values of each multiway column, counted no further than a tree has nodes."""
+        """Count the values of each multiway column, but no further than a tree has nodes."""
         found = {name: np.empty(0, np.int64) for name in columns if name not in self.ordered}
         for firsts in self.parts.map(partial(_first_codes, [*found], self.max_nodes)):
             found = {n: np.union1d(found[n], firsts[n])[: self.max_nodes] for n in found}
         return {name: len(codes) for name, codes in found.items()}
 
     def key_columns(self, value_counts: Mapping[str, int], rows: int) -> list[str]:
-        """Those that would split nearly one way for each row, or more ways than a tree has."""
+        """Return the columns that would need too many branches.
+
+        That is nearly one for each row, or more than a tree may have.
+        """
         most = min(KEY_SHARE * rows, self.max_nodes)
         return [name for name, values in value_counts.items() if values >= most]
 
@@ -118,7 +121,7 @@ class Grower:
         return float(right / held[nodes[0]].sum())
 
     def _chosen(self, root: Node) -> dict[Node, Split]:
-        """The splits that fit, best first, among the nodes so far."""
+        """Choose the splits that fit within `max_nodes`, best first, among the nodes so far."""
         waiting: list[tuple[float, int, Node, Split]] = []
         arrival, chosen, size = count(), {}, 1
 
@@ -138,7 +141,7 @@ class Grower:
         return chosen
 
     def _leaves(self, columns: Columns, weigh: Weigh, boxes: list[tuple[Box, int]]) -> list[Node]:
-        """Each with the split that it would take."""
+        """Make a leaf for each box, with the split that it would take."""
         searches = [SplitSearch(columns, box, rows, self.budget) for box, rows in boxes]
         while asking := [search for search in searches if search.questions]:
             questions = [question for search in asking for question in search.questions]
@@ -166,7 +169,7 @@ def determined_columns(
     value_counts: Mapping[str, int],
     dependencies: Collection[tuple[str, str]],
 ) -> list[str]:
-    """Those that one of the remaining multiway columns, which have `value_counts`, determines.
+    """Return the columns that a remaining multiway column, one with `value_counts`, determines.
 
     If it does so exactly, it gains at least as much at every node. A threshold split has no
     such property, so an ordered column stands in for nothing.

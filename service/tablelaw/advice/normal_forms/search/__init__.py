@@ -1,1 +1,1 @@
-"""The theory of relational design: closures, covers, keys and normal forms."""
+"""Implements the theory of relational design: closures, covers, keys and normal forms."""

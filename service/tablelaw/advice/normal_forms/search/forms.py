@@ -1,4 +1,4 @@
-"""Candidate keys, normal forms (Codd 1971, 1974) and decomposition into third normal form."""
+"""Finds candidate keys, normal forms (Codd 1971, 1974) and a third-normal-form decomposition."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Part(NamedTuple):
 def candidate_keys(
     theory: Theory, attributes: Attributes, budget: Budget, most: int = MAX_KEYS
 ) -> list[Attributes]:
-    """All minimal superkeys, the smallest first, in time polynomial in their number.
+    """Return all minimal superkeys, the smallest first, in time polynomial in their number.
 
     Swapping a dependent in a key for its determinant gives a superkey, and every key can be
     reached by such swaps. Lucchesi and Osborn, 1978.
@@ -57,7 +57,7 @@ def candidate_keys(
 def normal_form(
     cover: Theory, keys: Sequence[Attributes], budget: Budget
 ) -> tuple[NormalForm, list[Arrow]]:
-    """The highest normal form, and the dependencies that break the next."""
+    """Return the highest normal form, and the dependencies that break the next."""
     prime = frozenset().union(*keys)
     partial = set()
     for part in {key - {attribute} for key in keys for attribute in key}:
@@ -73,7 +73,7 @@ def normal_form(
 
 
 def decomposition(cover: Theory, keys: Sequence[Attributes], form: NormalForm) -> list[Part]:
-    """Tables in third normal form that keep every dependency and join back without loss.
+    """Return tables in third normal form that keep every dependency and join back without loss.
 
     There is one for each determinant of the cover, and one for a key if none of those holds one
     (Biskup, Dayal and Bernstein 1979). A table comes after those that it determines.

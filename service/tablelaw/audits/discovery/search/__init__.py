@@ -1,1 +1,1 @@
-"""The search for tolerance dependencies. What is close, and to whom, comes from `audits`."""
+"""Searches for tolerance dependencies, with the closeness and neighbours of `tolerance.search`."""

@@ -1,4 +1,4 @@
-"""The pairs that are close on a determinant, and how many of them differ on a dependent."""
+"""Counts the pairs that are close on a determinant, and those that then differ on a dependent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,17 +20,17 @@ _Counts = NDArray[np.int32] | Integers
 
 @dataclass(frozen=True, slots=True)
 class PairCounts:
-    """Sums over rows, so that those of disjoint sets of rows add up."""
+    """Holds sums over rows, so that the counts of disjoint sets of rows add up."""
 
     neighbours: int = 0
     violations: int = 0
     rows_with_neighbours: int = 0
     unusual_rows: int = 0
-    """Those with neighbours that do not have the dependent's usual value, if one was given."""
+    """These rows have neighbours, and lack the dependent's usual value, if one was given."""
     outvoted_rows: int = 0
     upper_rows: int = 0
     lower_rows: int = 0
-    """The two sides of the pairs that still violate once the outvoted rows are gone."""
+    """These count the two sides of the pairs that still violate once the outvoted rows are gone."""
 
     @classmethod
     def of_all(cls, neighbours: _Counts, violations: _Counts, unusual: Flags | None) -> Self:
@@ -68,7 +68,7 @@ def outvoted(neighbours: _Counts, violations: _Counts) -> Flags:
 
 
 class ClosePairs:
-    """Holds the rows less those without neighbours, where these are the most.
+    """Counts pairs for one determinant, and drops the rows without neighbours if most have none.
 
     It counts for its `own` rows, and so needs their neighbours, and the neighbours of those.
     The axes must have no missing values.
@@ -103,7 +103,7 @@ class ClosePairs:
         return counts + PairCounts.of_rest(*rest.answers[:, [sweep.BELOW, sweep.ABOVE]].T)
 
     def worst(self, dependent: Axis, count: int) -> list[tuple[float, int, int]]:
-        """The rows outvoted most clearly: by what share, the row, and one that disagrees."""
+        """Return the most clearly outvoted rows as (share of dissent, row, witness)."""
         if not self._lay_out():
             return []
         around, seen = self._measure(dependent)

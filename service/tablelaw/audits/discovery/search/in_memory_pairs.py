@@ -30,7 +30,7 @@ class InMemoryPairs:
         return {x: {y: questions[x][y] for y in ys} for x, ys in self.spare(questions).items()}
 
     def spare(self, questions: Questions) -> Questions:
-        """Each allowance less the rows known to be in the way, unless those are more."""
+        """Take the proven violations from each allowance, and drop the refuted candidates."""
         matcher = self._matcher
         spare = in_threads(lambda x: matcher.spare(x, questions[x]), questions, self._budget)
         return {x: own for x, own in zip(questions, spare, strict=True) if own}
@@ -63,7 +63,7 @@ class InMemoryPairs:
 
     @cached_property
     def _shuffled(self) -> Integers:
-        """In a sorted table, each row would first meet the one that is most like it."""
+        """Shuffle the rows, since in a sorted table each would first meet the one most like it."""
         return np.random.default_rng(0).permutation(np.flatnonzero(self._own))
 
     @cached_property

@@ -30,7 +30,7 @@ class Matcher:
             self._table[:, place, _RANK], self._table[:, place, _HIGH] = ranks, axis.high[ranks]
 
     def spare(self, determinant: Sequence[int], allowances: Mapping[int, int]) -> dict[int, int]:
-        """Each allowance less the rows known to be in the way, unless those are more."""
+        """Take the proven violations from each allowance, and drop the refuted dependents."""
         columns, asked = (
             np.array([self._places[column] for column in each], dtype=np.int64)
             for each in (determinant, allowances)

@@ -27,12 +27,15 @@ _Spans = NDArray[np.uint16]
 
 
 def no_hits(determinants: int) -> Bits:
-    """For each, the probes that one row was close to, and those that two were. One is the probe."""
+    """Return two empty sets for each determinant: the probes close to one row, and to two or more.
+
+    A probe is close to itself, so only those in the second set have a neighbour.
+    """
     return np.zeros((determinants, 2, _WORDS), dtype=np.uint64)
 
 
 def both(hits: Bits, others: Bits) -> Bits:
-    """Of two disjoint sets of rows."""
+    """Combine the hits of two disjoint sets of rows."""
     joined = hits | others
     joined[:, 1] |= hits[:, 0] & others[:, 0]
     return joined
@@ -47,7 +50,7 @@ def are_dense(hits: Bits) -> Flags:
 
 
 def most_with_neighbours(hits: Bits, probes: int, rows: int) -> list[int]:
-    """Of all the rows, once each was compared with the probes or the sightings `are_dense`."""
+    """Bound the rows with a neighbour, once all rows were compared or the hits `are_dense`."""
     found = _with_neighbours(hits)
     if probes < rows:
         found = np.ceil(rows * (found / probes + _MARGIN / sqrt(probes))).astype(np.int64)
@@ -56,7 +59,7 @@ def most_with_neighbours(hits: Bits, probes: int, rows: int) -> list[int]:
 
 
 class Probes:
-    """Up to `PROBES` rows of the axes, to be compared with `rows`. No value may be missing."""
+    """Compares up to `PROBES` rows of the axes with `rows`. No value may be missing."""
 
     def __init__(self, axes: Mapping[int, Axis], probes: Integers, rows: Integers) -> None:
         self._places = {column: place for place, column in enumerate(axes)}
@@ -72,7 +75,7 @@ class Probes:
         np.bitwise_xor.accumulate(self._close, axis=1, out=self._close)
 
     def hits(self, determinants: Sequence[Sequence[int]], budget: Budget) -> Bits:
-        """The determinants are of one size. The look at each stops once its sightings are dense."""
+        """Compare the rows on determinants of one size, each until its hits are dense."""
         seen = no_hits(len(determinants))
         places = np.array([[self._places[c] for c in x] for x in determinants], dtype=np.int64)
         step = 1 + _ROWS_PER_TASK // (1 + self._spans.shape[1])

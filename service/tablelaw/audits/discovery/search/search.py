@@ -25,7 +25,7 @@ UsualValues = Mapping[int, UsualValue]
 
 
 class Pairs(Protocol):
-    """A table's close pairs. A missing value is close to other missing values alone.
+    """Describes a table's close pairs. A missing value is close to other missing values alone.
 
     The bounds only save counts: how tight they are does not change the findings.
     """
@@ -34,20 +34,20 @@ class Pairs(Protocol):
         """Drop the candidates for which a quick lower bound passes the allowance."""
 
     def most_compared(self, determinants: Sequence[Columns]) -> list[int]:
-        """For determinants of one size, upper bounds on the rows that have a neighbour."""
+        """Return upper bounds on the rows that have a neighbour, for determinants of one size."""
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterable[Counted]:
         """Count exactly. A candidate that passes its allowance may be left out."""
 
     def histograms(self, columns: Collection[int]) -> Mapping[int, Histogram]:
-        """Of numeric columns."""
+        """Return the histograms of these numeric columns."""
 
     def is_plain(self, column: int) -> bool:
         """Whether no two of its distinct values are close."""
 
 
 class ToleranceSearch:
-    """Columns are numbered as in `Counts`."""
+    """Searches level by level. The columns are numbered as in `Counts`."""
 
     def __init__(
         self, pairs: Pairs, width: int, usual: UsualValues, max_size: int | None, budget: Budget
@@ -60,14 +60,15 @@ class ToleranceSearch:
         self._counts: dict[Columns, dict[int, PairCounts]] = {}
 
     def exact(self) -> MinimalSets:
-        """The row column is determined by the keys: the sets that determine every column."""
+        """Find the exact dependencies, and the keys: the sets that determine every column."""
         return self.approximate(range(self._width + 1), lambda _dependent, _compared: 0)
 
     def approximate(
         self, dependents: Iterable[int], allowance: Allowance, support: int = 0
     ) -> MinimalSets:
-        """Where fewer than `support` rows have a neighbour, the search may end without a count.
+        """Find the dependencies that hold within an allowance.
 
+        A determinant under which fewer than `support` rows have a neighbour may go uncounted.
         Without a `support`, the allowance must not depend on how many rows have one.
         """
         allowed = dict.fromkeys(dependents, range(self._width))

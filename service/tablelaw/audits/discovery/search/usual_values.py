@@ -1,4 +1,4 @@
-"""A numeric column's usual value: the stretch, one tolerance wide, that holds the most rows.
+"""Finds a numeric column's usual value: the interval, one tolerance wide, with the most rows.
 
 It is sought on a fixed logarithmic grid, so the counts of any parts of a table add up. The grid
 wraps round, which bounds its size: at a tolerance of 0.01, after seventy powers of ten.
@@ -22,7 +22,7 @@ _ZERO, _NEGATIVE, _MISSING = (quarter * _CELLS // 4 for quarter in (1, 2, 3))
 
 
 def grid_cells(axis: Axis) -> Ranks:
-    """The cell of each rank, and last that of the missing values. The tolerance is relative."""
+    """Return the grid cell of each rank, and last that of NULL. The tolerance is relative."""
     values = axis.values(np.arange(len(axis.high), dtype=np.int32))
     width = -log1p(-max(float(axis.tolerance.amount), _LEAST_TOLERANCE)) / _CELLS_PER_TOLERANCE
     steps = np.rint(np.log(np.abs(np.where(values, values, 1))) / width).astype(np.int64)
@@ -41,7 +41,7 @@ class UsualValue:
 
 @dataclass(frozen=True, slots=True)
 class Histogram:
-    """The rows in some cells, of which any may repeat."""
+    """Counts the rows in some grid cells. A cell may be listed more than once."""
 
     cells: Ranks
     rows: Integers

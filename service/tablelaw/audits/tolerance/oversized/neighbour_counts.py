@@ -1,7 +1,7 @@
-"""The neighbours of a crowd's rows, once it lies in bands by a dependent.
+"""Counts the neighbours of an oversized shard's rows, once it is sorted by a dependent.
 
-Knowing how many neighbours a row has in each band, only the few bands that hold the ends of its
-tolerance or its quartiles have to be looked into.
+Each row's neighbours are counted in each sorted range. After that, only the few ranges that hold
+the ends of its tolerance or its quartiles have to be searched.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ from tablelaw.sources.spill import Spill
 
 
 class SortedShard:
-    """Keeps each band's spots in the empty spill `spill`, to be read without its cells.
+    """Keeps each range's points in the empty `spill`, so that they can be read without the cells.
 
     Partition `n` holds the distinct points of range n with their counts, and `~n` all its points.
     """
@@ -47,20 +47,20 @@ class SortedShard:
         return Points(*np.stack([sort_key.bounds(rows) for sort_key in self._sort_keys], axis=1))
 
     def count(self, points: Points, range_number: int) -> Integers:
-        """How many rows of a band are close to each spot."""
+        """Count for each point the rows of a range that are close to it."""
         self.budget.check()
         stored = _as_array(self._spill.table(range_number))
         return points.weights_within(stored[1:], stored[0], self.budget)
 
     @contextmanager
     def neighbour_counts(self, range_number: int, rows: Integers) -> Iterator["NeighbourCounts"]:
-        """From some rows of a band."""
+        """Count the neighbours of some rows of a range."""
         with Spill() as counts:
             yield NeighbourCounts(self, range_number, rows, counts)
 
 
 class NeighbourCounts:
-    """The whole crowd as some of its `rows` see it. A visit is an index into these."""
+    """Knows where in the whole shard the neighbours of some `rows` lie. A visit indexes `rows`."""
 
     def __init__(
         self, oversized: SortedShard, range_number: int, rows: Integers, counts: Spill
@@ -77,7 +77,7 @@ class NeighbourCounts:
         self._sizes = so_far
 
     def counts(self) -> tuple[Integers, Integers, Integers]:
-        """Each row's neighbours, and those of them below and above its tolerance."""
+        """Count each row's neighbours, and those below and above its tolerance."""
         sizes = self._sizes[self._point_of_visit]
         below, not_above = self.count_up_to_ends(self._visits, self.rows)
         return sizes - 1, below, sizes - not_above
@@ -89,7 +89,10 @@ class NeighbourCounts:
         )
 
     def nth_neighbours(self, visits: Integers, ordinals: Integers) -> tuple[pa.Table, Integers]:
-        """Give the distinct rows, and which of them answers each question."""
+        """Find the nth neighbours.
+
+        Return the distinct rows, and which of them answers each question.
+        """
         ordinals = ordinals + (ordinals >= self._own_ordinals[visits])
         places = self._answered(visits, ordinals, self._nth_places)
         distinct, which = np.unique(places, return_inverse=True)
@@ -127,11 +130,11 @@ class NeighbourCounts:
         return places
 
     def _earlier(self, range_number: int) -> Integers:
-        """Each spot's neighbours in the bands before this one."""
+        """Return each point's number of neighbours in the ranges before this one."""
         return from_arrow(self._counts.table(range_number)["earlier"])
 
     def _range_index(self, points: Integers, range_number: int) -> tuple[RangeIndex, Integers]:
-        """Of some ascending spots with a band, and their numbers in it."""
+        """Index a range for some ascending points, and return also their numbers in that index."""
         numbers = np.cumsum(np.diff(points, prepend=points[0]) > 0, dtype=np.int64)
         theirs = self._oversized.points(range_number)
         return RangeIndex(

@@ -1,7 +1,7 @@
-"""A *crowd* is a shard that outgrows memory, as too many of its rows are close to one another.
+"""Keeps on disk a shard that outgrows memory, as too many of its rows are close to one another.
 
-Its rows are sorted on disk along each determinant, which turns closeness into ranges of places,
-and then into bands by a dependent.
+The rows are sorted along each determinant, which turns closeness into intervals of row numbers, and
+then into ranges by a dependent.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,16 +28,16 @@ from tablelaw.sources.protocols import Batches
 from tablelaw.sources.spill import Spill, in_tables
 
 _ARRIVAL = "arrival"
-# The work on one band takes about as much memory as this many bands would in a shard.
+# The work on one range takes about as much memory as this many ranges would in a shard.
 _RANGES_IN_MEMORY = 5
 # Its texts are copied more often than in a shard, and leave holes in Arrow's pool.
 _RANGE_TEXTS_IN_MEMORY = 30
-# The libraries alone may use up a low limit, and smaller shards or bands would not help that.
+# The libraries alone may use up a low limit, and smaller shards or ranges would not help that.
 _LEAST_BYTES = 48 * 10**6
 
 
 class OversizedShard:
-    """Readings are given by the labels of their columns. A missing value is close to itself."""
+    """Holds rows on disk, sorted along their determinants. A missing value is close to itself."""
 
     def __init__(
         self, tables: Tables, sort_keys: Sequence[SortKey], range_size: RangeSize, budget: Budget
@@ -76,7 +76,7 @@ def read_shard(
     row_bytes: int,
     budget: Budget,
 ) -> Iterator[list[pa.RecordBatch] | OversizedShard]:
-    """Hold a shard's rows, if there is room for them and for `row_bytes` of work on each."""
+    """Hold a shard's rows in memory if they fit with `row_bytes` of work on each, else on disk."""
     # Else what the last shard left in Arrow's pool would count against this one.
     pa.default_memory_pool().release_unused()
     held, rows, held_bytes, work_bytes = [], 0, 0, 0
@@ -91,7 +91,7 @@ def read_shard(
     else:
         yield held
         return
-    # The last batch may have gone far past the room.
+    # The last batch may have gone far past the memory allowance.
     allowed_bytes = max(min(work_bytes, budget.free_bytes) + held_bytes, _LEAST_BYTES)
     fitting = min(rows, most_rows, rows * allowed_bytes / (held_bytes + work_bytes))
     range_size = RangeSize(
@@ -131,7 +131,7 @@ def sorted_on_disk(
 
 
 def _sort_keys(determinants: Mapping[str, ColumnEncoding]) -> list[SortKey]:
-    """The columns that must be equal share the first line, which saves their dimensions."""
+    """The columns that must be equal join the first sort key, which saves their dimensions."""
     ranged = [{label: encoding} for label, encoding in determinants.items() if encoding.is_ranged]
     equal = {label: encoding for label, encoding in determinants.items() if not encoding.is_ranged}
     first, *others = ranged or [{}]

@@ -1,6 +1,6 @@
-"""Rows on disk, sorted along an axis and cut into bands that fit in memory.
+"""Sorts rows on disk along an axis, and cuts them into ranges that fit in memory.
 
-A row's *place* is its number in that order. Ties are parted too, so no band outgrows the others.
+A row's *place* is its number in that order. Ties are split too, so the ranges are of even size.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.row_size import text_lengths
 from tablelaw.sources.spill import Spill
 
-# The sample is held in memory, so it takes a small share of the rows, as far as even bands allow.
+# The sample is held in memory, so it is as small as ranges of even size allow.
 _SAMPLED_SHARE, _LEAST_SAMPLED_PER_RANGE, _MOST_SAMPLED_PER_RANGE = 1 / 256, 32, 256
 _FIRST = to_arrow(np.zeros(1, dtype=np.int64))
 _BOUNDS = ("equal", "close", "beyond")
@@ -29,25 +29,28 @@ Tables = Callable[[], Iterator[pa.Table]]
 
 
 class RangeSize(NamedTuple):
-    """About the most that a band holds. Long texts may gather in a few bands, once sorted."""
+    """Limits a range in rows and in bytes, since sorting may gather long texts in a few ranges."""
 
     rows: int
     text_bytes: int
 
     def shares(self, table: pa.Table) -> Floats:
-        """Of a band, that each row takes."""
+        """Return the share of a range that each row takes."""
         return np.maximum(1 / self.rows, text_lengths(table) / self.text_bytes)
 
 
 @dataclass(frozen=True, slots=True)
 class SortKey:
-    """An order of rows: by some labelled columns that must be equal, then by a last one."""
+    """Orders rows by some labelled columns that must be equal, and then by a last one."""
 
     name: str
     encodings: dict[str, ColumnEncoding]
 
     def axis(self, *tables: pa.Table) -> Axis:
-        """Over the tables' rows, one after another. Missing values come last."""
+        """Return one axis over the rows of all the tables, in their order.
+
+        Missing values come last.
+        """
         table = pa.concat_tables(table.select(list(self.encodings)) for table in tables)
         *groups, axis = (
             r.axis(table[label]).missing_as_value() for label, r in self.encodings.items()
@@ -66,7 +69,7 @@ class SortKey:
 
 
 class SortedRanges:
-    """Keeps `tables()` in an empty `spill`, in order of a line and then of the `ties` columns."""
+    """Keeps `tables()` in an empty `spill`, ordered by a sort key and then by `ties`."""
 
     def __init__(
         self,
@@ -80,9 +83,9 @@ class SortedRanges:
         self.sort_key = sort_key
         self._spill, self._ties, self._budget = spill, ties, budget
         self.starts = [0]
-        """The first place of each band, and the number of rows."""
+        """These are the first place of each range, and then the number of rows."""
         with Spill() as distinct:
-            for range_number, table in enumerate(self._partitioned(tables, size)):
+            for range_number, table in enumerate(self._unsorted_ranges(tables, size)):
                 self._keep(range_number, table, distinct)
             # Taken, not sliced, so that they do not keep their batches in memory.
             heads = [distinct.table(range_number).take(_FIRST) for range_number in range(len(self))]
@@ -94,7 +97,7 @@ class SortedRanges:
         return len(self.starts) - 1
 
     def table(self, range_number: int) -> pa.Table:
-        """Its rows in order, with the line's `bounds`."""
+        """Return a range's rows in order, with the sort key's `bounds`."""
         self._budget.check()
         cells, bounds = self._spill.table(range_number), self._spill.table(~range_number)
         return pa.table(cells.columns + bounds.columns, cells.column_names + bounds.column_names)
@@ -103,7 +106,7 @@ class SortedRanges:
         return map(self.table, range(len(self)))
 
     def holding(self, places: Integers) -> Iterator[tuple[int, Integers]]:
-        """Each band that holds any of the places, with their indices."""
+        """Yield each range that holds any of the places, with the indices of those places."""
         ranges = np.searchsorted(self.starts[1:-1], places, side="right")
         return (
             (range_number, np.flatnonzero(ranges == range_number))
@@ -111,14 +114,14 @@ class SortedRanges:
         )
 
     def rows_at(self, places: Integers) -> list[pa.Table]:
-        """Of ascending places."""
+        """Return the rows at some ascending places."""
         return [
             self.table(range_number).take(to_arrow(places[indices] - self.starts[range_number]))
             for range_number, indices in self.holding(places)
         ]
 
-    def _partitioned(self, tables: Tables, size: RangeSize) -> Iterator[pa.Table]:
-        """Deal the rows between fences from a sample, and give each band, not yet in order."""
+    def _unsorted_ranges(self, tables: Tables, size: RangeSize) -> Iterator[pa.Table]:
+        """Split the rows at boundaries from a sample, and yield each range, not yet sorted."""
         random = np.random.default_rng(0)
         wanted = max(int(size.rows * _SAMPLED_SHARE), _LEAST_SAMPLED_PER_RANGE)
         every = min(wanted, _MOST_SAMPLED_PER_RANGE, size.rows)
@@ -131,25 +134,25 @@ class SortedRanges:
         if not (samples := list(map(sampled, tables()))):
             return
         sample = pa.concat_tables(samples)
-        fences = sample.take(to_arrow(self._order(sample)[0][every::every]))
+        boundaries = sample.take(to_arrow(self._order(sample)[0][every::every]))
         with Spill() as spill:
             for table in tables():
-                order, _ = self._order(pa.concat_tables([table.select(labels), fences]))
+                order, _ = self._order(pa.concat_tables([table.select(labels), boundaries]))
                 rows = table.take(to_arrow(order[order < len(table)]))
-                ends = np.flatnonzero(order >= len(table)) - np.arange(len(fences))
+                ends = np.flatnonzero(order >= len(table)) - np.arange(len(boundaries))
                 for partition, (start, end) in enumerate(pairwise([0, *ends, len(rows)])):
                     spill.add(partition, rows[start:end])
             yield from map(spill.table, sorted(spill.sizes))
 
     def _order(self, table: pa.Table) -> tuple[Integers, Integers]:
-        """The rows in order, and their ranks on the line."""
+        """Return the indices that sort the rows, and their ranks under the sort key."""
         self._budget.check()
         by_ties, ranks = order_by(table, self._ties), self.sort_key.axis(table).ranks
         order = by_ties[stable_order(ranks[by_ties])]
         return order, ranks[order].astype(np.int64)
 
     def _keep(self, range_number: int, table: pa.Table, distinct: Spill) -> None:
-        """Put a band in order, and note its distinct values, each with its first place."""
+        """Sort and store a range, and note its distinct values, each with its first place."""
         order, ranks = self._order(table)
         table = table.take(to_arrow(order))
         firsts = np.flatnonzero(np.diff(ranks, prepend=-1))
@@ -161,7 +164,7 @@ class SortedRanges:
         self.starts.append(self.starts[-1] + len(table))
 
     def _bounds(self, range_number: int, distinct: Spill, heads: pa.Table) -> Integers:
-        """Each lies in the last band whose head is below it, so a band meets few others."""
+        """Find the `bounds` of a range's rows. Each lies in the last range that starts below it."""
         self._budget.check()
         values = distinct.table(range_number)
         others = np.maximum(self._count_below(values, heads) - 1, 0)
@@ -175,14 +178,14 @@ class SortedRanges:
         return np.repeat(bounds, sizes, axis=1)
 
     def _count_below(self, rows: pa.Table, ascending: pa.Table) -> Integers:
-        """For each bound of each row, how many of the `ascending` rows lie below it."""
+        """Count for each bound of each row how many of the `ascending` rows lie below it."""
         axis = self.sort_key.axis(rows, ascending)
         own, others = np.split(axis.ranks, [len(rows)])
         return np.searchsorted(others, np.stack([own, axis.low[own], axis.high[own] + 1]))
 
 
 def order_by(table: pa.Table, labels: Sequence[str]) -> Integers:
-    """The indices that sort a table by some columns, NULL last."""
+    """Return the indices that sort a table by some columns, NULL last."""
     keys = table.select(labels).combine_chunks()
     order = pc.sort_indices(keys, [(label, "ascending") for label in labels])
     return from_arrow(order).view(np.int64)

@@ -1,1 +1,1 @@
-"""Close values, neighbours and scores, on columns held as arrays."""
+"""Finds close values, neighbours and scores in columns that are held as arrays."""

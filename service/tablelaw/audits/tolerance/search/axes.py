@@ -1,4 +1,4 @@
-"""A column as ranks, each with the window of ranks that are close to it.
+"""An axis holds a column as ranks, each with the window of ranks that are close to it.
 
 All exact arithmetic ends here, so the kernels see small integers whatever the column's type.
 """
@@ -23,13 +23,13 @@ LARGEST = 1e300
 @dataclass(frozen=True, slots=True)
 class Axis:
     ranks: Ranks
-    """Of each row's value among the distinct ones, or MISSING."""
+    """This is the rank of each row's value among the distinct values, or MISSING."""
     low: Ranks
     high: Ranks
-    """For each rank, the first and the last rank that is close to it."""
+    """`low` and `high` give for each rank the first and the last rank that is close to it."""
     tolerance: Tolerance = EQUALITY
     numbers: Numbers | None = None
-    """For each rank, its value times `10**scale`. Categories have none."""
+    """This is each rank's value times `10**scale`. Categories have none."""
     scale: int = 0
 
     @classmethod
@@ -49,7 +49,7 @@ class Axis:
         return cls(ranks, each, each)
 
     def spread_over(self, known: Flags) -> Self:
-        """Make the rows those that are `known` among a longer run of rows."""
+        """Place the rows where `known` is true in a longer column, whose other rows are missing."""
         ranks = np.full(len(known), MISSING, dtype=np.int32)
         ranks[known] = self.ranks
         return replace(self, ranks=ranks)
@@ -68,7 +68,7 @@ class Axis:
         return bool(np.array_equal(self.low, self.high))
 
     def within(self, groups: "Axis") -> "Axis":
-        """One axis on which rows are close if they are close on this and equal on `groups`."""
+        """Return an axis that is close where this one is close and `groups` is equal."""
         width = len(self.low)
         keys, ranks = np.unique(groups.ranks * np.int64(width) + self.ranks, return_inverse=True)
         own = keys % width
@@ -88,7 +88,7 @@ class Axis:
             return self._floats(self.numbers[ranks] - self.numbers[others])
 
     def distances(self, ranks: Ranks, others: Ranks) -> Floats:
-        """In the terms of the tolerance."""
+        """Return distances as the tolerance measures them: as differences or as shares."""
         gaps = np.abs(self.differences(ranks, others))
         if not self.tolerance.relative:
             return gaps
@@ -104,14 +104,14 @@ class Axis:
 
 
 def starts_of(ranks: Ranks, count: int) -> Ranks:
-    """For each of `count` ranks and one more, how many of `ranks` lie below it."""
+    """Count for each of `count` ranks, and for one more, how many of `ranks` lie below it."""
     starts = np.zeros(count + 1, dtype=np.int32)
     np.cumsum(np.bincount(ranks, minlength=count), out=starts[1:])
     return starts
 
 
 def stable_order(ranks: Ranks) -> Integers:
-    """A stable argsort, several times faster as one vectorised sort of rank and row together."""
+    """Return a stable argsort. Sorting rank and row as one integer is several times faster."""
     packed = ranks.astype(np.int64)
     packed <<= 32
     packed |= np.arange(len(ranks))

@@ -1,4 +1,4 @@
-"""Which values count as close, decided exactly. A float is its shortest decimal spelling."""
+"""Decides exactly which values are close. A float counts as its shortest decimal spelling."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,20 +20,20 @@ _HUGE = 1e280
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
-    """The largest distance that is still close: |x − y|, or that over max(|x|, |y|)."""
+    """Gives the largest distance that is still close: |x − y|, or that over max(|x|, |y|)."""
 
     amount: Fraction
     relative: bool
 
     def reach(self, values: Floats) -> Floats:
-        """About the largest number that is close to each value."""
+        """Return the largest number that is close to each value, up to rounding."""
         if not self.relative:
             return values + float(self.amount)
         kept = float(1 - self.amount)
         return np.where(values < 0, values * kept, values / kept)
 
     def last_close(self, numbers: Numbers, scale: int) -> Integers:
-        """For each of the ascending `numbers / 10**scale`, the index of the last close one."""
+        """Return for each of the ascending `numbers / 10**scale` its last close index."""
         if not self.amount or not len(numbers):
             return np.arange(len(numbers))
         if numbers.dtype == np.float64:

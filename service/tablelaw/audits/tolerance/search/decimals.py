@@ -1,4 +1,4 @@
-"""Decimal text as exact integers of one scale."""
+"""Reads decimal texts as exact integers of one scale."""
 
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tablelaw.compute.arrow import from_arrow
 
-# float64, int64 below INT64_ROOM, or Python's own integers. NumPy computes alike on all three.
+# float64, int64 below INT64_LIMIT, or Python's own integers. NumPy computes alike on all three.
 Numbers = NDArray[Any]
 INT64_LIMIT = 2**61
-"""Leaves room for a sum of four."""
+"""A sum of four such numbers still fits in 64 bits."""
 _INT64_DIGITS = 18
 _DECIMAL128_DIGITS = 38
 

@@ -1,4 +1,4 @@
-"""A balanced k-d tree without pointers. Node i has the children 2i and 2i + 1; the root is 1."""
+"""Builds a balanced k-d tree in arrays. Node i has the children 2i and 2i + 1; the root is 1."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from tablelaw.compute.counts import Integers
 from tablelaw.compute.kernels import inlined, kernel
 
 _LEAF_ROWS = 64
-"""So that a leaf's rows are the bits of a word."""
+"""With this size, a leaf's rows are the bits of one word."""
 # Cutting goes on inside the leaves, so that each row's window is much like the last one's.
 _PARTS_PER_LEAF = 16
 
@@ -32,7 +32,7 @@ def build_tree(points: Ranks, widths: Ranks) -> tuple[Ranks, Ranks, Ranks]:
 def weights_within(
     points: Integers, weights: Integers, low: Integers, stop: Integers, budget: Budget
 ) -> Integers:
-    """The weight of the points in each window. These arrays have a row for each dimension."""
+    """Sum the weights of the points in each window. These arrays have a row for each dimension."""
     ranks = np.empty(points.shape[::-1], dtype=np.int32)
     windows = np.empty((low.shape[1], len(low), 2), dtype=np.int32)
     for dimension, along in enumerate(points):
@@ -112,7 +112,7 @@ def _split_nodes(points: Ranks, widths: Ranks, order: Ranks, starts: Ranks, boxe
 
 @inlined
 def _partition(points: Ranks, order: Ranks, cut: int, first: int, middle: int, last: int) -> None:
-    """Hoare's selection, which halves runs of equal values too."""
+    """Put the median in the middle by Hoare's selection, which halves runs of equal values too."""
     while first < last:
         pivot = points[middle, cut]
         left, right = first, last

@@ -1,4 +1,4 @@
-"""Each row's neighbours: how many there are, how many disagree, and their quartiles."""
+"""Finds how many neighbours each row has, how many of them disagree, and their quartiles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ Counters = NDArray[np.signedinteger[Any]]
 
 
 class Space:
-    """Rows laid out so that close ones lie together: along a line, or in a k-d tree.
+    """Lays rows out so that close ones lie together: along a line, or in a k-d tree.
 
     The axes must have no missing values. A row's index in the layout is its position.
     """
@@ -70,7 +70,7 @@ def _folded(axes: Sequence[Axis]) -> list[Axis]:
 
 @dataclass(frozen=True, slots=True)
 class NeighbourStats:
-    """What the sweep saw from each of the visited `positions`."""
+    """Holds the counts and quartiles of the neighbours of the rows at some `positions`."""
 
     positions: Ranks
     answers: Counters
@@ -87,7 +87,7 @@ class NeighbourStats:
         return NeighbourStats(self.positions[visits], self.answers[visits])
 
     def violator_ordinals(self, nths: Integers) -> Integers:
-        """Which neighbour of each row is the nth that disagrees, counting on from the median."""
+        """Return which neighbour of each row is the nth to disagree, counting from the median."""
         below, violations = self.answers[:, sweep.BELOW], self.violations
         agreeing = self.neighbours - violations
         median = (self.neighbours - 1) // 2
@@ -97,7 +97,10 @@ class NeighbourStats:
 
 
 class Neighbourhoods:
-    """A dependent laid over a space. Places order the rows by the dependent, then by row."""
+    """Describes the neighbours' values of a dependent.
+
+    A row's *place* is its rank by that value.
+    """
 
     def __init__(self, space: Space, dependent: Axis, budget: Budget) -> None:
         self.space = space
@@ -114,7 +117,7 @@ class Neighbourhoods:
         self._agreeing = starts[np.stack([dependent.low, dependent.high + 1], axis=1)]
 
     def measure(self, positions: Integers) -> NeighbourStats:
-        """Look around from those of the ascending `positions` that have the dependent."""
+        """Describe the neighbours of those of the ascending `positions` that have the dependent."""
         visits = positions[self.places[positions] != MISSING].astype(np.int32)
         seen = NeighbourStats(visits, np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32))
 
@@ -129,19 +132,19 @@ class Neighbourhoods:
         return self._ranks[seen.positions]
 
     def nth_violators(self, seen: NeighbourStats, nths: Integers) -> Integers:
-        """For each surveyed row, one row that disagrees with it."""
+        """Return for each measured row one row that disagrees with it."""
         return self.rows_by_place[self.nth_places(seen.positions, seen.violator_ordinals(nths))]
 
     def nth_places(self, positions: Counters, ordinals: Integers) -> Integers:
-        """Where the nth neighbour of each position lies."""
+        """Return the place of the nth neighbour of each position."""
         return self._asked(sweep.LOWER_QUARTILE, positions, ordinals)
 
     def count_before(self, positions: Counters, places: Counters) -> Integers:
-        """How many of each position's neighbours, and itself, lie before a place."""
+        """Count for each position the neighbours that lie before a place, and itself if it does."""
         return self._asked(sweep.BELOW, positions, places)
 
     def count_like_median(self, seen: NeighbourStats) -> Integers:
-        """How many of each disputed row's neighbours, and itself, agree with their median."""
+        """Count for each row in a violating pair how many rows near it agree with their median."""
         counts, disputed = np.zeros(len(seen.positions), np.int64), np.flatnonzero(seen.violations)
         ends = self._agreeing[self.ranks_by_place[seen.answers[disputed, sweep.LOWER_MEDIAN]]]
         before = self.count_before(np.repeat(seen.positions[disputed], 2), ends.ravel())

@@ -1,7 +1,7 @@
-"""Neighbours among rows that are held a band at a time, and known only by places in an order.
+"""Finds neighbours in one sorted range of an oversized shard.
 
-Rows that are equal on every determinant have the same neighbours, so they are asked about once,
-as a *spot*.
+A row's *point* is its place in the order of each determinant. Rows at one point have the same
+neighbours, so each point is looked up once.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from tablelaw.compute.counts import Integers
 
 @dataclass(frozen=True, slots=True)
 class Points:
-    """Each array has a row for each dimension. What lies from `low` up to `stop` is close."""
+    """Holds points, with a row for each dimension. What lies from `low` up to `stop` is close."""
 
     at: Integers
     low: Integers
@@ -30,14 +30,14 @@ class Points:
         return Points(self.at[:, points], self.low[:, points], self.stop[:, points])
 
     def distinct(self) -> tuple["Points", Integers]:
-        """In ascending order, and the number that each spot has among them."""
+        """Return the distinct points in ascending order, and each point's index among them."""
         numbers = np.zeros(len(self), dtype=np.int64)
         for along in self.at:
             _, numbers = np.unique(numbers * (along.max() + 1) + along, return_inverse=True)
         return self.take(examples_of(numbers)), numbers
 
     def weights_within(self, coordinates: Integers, weights: Integers, budget: Budget) -> Integers:
-        """For each spot, the weight of the close ones among distinct, ascending `coordinates`."""
+        """Sum for each point the weights of the close `coordinates`, which must ascend."""
         if len(coordinates) > 1:
             return weights_within(coordinates, weights, self.low, self.stop, budget)
         before = np.append(0, np.cumsum(weights))
@@ -47,14 +47,14 @@ class Points:
 
 
 def examples_of(numbers: Integers) -> Integers:
-    """For each number from 0 to the largest, an index at which it occurs."""
+    """Return for each number from 0 to the largest an index at which it occurs."""
     examples = np.empty(numbers.max(initial=-1) + 1, dtype=np.int64)
     examples[numbers] = np.arange(len(numbers))
     return examples
 
 
 class RangeIndex:
-    """Some spots among the rows of a band. Those are numbered in the order of the dependent."""
+    """Looks up some points' neighbours among a range's rows, which are sorted by the dependent."""
 
     def __init__(self, points: Points, rows: Points, budget: Budget) -> None:
         space = Space([_axis(points, rows, dimension) for dimension in range(len(rows.at))])
@@ -63,7 +63,7 @@ class RangeIndex:
         self._positions = examples_of(space.rows)[: len(points)]
 
     def count_before(self, points: Integers, rows: Integers) -> Integers:
-        """For each spot, how many of its neighbours come before a row."""
+        """Count for each point how many of its neighbours come before a row."""
         return self._around.count_before(self._positions[points], rows)
 
     def nth(self, points: Integers, ordinals: Integers) -> Integers:

@@ -1,4 +1,4 @@
-"""How far a row lies from its neighbours' median, in units of their spread.
+"""Scores how far a row lies from its neighbours' median, in units of their spread.
 
 The spread is the interquartile range, scaled to a standard deviation. A few neighbours often agree
 by luck, so it has two floors: the tolerance, and the spread that is usual in the table, which
@@ -18,17 +18,17 @@ from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.kernels import in_threads
 
 MAX_SCORE = 1e6
-"""Reached where the tolerance is 0 and the neighbours agree exactly."""
+"""A row reaches this score if the tolerance is 0 and its neighbours agree exactly."""
 # The least score of a row whose category none of its neighbours has.
 _SCORE_ALONE = 4
 _QUARTILES_APART = 1.349
 # The usual spread is a quantile over the rows with enough neighbours, in a table with enough such
-# rows. It is rounded down to a rung of a ladder, so that histograms of shards add up to it exactly.
+# rows. It is rounded down to a fixed bin, so that the histograms of shards add up to it exactly.
 _USUAL_QUANTILE = 0.8
 _ENOUGH_NEIGHBOURS = 8
 _ENOUGH_ROWS = 1000
-_LADDER = np.append(0, 2 ** (np.arange(-256, 512) / 4))
-RUNGS = len(_LADDER)
+_SPREAD_BINS = np.append(0, 2 ** (np.arange(-256, 512) / 4))
+SPREAD_BIN_COUNT = len(_SPREAD_BINS)
 _USUAL_WEIGHT = 1.5
 _MANY_NEIGHBOURS = 64
 _ROWS_PER_STEP = 1 << 16
@@ -37,27 +37,27 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Comparisons:
-    """Surveyed rows beside their neighbours, on a dependent."""
+    """Holds some rows' values of a dependent, and the statistics of their neighbours."""
 
     dependent: Axis
     seen: NeighbourStats
     own_ranks: Ranks
     ranks_by_place: Ranks
     like_median: Integers | None
-    """For a category: how many of a row's neighbours, and itself, have that of their median."""
+    """For a category, this counts the row and its neighbours that share the median's value."""
 
 
 @dataclass(frozen=True, slots=True)
 class Deviations:
-    """For each surveyed row. One that agrees with all its neighbours has zeros."""
+    """Holds figures for each measured row. One that agrees with all its neighbours has zeros."""
 
     neighbours: Counters
     impacts: Floats
     spreads: Floats
     units: Floats
-    """What a tolerance and the usual spread are shares of: the median, or 1 if absolute."""
+    """The tolerance and the usual spread are shares of this: the median, or 1 if absolute."""
     spread_counts: Integers
-    """The rows on each rung of the ladder."""
+    """This is a histogram of the rows' spreads, with a bin for each of `_SPREAD_BINS`."""
 
     def scores(self, tolerance: float, usual_spread: float) -> Floats:
         scores = np.zeros(len(self.impacts))
@@ -69,7 +69,7 @@ class Deviations:
         return np.minimum(scores, MAX_SCORE, out=scores)
 
     def idle_spread(self, tolerance: float) -> float:
-        """A usual spread up to this one is no row's floor, so it changes no score."""
+        """Return the largest usual spread that would be no row's floor, and so change no score."""
         idle = np.inf
         for part, weights in self._weighted_parts():
             scored = (self.impacts[part] > 0) & (self.units[part] > 0)
@@ -79,7 +79,7 @@ class Deviations:
         return float(idle) * (1 - _ROUNDING)
 
     def _weighted_parts(self) -> Iterator[tuple[slice, Floats]]:
-        """The rows, some at a time, with how much the usual spread counts for each."""
+        """Yield the rows in slices, with how much the usual spread counts for each."""
         for start in range(0, len(self.impacts), _ROWS_PER_STEP):
             part = slice(start, start + _ROWS_PER_STEP)
             yield part, _USUAL_WEIGHT / np.sqrt(1 + self.neighbours[part] / _MANY_NEIGHBOURS)
@@ -98,8 +98,8 @@ def measure_deviations(compared: Comparisons, budget: Budget) -> Deviations:
         telling = start + np.flatnonzero(part.neighbours >= _ENOUGH_NEIGHBOURS)
         with np.errstate(over="ignore"):
             shares = spreads[telling] / np.where(units[telling] > 0, units[telling], np.inf)
-        rungs = np.searchsorted(_LADDER, shares, side="right") - 1
-        return np.bincount(rungs, minlength=RUNGS)
+        bins = np.searchsorted(_SPREAD_BINS, shares, side="right") - 1
+        return np.bincount(bins, minlength=SPREAD_BIN_COUNT)
 
     counts = in_threads(step, range(0, max(rows, 1), _ROWS_PER_STEP), budget)
     return Deviations(seen.neighbours, impacts, spreads, units, np.sum(counts, axis=0))
@@ -109,7 +109,7 @@ def usual_spread(spread_counts: Integers) -> float:
     running = np.cumsum(spread_counts)
     if running[-1] < _ENOUGH_ROWS:
         return 0.0
-    return float(_LADDER[np.searchsorted(running, _USUAL_QUANTILE * running[-1])])
+    return float(_SPREAD_BINS[np.searchsorted(running, _USUAL_QUANTILE * running[-1])])
 
 
 def _of_numbers(compared: Comparisons, visits: Integers) -> tuple[Floats, Floats, Floats | float]:

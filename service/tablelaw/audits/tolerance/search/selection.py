@@ -1,4 +1,4 @@
-"""Which rows and pairs are kept as evidence. No choice depends on how a table was cut up."""
+"""Chooses the rows and pairs to keep as evidence, whatever shards the table was cut into."""
 
 from collections.abc import Iterable
 
@@ -23,7 +23,7 @@ def priorities(scores: Floats, impacts: Floats, min_score: float) -> Floats:
 
 
 def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> Integers:
-    """The indices of the `count` highest scores. Ties go by impact, then by row."""
+    """Return the indices of the `count` highest scores. Ties go by impact, then by row."""
     if not count:
         return np.empty(0, dtype=np.int64)
     least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
@@ -32,7 +32,7 @@ def worst_first(scores: Floats, impacts: Floats, rows: Integers, count: int) -> 
 
 
 def take_turns(violations: Counters, flagged: int, most_pairs: int) -> tuple[Integers, Integers]:
-    """Share the room for pairs: the first `flagged` rows in turn, then the rest likewise.
+    """Choose up to `most_pairs`: the first `flagged` rows take turns, and then the rest do.
 
     Return for each pair the index of its row, and how many of that row's pairs came before it.
     """
@@ -48,7 +48,7 @@ def take_turns(violations: Counters, flagged: int, most_pairs: int) -> tuple[Int
 
 
 def sample_points(parts: Iterable[Floats], count: int) -> Floats:
-    """The distinct points with the smallest hashes. A sample of samples is a sample of all."""
+    """Keep the distinct points with the smallest hashes. A sample of samples is a sample of all."""
     sample, limit = np.empty((0, 2)), ~np.uint64(0)
     for part in parts:
         points = np.concatenate([sample, part[_hashes(part) <= limit]])

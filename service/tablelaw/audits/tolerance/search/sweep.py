@@ -1,4 +1,4 @@
-"""The kernel that visits rows in turn and keeps the current row's neighbours in order.
+"""This kernel visits rows in turn, and keeps the current row's neighbours in order.
 
 Each row has a place in the order of the dependent. The neighbours are a bit set of places beneath
 a binary tree of counts, which finds how many lie before a place, or the nth, in logarithmic time.
@@ -142,7 +142,10 @@ def _crossed_leaves(
 
 @inlined
 def _inside(coordinates: Ranks, windows: Ranks, row: int, start: int, stop: int) -> np.uint64:
-    """A bit for each of a leaf's rows that lies in the window. The inner loop is vectorised."""
+    """Return a bit for each of a leaf's rows that lies in the window.
+
+    The inner loop is vectorised.
+    """
     inside = ~np.uint64(0)
     for d in range(len(coordinates)):
         low, high, along = windows[row, d, 0], windows[row, d, 1], np.uint64(0)
