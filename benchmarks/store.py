@@ -13,6 +13,7 @@ from pathlib import Path
 from sqlalchemy import func, insert, select, true, update
 
 from benchmarks.measure import print_table
+from tablelaw.laws.dependency.finder import measured_dependency
 from tablelaw.reports.html import write_report
 from tablelaw.store import slots, triage
 from tablelaw.store.connection import open_store
@@ -32,7 +33,9 @@ SERIALS = {"attempt_id": "attempts", "check_id": "checks", "decision_id": "decis
 
 def result(name):
     dependencies = [dependency(number, (f"column_{number}",)) for number in range(15)]
-    return replace(full_table(name), dependencies=dependencies, audits=[audit(*range(1, 6))])
+    whole = full_table(name)
+    laws = {**whole.discoveries, "dependency": [*map(measured_dependency, dependencies)]}
+    return replace(whole, discoveries=laws, audits=[audit(*range(1, 6))])
 
 
 def timed(function, *arguments):

@@ -1,5 +1,6 @@
 """Database URLs as people write them, and as they may be shown."""
 
+import os
 import re
 from urllib.parse import quote, unquote
 
@@ -67,3 +68,12 @@ def without_password(url: str) -> str:
     url = re.sub(r"(?s)^([\w+]+:/+[^:/]*|[^:/\\]+(?=:[^/\\])):.*@", r"\1@", url)
     url = re.sub(r"(?s)^([\w+]+://[^:/@\[]*):(?!\d+(/|$)).*", r"\1", url)
     return re.sub(rf"(^|[;&? ]){_SECRET_OPTION}.*", "", url, flags=re.DOTALL)
+
+
+def location(url: str) -> str:
+    """Where a source's data is, whoever reads it and by whichever path."""
+    if parts := _POSTGRES_URL.fullmatch(url):
+        options = (parts["options"] or "?")[1:].split("&")
+        placing = sorted(o for o in options if re.match("(host|port|dbname|service)=", o))
+        return "?".join([re.sub(r":5432\b", "", parts["place"]), *placing])
+    return url if "://" in url or is_spark(url) else os.path.realpath(url)

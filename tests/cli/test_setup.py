@@ -19,7 +19,7 @@ def test_a_starting_configuration_runs_with_its_examples_turned_on(database, tmp
     path = tmp_path / "tablelaw.yml"
     path.write_text(re.sub(r"# (rules:|audits:|  - \{)", r"\1", path.read_text()))
     orders, _ = load_config(path).jobs["nightly"].tables
-    assert (orders.rules[0].determinant, orders.rules[0].dependent) == (("no",), ODD)
+    assert orders.rules[0].rule.law.column_names == ("no", ODD)
     assert tablelaw("run", cwd=tmp_path).returncode == 1
     assert stored(tmp_path, "SELECT dependent, passed FROM current_audits") == [("vat", 1)]
 

@@ -108,7 +108,10 @@ def test_a_file_saved_on_windows_is_read(load, encoding):
         (job("limits: {time_per_table: 30}"), "with its unit"),
         (job("timezone: Mars/Olympus"), "timezone"),
         (job("schedule: nightly"), "five cron fields"),
-        (job("tables: [{name: t, rules: [{determinant: a}]}]"), r"rules\[0\]: give either"),
+        (
+            job("tables: [{name: t, rules: [{determinant: a}]}]"),
+            r"rules\[0\]: dependent: is missing",
+        ),
         (job("engine: auto, engine: hybrid"), "line 3: 'engine' is given twice"),
         (SOURCE + "jobs: {nightly: {source: shp}}", "Did you mean 'shop'"),
         ('store: "${NOT_SET_ANYWHERE}"', "NOT_SET_ANYWHERE is not set"),

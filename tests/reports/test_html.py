@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from tablelaw.errors import UsageError
 from tablelaw.findings.evidence import Rule, RuleResult
-from tablelaw.findings.identity import Subject
+from tablelaw.laws.dependency.law import KeyLaw
 from tablelaw.reports.contents import LONGEST_LIST, report_contents
 from tablelaw.reports.html import write_report
 from tablelaw.store import slots
@@ -153,8 +153,8 @@ def test_a_long_name_leaves_room_for_the_other_columns(nights, view_report):
 def test_markup_in_names_and_cells_stays_text(nights, view_report):
     result = replace(
         full_table(MARKUP, text=MARKUP),
-        dependencies=[dependency(1, (MARKUP,), f"{MARKUP}!")],
-        rules=[RuleResult(Rule(Subject("rule", (MARKUP,))), None, MARKUP)],
+        discoveries=table(dependencies=[dependency(1, (MARKUP,), f"{MARKUP}!")]).discoveries,
+        rules=[RuleResult(Rule(KeyLaw((MARKUP,))), None, MARKUP)],
         audits=[audit(MARKUP, audit=MARKUP, dependent=MARKUP)],
     )
     for _ in range(2):

@@ -1,14 +1,14 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.identity import Subject
-from tablelaw.runner import rules
-from tablelaw.runner.rules import check_rules
+from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
+from tablelaw.runner.rules import MAX_VIOLATIONS, check_rules
 from tests.support.tables import open_table
 
-ZIP_CITY = Subject("rule", ("zip",), "city")
+ZIP_CITY = DependencyLaw(("zip",), "city")
 
 
 def checked(database, *declared, **columns):
@@ -37,8 +37,10 @@ def test_the_threshold_is_compared_exactly(database, max_error, passed):
 
 
 def test_null_is_a_value_unless_the_rule_ignores_it(database):
-    unique = Subject("rule", ("zip",))
-    declared = [Rule(s, nulls=nulls) for s in (ZIP_CITY, unique) for nulls in ("equal", "ignore")]
+    unique = KeyLaw(("zip",))
+    declared = [
+        Rule(replace(s, nulls=nulls)) for s in (ZIP_CITY, unique) for nulls in ("equal", "ignore")
+    ]
 
     results = checked(database, *declared, zip=[1, 1, None, None], city=["p", None, "q", "r"])
 
@@ -47,7 +49,7 @@ def test_null_is_a_value_unless_the_rule_ignores_it(database):
 
 
 def test_an_unknown_column_leaves_its_rule_unchecked_and_the_others_checked(database):
-    misspelt = Rule(Subject("rule", ("zipp",), "city"))
+    misspelt = Rule(DependencyLaw(("zipp",), "city"))
 
     first, second = checked(database, misspelt, Rule(ZIP_CITY), zip=[1], city=["Ely"])
 
@@ -57,18 +59,17 @@ def test_an_unknown_column_leaves_its_rule_unchecked_and_the_others_checked(data
 
 
 def test_a_rule_comes_back_with_its_columns_in_table_order(database):
-    [result] = checked(database, Rule(Subject("rule", ("city", "zip"))), zip=[1], city=["Ely"])
+    [result] = checked(database, Rule(KeyLaw(("city", "zip"))), zip=[1], city=["Ely"])
 
     assert result.rule.subject.columns == ("zip", "city")
 
 
-def test_rows_are_counted_past_the_cap(database, monkeypatch):
-    monkeypatch.setattr(rules, "MAX_VIOLATIONS", 3)
+def test_rows_are_counted_past_the_cap(database):
+    [result] = checked(database, Rule(KeyLaw(("zip",))), zip=[1] * (MAX_VIOLATIONS + 3))
 
-    [result] = checked(database, Rule(Subject("rule", ("zip",))), zip=[1] * 10)
-
-    assert result.violating_rows == 9
-    assert [violation.row_key["id"] for violation in result.violations] == [2, 3, 4]
+    assert result.violating_rows == MAX_VIOLATIONS + 2
+    named = [violation.row_key["id"] for violation in result.violations]
+    assert named == list(range(2, MAX_VIOLATIONS + 2))
 
 
 def test_a_fingerprint_changes_with_the_row_and_not_with_its_neighbours(database):

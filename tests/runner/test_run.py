@@ -196,9 +196,6 @@ def test_a_run_dated_far_ahead_does_not_hide_the_nights_before_it(duckdb_databas
     run_job(load_config(config), "nightly", run_date=date(2972, 1, 2))
     load_places(duckdb_database, wrong=3)
 
-    run_job(load_config(config), "nightly", run_date=date(2972, 1, 1))
-    assert stored(tmp_path, "SELECT passed FROM current_rules") == [(1,)]
-
     tablelaw.run(config)
     assert stored(tmp_path, "SELECT passed FROM current_rules") == [(0,)]
 

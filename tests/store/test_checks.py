@@ -57,7 +57,7 @@ def test_a_row_keeps_its_first_sighting_across_a_failed_night(nights):
     assert seen[5] == first < seen[6]
 
 
-def test_checks_on_the_same_columns_share_an_id_but_not_their_rows(nights):
+def test_checks_on_the_same_columns_share_neither_an_id_nor_their_rows(nights):
     audits = [audit(5), audit(6, 7, audit="tighter")]
     rules = [rule(1, 2), rule(1, 2, max_error="0.002")]
 
@@ -69,7 +69,7 @@ def test_checks_on_the_same_columns_share_an_id_but_not_their_rows(nights):
         (False, 1),
         (False, 2),
     ]
-    assert len({verdict.finding_id for verdict in verdicts}) == 2
+    assert len({verdict.finding_id for verdict in verdicts}) == 4
     assert sorted(nights.rows("current_anomaly_rows", "audit")) == ["costs", "tighter", "tighter"]
     assert details(nights, table(rules=rules, audits=audits)) == []
 

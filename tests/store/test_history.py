@@ -3,17 +3,17 @@ from datetime import date
 
 import pytest
 
-from tablelaw.findings.dependencies import Key, Tracked
+from tablelaw.findings.dependencies import Key
 from tablelaw.findings.tables import ColumnProfile
-from tablelaw.store.recall import recall
-from tablelaw.store.standing import PATIENCE
-from tests.support.results import COLUMNS, ZIP_CITY, dependency, remeasured, table, unread
+from tablelaw.store.alert_state import PATIENCE
+from tablelaw.store.recall import Origin, recall
+from tests.support.results import COLUMNS, ZIP_CITY_LAW, dependency, remeasured, table, unread
 
 LABEL, TABLE = "zip → city", "public.orders"
 
 
 def tracked(nights):
-    return list(recall(nights.store, "nightly", "shop", TABLE).tracked)
+    return list(recall(nights.store, "nightly", Origin("shop"), TABLE).tracked)
 
 
 def test_a_dependency_is_followed_from_new_to_broken_and_back(nights):
@@ -39,7 +39,7 @@ def test_a_dependency_that_stops_being_minimal_is_no_news(nights):
 
     assert nights.news(table(remeasured=[remeasured(3, True)])) == []
     assert nights.rows("current_dependencies") == []
-    assert tracked(nights) == [Tracked(ZIP_CITY, "equal")]
+    assert tracked(nights) == [ZIP_CITY_LAW]
     assert nights.news(table(dependencies=[dependency(3)])) == []
 
 

@@ -8,7 +8,7 @@ from tablelaw.errors import UsageError
 from tablelaw.findings.audits import AuditResult
 from tablelaw.store import slots, triage
 from tablelaw.store.retention import forget_job, prune
-from tablelaw.store.tables import offenders, tree_nodes
+from tablelaw.store.tables import tree_nodes, violations
 from tablelaw.store.views import VIEWS
 from tests.support.results import TOTAL_VAT, ZIP_CITY, full_table, table, unread
 
@@ -35,7 +35,7 @@ def test_pruning_spares_what_is_current_and_what_people_decided(nights):
     assert sorted(nights.rows("run_history", "run_id")) == [3, 5]
     with nights.store.reading() as connection:
         left = [
-            connection.scalar(select(func.count()).select_from(t)) for t in (offenders, tree_nodes)
+            connection.scalar(select(func.count()).select_from(t)) for t in (violations, tree_nodes)
         ]
     assert left == [3, 2]
 

@@ -7,11 +7,12 @@ from tablelaw.errors import UsageError
 from tablelaw.findings.evidence import Rule
 from tablelaw.store import triage
 from tablelaw.store.lookup import find_finding
-from tablelaw.store.recall import recall
+from tablelaw.store.recall import Origin, recall
 from tablelaw.store.types import now
 from tests.support.results import (
     TOTAL_VAT,
     ZIP_CITY,
+    ZIP_CITY_LAW,
     ZIP_CITY_RULE,
     audit,
     dependency,
@@ -59,13 +60,13 @@ def test_an_accepted_dependency_is_recalled_as_a_rule_until_withdrawn(nights):
     triage.accept(nights.store, found, Decimal(0), SIGNED)
     triage.accept(nights.store, found, Decimal("0.07"), SIGNED)
 
-    rules = recall(nights.store, "another", "shop", "public.orders").rules
-    assert rules == [Rule(ZIP_CITY_RULE, Decimal("0.07"))]
+    rules = recall(nights.store, "another", Origin("shop"), "public.orders").rules
+    assert rules == [Rule(ZIP_CITY_LAW, Decimal("0.07"), discovery_id=found.finding_id)]
     assert nights.rows("current_dependencies", "accepted_as_rule") == [True]
     assert nights.rows("current_accepted_rules", "author", "max_error") == [("night-shift", 0.07)]
 
     assert triage.unaccept(nights.store, found.finding_id) == "zip → city"
-    assert recall(nights.store, "nightly", "shop", "public.orders").rules == []
+    assert recall(nights.store, "nightly", Origin("shop"), "public.orders").rules == []
 
 
 def test_an_audit_cannot_be_accepted(nights):

@@ -8,7 +8,7 @@ from tablelaw.errors import StoppedError, StoreError
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.store import slots
 from tablelaw.store.publishing import plan_run, publish
-from tablelaw.store.recall import known_tables
+from tablelaw.store.recall import Origin, known_tables
 from tablelaw.store.tables import metadata
 from tablelaw.store.views import VIEWS, view
 from tests.support.results import ZIP_CITY, audit, dependency, full_table, rule, table, unread
@@ -163,7 +163,7 @@ def test_a_run_that_dies_leaves_the_tables_it_did_not_reach_unchecked(nights):
     for name in "abc":
         nights.publish(table(name, rules=[rule()]))
     run_id = nights.start()
-    plan_run(nights.store, run_id, "shop", ["a", "b"])
+    plan_run(nights.store, run_id, Origin("shop"), ["a", "b"])
     publish(nights.store, run_id, table("a", rules=[rule()]), keep_values=False)
     slots.finish(nights.store, run_id, "died", "It died.")
 
@@ -186,7 +186,7 @@ def test_a_run_that_never_reached_its_source_fails_every_known_table(nights):
 
 def test_a_death_noticed_late_does_not_hide_a_newer_result(nights):
     dead = nights.start(day=date(2026, 3, 1))
-    plan_run(nights.store, dead, "shop", ["public.orders"])
+    plan_run(nights.store, dead, Origin("shop"), ["public.orders"])
     nights.publish(table(rules=[rule()]), day=date(2026, 3, 1))
     slots.finish(nights.store, dead, "died", "It died.")
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
+from tablelaw.audits.discovery import finder as tolerance
 from tablelaw.findings import decisions, schema
 from tablelaw.findings.audits import (
     AnomalyPair,
@@ -12,10 +13,13 @@ from tablelaw.findings.audits import (
     ToleranceDependency,
     ToleranceKey,
 )
-from tablelaw.findings.dependencies import Dependency, Key, Remeasured
+from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, Rule, RuleResult, Suspect, Violation
 from tablelaw.findings.identity import Subject
+from tablelaw.findings.laws import Measured, Remeasured
 from tablelaw.findings.tables import ColumnProfile, TableResult
+from tablelaw.laws.dependency.finder import measured_dependency, measured_key
+from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.store import slots
 from tablelaw.store.lookup import find_finding
 from tablelaw.store.publishing import publish
@@ -26,6 +30,7 @@ COLUMNS = tuple(
     ColumnProfile(name, "text", 0, 10) for name in ("id", "zip", "city", "total", "vat")
 )
 ZIP_CITY = Subject("dependency", ("zip",), "city")
+ZIP_CITY_LAW = DependencyLaw(("zip",), "city")
 ZIP_CITY_RULE = Subject("rule", ("zip",), "city")
 TOTAL_VAT = Subject("audit", ("total",), "vat")
 
@@ -35,7 +40,7 @@ def dependency(violating=0, determinant=("zip",), dependent="city"):
 
 
 def remeasured(violating, accepted):
-    return Remeasured(ZIP_CITY, "equal", violating, ROWS, accepted)
+    return Remeasured(Measured(ZIP_CITY_LAW, violating, ROWS), accepted)
 
 
 def rule(*ids, violating=None, max_error="0", values="first"):
@@ -43,7 +48,7 @@ def rule(*ids, violating=None, max_error="0", values="first"):
     rows = tuple(Violation({"id": id_}, values, {"id": 0}, "Ley", "Ely") for id_ in ids)
     violating = len(ids) if violating is None else violating
     passed = violating <= Decimal(max_error) * ROWS
-    return RuleResult(Rule(ZIP_CITY_RULE, Decimal(max_error)), passed, None, violating, ROWS, rows)
+    return RuleResult(Rule(ZIP_CITY_LAW, Decimal(max_error)), passed, None, violating, ROWS, rows)
 
 
 def audit(*ids, values="first", **changed):
@@ -69,6 +74,12 @@ def audit(*ids, values="first", **changed):
 
 
 def table(name="public.orders", **findings):
+    laws = {
+        "dependency": [*map(measured_dependency, findings.pop("dependencies", ()))],
+        "key": [*map(measured_key, findings.pop("keys", ()))],
+        **findings.pop("discoveries", {}),
+    }
+    findings["discoveries"] = {kind: found for kind, found in laws.items() if found}
     usual = {"row_count": ROWS, "engine": "hybrid", "searched": True, "columns": COLUMNS}
     return TableResult("shop", name, **{"status": "ok", **usual, **findings})
 
@@ -113,6 +124,7 @@ def full_table(name="public.orders", text="Ley"):
         parts=(schema.SchemaPart("zips", ("zip", "city"), ("zip",)),),
     )
     level = Decimal("0.01")
+    close = ToleranceDependency(("total",), "vat", level, 500, 0, 0, ("vat",))
     return table(
         name,
         recipe={"table": {"name": name}},
@@ -122,8 +134,10 @@ def full_table(name="public.orders", text="Ley"):
         suspects=[Suspect(ZIP_CITY, {"id": 7}, "city", 0.9, {"id": 0}, "first", text, "Ely")],
         rules=[rule(7, 8)],
         audits=[audit(5)],
-        tolerance_dependencies=[ToleranceDependency(("total",), "vat", level, 500, 0, 0, ("vat",))],
-        tolerance_keys=[ToleranceKey(("total",), level)],
+        discoveries={
+            "tolerance_dependency": [tolerance.measured_dependency(close, ROWS)],
+            "tolerance_key": [tolerance.measured_key(ToleranceKey(("total",), level), ROWS)],
+        },
         decisions=[decision],
         schema_advice=advice,
     )

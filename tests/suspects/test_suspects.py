@@ -1,8 +1,8 @@
 from random import Random
 
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.identity import Subject
 from tablelaw.laws.dependency.finder import discover
+from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.runner.rules import check_rules
 from tablelaw.suspects.finder import find_suspects
@@ -84,7 +84,7 @@ def test_a_tendency_has_no_suspects(database):
     table = {"day": days, "open": status}
 
     assert suspects(database, table) == {}
-    declared = Rule(Subject("rule", ("day",), "open"))
+    declared = Rule(DependencyLaw(("day",), "open"))
     assert suspects(database, table, rules=[declared]).keys() == {(200, "open")}
 
 
@@ -154,7 +154,7 @@ def test_a_result_that_was_not_calculated_is_not_suspect(duckdb_database):
 
 def test_null_is_suspect_under_a_rule_that_counts_it_and_is_never_expected(database):
     table = {"zip": [1, 1, 1, 2, 2, 2], "city": ["Ely", "Ely", None, None, None, "Rye"]}
-    declared = Rule(Subject("rule", ("zip",), "city"))
+    declared = Rule(DependencyLaw(("zip",), "city"))
 
     assert suspects(database, table) == {}
     [(cell, suspect)] = suspects(database, table, rules=[declared]).items()

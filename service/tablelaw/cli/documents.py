@@ -5,29 +5,54 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
 from tablelaw.findings.dependencies import Dependency
+from tablelaw.findings.evidence import Rule
+from tablelaw.findings.history import Digest, Published
 from tablelaw.findings.identity import Subject
+from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
 
-_INTERNAL = {"fingerprint", "recipe", "subject", "sample", "point"}
+_INTERNAL = {"fingerprint", "recipe", "subject", "sample", "point", "law"}
+_INTERNAL |= {"discoveries", "remeasured", "pending"}
 _CELL_VALUES = {"observed", "expected"}
+# These kinds have a list of their own, with typed fields.
+_LISTS = {
+    "dependency": "dependencies",
+    "key": "keys",
+    "tolerance_dependency": "tolerance_dependencies",
+    "tolerance_key": "tolerance_keys",
+}
 
 
-def table_document(result: TableResult, *, values: bool) -> dict[str, object]:
+def table_document(
+    result: TableResult, published: Published | None = None, *, values: bool
+) -> dict[str, object]:
     """Every field of a result, each finding with its id. Cell values only with `values`."""
     hidden = _INTERNAL if values else _INTERNAL | _CELL_VALUES
+    digest, verdicts = (published.digest, published.checks) if published else (Digest(), {})
+
+    def named(finding: object) -> dict[str, object]:
+        about = getattr(finding, "rule", finding)
+        if isinstance(about, Measured):
+            id_ = about.law.concealed_subject(digest).finding_id(result.source, result.table_name)
+            law = about.law if values else about.law.with_cells(digest)
+            own = {"kind": law.kind, "label": about.law.label(values), "law": law.definition()}
+            return {"finding_id": id_, **own}
+        if not isinstance(subject := getattr(about, "subject", None), Subject):
+            return {}
+        verdict = verdicts.get(getattr(about, "signature", ""))
+        usual_id = subject.finding_id(result.source, result.table_name)
+        return {"finding_id": verdict.finding_id if verdict else usual_id, "label": subject.label}
 
     def record(finding: object) -> dict[str, object]:
         assert is_dataclass(finding)
-        document: dict[str, object] = {}
-        subject = getattr(getattr(finding, "rule", finding), "subject", None)
-        if isinstance(subject, Subject):
-            document["finding_id"] = subject.finding_id(result.source, result.table_name)
-            document["label"] = subject.label
+        document = named(finding)
         for field in fields(finding):
             if field.name not in hidden:
                 document[field.name] = plain(getattr(finding, field.name))
         if isinstance(finding, Dependency):
             document["g3"] = finding.g3
+        if isinstance(finding, Rule):
+            document |= {"nulls": finding.nulls, "law": finding.law.definition()}
         return document
 
     def plain(value: object) -> object:
@@ -39,7 +64,9 @@ def table_document(result: TableResult, *, values: bool) -> dict[str, object]:
             return [plain(item) for item in value]
         return record(value) if is_dataclass(value) else str(value)
 
-    return record(result)
+    others = (found for kind, found in result.discoveries.items() if kind not in _LISTS)
+    lists = {name: plain(getattr(result, name)) for name in _LISTS.values()}
+    return record(result) | lists | {"laws": [record(each) for found in others for each in found]}
 
 
 def print_json(document: object) -> None:

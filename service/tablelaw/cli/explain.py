@@ -16,7 +16,7 @@ def explain(
     finding: options.FindingArgument,
     store: options.StoreOption = None,
     config: options.OptionalConfig = None,
-    rows: Annotated[int, typer.Option(min=1, max=1000, help="Offending rows to show.")] = 10,
+    rows: Annotated[int, typer.Option(min=1, max=1000, help="Violating rows to show.")] = 10,
     pair: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="KEY KEY", help="Compare two rows, named as in the views."),
@@ -24,10 +24,10 @@ def explain(
     audit_name: Annotated[
         str | None, typer.Option("--audit", help="Which of several audits of the same columns.")
     ] = None,
-    sql: Annotated[bool, typer.Option("--sql", help="Print only the SQL.")] = False,
+    sql: Annotated[bool, typer.Option("--sql", help="Print a query that lists them all.")] = False,
     output_format: options.FormatOption = "table",
 ) -> None:
-    """Say what a finding means, show its rows, and print the SQL that lists them all."""
+    """Say what a finding means, and show its rows."""
     from tablelaw.cli.console import progress_line
     from tablelaw.cli.documents import print_json
     from tablelaw.cli.explanation import explanation_document, print_explanation
@@ -44,7 +44,6 @@ def explain(
     if audit_name is not None and found.audit is not None:
         found = replace(found, audit=audit_name)
     recipe = recipe_from(found, load_config(config) if config else None)
-    audit = explaining.audit_behind(found, recipe.table)
     with progress_line() as progress:
         told = explaining.explain(found, recipe, 0 if sql else rows, keys, RunControl(progress))
     if sql:
@@ -52,9 +51,9 @@ def explain(
             raise UsageError("No rows break this finding, so there is no SQL that lists them.")
         print(f"{told.sql};")
     elif output_format == "json":
-        print_json(explanation_document(found, audit, told))
+        print_json(explanation_document(found, told))
     else:
-        print_explanation(found, recipe, audit, told)
+        print_explanation(found, recipe, told)
 
 
 def _row_key(text: str) -> "RowKey":

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from typing import Any
 
 from tablelaw.cli.console import err, printable, progress_line
 from tablelaw.cli.documents import print_json, table_document
-from tablelaw.cli.summary import print_summary
+from tablelaw.cli.summary import print_between_tables, print_summary
 from tablelaw.config.jobs import Config
 from tablelaw.errors import ExitStatus, StoppedError, TablelawError
 from tablelaw.runner.control import RunControl, TableOutcome
@@ -17,7 +18,7 @@ from tablelaw.runner.run import run_job
 class Terminal:
     as_json: bool = False
     top: int = 10
-    _documents: list[dict[str, object]] = field(default_factory=list)
+    _documents: list[dict[str, Any]] = field(default_factory=list)
 
     def run_jobs(
         self,
@@ -50,16 +51,28 @@ class Terminal:
             else:
                 print_summary(table, values=values, top=self.top)
 
+        def related(tables: Sequence[TableOutcome]) -> None:
+            if not self.as_json:
+                print_between_tables(tables, values=values, top=self.top)
+                return
+            documents = {
+                each["table_name"]: each for each in self._documents if each["job"] == name
+            }
+            for table in tables:
+                own, more = documents[table.result.table_name], _document(table, values)
+                own |= {key: more[key] for key in ("status", "reason")}
+                own |= {key: [*own[key], *more[key]] for key in ("laws", "changes")}
+
         with progress_line() as progress:
-            control = RunControl(progress, finished)
+            control = RunControl(progress, finished, related)
             outcome = run_job(config, name, run_date=run_date, control=control, ad_hoc=ad_hoc)
         for problem in outcome.problems:
             _complain(name, problem)
         return outcome.exit_status
 
 
-def _document(table: TableOutcome, values: bool) -> dict[str, object]:
-    return table_document(table.result, values=values) | {
+def _document(table: TableOutcome, values: bool) -> dict[str, Any]:
+    return table_document(table.result, table.published, values=values) | {
         "checks": [asdict(verdict) for verdict in table.published.verdicts],
         "changes": [asdict(change) for change in table.published.changes],
     }

@@ -44,11 +44,11 @@ def check(config: options.ConfigOption = options.DEFAULT_CONFIG) -> None:
     """Validate a configuration, with its connections, rights, tables and columns."""
     from tablelaw.cli.console import out, print_grid, printable, progress_line, verdict_mark
     from tablelaw.config.loading import load_config
-    from tablelaw.runner.check import check_job, check_store
+    from tablelaw.runner.check import check_acceptances, check_job, check_store
     from tablelaw.runner.control import RunControl
 
     loaded = load_config(config)
-    sections = {"store": [check_store(loaded)]}
+    sections = {"store": [check_store(loaded), *check_acceptances(loaded)]}
     with progress_line() as progress:
         for name in loaded.job_names():
             sections[f"job {name}"] = list(check_job(loaded, name, RunControl(progress)))

@@ -7,17 +7,17 @@ from rich.text import Text
 
 from tablelaw.cli import wording
 from tablelaw.cli.console import Line, out, print_grid, printable, verdict_mark
-from tablelaw.findings.dependencies import Dependency
-from tablelaw.findings.history import GRAVITY
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.history import Change
+from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
+from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import counted, listed
 
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
 _ID_LENGTH = 8
-# Dependencies to choose from, for each line of room.
+# Dependencies to choose from, for each line that is shown.
 _CHOICE = 4
 
 
@@ -27,22 +27,36 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     print_heading(result)
     print_section("Checks", _checks(outcome))
     if not outcome.published.first:
-        changes = outcome.published.changes
-        print_section("Changes", _changes(outcome), top, len(changes))
-    dependencies, total = _dependencies(result, top)
-    print_section("Dependencies", dependencies, top, total)
-    keys = ((_id(result, key.subject), *wording.key(key)) for key in result.keys)
-    print_section("Keys", keys, top, len(result.keys))
-    close = result.tolerance_dependencies
-    lines = ((_id(result, d.subject), *wording.tolerance_dependency(d)) for d in close)
-    print_section("Within tolerance", lines, top, len(close))
-    if result.tolerance is not None and not close:
+        _print_changes(outcome.published.changes, top)
+    _print_laws(outcome, values, top)
+    if result.tolerance is not None and not result.tolerance_dependencies:
         out.print("  No dependency stands out within this tolerance.")
     cells = ((wording.row_name(s.row_key), wording.suspect(s, values)) for s in result.suspects)
     print_section("Suspect cells", cells, top // 2, len(result.suspects))
     flagged = sum(audit.flagged_rows or 0 for audit in result.audits)
     print_section("Flagged rows", _flagged(result, values), top // 2, flagged)
     _print_notes([*_notes(result)], top)
+    out.print()
+
+
+def print_between_tables(outcomes: Sequence[TableOutcome], *, values: bool, top: int) -> None:
+    """Print the laws that relate tables, each after the name of the table that can break it."""
+    reasons = dict.fromkeys(o.result.reason for o in outcomes if o.result.status == "partial")
+    changes = [c for o in outcomes if not o.published.first for c in o.published.changes]
+    sections: dict[str, list[Line]] = {}
+    for outcome in outcomes:
+        for found in outcome.result.laws:
+            id_, *words = _law(outcome, found, values)
+            sections.setdefault(found.law.heading, []).append(
+                (id_, outcome.result.table_name, *words)
+            )
+    if not (sections or changes or reasons):
+        return
+    out.print(Text("Between tables", "bold"))
+    _print_changes(changes, top)
+    for heading, lines in sections.items():
+        print_section(heading, lines, top * len(outcomes), len(lines))
+    _print_notes([*filter(None, reasons)], top)
     out.print()
 
 
@@ -60,8 +74,8 @@ def print_heading(result: TableResult) -> None:
         width = counted(result.complete_level, "column")
         extent = f"is complete up to {width}" if result.complete_level > 0 else "is incomplete"
         out.print(f"  The search for determinants and keys {extent}.")
-    elif result.searched and not (len(result.dependencies) or len(result.keys)):
-        out.print("  No dependencies or keys stand out.")
+    elif result.searched and not result.discoveries:
+        out.print("  No laws stand out.")
 
 
 def print_section(
@@ -90,60 +104,79 @@ def _short(finding_id: str) -> Text:
     return Text(finding_id[:_ID_LENGTH], "dim")
 
 
-def _id(result: TableResult, subject: Subject) -> Text:
-    return _short(subject.finding_id(result.source, result.table_name))
-
-
 def _checks(outcome: TableOutcome) -> Iterator[Line]:
-    result = outcome.result
-    # Verdicts follow the rules, then the audits, then checks known only from earlier runs.
-    details = iter([*map(wording.rule, result.rules), *map(wording.audit, result.audits)])
     for verdict in outcome.published.verdicts:
-        detail = next(details, "not checked")
-        if verdict.passed is None and verdict.reason == result.reason:
+        detail, mark = verdict.detail, verdict_mark(verdict.passed)
+        if verdict.passed is None and verdict.reason == outcome.result.reason:
             detail = "not checked"
         elif verdict.muted or verdict.muted_rows:
             detail += "; muted" if verdict.muted else f"; {verdict.muted_rows:,} muted"
-        yield _short(verdict.finding_id), verdict_mark(verdict.passed), verdict.label, detail
+        if verdict.passed is False and verdict.severity == "warn":
+            mark = Text("warn", "yellow")
+        yield _short(verdict.finding_id), mark, verdict.label, detail
 
 
-def _changes(outcome: TableOutcome) -> Iterator[Line]:
-    for news in sorted(outcome.published.changes, key=lambda news: GRAVITY[news.change]):
+def _print_changes(changes: Sequence[Change], top: int) -> None:
+    def line(news: Change) -> Line:
         name = Text(news.change, _CHANGE_STYLES.get(news.change, ""))
-        yield _short(news.finding_id), name, news.label, wording.change(news)
+        return _short(news.finding_id), name, news.label, wording.change(news)
+
+    ordered = sorted(changes, key=lambda news: news.priority)
+    print_section("Changes", map(line, ordered), top, len(changes))
 
 
-def _dependencies(result: TableResult, top: int) -> tuple[Iterator[Line], int]:
+def _print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
+    sections: dict[str, list[Sequence[Measured]]] = {}
+    for found in outcome.result.discoveries.values():
+        sections.setdefault(found[0].law.heading, []).append(found)
+    for heading, kinds in sections.items():
+        lines: Iterable[Line] = (_law(outcome, each, values) for found in kinds for each in found)
+        total = sum(map(len, kinds))
+        if kinds[0][0].kind == "dependency":
+            lines, total = _dependencies(outcome, top)
+        print_section(heading, lines, top, total)
+
+
+def _law(outcome: TableOutcome, found: Measured, values: bool = False) -> Line:
+    law = found.law
+    words = law.describe(values), law.extent(found, outcome.result.row_count or 0)
+    return _short(outcome.published.finding_id(law)), *words
+
+
+def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]:
     """The lines and their number. Equivalent columns take one line, not one each way."""
+    result = outcome.result
+    found = result.discoveries["dependency"]
     groups = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
-    links = {((group[0],), member) for group in groups for member in group[1:]}
-    links |= {((member,), first) for (first,), member in links}
+    links = {(group[0], member) for group in groups for member in group[1:]}
+    links |= {(member, first) for first, member in links}
 
     def lines() -> Iterator[Line]:
         for group in groups:
-            subject = Subject("dependency", group[:1], group[1])
-            yield _id(result, subject), f"{listed(group)} determine each other", "always"
-        others = (d for d in result.dependencies if (d.determinant, d.dependent) not in links)
-        for found in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
-            yield _id(result, found.subject), *wording.dependency(found, result.row_count or 0)
+            id_ = _short(outcome.published.finding_id(DependencyLaw(group[:1], group[1])))
+            yield id_, f"{listed(group)} determine each other", "always"
+        others = (each for each in found if each.law.column_names not in links)
+        for each in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
+            yield _law(outcome, each)
 
-    return lines(), len(result.dependencies) - len(links) + len(groups)
+    return lines(), len(found) - len(links) + len(groups)
 
 
-def _varied(ranked: Sequence[Dependency], room: int) -> list[Dependency]:
-    """Keep their order, but where room is short, leave out first those that echo another."""
-    columns = [{*found.determinant, found.dependent} for found in ranked]
+def _varied(ranked: Sequence[Measured], lines: int) -> list[Measured]:
+    """Keep their order, but where lines are few, leave out first those that echo another."""
+    columns = [set(found.law.column_names) for found in ranked]
+    dependents = [found.law.subject.dependent for found in ranked]
 
     def echoes(place: int) -> bool:
         """It turns an earlier one around, or adds a column to one that nearly holds."""
         return columns[place] in columns[:place] or any(
-            other.dependent == ranked[place].dependent and len(its) > 1 and its < columns[place]
-            for other, its in zip(ranked, columns, strict=True)
+            other == dependents[place] and len(its) > 1 and its < columns[place]
+            for other, its in zip(dependents, columns, strict=True)
         )
 
     places = range(len(ranked))
-    chosen = sorted(places, key=echoes) if len(ranked) > room else places
-    return [ranked[place] for place in sorted(chosen[: max(0, room)])]
+    chosen = sorted(places, key=echoes) if len(ranked) > lines else places
+    return [ranked[place] for place in sorted(chosen[: max(0, lines)])]
 
 
 def _flagged(result: TableResult, values: bool) -> Iterator[Line]:

@@ -3,6 +3,7 @@
 import getpass
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,7 +33,8 @@ def accept(
     store: StoreOption = None,
     config: OptionalConfig = None,
 ) -> None:
-    """Turn a discovered dependency or key into a rule that runs must pass."""
+    """Turn a discovered law into a rule that runs must pass."""
+    from tablelaw.laws.concealment import is_concealed
     from tablelaw.laws.settings import DiscoverySettings
     from tablelaw.store import triage
     from tablelaw.store.connection import open_store
@@ -45,14 +47,28 @@ def accept(
             _say(f"{triage.unaccept(opened, finding)} is no longer checked, from the next run on.")
             return
         found = find_finding(opened, finding)
+        if concealed := found.law is not None and is_concealed(found.law):
+            found = _with_values(found, config)
         signature = triage.Signature(author or _login_name(), reason)
         rule_id = triage.accept(opened, found, threshold, signature)
     _say(f"{_named(found)} is now rule {rule_id}, with max_error {threshold}.")
+    if concealed:
+        _say("The store now holds the values that this rule names.")
     if found.violating_rows and not threshold:
         _say(
             f"The last run found {counted(found.violating_rows, 'row')} against it, so the next"
             " will fail. Mend them, mute them after that run, or give --max-error."
         )
+
+
+def _with_values(finding: "StoredFinding", config: Path | None) -> "StoredFinding":
+    from tablelaw.config.loading import load_config
+    from tablelaw.runner.control import RunControl
+    from tablelaw.runner.explain import with_values
+    from tablelaw.runner.recipe import recipe_from
+
+    recipe = recipe_from(finding, load_config(config) if config else None)
+    return with_values(finding, recipe, RunControl())
 
 
 def mute(
@@ -78,7 +94,7 @@ def mute(
     """Silence a finding, or rows of it. A muted row comes back if its values change."""
     from tablelaw.store import triage
     from tablelaw.store.connection import open_store
-    from tablelaw.store.lookup import find_finding
+    from tablelaw.store.lookup import find_finding, rules_accepted_from
     from tablelaw.words import counted
 
     if row and baseline:
@@ -91,16 +107,18 @@ def mute(
         if undo:
             _say(f"Lifted {counted(triage.unmute(opened, finding, names), 'mute')}.")
             return
-        found = find_finding(opened, finding)
+        named = find_finding(opened, finding)
         signature = triage.Signature(author or _login_name(), reason)
         until = f" until {expires_at:%Y-%m-%d %H:%M} UTC" if expires_at else ""
-        if names or baseline:
-            count = triage.mute_rows(opened, found, names, signature, expires_at)
-            _say(f"Muted {counted(count, 'row')} of {_named(found)}{until}.")
-            _say_if_failing(opened, found)
-        else:
-            triage.mute_finding(opened, found, signature, expires_at)
-            _say(f"Muted {_named(found)}{until}.")
+        # Whoever mutes a discovery that was accepted means the rule, which is what fails runs.
+        for found in rules_accepted_from(opened, named.finding_id) or [named]:
+            if names or baseline:
+                count = triage.mute_rows(opened, found, names, signature, expires_at)
+                _say(f"Muted {counted(count, 'row')} of {_named(found)}{until}.")
+                _say_if_failing(opened, found)
+            else:
+                triage.mute_finding(opened, found, signature, expires_at)
+                _say(f"Muted {_named(found)}{until}.")
 
 
 def _say_if_failing(store: "Store", finding: "StoredFinding") -> None:

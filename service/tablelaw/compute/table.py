@@ -11,7 +11,7 @@ from tablelaw.budget import Budget
 from tablelaw.compute.choice import choose_engine
 from tablelaw.compute.counts import Counts
 from tablelaw.errors import MemoryLimitError
-from tablelaw.findings.tables import EngineName
+from tablelaw.findings.tables import ColumnProfile, EngineName
 from tablelaw.sources.protocols import Snapshot
 
 
@@ -52,6 +52,21 @@ class OpenTable:
 
             self._sample = draw_sample(self.snapshot, self.row_count)
         return self._sample
+
+    @property
+    def column_profiles(self) -> list[ColumnProfile]:
+        """What is known of the columns before any row is read."""
+        return [
+            ColumnProfile(column.name, column.data_type, skipped_reason=column.skipped_reason)
+            for column in self.snapshot.info.columns
+        ]
+
+    def where(self, fragment: str | None) -> "OpenTable":
+        """The rows that pass a rule's filter, if it has one."""
+        if fragment is None:
+            return self
+        selected = self.snapshot.narrowed(self.snapshot.condition("The filter `where`", fragment))
+        return self.of(selected, self.budget, "auto" if self.may_switch else self.engine)
 
     def counts(self, columns: Sequence[str]) -> Counts:
         """The engine's counts over these columns. The last are kept for the next step."""

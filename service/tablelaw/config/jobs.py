@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, ByteSize, Field, model_validator
+from pydantic import BeforeValidator, ByteSize, Field, PrivateAttr, model_validator
 
 from tablelaw.config.operations import AlertSettings, MonitoringSettings, RetrySettings, Schedule
 from tablelaw.config.tables import Discovery, TableSettings
@@ -68,6 +69,16 @@ class Config(Settings):
     monitoring: MonitoringSettings | None = None
     retention: Timeout | None = None
     """Delete history older than this after each run."""
+    _path: str = PrivateAttr(default="")
+
+    @property
+    def path(self) -> str:
+        """The file that it was read from, if any."""
+        return self._path
+
+    def read_from(self, path: Path) -> Self:
+        self._path = str(path.resolve())
+        return self
 
     def job(self, name: str) -> JobSettings:
         if name not in self.jobs:

@@ -71,7 +71,7 @@ def load_config(path: Path) -> Config:
     """Read and validate a file. Relative paths in it start at its folder."""
     try:
         document = _expanded(_parsed(path), iter(range(MAX_VALUES)))
-        config = Config.checked(document)
+        config = Config.checked(document).read_from(path)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
     folder = path.absolute().parent

@@ -1,14 +1,13 @@
 """Settings of one table: what to read, and what to look for."""
 
-from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
 
 from tablelaw.advice.settings import DecisionSettings, NormalizeSettings
 from tablelaw.audits.tolerance.settings import AuditSettings
-from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.settings import ColumnNames, Settings, Share, switch
+from tablelaw.laws.settings import DiscoverySettings, RuleSettings
+from tablelaw.settings import switch
 from tablelaw.sources.settings import ReadSettings
 
 Discovery = Annotated[
@@ -21,26 +20,6 @@ Normalize = Annotated[
 ]
 
 
-class RuleSettings(Settings):
-    determinant: ColumnNames | None = None
-    dependent: str | None = None
-    unique: ColumnNames | None = None
-    """Columns that no two rows may share."""
-    max_error: Share = Decimal(0)
-    """The share of rows that may break the rule."""
-    nulls: Literal["equal", "ignore"] = "equal"
-    """`ignore` drops rows with a NULL in any of the rule's columns."""
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        dependency = [self.determinant is not None, self.dependent is not None]
-        if any(dependency) if self.unique else not all(dependency):
-            raise ValueError("give either determinant and dependent, or unique")
-        if self.dependent in (self.determinant or ()):
-            raise ValueError("the dependent is part of the determinant, so the rule cannot fail")
-        return self
-
-
 class TableSettings(ReadSettings):
     discovery: Discovery = DiscoverySettings.model_construct()
     """Overrides the job's settings, key by key; false turns discovery off."""
@@ -50,7 +29,10 @@ class TableSettings(ReadSettings):
     normalize: Normalize = None
 
     @model_validator(mode="after")
-    def _audits_named_apart(self) -> Self:
+    def _checks_named_apart(self) -> Self:
+        names = [rule.name for rule in self.rules if rule.name]
+        if len(set(names)) < len(names):
+            raise ValueError("two rules have the same name")
         if len({audit.name for audit in self.audits}) < len(self.audits):
             raise ValueError("two audits have the same name")
         return self

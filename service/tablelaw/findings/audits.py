@@ -1,9 +1,13 @@
 """Results of tolerance audits, and discovered tolerance dependencies."""
 
+import json
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any, Self
 
 from tablelaw.findings.identity import RowKey, Subject
+from tablelaw.findings.laws import Measured
+from tablelaw.words import counted
 
 # The first numeric determinant and the dependent of a row, for a plot. Times are in seconds.
 Point = tuple[float, float]
@@ -65,6 +69,30 @@ class AuditResult:
     def subject(self) -> Subject:
         return Subject("audit", self.determinant + self.same, self.dependent)
 
+    @property
+    def signature(self) -> str:
+        """Tells it from every other check of its table."""
+        return json.dumps([*self.subject.identity, self.audit])
+
+    @property
+    def passed(self) -> bool | None:
+        """The verdict before any mute."""
+        if self.reason is not None:
+            return None
+        return not self.flagged_rows and not (self.strict and self.violating_pairs)
+
+    @property
+    def detail(self) -> str:
+        if self.reason is not None:
+            return f"not checked: {self.reason}"
+        pairs = differing_pairs(self.violating_pairs or 0, self.close_pairs or 0)
+        return f"{counted(self.flagged_rows or 0, 'row')} flagged; {pairs}"
+
+
+def differing_pairs(violating_pairs: int, close_pairs: int) -> str:
+    verb = "differs" if violating_pairs == 1 else "differ"
+    return f"{violating_pairs:,} of {counted(close_pairs, 'close pair')} {verb}"
+
 
 @dataclass(frozen=True, slots=True)
 class ToleranceDependency:
@@ -79,6 +107,13 @@ class ToleranceDependency:
     closure: tuple[str, ...]
     """The determinant and every column that it determines with no row set aside."""
 
+    @classmethod
+    def of(cls, found: Measured) -> Self:
+        law: Any = found.law
+        pairs = found.measures["close_pairs"], found.measures["violating_pairs"]
+        rest = found.violating_rows, found.measures["closure"]
+        return cls(law.determinant, law.dependent, law.tolerance, *pairs, *rest)
+
     @property
     def subject(self) -> Subject:
         return Subject("tolerance_dependency", self.determinant, self.dependent)
@@ -90,6 +125,11 @@ class ToleranceKey:
 
     columns: tuple[str, ...]
     tolerance: Decimal
+
+    @classmethod
+    def of(cls, found: Measured) -> Self:
+        law: Any = found.law
+        return cls(law.tolerance_key, law.tolerance)
 
     @property
     def subject(self) -> Subject:

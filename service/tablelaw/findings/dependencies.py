@@ -1,8 +1,10 @@
 """Discovered dependencies and keys. Columns are in table order."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 from tablelaw.findings.identity import Nulls, Subject
+from tablelaw.findings.laws import Measured
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,13 @@ class Dependency:
     rn: float
     nulls: Nulls = "equal"
     declared: bool = False
+
+    @classmethod
+    def of(cls, found: Measured) -> Self:
+        law: Any = found.law
+        counts = found.violating_rows, found.compared_rows
+        rest = {**found.measures, "nulls": law.nulls, "declared": found.declared}
+        return cls(law.determinant, law.dependent, *counts, **rest)
 
     @property
     def g3(self) -> float:
@@ -41,25 +50,12 @@ class Key:
     declared: bool = False
     nulls: Nulls = "equal"
 
+    @classmethod
+    def of(cls, found: Measured) -> Self:
+        law: Any = found.law
+        counts = found.violating_rows, found.compared_rows
+        return cls(law.unique, *counts, found.measures["nullable"], found.declared, law.nulls)
+
     @property
     def subject(self) -> Subject:
         return Subject("key", self.columns)
-
-
-@dataclass(frozen=True, slots=True)
-class Tracked:
-    """A dependency or key of the last run, to be measured again."""
-
-    subject: Subject
-    nulls: Nulls
-
-
-@dataclass(frozen=True, slots=True)
-class Remeasured:
-    """Today's count for a finding of the last run that discovery did not report again."""
-
-    subject: Subject
-    nulls: Nulls
-    violating_rows: int
-    compared_rows: int
-    accepted: bool

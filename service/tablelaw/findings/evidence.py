@@ -4,23 +4,58 @@
 `evidence: values`. A `fingerprint` is a digest of the values concerned, by which a mute lapses.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tablelaw.findings.identity import Nulls, RowKey, Subject
+from tablelaw.findings.laws import row_fingerprint
+from tablelaw.words import counted
+
+if TYPE_CHECKING:
+    from tablelaw.laws.protocols import Law
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A declared dependency, or uniqueness if the subject has no dependent."""
+    """A law that runs must pass, whether it was declared or accepted."""
 
-    subject: Subject
+    law: "Law"
     max_error: Decimal = Decimal(0)
-    nulls: Nulls = "equal"
+    where: str | None = None
+    name: str | None = None
+    severity: Literal["error", "warn"] = "error"
+    discovery_id: str | None = None
+    """The id of the discovery that it was accepted from."""
+
+    @property
+    def nulls(self) -> Nulls | None:
+        """How a dependency or a key treats NULL."""
+        return getattr(self.law, "nulls", None)
+
+    @property
+    def label(self) -> str:
+        # The filter is not spelled out, as its literals would reach alerts and logs.
+        return self.name or self.law.label() + " in the selected rows" * bool(self.where)
+
+    @property
+    def subject(self) -> Subject:
+        """A named rule keeps its id through any edit, and another through one of `max_error`."""
+        if self.name is not None:
+            return Subject("rule", (), terms=self.name, text=self.label)
+        own = replace(self.law.subject, kind="rule", text=self.label)
+        if self.nulls is not None and self.where is None:
+            return own
+        terms = [self.law.kind, self.law.definition(), self.where]
+        return replace(own, terms=json.dumps(terms, sort_keys=True))
+
+    @property
+    def signature(self) -> str:
+        """Tells it from every other check of its table."""
+        settings = [] if self.name else [float(self.max_error), self.nulls]
+        return json.dumps([*self.subject.identity, *settings])
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +92,7 @@ class Offence:
 
     @property
     def fingerprint(self) -> str:
-        spelled = json.dumps([self.row_key, self.values], sort_keys=True)
-        return hashlib.blake2b(spelled.encode(), digest_size=8).hexdigest()
+        return row_fingerprint(self.row_key, self.values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +117,15 @@ class RuleResult:
     violating_rows: int | None = None
     compared_rows: int | None = None
     violations: tuple[Violation, ...] = ()
+    measured: str | None = None
+    """What was found, in words, for a law that is not broken row by row."""
+
+    @property
+    def detail(self) -> str:
+        if self.passed is None:
+            return f"not checked: {self.reason}"
+        broken = self.violating_rows and f"broken by {counted(self.violating_rows, 'row')}"
+        return self.measured or broken or "holds"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +143,8 @@ class Suspect:
     fingerprint: str
     observed: str | None = None
     expected: str | None = None
+    reason: str | None = None
+    """Why it is doubted, in words that hold no cell value."""
 
 
 @dataclass(frozen=True, slots=True)

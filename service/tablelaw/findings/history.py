@@ -1,24 +1,53 @@
 """What the store remembers of a table, and how a new result compares with it."""
 
+import hashlib
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from secrets import token_bytes
+from typing import TYPE_CHECKING, Any, Literal
 
-from tablelaw.findings.dependencies import Tracked
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.identity import Nulls, Subject
+from tablelaw.findings.identity import Subject
+
+if TYPE_CHECKING:
+    from tablelaw.laws.protocols import Law
 
 ChangeName = Literal["new", "worse", "better", "broken", "gone"]
-# The order in which a reader is shown changes.
-GRAVITY = {"broken": 0, "worse": 1, "gone": 2, "new": 3, "better": 4}
+Severity = Literal["alert", "info"]
+
+_GRAVITY = ("broken", "worse", "gone", "new", "better")
+_CHECKED_KINDS = ("table", "rule", "audit")
 
 
 @dataclass(frozen=True, slots=True)
-class Memory:
-    """The rules accepted for a table, and the findings to measure again."""
+class Digest:
+    """Stands in for a cell value. Without the key, trying the likely values reveals nothing."""
+
+    key: bytes = field(default_factory=token_bytes, repr=False)
+
+    def __call__(self, column: str, text: str) -> str:
+        if self.is_digest(text):
+            return text
+        message = f"{column}\0{text}".encode(errors="surrogatepass")
+        return "hidden:" + hashlib.blake2b(message, key=self.key, digest_size=12).hexdigest()
+
+    @staticmethod
+    def is_digest(text: str) -> bool:
+        return re.fullmatch("hidden:[0-9a-f]{24}", text) is not None
+
+
+@dataclass(frozen=True, slots=True)
+class PreviousRun:
+    """What earlier runs, and the people who read them, have left for a table."""
 
     rules: Sequence[Rule] = ()
-    tracked: Sequence[Tracked] = ()
+    """The accepted ones."""
+    tracked: Sequence["Law"] = ()
+    """The discovered laws to measure again. Their cell values may be digests."""
+    audited: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The dependents of each audit."""
+    digest: Digest = field(default_factory=Digest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +61,13 @@ class Change:
     error_before: float | None = None
     error_after: float | None = None
     detail: str | None = None
+    severity: Severity = "info"
+
+    @property
+    def priority(self) -> int:
+        """Readers are shown the lowest first: alerts, and among equals the checks and the worst."""
+        tier = 2 * (self.severity != "alert") + (self.kind not in _CHECKED_KINDS)
+        return tier * len(_GRAVITY) + _GRAVITY.index(self.change)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +83,31 @@ class Verdict:
     open_rows: int | None
     muted_rows: int
     reason: str | None
+    detail: str
+    severity: str
 
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    """`verdicts` follow the result's rules, then its audits, then checks it did not list.
+    """`changes` leaves out muted findings. On a table's `first` result everything is new."""
 
-    `changes` leaves out muted findings. On a table's `first` result everything is new.
-    """
-
+    source: str
     table_name: str
-    verdicts: Sequence[Verdict]
+    attempt_id: int
+    checks: Mapping[str, Verdict]
+    """By the signature of each rule or audit."""
     changes: Sequence[Change]
     first: bool
+    current: bool
+    """The `current_*` views show its discoveries."""
+    digest: Digest
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return list(self.checks.values())
+
+    def finding_id(self, law: "Law") -> str:
+        return law.concealed_subject(self.digest).finding_id(self.source, self.table_name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +119,11 @@ class StoredFinding:
     job: str
     source: str
     table_name: str
-    subject: Subject
-    nulls: Nulls
-    audit: str | None
-    violating_rows: int | None
     recipe: Mapping[str, Any]
+    subject: Subject
+    digest: Digest
+    law: "Law | None" = None
+    """Of a discovery or a rule. The cell values of a discovery may be digests."""
+    rule: Rule | None = None
+    audit: str | None = None
+    violating_rows: int | None = None

@@ -1,14 +1,18 @@
 """A law with its counts, and the rows that break it. These serve every kind of law."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
-from tablelaw.findings.identity import RowKey
+from tablelaw.findings.identity import RowKey, short_digest
 
 if TYPE_CHECKING:
     from tablelaw.laws.protocols import Law
 
+Item = TypeVar("Item")
+CellMapping = Callable[[str, str], str]
+"""Takes a column's name and the text of one of its values, and returns another text."""
 Cells = Mapping[str, str | None]
 """The values of some columns of one row, as the source spells them."""
 
@@ -41,6 +45,14 @@ class Measured:
 
 
 @dataclass(frozen=True, slots=True)
+class Remeasured:
+    """Today's count for a law of the last run that discovery did not report again."""
+
+    measured: Measured
+    accepted: bool
+
+
+@dataclass(frozen=True, slots=True)
 class ViolatingRow:
     """A row that breaks a law, as read from the source. Its values are not stored unasked."""
 
@@ -56,5 +68,45 @@ class ViolatingRow:
     """A row that obeys the law and that this one is at odds with."""
 
     @property
+    def fingerprint(self) -> str:
+        return row_fingerprint(self.row_key, self.values)
+
+    @property
     def observed(self) -> str | None:
         return None if self.column_name is None else self.values[self.column_name]
+
+
+def row_fingerprint(row_key: RowKey, values: Cells) -> str:
+    """A digest of a row's name and of the values concerned. A mute lapses when it changes."""
+    return short_digest(json.dumps([row_key, values], sort_keys=True))
+
+
+class Converted(Sequence[Item], Generic[Item]):
+    """Converts items only as they are read, since a search may find a million."""
+
+    def __init__(self, items: Sequence[Any], convert: Callable[[Any], Item]) -> None:
+        self._items = items
+        self._convert = convert
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Item]: ...
+
+    def __getitem__(self, index: int | slice) -> Item | Sequence[Item]:
+        if isinstance(index, slice):
+            return Converted(self._items[index], self._convert)
+        return self._convert(self._items[index])
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self._convert, self._items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if len(self) <= 100 else f"<{len(self):,} findings>"

@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from tablelaw.findings.audits import AuditResult, ToleranceDependency, ToleranceKey
 from tablelaw.findings.decisions import DecisionResult
-from tablelaw.findings.dependencies import Dependency, Key, Remeasured
+from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
+from tablelaw.findings.laws import Converted, Measured, Remeasured
 from tablelaw.findings.schema import SchemaAdvice
 
 TableStatus = Literal["ok", "partial", "empty", "skipped", "failed"]
@@ -48,19 +49,40 @@ class TableResult:
     recipe: Mapping[str, Any] = field(default_factory=dict)
     """The settings by which `explain` reads the table again, as JSON, without any password."""
     columns: Sequence[ColumnProfile] = ()
-    dependencies: Sequence[Dependency] = ()
-    keys: Sequence[Key] = ()
+    discoveries: Mapping[str, Sequence[Measured]] = field(default_factory=dict)
+    """The discovered laws of each kind, the best first."""
     remeasured: Sequence[Remeasured] = ()
+    pending: Sequence[Measured] = ()
+    """The last run's laws between tables, which are judged once every table has been read."""
     observations: Sequence[Observation] = ()
     suspects: Sequence[Suspect] = ()
     rules: Sequence[RuleResult] = ()
     audits: Sequence[AuditResult] = ()
     tolerance: Decimal | None = None
     """The level at which tolerance dependencies were looked for, if they were."""
-    tolerance_dependencies: Sequence[ToleranceDependency] = ()
-    tolerance_keys: Sequence[ToleranceKey] = ()
     decisions: Sequence[DecisionResult] = ()
     schema_advice: SchemaAdvice | None = None
+
+    @property
+    def laws(self) -> list[Measured]:
+        """The discovered laws of all kinds."""
+        return [each for found in self.discoveries.values() for each in found]
+
+    @property
+    def dependencies(self) -> Sequence[Dependency]:
+        return Converted(self.discoveries.get("dependency", ()), Dependency.of)
+
+    @property
+    def keys(self) -> Sequence[Key]:
+        return Converted(self.discoveries.get("key", ()), Key.of)
+
+    @property
+    def tolerance_dependencies(self) -> Sequence[ToleranceDependency]:
+        return Converted(self.discoveries.get("tolerance_dependency", ()), ToleranceDependency.of)
+
+    @property
+    def tolerance_keys(self) -> Sequence[ToleranceKey]:
+        return Converted(self.discoveries.get("tolerance_key", ()), ToleranceKey.of)
 
     @property
     def starved(self) -> bool:

@@ -1,12 +1,15 @@
-"""Reads the rows that break a law, for the kinds whose violations are a condition on a row."""
+"""Reads the values of rows that break a law."""
 
 from collections.abc import Sequence
 
-from sqlalchemy import null, select
+from sqlalchemy import null, or_, select
 
-from tablelaw.findings.laws import ViolatingRow
+from tablelaw.findings.identity import RowKey
+from tablelaw.findings.laws import Cells, ViolatingRow
 from tablelaw.sources.protocols import Expression, Snapshot
-from tablelaw.sources.row_keys import row_key_columns, to_row_key
+from tablelaw.sources.row_keys import has_row_key, row_key_columns, to_row_key
+
+_KEYS_PER_QUERY = 500
 
 
 def rows_where(
@@ -33,3 +36,16 @@ def rows_where(
         )
         for expected_text, *cells in fetched
     ]
+
+
+def named_rows(
+    snapshot: Snapshot, keys: Sequence[RowKey], columns: Sequence[str]
+) -> list[Cells | None]:
+    """Return the text of these columns in each of the named rows, or None if it is gone."""
+    found: dict[tuple[object, ...], Cells] = {}
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        wanted = keys[start : start + _KEYS_PER_QUERY]
+        named = or_(*(has_row_key(snapshot, key) for key in wanted))
+        for row in rows_where(snapshot, named, columns, len(wanted)):
+            found[*row.row_key.values()] = row.values
+    return [found.get(tuple(key[part] for part in snapshot.row_key)) for key in keys]

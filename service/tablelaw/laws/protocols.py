@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import ConfigDict, TypeAdapter
 
 from tablelaw.findings.identity import Subject
-from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.findings.laws import CellMapping, Measured, ViolatingRow
 from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.settings import checked
+from tablelaw.words import counted, percent
 
 if TYPE_CHECKING:
     from tablelaw.compute.table import OpenTable
     from tablelaw.sources.protocols import Query, Snapshot
 
-CellMapping = Callable[[str, str], str]
-"""Takes a column's name and the text of one of its values, and returns another text."""
+_MOST_ROWS = 0.9
 
 
 class Law(ABC):
@@ -42,6 +42,7 @@ class Law(ABC):
     kind: ClassVar[str]
     heading: ClassVar[str]
     """The title of the section that lists discovered laws of this kind."""
+    compared_rows_are: ClassVar[str] = "without NULLs"
     declared_by: ClassVar[tuple[str, ...]] = ()
     """A rule in the configuration is of this kind if it has one of these settings."""
 
@@ -61,6 +62,16 @@ class Law(ABC):
     def meaning(self) -> str:
         """Say in whole sentences what it demands, for `explain`."""
         return f"It should hold that {self.describe()}."
+
+    def extent(self, measured: Measured, table_rows: int) -> str:
+        """Say how well it holds. Where it is about only a part of the table, say so too."""
+        rows, compared_rows = measured.violating_rows, measured.compared_rows
+        extent = (
+            f"except in {counted(rows, 'row')} ({percent(measured.error)})" if rows else "always"
+        )
+        if compared_rows < _MOST_ROWS * table_rows:
+            extent += f", among {counted(compared_rows, 'row')} {self.compared_rows_are}"
+        return measured.detail or extent + ", as declared" * measured.declared
 
     def identity(self) -> object:
         """What makes it the same law from run to run, as JSON. Its id is a digest of this."""
@@ -101,6 +112,10 @@ class Law(ABC):
         read from the source again when it is next measured. A value that the table no longer has
         stays a digest, so a law must compare such values as text.
         """
+        return self
+
+    def in_table_order(self, snapshot: "Snapshot") -> Self:
+        """Return it with any set of columns ordered as in the table."""
         return self
 
     def validate(self, snapshot: "Snapshot") -> None:

@@ -45,6 +45,14 @@ def finders(kinds: Iterable[str], role: str) -> Iterator[tuple[Any, tuple[str, .
     wanted = set(kinds)
     for folder in dict.fromkeys(KINDS.values()):
         own = tuple(kind for kind, its in KINDS.items() if its == folder and kind in wanted)
-        module = f"tablelaw.{folder}.finder"
-        if own and find_spec(module) and (made := getattr(import_module(module), role, None)):
-            yield made(), own
+        if own and (finder := _finder(folder, role)):
+            yield finder(), own
+
+
+def spans_tables(kind: str) -> bool:
+    return _finder(KINDS[kind], "SOURCE_FINDER") is not None
+
+
+def _finder(folder: str, role: str) -> Any:
+    module = f"tablelaw.{folder}.finder"
+    return find_spec(module) and getattr(import_module(module), role, None)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import and_, false, func, not_, select, true
 
+from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
@@ -114,3 +115,18 @@ def scan(snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]
         for (law, _), own in zip(batch, aggregates, strict=True):
             measured.append(law.measured([*islice(totals, len(own))]))
     return measured
+
+
+def scan_those_that_run(
+    snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]
+) -> Sequence[Measured | TablelawError]:
+    """Do what `scan` does, but let no law whose SQL fails on some row take the others with it."""
+    try:
+        return scan(snapshot, laws)
+    except (UsageError, SourceError) as error:
+        if error.transient:
+            raise
+        if len(laws) == 1:
+            return [error]
+    halves = laws[: len(laws) // 2], laws[len(laws) // 2 :]
+    return [outcome for half in halves for outcome in scan_those_that_run(snapshot, half)]

@@ -17,9 +17,9 @@ _DIALECT = PGDialect(paramstyle="named")  # type: ignore[no-untyped-call]
 def constraints_sql(rules: Sequence[TableRule]) -> str:
     """A script of ALTER TABLE statements. A rule that cannot be one is named, with the reason."""
     blocks = []
-    if any(one.rule.subject.dependent is not None and not _obstacle(one) for one in rules):
+    if any(one.rule.law.subject.dependent is not None and not _obstacle(one) for one in rules):
         blocks.append("CREATE EXTENSION IF NOT EXISTS btree_gist;")
-    for _, same in groupby(rules, lambda one: one.finding_id):
+    for _, same in groupby(rules, lambda one: (one.source, one.table, one.rule.law.subject)):
         # Of several rules on the same columns, one constraint is enough: the strictest.
         one = min(same, key=lambda one: (_obstacle(one) is not None, one.rule.nulls != "equal"))
         blocks.append("\n".join(_lines(one)))
@@ -27,7 +27,7 @@ def constraints_sql(rules: Sequence[TableRule]) -> str:
 
 
 def _lines(one: TableRule) -> Iterator[str]:
-    subject = one.rule.subject
+    subject = one.rule.law.subject
     # A line break in a name would end the comment.
     yield " ".join(f"-- {one.source}, {one.table}: {subject.label}".split())
     if obstacle := _obstacle(one):
@@ -53,7 +53,7 @@ def _obstacle(one: TableRule) -> str | None:
 
 
 def _statement(one: TableRule) -> AddConstraint:
-    subject, name = one.rule.subject, f"tablelaw_{one.finding_id}"
+    subject, name = one.rule.law.subject, f"tablelaw_{one.finding_id}"
     columns: list[Column[object]] = [Column(column) for column in subject.columns]
     constraint: UniqueConstraint | ExcludeConstraint
     if subject.dependent is None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, case, func, select, tuple_
+from sqlalchemy import Connection, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
-from tablelaw.findings.history import GRAVITY
+from tablelaw.laws.registry import KINDS
 from tablelaw.store.connection import Store
 from tablelaw.store.views import view
 from tablelaw.store.views.building import Query
@@ -125,19 +125,18 @@ def _recent(name: str, columns: str, run_ids: list[int]) -> Query:
 
 def _histories(run_ids: list[int]) -> dict[str, tuple[Query, Listing]]:
     changes = view("changes")
-    told = "finding_id kind label change error_before error_after detail latest"
+    told = "finding_id kind label change error_before error_after detail latest severity priority"
     news = _recent("changes", told, run_ids).where(~changes.c.muted)
     news = news.where(~changes.c.first_result | (changes.c.change != "new"))
-    gravity = case(GRAVITY, value=changes.c.change)
-    suggested = changes.c.kind.in_(("dependency", "key"))
-    news = news.add_columns(gravity.label("gravity"), suggested.label("suggested"))
+    suggested = changes.c.kind.in_(KINDS)
+    news = news.add_columns(suggested.label("suggested"))
     by_day = {
         "table_history": "row_count",
         "rule_history": "finding_id label open_rows max_error nulls",
         "audit_history": "finding_id label open_rows audit",
     }
     histories = {name: (_recent(name, own, run_ids), _BY_DAY) for name, own in by_day.items()}
-    return {"changes": (news, Listing("-latest -run_id gravity suggested label")), **histories}
+    return {"changes": (news, Listing("-latest -run_id priority label")), **histories}
 
 
 def _trends(connection: Connection, table: Record, measurements: Query) -> list[Record]:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from tablelaw.config.jobs import Config, JobSettings
 from tablelaw.errors import UsageError
-from tablelaw.findings.history import Memory
+from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
+from tablelaw.runner.between_tables import BetweenTables, completed
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
@@ -47,10 +48,12 @@ def analyse_one(
     found = one_table(opened, job.tables[0].name)
     settings = job.tables[0].model_copy(update={"name": str(found)})
     task = Task(opened, found, settings, job, job.today())
-    result, error = (control or RunControl()).perform(task, partial(analyse_table, task, Memory()))
+    control = control or RunControl()
+    between = BetweenTables(control)
+    result, error = control.perform(task, partial(analyse_table, task, PreviousRun(), between))
     if error is not None:
         raise error
-    return result
+    return completed(result, between.results().get(found))
 
 
 def one_table(source: Source, name: str) -> TableName:

@@ -1,6 +1,7 @@
 """`tablelaw.profile()` and `tablelaw.run()`."""
 
 import os
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -19,9 +20,10 @@ def profile(
     keep: Literal["useful", "all"] = "useful",
     engine: Literal["auto", "hybrid", "pushdown"] = "auto",
     tolerance: float | Decimal | str | None = None,
+    kinds: Sequence[str] | None = None,
     **settings: object,
 ) -> TableResult:
-    """Find one table's dependencies, keys and suspect cells. Nothing is stored.
+    """Find one table's laws and suspect cells. Nothing is stored.
 
     `source` is a Postgres or Spark URL, the path of a DuckDB, Parquet or CSV file, an Arrow table
     or a data frame. `table` may be left out where there is only one. Further `settings` are
@@ -29,7 +31,7 @@ def profile(
     (`delimiter`, `header`, ...) and `limits`. Raises TablelawError if the table cannot be read.
     """
     discovery = {"max_error": max_error, "max_lhs": max_lhs, "keep": keep, "tolerance": tolerance}
-    options = {"discovery": discovery, "engine": engine, **settings}
+    options = {"discovery": {**discovery, "kinds": kinds}, "engine": engine, **settings}
     return analyse_one(source, table, control=None, **options)
 
 

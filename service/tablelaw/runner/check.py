@@ -1,7 +1,8 @@
 """Tries a configuration against its sources and its store, and changes nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,16 +12,19 @@ from tablelaw.audits.tolerance.audit import check_audit
 from tablelaw.budget import Budget
 from tablelaw.compute.choice import choose_engine
 from tablelaw.compute.table import OpenTable
-from tablelaw.config.jobs import Config
+from tablelaw.config.jobs import Config, JobSettings
 from tablelaw.errors import TablelawError, UsageError
-from tablelaw.findings.history import Memory
+from tablelaw.findings.evidence import Rule
+from tablelaw.laws.settings import RuleSettings
 from tablelaw.runner.control import RunControl
-from tablelaw.runner.table import declared_rules
+from tablelaw.runner.coverage import origin_of, unchecked_acceptances
+from tablelaw.runner.rules import selection_of
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import no_match_error, select_tables
 from tablelaw.sources.protocols import Snapshot
-from tablelaw.store.connection import connect
+from tablelaw.store.connection import Store, connect
+from tablelaw.store.recall import recall
 from tablelaw.store.schema import REVISIONS, stored_revision
 from tablelaw.store.sqlite import PREFIX, SqliteBackend
 from tablelaw.urls import without_password
@@ -53,6 +57,22 @@ def check_store(config: Config) -> Checked:
         return Checked(without_password(config.store), error=error)
 
 
+def check_acceptances(config: Config) -> list[Checked]:
+    with _current_store(config) as store:
+        errors = unchecked_acceptances(store, config) if store else []
+    return [Checked("accepted rule", error=error) for error in errors]
+
+
+@contextmanager
+def _current_store(config: Config) -> Iterator[Store | None]:
+    """The store, if it can be read as it is. `check_store` says what is wrong with any other."""
+    if check_store(config).plan != _STORE_STATES[REVISIONS[-1]]:
+        yield None
+        return
+    with connect(config.store) as store:
+        yield store
+
+
 def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checked]:
     job = config.job(name)
     try:
@@ -64,41 +84,62 @@ def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checke
         return
     for entry in selection.unmatched:
         yield Checked(entry.name, error=no_match_error(entry.name, available))
-    for table, settings in selection.tables.items():
-        task = Task(source, table, settings, job, job.today())
-        try:
-            yield Checked(str(table), control.perform(task, partial(_plan, task)))
-        except TablelawError as error:
-            yield Checked(str(table), error=error)
+    origin = origin_of(config, job.source)
+    with _current_store(config) as store:
+        for table, settings in selection.tables.items():
+            task = Task(source, table, settings, job, job.today())
+            accepted = recall(store, name, origin, str(table)).rules if store else ()
+            rules = [(_place(name, job, each), each.rule) for each in settings.rules]
+            rules += [(f"accepted rule {rule.label}", rule) for rule in accepted]
+            try:
+                yield from control.perform(task, partial(_check_table, task, rules))
+            except TablelawError as error:
+                yield Checked(str(table), error=error)
 
 
-def _plan(task: Task, budget: Budget) -> str:
+def _place(name: str, job: JobSettings, rule: RuleSettings) -> str:
+    return next(
+        f"jobs.{name}.tables[{table}].rules[{place}]"
+        for table, entry in enumerate(job.tables)
+        for place, each in enumerate(entry.rules)
+        if each is rule
+    )
+
+
+def _check_table(task: Task, rules: Sequence[tuple[str, Rule]], budget: Budget) -> list[Checked]:
     budget.progress("opening")
     with task.snapshot(budget) as snapshot:
         _check_columns(task, snapshot)
-        info = snapshot.info
-        # An estimate spares a large table the scan, but knows nothing of a filter.
-        estimate = None if task.settings.where else info.estimated_rows
-        rows = estimate or OpenTable.of(snapshot, budget, "auto").row_count
-        engine = task.job.engine
-        chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
-        notes = [f"{'about ' if estimate else ''}{rows:,} rows, {chosen}"]
-        notes += [
-            f"{column.name} is skipped: {column.skipped_reason}"
-            for column in info.columns
-            if column.skipped_reason and column.name not in task.settings.exclude
-        ]
-        if info.filtered:
-            notes.append("row security may hide rows")
-        if not snapshot.row_key:
-            notes.append("set `key` to have its rows named")
-        return "; ".join(notes)
+        refused = []
+        for place, rule in rules:
+            try:
+                selection_of(rule, snapshot)
+            except TablelawError as error:
+                refused.append(Checked(str(task.name), error=type(error)(f"{place}: {error}")))
+        return refused or [Checked(str(task.name), _plan(task, snapshot, budget))]
+
+
+def _plan(task: Task, snapshot: Snapshot, budget: Budget) -> str:
+    info = snapshot.info
+    # An estimate spares a large table the scan, but knows nothing of a filter.
+    estimate = None if task.settings.where else info.estimated_rows
+    rows = estimate or OpenTable.of(snapshot, budget, "auto").row_count
+    engine = task.job.engine
+    chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
+    notes = [f"{'about ' if estimate else ''}{rows:,} rows, {chosen}"]
+    notes += [
+        f"{column.name} is skipped: {column.skipped_reason}"
+        for column in info.columns
+        if column.skipped_reason and column.name not in task.settings.exclude
+    ]
+    if info.filtered:
+        notes.append("row security may hide rows")
+    if not snapshot.row_key:
+        notes.append("set `key` to have its rows named")
+    return "; ".join(notes)
 
 
 def _check_columns(task: Task, snapshot: Snapshot) -> None:
-    for rule in declared_rules(task.settings, Memory()):
-        for name in rule.subject.all_columns:
-            snapshot.column(name)
     for audit in task.settings.audits:
         check_audit(snapshot, audit)
     for decision in task.settings.decisions:

@@ -1,7 +1,7 @@
 """A caller's hold on a run: its progress, each table's outcome, and the means to stop it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import TypeVar
@@ -23,7 +23,7 @@ class TableOutcome:
 
     @property
     def exit_status(self) -> ExitStatus:
-        verdicts = [v.passed for v in self.published.verdicts]
+        verdicts = [v.passed for v in self.published.verdicts if v.severity != "warn"]
         if self.result.status == "failed" or None in verdicts:
             return ExitStatus.UNCHECKED
         return ExitStatus.CLEAN if all(verdicts) else ExitStatus.CHECK_FAILED
@@ -34,7 +34,10 @@ class RunControl:
         self,
         progress: Callable[[str], None] = lambda _step: None,
         finished: Callable[[TableOutcome], None] = lambda _outcome: None,
+        related: Callable[[Sequence[TableOutcome]], None] = lambda _outcomes: None,
     ) -> None:
+        """`related` gets the laws between tables, after every table has `finished`."""
+        self.related = related
         self.progress = progress
         self.finished = finished
         self._stopped = False
@@ -46,11 +49,16 @@ class RunControl:
         if self._budget is not None:
             self._budget.stop()
 
-    def perform(self, task: Task, work: Callable[[Budget], T]) -> T:
-        """Do a table's work in a thread, so that this one stays free to notice Ctrl-C."""
-        budget = self._budget = task.new_budget(lambda step: self.progress(f"{task.name}: {step}"))
+    def new_budget(self, task: Task) -> Budget:
+        """Return the budget for the next piece of work, which `stop` will halt."""
+        self._budget = task.new_budget(lambda step: self.progress(f"{task.name}: {step}"))
         if self._stopped:
             raise StoppedError("The run was stopped.")
+        return self._budget
+
+    def perform(self, task: Task, work: Callable[[Budget], T]) -> T:
+        """Do a table's work in a thread, so that this one stays free to notice Ctrl-C."""
+        budget = self.new_budget(task)
         outcome: Future[T] = Future()
 
         def run() -> None:

@@ -9,8 +9,9 @@ from tablelaw.errors import TablelawError
 from tablelaw.findings.history import StoredFinding
 from tablelaw.runner.task import Task
 from tablelaw.settings import Settings
+from tablelaw.sources.names import with_run_date
 from tablelaw.sources.settings import SourceSettings
-from tablelaw.urls import without_password
+from tablelaw.urls import location, without_password
 
 
 class Recipe(Settings):
@@ -18,6 +19,8 @@ class Recipe(Settings):
     table: TableSettings
     run_date: date
     limits: LimitSettings = LimitSettings.model_construct()
+    selects_by_day: bool = True
+    """Another run date would select other rows."""
 
 
 def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
@@ -32,7 +35,13 @@ def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
         | {"name": str(task.name), "discovery": discovery and discovery.model_dump(mode="json")},
         "run_date": task.run_date.isoformat(),
         "limits": task.job.limits.model_dump(mode="json", exclude_defaults=True),
+        "selects_by_day": _selects_by_day(task.settings),
     }
+
+
+def _selects_by_day(table: TableSettings) -> bool:
+    filters = [table.where, *(rule.where for rule in table.rules)]
+    return any(with_run_date(sql, "") != sql for sql in filters if sql)
 
 
 def recipe_from(finding: StoredFinding, config: Config | None) -> Recipe:
@@ -42,6 +51,7 @@ def recipe_from(finding: StoredFinding, config: Config | None) -> Recipe:
             f"The last run could not read {finding.table_name}. `current_tables` has the reason."
         )
     recipe = Recipe.checked(finding.recipe)
-    if config is not None and finding.source in config.sources:
-        return recipe.model_copy(update={"source": config.sources[finding.source]})
-    return recipe
+    sources = config.sources if config else {}
+    alike = (s for s in sources.values() if location(s.url) == location(recipe.source.url))
+    source = sources.get(finding.source) or next(alike, recipe.source)
+    return recipe.model_copy(update={"source": source})

@@ -1,54 +1,90 @@
-"""Check a table's declared rules."""
+"""Checks a table's rules, of whatever kind. Those that aggregates can measure share one scan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
+from sqlalchemy import true
+
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import LimitError, SourceError, UsageError
+from tablelaw.errors import LimitError, SourceError, TablelawError, UsageError
 from tablelaw.findings.evidence import Rule, RuleResult, Violation
-from tablelaw.laws.dependency.rows import count_violations, offences
-from tablelaw.laws.dependency.search.measures import allowance
-from tablelaw.sources.protocols import Snapshot
+from tablelaw.findings.laws import Measured
+from tablelaw.laws.scanning import AggregateLaw, scan_those_that_run
+from tablelaw.sources.protocols import Expression, Snapshot
 
 MAX_VIOLATIONS = 10_000
 """Rows kept for each rule. They are counted past it, and `explain` lists them all."""
 
 
-def check_rules(table: OpenTable, rules: Iterable[Rule]) -> list[RuleResult]:
-    """One result for each rule. A rule that cannot be checked does not stop the others."""
-    results = []
-    for rule in rules:
-        table.budget.progress(f"checking {rule.subject.label}")
+def selection_of(rule: Rule, snapshot: Snapshot) -> Expression:
+    """Return the rule's filter, or raise a UsageError if the rule does not suit the table."""
+    rule.law.validate(snapshot)
+    return true() if rule.where is None else snapshot.condition("The filter `where`", rule.where)
+
+
+def check_rules(table: OpenTable, rules: Sequence[Rule]) -> list[RuleResult]:
+    """Return one result for each rule. A rule that cannot be checked does not stop the others."""
+    results: dict[int, RuleResult] = {}
+
+    @contextmanager
+    def checking(place: int) -> Iterator[Rule]:
         try:
-            results.append(_check(table.snapshot, rule))
+            yield rules[place]
         except (UsageError, SourceError, LimitError) as error:
             if error.transient:
                 raise
-            results.append(RuleResult(rule, passed=None, reason=str(error)))
-    return results
+            results[place] = RuleResult(rules[place], passed=None, reason=str(error))
+
+    shared: dict[int, tuple[AggregateLaw, Expression]] = {}
+    for place in range(len(rules)):
+        with checking(place) as rule:
+            selected = selection_of(rule, table.snapshot)
+            if isinstance(rule.law, AggregateLaw):
+                shared[place] = rule.law, selected
+    scanned = dict(
+        zip(shared, scan_those_that_run(table.snapshot, [*shared.values()]), strict=True)
+    )
+    for place in (place for place in range(len(rules)) if place not in results):
+        with checking(place) as rule:
+            table.budget.progress(f"checking {rule.label}")
+            rule = replace(rule, law=rule.law.in_table_order(table.snapshot))
+            outcome = scanned[place] if place in scanned else _measured_alone(table, rule)
+            if isinstance(outcome, TablelawError):
+                raise outcome
+            results[place] = _result(table, rule, outcome)
+    return [results[place] for place in range(len(rules))]
 
 
-def _check(snapshot: Snapshot, rule: Rule) -> RuleResult:
-    for name in rule.subject.all_columns:
-        snapshot.column(name)
-    in_order = tuple(c.name for c in snapshot.info.columns if c.name in rule.subject.columns)
-    subject = replace(rule.subject, columns=in_order)
-    violating_rows, compared_rows = count_violations(snapshot, subject, rule.nulls)
-    nameable = violating_rows and snapshot.row_key
-    found = offences(snapshot, subject, rule.nulls, MAX_VIOLATIONS) if nameable else []
+def _measured_alone(table: OpenTable, rule: Rule) -> Measured:
+    selected = table.where(rule.where)
+    if not selected.row_count:
+        return Measured(rule.law, 0, 0)
+    return rule.law.measure([rule.law], selected)[0]
+
+
+def _result(table: OpenTable, rule: Rule, measured: Measured) -> RuleResult:
+    violating_rows, compared_rows = measured.violating_rows, measured.compared_rows
+    if not compared_rows:
+        return RuleResult(rule, None, _why_nothing_was_compared(table, rule))
+    nameable = violating_rows and table.snapshot.row_key
+    rows = rule.law.evidence(table.where(rule.where), MAX_VIOLATIONS) if nameable else ()
     return RuleResult(
-        replace(rule, subject=subject),
-        passed=violating_rows <= allowance(rule.max_error, compared_rows),
+        rule,
+        passed=violating_rows <= rule.max_error * compared_rows,
         violating_rows=violating_rows,
         compared_rows=compared_rows,
         violations=tuple(
-            Violation(
-                offence.row_key,
-                offence.fingerprint,
-                offence.witness_key,
-                observed=offence.values[subject.dependent] if subject.dependent else None,
-                expected=offence.expected,
-            )
-            for offence in found
+            Violation(row.row_key, row.fingerprint, row.witness_key, row.observed, row.expected)
+            for row in rows
         ),
+        measured=measured.detail,
     )
+
+
+def _why_nothing_was_compared(table: OpenTable, rule: Rule) -> str:
+    if not table.row_count:
+        return "There are no rows to check."
+    if rule.where is not None and not table.where(rule.where).row_count:
+        return "No row passes the rule's filter, so nothing was compared."
+    return "No row could be compared, as each is NULL in a column of the rule or has no partner."

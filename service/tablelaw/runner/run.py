@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
@@ -10,11 +10,15 @@ from functools import cached_property, partial
 from tablelaw.config.jobs import Config
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import ExitStatus, TablelawError, UsageError
+from tablelaw.findings.history import Published
 from tablelaw.findings.tables import TableResult
+from tablelaw.runner.between_tables import BetweenTables
+from tablelaw.runner.checks import with_every_check
 from tablelaw.runner.control import RunControl, TableOutcome
+from tablelaw.runner.coverage import origin_of, retire_renamed, unchecked_acceptances
 from tablelaw.runner.recipe import recipe_of
 from tablelaw.runner.supervision import SupervisedRun, supervised_run
-from tablelaw.runner.table import analyse_table, unchecked
+from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import (
@@ -26,7 +30,7 @@ from tablelaw.sources.patterns import (
 )
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.store.connection import Store, open_store
-from tablelaw.store.publishing import plan_run, publish
+from tablelaw.store.publishing import plan_run, publish, publish_between_tables
 from tablelaw.store.recall import known_tables, recall
 
 log = logging.getLogger(__name__)
@@ -56,7 +60,6 @@ def run_job(
     An `ad_hoc` job was typed on the command line: a wrong name or option is raised as bad usage,
     several may run at once, and tables that it leaves out are not taken to be gone.
     """
-    live = run_date is None or run_id is not None
     run = _Run(config, job_name, run_date, control or RunControl(), ad_hoc)
     if ad_hoc:
         run.require_tables()
@@ -72,7 +75,7 @@ def run_job(
             exclusive=not ad_hoc,
         ) as supervised,
     ):
-        outcome = run.execute(store, supervised, live)
+        outcome = run.execute(store, supervised)
         if config.retention is not None:
             from tablelaw.store.retention import prune
 
@@ -89,7 +92,10 @@ class _Run:
         self.run_date = run_date or self.job.today()
         self.control = control
         self.ad_hoc = ad_hoc
+        self.config = config
         self.source_settings = config.sources[self.job.source]
+        self.origin = origin_of(config, self.job.source)
+        self.between = BetweenTables(control)
 
     @cached_property
     def source(self) -> Source:
@@ -100,13 +106,21 @@ class _Run:
         for entry in select_tables(self.job.tables, available).unmatched:
             raise no_match_error(entry.name, available)
 
-    def execute(self, store: Store, run: SupervisedRun, live: bool) -> RunOutcome:
+    def execute(self, store: Store, run: SupervisedRun) -> RunOutcome:
         keep_values = self.job.evidence == "values"
         outcome = RunOutcome(self.name, run.run_id)
         failures = []
+        publications: dict[str, Published] = {}
+        if not self.ad_hoc:
+            retire_renamed(store, self.config)
+            for error in unchecked_acceptances(store, self.config):
+                _note(outcome, error)
         for result in self._results(store, outcome):
             self.control.progress(f"{result.table_name}: storing")
-            published = publish(store, run.run_id, result, keep_values=keep_values, live=live)
+            published = publish(
+                store, run.run_id, result, keep_values=keep_values, today=self.job.today()
+            )
+            publications[result.table_name] = replace(published, checks={}, changes=())
             table = TableOutcome(result, published)
             outcome.exit_status = max(outcome.exit_status, table.exit_status)
             outcome.transient |= result.transient
@@ -114,12 +128,26 @@ class _Run:
                 failures.append(result.table_name)
             self._log(run.run_id, result)
             self.control.finished(table)
+        self.control.related([*self._related(store, run.run_id, publications, keep_values)])
         if outcome.exit_status > ExitStatus.CHECK_FAILED:
             tables = [f"Not fully checked: {_few(failures)}."] if failures else []
             run.finish("failed", " ".join(outcome.problems + tables), outcome.transient)
         else:
             run.finish("check_failed" if outcome.exit_status else "ok")
         return outcome
+
+    def _related(
+        self, store: Store, run_id: int, publications: Mapping[str, Published], keep_values: bool
+    ) -> Iterator[TableOutcome]:
+        for result in self.between.results().values():
+            if result.laws or result.remeasured or result.status == "partial":
+                published = publications[result.table_name]
+                yield TableOutcome(
+                    result,
+                    publish_between_tables(
+                        store, run_id, published, result, keep_values=keep_values
+                    ),
+                )
 
     def _results(self, store: Store, outcome: RunOutcome) -> Iterator[TableResult]:
         known = [parse_table_name(n) for n in known_tables(store, self.name, self.job.source)]
@@ -136,7 +164,7 @@ class _Run:
             else:
                 absent[_named(entry, known)] = entry
         names = [*selection.tables, *absent]
-        plan_run(store, outcome.run_id, self.job.source, [str(name) for name in names])
+        plan_run(store, outcome.run_id, self.origin, [str(name) for name in names])
         for name, entry in absent.items():
             failed = self._failed(store, name, entry, no_match_error(entry.name, available))
             yield replace(failed, missing=True)
@@ -157,7 +185,7 @@ class _Run:
         named = [_named(entry, known) for entry in self.job.tables if not is_pattern(entry.name)]
         tables = select_tables(self.job.tables, [*dict.fromkeys([*known, *named])]).tables
         names = [str(name) for name in dict.fromkeys([*tables, *known])]
-        plan_run(store, outcome.run_id, self.job.source, names)
+        plan_run(store, outcome.run_id, self.origin, names)
         for name, settings in tables.items():
             yield self._failed(store, name, settings, error)
 
@@ -167,7 +195,7 @@ class _Run:
         reason = f"The {cause} this table."
         patterns = [entry for entry in self.job.tables if is_pattern(entry.name)]
         settings = select_tables(patterns, [name]).tables.get(name)
-        if settings and recall(store, self.name, self.job.source, str(name)).rules:
+        if settings and recall(store, self.name, self.origin, str(name)).rules:
             remedy = "Restore it, or withdraw its rules with `tablelaw accept ID --undo`."
             failed = self._failed(store, name, settings, TablelawError(f"{reason} {remedy}"))
             return replace(failed, missing=True)
@@ -177,8 +205,9 @@ class _Run:
         self, store: Store, name: TableName, settings: TableSettings, alone: bool
     ) -> TableResult:
         task = Task(self.source, name, settings, self.job, self.run_date)
-        memory = recall(store, self.name, self.job.source, str(name))
-        result, error = self.control.perform(task, partial(analyse_table, task, memory))
+        previous = recall(store, self.name, self.origin, str(name))
+        work = partial(analyse_table, task, previous, self.between)
+        result, error = self.control.perform(task, work)
         if self.ad_hoc and alone and isinstance(error, UsageError):
             raise error
         return replace(result, recipe=recipe_of(task, self.source_settings))
@@ -187,7 +216,7 @@ class _Run:
         self, store: Store, name: TableName, settings: TableSettings, error: TablelawError
     ) -> TableResult:
         result = TableResult(self.job.source, str(name), "failed", str(error), error.transient)
-        return unchecked(settings, recall(store, self.name, self.job.source, str(name)), result)
+        return with_every_check(settings, recall(store, self.name, self.origin, str(name)), result)
 
     def _log(self, run_id: int, result: TableResult) -> None:
         log.info(

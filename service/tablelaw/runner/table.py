@@ -8,13 +8,12 @@ from typing import Any
 
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
-from tablelaw.config.tables import TableSettings
 from tablelaw.errors import LimitError, StoppedError, TablelawError, UsageError, in_our_words
-from tablelaw.findings.evidence import Rule, RuleResult
-from tablelaw.findings.history import Memory
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
-from tablelaw.laws.dependency.finder import column_profiles, discover
+from tablelaw.runner.between_tables import BetweenTables
+from tablelaw.runner.checks import declared_rules, with_every_check
+from tablelaw.runner.discovery import Discovery
 from tablelaw.runner.rules import check_rules
 from tablelaw.runner.task import Task
 from tablelaw.suspects.finder import find_suspects
@@ -22,39 +21,12 @@ from tablelaw.suspects.finder import find_suspects
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
 
 
-def declared_rules(table: TableSettings, memory: Memory) -> list[Rule]:
-    """The configuration's rules, then the accepted ones that it does not restate."""
-    rules = [
-        Rule(Subject("rule", r.unique or r.determinant or (), r.dependent), r.max_error, r.nulls)
-        for r in table.rules
-    ]
-    stated = [(set(rule.subject.columns), rule.subject.dependent) for rule in rules]
-    return rules + [
-        rule
-        for rule in memory.rules
-        if (set(rule.subject.columns), rule.subject.dependent) not in stated
-    ]
-
-
-def unchecked(table: TableSettings, memory: Memory, result: TableResult) -> TableResult:
-    """List the declared checks that the result lacks, as not made, for the result's reason."""
-    reason = result.reason or ""
-    rules = result.rules or [RuleResult(r, None, reason) for r in declared_rules(table, memory)]
-    audits = list(result.audits)
-    for settings in table.audits:
-        if all(made.audit != settings.name for made in audits):
-            from tablelaw.audits.tolerance.audit import unchecked_audit
-
-            audits += unchecked_audit(settings, reason)
-    return replace(result, rules=rules, audits=audits)
-
-
 def analyse_table(
-    task: Task, memory: Memory, budget: Budget
+    task: Task, previous: PreviousRun, between: BetweenTables, budget: Budget
 ) -> tuple[TableResult, TablelawError | None]:
     """Return the table's result and, if it failed, the error. Only a stop is raised."""
     started = time.monotonic()
-    analysis = _Analysis(task, memory)
+    analysis = _Analysis(task, previous, between)
     error = None
     try:
         budget.progress("opening")
@@ -66,7 +38,8 @@ def analyse_table(
         error = in_our_words(caught)
         analysis.fail(error)
     result = replace(analysis.result, seconds=time.monotonic() - started)
-    return unchecked(task.settings, memory, result), error
+    between.note(task, result)
+    return with_every_check(task.settings, previous, result), error
 
 
 class _Analysis:
@@ -75,9 +48,10 @@ class _Analysis:
     Optional steps import their code when they run, which keeps start-up short.
     """
 
-    def __init__(self, task: Task, memory: Memory) -> None:
+    def __init__(self, task: Task, previous: PreviousRun, between: BetweenTables) -> None:
         self._task = task
-        self._memory = memory
+        self._previous = previous
+        self._between = between
         self._discovery = task.job.discovery_for(task.settings)
         self._shortfalls: list[str | None] = []
         self.result = TableResult(task.job.source, str(task.name), "ok")
@@ -87,14 +61,16 @@ class _Analysis:
             row_count=table.row_count,
             engine=table.engine,
             filtered=table.snapshot.info.filtered,
-            columns=column_profiles(table.snapshot),
+            columns=table.column_profiles,
         )
+        self._check_rules(table)
         if table.row_count == 0:
             cause = "No row passes the filter." if self._task.settings.where else "It has no rows."
             self._add(status="empty", reason=_FILTERED if self.result.filtered else cause)
             return
-        self._check(table)
+        self._audit(table)
         self._discover(table)
+        self._find_suspects(table)
         self._advise(table)
         reasons = [reason for reason in dict.fromkeys(self._shortfalls) if reason]
         self._add(
@@ -113,15 +89,18 @@ class _Analysis:
             str(error),
             transient=error.transient,
             row_count=made.row_count,
+            filtered=made.filtered,
             engine=made.engine,
             rules=made.rules,
             audits=made.audits,
         )
 
-    def _check(self, table: OpenTable) -> None:
-        if rules := declared_rules(self._task.settings, self._memory):
+    def _check_rules(self, table: OpenTable) -> None:
+        if rules := declared_rules(self._task.settings, self._previous):
             with self._step(table, "checking rules"):
                 self._add(rules=check_rules(table, rules))
+
+    def _audit(self, table: OpenTable) -> None:
         for settings in self._task.settings.audits:
             from tablelaw.audits.tolerance.audit import run_audit, unchecked_audit
 
@@ -133,33 +112,30 @@ class _Analysis:
                 self._add(audits=[*self.result.audits, *audits])
 
     def _discover(self, table: OpenTable) -> None:
-        settings = self._discovery
-        if settings is not None:
-            # So it stays if a limit runs out before the search has a result.
-            self._add(complete_level=-1)
-            with self._step(table, "reading"):
-                found = discover(table, settings, self._memory.tracked)
-                self._shortfalls.append(found.reason)
-                self._add(
-                    searched=True,
-                    columns=found.columns,
-                    dependencies=found.dependencies,
-                    keys=found.keys,
-                    observations=found.observations,
-                    remeasured=found.remeasured,
-                    complete_level=found.complete_level,
-                )
-        with self._step(table, "looking for suspect cells"):
-            suspects = find_suspects(table, settings, self.result.dependencies, self.result.rules)
-            self._add(suspects=suspects)
-        if settings is not None and settings.tolerance is not None:
-            from tablelaw.audits.discovery.finder import discover_tolerance
+        if (settings := self._discovery) is None:
+            return
+        found = Discovery(table, settings)
+        with self._step(table, "reading"):
+            found.run(self._previous)
+        self._shortfalls += found.reasons
+        self._add(
+            searched=found.complete_level != -1,
+            tolerance=settings.tolerance,
+            columns=found.columns or self.result.columns,
+            discoveries=found.laws,
+            observations=[*self.result.observations, *found.observations],
+            remeasured=found.remeasured,
+            pending=found.pending,
+            complete_level=found.complete_level,
+        )
+        with self._step(table, "sketching its columns"):
+            self._between.observe(table, settings)
 
-            with self._step(table, "searching for tolerance dependencies"):
-                close = discover_tolerance(table, settings)
-                self._shortfalls.append(close.reason)
-                self._add(tolerance=settings.tolerance)
-                self._add(tolerance_dependencies=close.dependencies, tolerance_keys=close.keys)
+    def _find_suspects(self, table: OpenTable) -> None:
+        rules = [each for each in self.result.rules if each.rule.subject.terms is None]
+        with self._step(table, "looking for suspect cells"):
+            found = find_suspects(table, self._discovery, self.result.dependencies, rules)
+            self._add(suspects=found)
 
     def _advise(self, table: OpenTable) -> None:
         for settings in self._task.settings.decisions:

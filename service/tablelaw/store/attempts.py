@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 from sqlalchemy import Connection
 
 from tablelaw.findings.audits import AnomalyRow
 from tablelaw.findings.evidence import Suspect, Violation
+from tablelaw.findings.history import Digest
 from tablelaw.findings.tables import TableResult
-from tablelaw.store.muting import Seal, sealer
+from tablelaw.store.secrets import sealed
 
 _CELL_VALUES = ("observed", "expected", "point")
 
@@ -22,6 +22,7 @@ class Attempt:
     result: TableResult
     finished_at: datetime
     keep_values: bool
+    digest: Digest
 
     @property
     def withheld(self) -> Mapping[str, None]:
@@ -29,8 +30,4 @@ class Attempt:
         return {} if self.keep_values else dict.fromkeys(_CELL_VALUES)
 
     def fingerprints(self, rows: Iterable[Violation | AnomalyRow | Suspect]) -> list[str]:
-        return [self._seal(row.row_key, row.fingerprint) for row in rows]
-
-    @cached_property
-    def _seal(self) -> Seal:
-        return sealer(self.connection)
+        return [sealed(self.digest, row.row_key, row.fingerprint) for row in rows]

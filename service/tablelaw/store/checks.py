@@ -9,18 +9,23 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, func, select, update
 
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow, AuditResult
-from tablelaw.findings.evidence import RuleResult, Violation
-from tablelaw.findings.history import Change, ChangeName, Verdict
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.evidence import Rule, RuleResult, Violation
+from tablelaw.findings.history import Change, ChangeName, Severity, Verdict
 from tablelaw.findings.tables import TableResult
 from tablelaw.store import muting
 from tablelaw.store.attempts import Attempt
+from tablelaw.store.check_ids import check_ids
 from tablelaw.store.inserts import insert_all, insert_one
-from tablelaw.store.tables import anomaly_pairs, attempts, checks, offenders
+from tablelaw.store.rules import law_columns
+from tablelaw.store.tables import anomaly_pairs, attempts, checks, violations
+from tablelaw.words import counted
 
-# Checks on the same columns share a finding id, so it takes more to tell them apart.
-_IDENTITY = ("finding_id", "audit", "max_error", "nulls")
-_DECLARATION = (*_IDENTITY, "kind", "label", "columns", "dependent", "same", "strict")
+_DECLARATION = (
+    *("finding_id", "signature", "kind", "label", "columns", "dependent", "severity"),
+    *("law_kind", "law", "name", "row_filter", "max_error", "nulls", "discovery_id"),
+    *("audit", "same", "strict"),
+)
+_OF_AUDITS_ONLY = dict.fromkeys(("neighbours", "score", "impact", "point"))
 
 
 @dataclass(slots=True)
@@ -30,40 +35,51 @@ class _Check:
     pairs: Sequence[AnomalyPair] = ()
 
 
-def store_checks(attempt: Attempt, previous_id: int | None) -> tuple[list[Verdict], list[Change]]:
+def store_checks(
+    attempt: Attempt, job: str, previous_id: int | None
+) -> tuple[dict[str, Verdict], list[Change]]:
     """Insert the attempt's checks; `previous_id` is the attempt to compare them with."""
     connection, result = attempt.connection, attempt.result
-    previous = {_identity(row): row for row in _checks_of(connection, previous_id)}
-    present = [_rule(result, rule) for rule in result.rules]
-    present += [_audit(attempt, audit) for audit in result.audits]
+    previous = {row["finding_id"]: row for row in _checks_of(connection, previous_id)}
+    present = _listed(attempt, job)
     present += list(_unlisted(result, present, previous))
+    if not present:
+        return {}, []
 
     last_made = _last_made(connection, previous_id) if previous and not result.missing else {}
     for check in present:
-        _insert(attempt, check, last_made.get(_identity(check.values)))
-    if not present:
-        return [], []
+        _insert(attempt, check, last_made.get(check.values["finding_id"]))
     mine = checks.c.attempt_id == attempt.attempt_id
     connection.execute(
         update(checks).where(mine).values(verdict=muting.passed, open_rows=muting.open_rows)
     )
 
-    verdicts, changes = [], []
+    verdicts, changes = {}, []
     for row in _checks_of(connection, attempt.attempt_id):
-        verdicts.append(_verdict(row))
-        before, made = previous.get(_identity(row)), last_made.get(_identity(row))
+        verdicts[row["signature"]] = _verdict(row)
+        before, made = previous.get(row["finding_id"]), last_made.get(row["finding_id"])
         if news := _news(attempt, row, before, made):
             errors = _error(made) if made else None, _error(row)
             name, detail = news
             detail = f"audit {row['audit']}: {detail}" if row["audit"] else detail
-            changes.append(
-                Change(row["finding_id"], row["kind"], row["label"], name, *errors, detail)
-            )
+            severity: Severity = "alert" if name in ("broken", "worse") else "info"
+            about = row["finding_id"], row["kind"], row["label"]
+            changes.append(Change(*about, name, *errors, detail, severity))
     return verdicts, changes
 
 
-def _identity(check: Mapping[str, Any] | RowMapping) -> tuple[object, ...]:
-    return tuple(check.get(name) for name in _IDENTITY)
+def _listed(attempt: Attempt, job: str) -> list[_Check]:
+    result = attempt.result
+    named: list[Rule | AuditResult] = [*(found.rule for found in result.rules), *result.audits]
+    if not named:
+        return []
+    subjects = {each.signature: each.subject for each in named}
+    place = result.source, result.table_name
+    ids = check_ids(attempt.connection, *place, subjects, lambda current: current.job == job)
+    listed = [*map(_rule, result.rules), *(_audit(attempt, audit) for audit in result.audits)]
+    for check in listed:
+        check.values["finding_id"] = ids[check.values["signature"]]
+    return listed
 
 
 def _checks_of(connection: Connection, attempt_id: int | None) -> Sequence[RowMapping]:
@@ -76,49 +92,38 @@ def _checks_of(connection: Connection, attempt_id: int | None) -> Sequence[RowMa
     return connection.execute(query).mappings().all()
 
 
-def _last_made(
-    connection: Connection, attempt_id: int | None
-) -> dict[tuple[object, ...], RowMapping]:
+def _last_made(connection: Connection, attempt_id: int | None) -> dict[str, RowMapping]:
     """The checks of an attempt, each as it was when it could last be made."""
     made = select(func.coalesce(checks.c.evidence_id, checks.c.check_id))
     made = made.where(checks.c.attempt_id == attempt_id).correlate(None)
     query = select(checks).where(checks.c.check_id.in_(made), checks.c.passed.is_not(None))
-    return {_identity(row): row for row in connection.execute(query).mappings()}
+    return {row["finding_id"]: row for row in connection.execute(query).mappings()}
 
 
-def _declared(result: TableResult, subject: Subject) -> dict[str, Any]:
-    return {
-        "finding_id": subject.finding_id(result.source, result.table_name),
-        "kind": subject.kind,
-        "label": subject.label,
-        "columns": subject.columns,
-        "dependent": subject.dependent,
-    }
-
-
-def _rule(result: TableResult, found: RuleResult) -> _Check:
+def _rule(found: RuleResult) -> _Check:
     rule = found.rule
     allowed = int(Fraction(rule.max_error) * (found.compared_rows or 0))
-    values = _declared(result, rule.subject) | {
-        "max_error": float(rule.max_error),
-        "nulls": rule.nulls,
-        "passed": found.passed,
-        "reason": found.reason,
-        "offending_rows": found.violating_rows,
-        "excess_rows": found.violating_rows and found.violating_rows - allowed,
-        "compared_rows": found.compared_rows,
-    }
+    values = law_columns(rule) | {"kind": "rule", "row_filter": rule.where}
+    values |= {name: getattr(rule, name) for name in ("signature", "name", "severity")}
+    copied = "passed reason detail violating_rows compared_rows"
+    values |= {name: getattr(found, name) for name in copied.split()}
+    values["max_error"] = float(rule.max_error)
+    values["excess_rows"] = found.violating_rows and found.violating_rows - allowed
     return _Check(values, found.violations)
 
 
 def _audit(attempt: Attempt, found: AuditResult) -> _Check:
-    copied = "audit same strict reason close_pairs violating_pairs rows_not_compared"
-    values = _declared(attempt.result, found.subject) | {"columns": found.determinant}
-    values |= {name: getattr(found, name) for name in copied.split()}
+    copied = "audit signature dependent same strict passed reason detail"
+    copied += " close_pairs violating_pairs rows_not_compared"
+    values: dict[str, Any] = {
+        "kind": "audit",
+        "label": found.subject.label,
+        "columns": found.determinant,
+    }
+    values |= {name: getattr(found, name) for name in copied.split()} | {"severity": "error"}
     if found.reason is None:
         values |= {
-            "passed": not found.flagged_rows and not (found.strict and found.violating_pairs),
-            "offending_rows": found.flagged_rows,
+            "violating_rows": found.flagged_rows,
             # No mute of rows can do away with a violating pair.
             "excess_rows": None if found.strict else found.flagged_rows,
             "compared_rows": attempt.result.row_count,
@@ -130,16 +135,17 @@ def _audit(attempt: Attempt, found: AuditResult) -> _Check:
 
 
 def _unlisted(
-    result: TableResult, present: list[_Check], previous: Mapping[Any, RowMapping]
+    result: TableResult, present: list[_Check], previous: Mapping[str, RowMapping]
 ) -> Iterator[_Check]:
     """The last attempt's checks that a fault kept this one from even naming, as not made."""
-    listed = {_identity(check.values) for check in present}
+    listed = {check.values["finding_id"] for check in present}
     unmade = {audit.audit: audit.reason for audit in result.audits if audit.reason}
     unread = result.status in ("failed", "skipped") and not result.missing
-    for identity, row in previous.items():
-        if identity not in listed and (unread or row["audit"] in unmade):
+    for finding_id, row in previous.items():
+        if finding_id not in listed and (unread or row["audit"] in unmade):
             reason = unmade.get(row["audit"], result.reason)
-            yield _Check({name: row[name] for name in _DECLARATION} | {"reason": reason})
+            outcome = {"reason": reason, "detail": f"not checked: {reason}"}
+            yield _Check({name: row[name] for name in _DECLARATION} | outcome)
 
 
 def _insert(attempt: Attempt, check: _Check, made: RowMapping | None) -> None:
@@ -153,31 +159,41 @@ def _insert(attempt: Attempt, check: _Check, made: RowMapping | None) -> None:
         return
     seen: dict[str, datetime] = {}
     if made:
-        earlier = select(offenders.c.fingerprint, offenders.c.first_seen_at)
+        earlier = select(violations.c.fingerprint, violations.c.first_seen_at)
         seen = dict(
-            connection.execute(earlier.where(offenders.c.check_id == made["check_id"])).all()
+            connection.execute(earlier.where(violations.c.check_id == made["check_id"])).all()
         )
+    absent = {} if values["kind"] == "audit" else _OF_AUDITS_ONLY
     fingerprints = attempt.fingerprints(check.rows)
     insert_all(
         connection,
-        offenders,
+        violations,
         check.rows,
-        {"check_id": check_id, **attempt.withheld},
+        {"check_id": check_id, **attempt.withheld, **absent},
         fingerprint=fingerprints,
         first_seen_at=(seen.get(digest, attempt.finished_at) for digest in fingerprints),
     )
 
 
 def _verdict(row: RowMapping) -> Verdict:
-    muted_rows = (row["offending_rows"] or 0) - (row["open_rows"] or 0)
-    alike = ("finding_id", "kind", "label", "audit", "muted", "open_rows", "reason")
+    muted_rows = (row["violating_rows"] or 0) - (row["open_rows"] or 0)
+    alike: tuple[str, ...] = (
+        "finding_id",
+        "kind",
+        "label",
+        "audit",
+        "muted",
+        "open_rows",
+        "reason",
+    )
+    alike += ("detail", "severity")
     return Verdict(**{n: row[n] for n in alike}, passed=row["verdict"], muted_rows=muted_rows)
 
 
 def _error(check: RowMapping) -> float | None:
     if check["passed"] is None:
         return None
-    return float((check["offending_rows"] or 0) / (check["compared_rows"] or 1))
+    return float((check["violating_rows"] or 0) / (check["compared_rows"] or 1))
 
 
 def _news(
@@ -187,7 +203,7 @@ def _news(
     if row["verdict"] is None:
         # A failed table is told once, not through each of its checks.
         told = row["table_failed"] or (before and before["verdict"] is None)
-        return None if told else ("broken", f"not checked: {row['reason']}")
+        return None if told else ("broken", row["detail"])
     if row["verdict"]:
         passing = "passes" if row["passed"] else "passes by its mutes"
         if before is None:
@@ -199,12 +215,14 @@ def _news(
     count, noun = (
         (row["open_rows"], "row") if row["open_rows"] else (row["violating_pairs"], "pair")
     )
-    failing = f"fails with {count:,} {noun}{'' if count == 1 else 's'}"
+    failing = f"fails with {counted(count, noun)}"
+    if row["kind"] == "rule" and not row["detail"].startswith("broken by"):
+        failing = f"fails: {row['detail']}"
     if made is None or made["verdict"]:
         return "broken", failing
-    unseen = offenders.c.first_seen_at == attempt.finished_at
-    is_open = muting.triage(checks.c.finding_id, offenders.c.fingerprint) == "open"
-    query = select(func.count()).join_from(checks, offenders).where(unseen, is_open)
+    unseen = violations.c.first_seen_at == attempt.finished_at
+    is_open = muting.triage(checks.c.finding_id, violations.c.fingerprint) == "open"
+    query = select(func.count()).join_from(checks, violations).where(unseen, is_open)
     new_rows = attempt.connection.scalar(query.where(checks.c.check_id == row["check_id"]))
     if new_rows or row["open_rows"] > made["open_rows"]:
         return "worse", f"{failing}, {new_rows:,} new" if new_rows else failing

@@ -1,45 +1,51 @@
-"""Storing dependencies and keys, and comparing them with the last result."""
+"""Storing discovered laws of every kind, and comparing them with the last result."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, func, select
 
-from tablelaw.findings.dependencies import Dependency, Key, Remeasured
 from tablelaw.findings.history import Change, ChangeName
-from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.findings.tables import TableResult
+from tablelaw.findings.identity import Subject
+from tablelaw.findings.laws import Measured
+from tablelaw.store.alert_state import AlertState, advance
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all
-from tablelaw.store.standing import Standing, advance
 from tablelaw.store.tables import discoveries
 
 # A million dependencies arrive as arrays, and become objects only this many at a time.
 _BATCH = 10_000
+_MEASURE_COLUMNS = ("mu_plus", "pdep", "gamma", "r", "rn", "nullable")
 
 
 @dataclass(slots=True)
-class Watched:
-    """A dependency or key in one result. It has no counts if it could not be measured."""
+class Tracked:
+    """A discovered law in one result. It has no counts if it could not be measured."""
 
     finding_id: str
     subject: Subject
-    nulls: Nulls
+    law: Mapping[str, Any]
+    """Its definition, in which cell values may be digests."""
+    reported: bool = False
     violating_rows: int | None = None
     compared_rows: int | None = None
     accepted: bool | None = None
-    standing: Standing | None = None
+    alert_state: AlertState | None = None
     """None while there is nothing to remember but the present error."""
+    rank: int | None = None
+    declared: bool | None = None
+    measures: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def error(self) -> float:
         return (self.violating_rows or 0) / (self.compared_rows or 1)
 
     @property
-    def present_standing(self) -> Standing:
-        return self.standing or Standing(self.error)
+    def present_state(self) -> AlertState:
+        return self.alert_state or AlertState(self.error)
 
     def change(
         self, name: ChangeName, before: float | None, after: float | None, detail: str | None = None
@@ -48,42 +54,64 @@ class Watched:
         return Change(self.finding_id, subject.kind, subject.label, name, before, after, detail)
 
 
-def watched_in(connection: Connection, attempt_id: int | None) -> dict[str, Watched]:
-    """The findings of a result that the next run should measure again, by id."""
-    names = "finding_id kind columns dependent nulls violating_rows compared_rows accepted standing"
-    query = select(*(discoveries.c[name] for name in names.split()))
-    rows = connection.execute(query.where(discoveries.c.attempt_id == attempt_id))
-    watched = {}
-    for id_, kind, columns, dependent, nulls, violating, compared, accepted, state in rows:
-        standing = Standing(*state) if state else None
-        if not (standing and standing.forgotten):
-            subject = Subject(kind, tuple(columns), dependent)
-            watched[id_] = Watched(id_, subject, nulls, violating, compared, accepted, standing)
-    return watched
+def tracked_in(
+    connection: Connection, attempt_id: int | None, kinds: Collection[str] | None = None
+) -> dict[str, Tracked]:
+    """The laws of a result that the next run should measure again, by id."""
+    c = discoveries.c
+    query = select(c.finding_id, c.kind, c["columns"], c.dependent, c.label, c.alert_state, c.law)
+    query = query.add_columns(c.reported, c.violating_rows, c.compared_rows, c.accepted)
+    query = query.where(c.attempt_id == attempt_id, *([] if kinds is None else [c.kind.in_(kinds)]))
+    tracked = {}
+    for id_, kind, columns, dependent, label, stored_state, *rest in connection.execute(query):
+        state = AlertState(*stored_state) if stored_state else None
+        if not (state and state.forgotten):
+            tracked[id_] = Tracked(id_, Subject(kind, tuple(columns), dependent, text=label), *rest)
+            tracked[id_].alert_state = state
+    return tracked
 
 
-def store_discoveries(attempt: Attempt, before: dict[str, Watched]) -> list[Change]:
-    """Insert the result's dependencies and keys, and those of `before` that are still watched.
-
-    `before` is used up.
-    """
+def store_discoveries(
+    attempt: Attempt, before: dict[str, Tracked], first_rank: int = 1
+) -> list[Change]:
+    """Insert the result's laws, and those of `before` that are still tracked. It is used up."""
     result = attempt.result
-    changes = _store_reported(attempt, result.dependencies, attrgetter("violating_rows"), before)
-    changes += _store_reported(attempt, result.keys, attrgetter("duplicate_rows"), before)
-    again = (
-        _watch(result, found, found.violating_rows, found.accepted) for found in result.remeasured
-    )
+    changes: list[Change] = []
+    ranked = enumerate(chain.from_iterable(result.discoveries.values()), first_rank)
+    while batch := [_tracked(attempt, found, True, rank) for rank, found in islice(ranked, _BATCH)]:
+        changes += _compare(batch, before)
+        _insert(attempt, batch)
+    again = (_tracked(attempt, found.measured, found.accepted) for found in result.remeasured)
     unreported = [found for found in again if found.finding_id in before]
     changes += _compare(unreported, before)
+    carried = [*_pending(attempt, before)]
     skipped = {column.name: column.skipped_reason for column in result.columns}
     for old in before.values():
         if loss := "its table is gone" if result.missing else _lost_column(old.subject, skipped):
-            changes.append(old.change("gone", old.present_standing.error, None, loss))
-        elif result.searched or result.status == "partial":
-            standing = old.present_standing
-            unreported.append(Watched(old.finding_id, old.subject, old.nulls, standing=standing))
-    _insert(attempt, unreported, unreported, reported=False)
+            changes.append(old.change("gone", old.present_state.error, None, loss))
+        elif result.status == "partial":
+            carried.append(
+                Tracked(old.finding_id, old.subject, old.law, alert_state=old.present_state)
+            )
+    _insert(attempt, unreported + carried)
     return changes
+
+
+def replace_pending(attempt: Attempt, kinds: Collection[str]) -> list[Change]:
+    """Put the laws between tables in place of those that a published attempt held as pending."""
+    connection, own = attempt.connection, discoveries.c.attempt_id == attempt.attempt_id
+    before = tracked_in(connection, attempt.attempt_id, kinds)
+    connection.execute(delete(discoveries).where(own, discoveries.c.kind.in_(kinds)))
+    last_rank = connection.scalar(select(func.max(discoveries.c.rank)).where(own)) or 0
+    return store_discoveries(attempt, before, last_rank + 1)
+
+
+def _pending(attempt: Attempt, before: dict[str, Tracked]) -> Iterator[Tracked]:
+    """They keep their place in the views meanwhile, and their news waits even if the run dies."""
+    for found in attempt.result.pending:
+        now = _tracked(attempt, found, None)
+        if old := before.pop(now.finding_id, None):
+            yield replace(now, reported=old.reported, alert_state=old.present_state)
 
 
 def _lost_column(subject: Subject, skipped: dict[str, str | None]) -> str | None:
@@ -94,53 +122,51 @@ def _lost_column(subject: Subject, skipped: dict[str, str | None]) -> str | None
     return None
 
 
-def _store_reported(
-    attempt: Attempt,
-    findings: Iterable[Dependency | Key],
-    violating_rows: Callable[[Dependency | Key], int],
-    before: dict[str, Watched],
-) -> list[Change]:
-    changes: list[Change] = []
-    remaining = iter(findings)
-    while batch := list(islice(remaining, _BATCH)):
-        watched = [_watch(attempt.result, found, violating_rows(found), True) for found in batch]
-        changes += _compare(watched, before)
-        _insert(attempt, batch, watched, reported=True)
-    return changes
+def _tracked(
+    attempt: Attempt, found: Measured, accepted: bool | None, rank: int | None = None
+) -> Tracked:
+    law = found.law
+    subject = law.concealed_subject(attempt.digest)
+    finding_id = subject.finding_id(attempt.result.source, attempt.result.table_name)
+    if attempt.keep_values:
+        subject = replace(subject, text=law.label())
+    else:
+        law = law.with_cells(attempt.digest)
+    counts = found.violating_rows, found.compared_rows, accepted
+    rest = rank, found.declared, found.measures
+    return Tracked(finding_id, subject, law.definition(), rank is not None, *counts, None, *rest)
 
 
-def _watch(
-    result: TableResult, found: Dependency | Key | Remeasured, violating_rows: int, accepted: bool
-) -> Watched:
-    subject = found.subject
-    finding_id = subject.finding_id(result.source, result.table_name)
-    return Watched(finding_id, subject, found.nulls, violating_rows, found.compared_rows, accepted)
-
-
-def _compare(measured: list[Watched], before: dict[str, Watched]) -> Iterator[Change]:
-    """Yield the news about each finding, and note its new standing on it."""
+def _compare(measured: list[Tracked], before: dict[str, Tracked]) -> Iterator[Change]:
+    """Yield the news about each law, and note on it what has now been told."""
     for found in measured:
         error = found.error
         old = before.pop(found.finding_id, None)
         if old is None:
             yield found.change("new", None, error)
-        elif old.standing is not None or old.error != error or not found.accepted:
-            standing, change = advance(old.present_standing, error, bool(found.accepted))
-            found.standing = None if standing == Standing(error) else standing
+        elif old.alert_state is not None or old.error != error or not found.accepted:
+            state, change = advance(old.present_state, error, bool(found.accepted))
+            found.alert_state = None if state == AlertState(error) else state
             if change:
-                yield found.change(change, old.present_standing.error, error)
+                yield found.change(change, old.present_state.error, error)
 
 
-def _insert(
-    attempt: Attempt, findings: Sequence[object], watched: list[Watched], *, reported: bool
-) -> None:
-    own = ("finding_id", "violating_rows", "accepted", "standing")
+def _insert(attempt: Attempt, laws: Sequence[Tracked]) -> None:
+    def measure(name: str) -> Iterable[object]:
+        return (each.measures.get(name) for each in laws)
+
     of_subject = ("kind", "label", "columns", "dependent")
     insert_all(
         attempt.connection,
         discoveries,
-        findings,
-        {"attempt_id": attempt.attempt_id, "reported": reported},
-        **{name: map(attrgetter(name), watched) for name in own},
-        **{name: map(attrgetter(f"subject.{name}"), watched) for name in of_subject},
+        laws,
+        {"attempt_id": attempt.attempt_id},
+        nulls=(each.law.get("nulls", "equal") for each in laws),
+        measures=(_other_measures(each.measures) for each in laws),
+        **{name: measure(name) for name in _MEASURE_COLUMNS},
+        **{name: map(attrgetter(f"subject.{name}"), laws) for name in of_subject},
     )
+
+
+def _other_measures(measures: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    return {name: measures[name] for name in measures if name not in _MEASURE_COLUMNS} or None

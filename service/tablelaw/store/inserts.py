@@ -18,7 +18,8 @@ def insert_all(
     """Insert a row for each finding, all of one class.
 
     A column takes its one value from `shared`, else a value per finding from `computed`, else the
-    finding's field of the same name, else NULL.
+    finding's field of the same name. A column that has none is an error, so that a renamed field
+    is not stored as NULL.
     """
     if not findings:
         return
@@ -30,16 +31,16 @@ def insert_all(
             columns[name] = repeat(value, len(findings))
         elif name in computed:
             columns[name] = _for_driver(connection, column, computed[name])
-        elif hasattr(findings[0], name):
+        else:
             columns[name] = _for_driver(connection, column, map(attrgetter(name), findings))
     write = _copy if connection.dialect.name == "postgresql" else _execute_many
     write(connection, table, list(columns), zip(*columns.values(), strict=True))
 
 
 def insert_one(connection: Connection, table: Table, finding: object, **given: object) -> int:
-    """Insert a row from `given` and the finding's fields, and return its new key."""
-    fields = (column.name for column in table.columns if hasattr(finding, column.name))
-    values = {name: getattr(finding, name) for name in fields} | given
+    """Insert a row from `given` and the fields of any finding, and return its new key."""
+    names = (c.name for c in table.columns if not c.primary_key and c.name not in given)
+    values = given if finding is None else {name: getattr(finding, name) for name in names} | given
     return int(connection.execute(insert(table).returning(*table.primary_key), values).scalar_one())
 
 

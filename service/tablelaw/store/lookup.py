@@ -1,47 +1,76 @@
 """Finding a finding by its id."""
 
 import re
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, null, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import Subject
+from tablelaw.laws.registry import law_from
 from tablelaw.store import muting
 from tablelaw.store import tables as t
 from tablelaw.store.connection import Store
+from tablelaw.store.rules import checked_rule
+from tablelaw.store.secrets import digest_of
+from tablelaw.store.types import AnyRow
+from tablelaw.store.views.building import Query
+
+_MOST_MATCHES = 1000
 
 
 def find_finding(store: Store, id_or_prefix: str) -> StoredFinding:
     """The current finding with this id; of several jobs that have it, the one that ran last."""
     prefix = checked_prefix(id_or_prefix)
-    sources = (
-        (t.discoveries, t.targets.c.published_id, "violating_rows"),
-        (t.tolerance_findings, t.targets.c.published_id, "violating_rows"),
-        (t.checks, t.targets.c.latest_id, "offending_rows"),
-    )
-    queries = []
-    for findings, pointer, count in sources:
-        own = ("finding_id", "kind", "columns", "same", "dependent", "nulls", "audit")
-        queries.append(
-            select(
-                *(findings.c.get(name, null()).label(name) for name in own),
-                findings.c[count].label("violating_rows"),
-                *t.attempts.c["run_id", "recipe"],
-                *t.targets.c["job", "source", "table_name"],
-            )
-            .join_from(t.targets, t.attempts, t.attempts.c.attempt_id == pointer)
-            .join(findings)
-            .where(starts_with(findings.c.finding_id, prefix))
-        )
     with store.reading() as connection:
-        rows = [row for query in queries for row in connection.execute(query)]
-    the_only({row.finding_id for row in rows}, prefix, "current finding")
-    row = max(rows, key=lambda row: row.run_id)
-    subject = Subject(row.kind, (*row.columns, *(row.same or ())), row.dependent)
-    place = row.run_id, row.job, row.source, row.table_name
-    details = row.audit, row.violating_rows, row.recipe
-    return StoredFinding(row.finding_id, *place, subject, row.nulls or "equal", *details)
+        found: list[StoredFinding] = []
+        for findings, pointer, read in _LISTED:
+            query = _current(findings, pointer).where(starts_with(findings.c.finding_id, prefix))
+            rows = connection.execute(query.limit(_MOST_MATCHES))
+            found += [_stored(connection, row, read(row)) for row in rows]
+    the_only({each.finding_id for each in found}, prefix, "current finding")
+    return max(found, key=lambda each: each.run_id)
+
+
+def rules_accepted_from(store: Store, discovery_id: str) -> list[StoredFinding]:
+    query = _current(t.checks, t.targets.c.latest_id).where(t.checks.c.discovery_id == discovery_id)
+    with store.reading() as connection:
+        rows = {row.finding_id: row for row in connection.execute(query)}.values()
+        return [_stored(connection, row, _check(row)) for row in rows]
+
+
+def _current(findings: Table, pointer: ColumnElement[int]) -> Query:
+    place = *t.targets.c["job", "source", "table_name"], *t.attempts.c["run_id", "recipe"]
+    query = select(findings, *place)
+    return query.join_from(t.targets, t.attempts, t.attempts.c.attempt_id == pointer).join(findings)
+
+
+def _stored(connection: Connection, row: AnyRow, own: dict[str, Any]) -> StoredFinding:
+    place = row.run_id, row.job, row.source, row.table_name, row.recipe
+    return StoredFinding(row.finding_id, *place, digest=digest_of(connection), **own)
+
+
+def _discovery(row: AnyRow) -> dict[str, Any]:
+    subject = Subject(row.kind, tuple(row.columns), row.dependent, text=row.label)
+    law = law_from(row.kind, row.law)
+    return {"subject": subject, "law": law, "violating_rows": row.violating_rows}
+
+
+def _check(row: AnyRow) -> dict[str, Any]:
+    subject = Subject(row.kind, (*row.columns, *(row.same or ())), row.dependent, text=row.label)
+    own = {"subject": subject, "audit": row.audit, "violating_rows": row.violating_rows}
+    if row.kind == "audit":
+        return own
+    rule = checked_rule(row)
+    return own | {"rule": rule, "law": rule.law}
+
+
+# Each table that holds findings with ids, the attempt that is current for it, and how a row reads.
+_LISTED = (
+    (t.discoveries, t.targets.c.published_id, _discovery),
+    (t.checks, t.targets.c.latest_id, _check),
+)
 
 
 def rows_still_failing(store: Store, finding_id: str) -> int | None:
@@ -73,5 +102,5 @@ def the_only(ids: set[str], prefix: str, noun: str) -> str:
     if not ids:
         raise UsageError(f"No {noun} has an id that starts with {prefix}.")
     if len(ids) > 1:
-        raise UsageError(f"{len(ids):,} ids start with {prefix}. Give more of its characters.")
+        raise UsageError(f"Several ids start with {prefix}. Give more of its characters.")
     return next(iter(ids))

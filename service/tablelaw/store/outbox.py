@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, case, func, or_, select, update
+from sqlalchemy import Connection, func, or_, select, update
 
 from tablelaw.store.connection import Store
 from tablelaw.store.slots import LEASE_SECONDS, STORE_CLOCK, UNFINISHED, Run
@@ -16,7 +16,9 @@ from tablelaw.store.views import view
 from tablelaw.store.views.building import columns_of
 
 MAX_CHANGES = 100
-_FIELDS = "run_id source table_name finding_id kind label change error_before error_after detail"
+_FIELDS = (
+    "run_id source table_name finding_id kind label change error_before error_after detail severity"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +68,7 @@ def _changes(
     c = changes.c
     # In a table's first result everything is new, and only a failure is news.
     told = (c.job == job, c.run_id.in_(run_ids), ~c.muted, or_(~c.first_result, c.change != "new"))
-    gravity = case({"broken": 0, "worse": 1, "gone": 2}, value=c.change, else_=3)
-    declared_first = case((c.kind.in_(("table", "rule", "audit")), 0), else_=1)
     query = select(*columns_of(changes, _FIELDS)).where(*told).limit(MAX_CHANGES)
-    query = query.order_by(c.run_id.desc(), declared_first, gravity, c.table_name, c.label)
+    query = query.order_by(c.run_id.desc(), c.priority, c.table_name, c.label)
     count = connection.execute(select(func.count()).select_from(changes).where(*told)).scalar_one()
     return [dict(row) for row in connection.execute(query).mappings()], count

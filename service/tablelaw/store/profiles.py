@@ -1,12 +1,10 @@
 """Storing a table's columns and the findings that have no history, and comparing its shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
-from tablelaw.findings.evidence import Suspect
-from tablelaw.findings.history import Change, ChangeName
+from tablelaw.findings.history import Change, ChangeName, Severity
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.store import tables as t
@@ -20,27 +18,17 @@ def store_profile(attempt: Attempt) -> None:
     positions = range(1, len(result.columns) + 1)
     insert_all(connection, t.column_profiles, result.columns, owner, position=positions)
     insert_all(connection, t.observations, result.observations, owner)
+    subjects = {cell.subject for cell in result.suspects}
+    ids = {each: each.finding_id(result.source, result.table_name) for each in subjects}
     insert_all(
         connection,
         t.suspects,
         result.suspects,
         {**owner, **attempt.withheld},
         fingerprint=attempt.fingerprints(result.suspects),
-        **_subjects(result, result.suspects),
+        finding_id=(ids[cell.subject] for cell in result.suspects),
+        label=(cell.subject.label for cell in result.suspects),
     )
-    for found in (result.tolerance_dependencies, result.tolerance_keys):
-        levels = (float(each.tolerance) for each in found)
-        subjects = _subjects(result, found)
-        insert_all(connection, t.tolerance_findings, found, owner, tolerance=levels, **subjects)
-
-
-def _subjects(
-    result: TableResult, findings: Sequence[Suspect | ToleranceDependency | ToleranceKey]
-) -> dict[str, list[object]]:
-    subjects = [found.subject for found in findings]
-    ids = {each: each.finding_id(result.source, result.table_name) for each in set(subjects)}
-    parts = {name: [getattr(s, name) for s in subjects] for name in ("kind", "label", "columns")}
-    return {"finding_id": [ids[subject] for subject in subjects], **parts}
 
 
 def column_changes(attempt: Attempt, previous_id: int | None) -> Iterator[Change]:
@@ -87,4 +75,5 @@ def _change(
     result: TableResult, subject: Subject, label: str, change: ChangeName, detail: str
 ) -> Change:
     finding_id = subject.finding_id(result.source, result.table_name)
-    return Change(finding_id, subject.kind, label, change, detail=detail)
+    severity: Severity = "info" if change in ("new", "better") else "alert"
+    return Change(finding_id, subject.kind, label, change, detail=detail, severity=severity)

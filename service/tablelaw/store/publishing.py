@@ -1,8 +1,9 @@
 """Publishing a table's result: one transaction, so readers see the old result or the new."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
+from typing import Any
 
 from sqlalchemy import Connection, select, update
 
@@ -14,10 +15,11 @@ from tablelaw.store.advice import store_advice
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.checks import store_checks
 from tablelaw.store.connection import Store
-from tablelaw.store.discoveries import store_discoveries, watched_in
+from tablelaw.store.discoveries import replace_pending, store_discoveries, tracked_in
 from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
-from tablelaw.store.recall import tables_of
+from tablelaw.store.recall import Origin, tables_of
+from tablelaw.store.secrets import create_key, digest_of
 from tablelaw.store.tables import WHOLE_FINDING, attempts, change_log, mutes, runs, targets
 from tablelaw.store.types import AnyRow, now
 
@@ -30,34 +32,54 @@ class _Head:
     status: str | None = None
     missing: bool = False
     run_date: date = date.min
+    recipe: Mapping[str, Any] = field(default_factory=dict)
 
-    def yields_to(self, run_date: date, live: bool) -> bool:
-        """The later day wins. But a mistyped day, far ahead, must not hold off the nightly runs."""
-        is_ahead = self.run_date > now().date() + timedelta(days=1)
-        return run_date >= self.run_date or (live and is_ahead)
+    def yields_to(self, result: TableResult, run_date: date, today: date) -> bool:
+        """The newest look at the same rows wins, and of the rows of two days, the later.
+
+        A day that has not come yet was mistyped, and must not hold off the nightly runs.
+        """
+        selects_by_day = (result.recipe or self.recipe).get("selects_by_day", True)
+        return not selects_by_day or run_date >= self.run_date or self.run_date > today
 
 
-def plan_run(store: Store, run_id: int, source: str, table_names: Sequence[str]) -> None:
+def plan_run(store: Store, run_id: int, origin: Origin, table_names: Sequence[str]) -> None:
     """Note which tables the run means to read."""
     with store.writing() as connection:
-        plan = update(runs).values(source=source, planned=list(table_names))
+        create_key(connection)
+        plan = update(runs).values(**asdict(origin), planned=list(table_names))
         connection.execute(plan.where(runs.c.run_id == run_id))
 
 
 def publish(
-    store: Store, run_id: int, result: TableResult, *, keep_values: bool, live: bool = False
+    store: Store, run_id: int, result: TableResult, *, keep_values: bool, today: date = date.max
 ) -> Published:
-    """Store a result. A backfill joins the history, but replaces nothing of a later day.
-
-    A `live` run took its day from the clock or a schedule, not from a person.
-    """
+    """Store a result. A backfill joins the history, but replaces nothing of a later day."""
     with store.writing() as connection:
-        # The lock keeps the run from being declared dead between this test and the commit.
-        query = select(runs).filter_by(run_id=run_id).with_for_update(read=True, key_share=True)
-        run = connection.execute(query).one()
-        if run.status != "running":
-            raise StoppedError(f"Run {run_id} was marked {run.status}, so it publishes no more.")
-        return _publish(connection, run, result, keep_values=keep_values, live=live)
+        return _publish(connection, _running(connection, run_id), result, keep_values, today)
+
+
+def publish_between_tables(
+    store: Store, run_id: int, published: Published, result: TableResult, *, keep_values: bool
+) -> Published:
+    """Add to a table's published result its laws of the kinds in `result.discoveries`."""
+    with store.writing() as connection:
+        _running(connection, run_id)
+        id_ = published.attempt_id
+        attempt = Attempt(connection, id_, result, now(), keep_values, published.digest)
+        changes = replace_pending(attempt, result.discoveries.keys())
+        own = update(attempts).filter_by(attempt_id=id_)
+        connection.execute(own.values(status=result.status, reason=result.reason))
+        return replace(published, changes=_logged(attempt, changes if published.current else []))
+
+
+def _running(connection: Connection, run_id: int) -> AnyRow:
+    # The lock keeps the run from being declared dead between this test and the commit.
+    query = select(runs).filter_by(run_id=run_id).with_for_update(read=True, key_share=True)
+    run = connection.execute(query).one()
+    if run.status != "running":
+        raise StoppedError(f"Run {run_id} was marked {run.status}, so it publishes no more.")
+    return run
 
 
 def fail_unreached(connection: Connection, run_id: int, reason: str) -> None:
@@ -77,16 +99,13 @@ def fail_unreached(connection: Connection, run_id: int, reason: str) -> None:
     done = {(source, name) for source, name in connection.execute(reached)}
     for source, name in planned:
         if (source, name) not in done:
-            _publish(connection, run, TableResult(source, name, "failed", reason))
+            # The job's time zone is not known here.
+            today = now().date() + timedelta(days=1)
+            _publish(connection, run, TableResult(source, name, "failed", reason), False, today)
 
 
 def _publish(
-    connection: Connection,
-    run: AnyRow,
-    result: TableResult,
-    *,
-    keep_values: bool = False,
-    live: bool = False,
+    connection: Connection, run: AnyRow, result: TableResult, keep_values: bool, today: date
 ) -> Published:
     place = {"job": run.job, "source": result.source, "table_name": result.table_name}
     insert_if_absent(connection, targets, **place)
@@ -95,17 +114,19 @@ def _publish(
     first = published.attempt_id is None
     ids, moment = {"run_id": run.run_id, "target_id": target.target_id}, now()
     id_ = insert_one(connection, attempts, result, **ids, finished_at=moment, first_result=first)
-    attempt = Attempt(connection, id_, result, moment, keep_values)
+    create_key(connection)
+    attempt = Attempt(connection, id_, result, moment, keep_values, digest_of(connection))
     moves: dict[str, object] = {}
     changes: list[Change] = []
 
-    verdicts, news = store_checks(attempt, latest.attempt_id)
-    if latest.yields_to(run.run_date, live):
+    verdicts, news = store_checks(attempt, run.job, latest.attempt_id)
+    if latest.yields_to(result, run.run_date, today):
         moves["latest_id"] = id_
         changes += status_changes(result, latest.status, latest.missing) + news
     if result.status in ("ok", "partial") or result.missing:
         # The backfill of a failed night may be the newest result without being the newest attempt.
-        is_newest = published.yields_to(run.run_date, live) and (first or not result.starved)
+        is_newest = published.yields_to(result, run.run_date, today)
+        is_newest &= first or not result.starved
         news = _store_findings(attempt, published.attempt_id if is_newest else None)
         if is_newest:
             moves["published_id"] = id_
@@ -114,30 +135,34 @@ def _publish(
         moves["last_success_at"] = moment
     if moves:
         connection.execute(update(targets).filter_by(target_id=target.target_id).values(moves))
-    insert_all(connection, change_log, changes, {"attempt_id": id_})
-    return Published(result.table_name, verdicts, _unmuted(connection, result, changes), first)
+    news, current = _logged(attempt, changes), "published_id" in moves
+    table = result.source, result.table_name
+    return Published(*table, id_, verdicts, news, first, current, attempt.digest)
 
 
 def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
     """Store all but the checks, and say how it differs from an earlier result."""
     store_profile(attempt)
     store_advice(attempt)
-    watched = watched_in(attempt.connection, previous_id)
-    return [*column_changes(attempt, previous_id), *store_discoveries(attempt, watched)]
+    tracked = tracked_in(attempt.connection, previous_id)
+    return [*column_changes(attempt, previous_id), *store_discoveries(attempt, tracked)]
 
 
 def _head(connection: Connection, attempt_id: int | None) -> _Head:
     if attempt_id is None:
         return _Head()
     query = select(attempts.c.attempt_id, attempts.c.status, attempts.c.missing, runs.c.run_date)
-    query = query.join_from(attempts, runs).where(attempts.c.attempt_id == attempt_id)
+    query = query.add_columns(attempts.c.recipe).join_from(attempts, runs)
+    query = query.where(attempts.c.attempt_id == attempt_id)
     return _Head(*connection.execute(query).one())
 
 
-def _unmuted(connection: Connection, result: TableResult, changes: list[Change]) -> list[Change]:
+def _logged(attempt: Attempt, changes: list[Change]) -> list[Change]:
+    """Store the changes, and return those that are not muted."""
     if not changes:
         return changes
+    insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
     query = select(mutes.c.finding_id).where(muting.in_force)
-    query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=result.table_name)
-    muted = set(connection.scalars(query))
+    query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=attempt.result.table_name)
+    muted = set(attempt.connection.scalars(query))
     return [change for change in changes if change.finding_id not in muted]

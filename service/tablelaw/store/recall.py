@@ -1,35 +1,53 @@
 """What a run needs to know of the runs before it."""
 
-from decimal import Decimal
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from tablelaw.findings.dependencies import Tracked
-from tablelaw.findings.evidence import Rule
-from tablelaw.findings.history import Memory
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.history import PreviousRun
+from tablelaw.laws.registry import law_from
 from tablelaw.store.connection import Store
-from tablelaw.store.discoveries import watched_in
-from tablelaw.store.tables import acceptances, attempts, targets
+from tablelaw.store.discoveries import tracked_in
+from tablelaw.store.rules import accepted_rule
+from tablelaw.store.secrets import digest_of
+from tablelaw.store.tables import acceptances, attempts, checks, targets
+from tablelaw.store.types import AnyRow
+from tablelaw.urls import location
 
 
-def recall(store: Store, job: str, source: str, table_name: str) -> Memory:
-    place = {"source": source, "table_name": table_name}
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """A source as a job has it: its name, its URL without a password, and the job's file."""
+
+    source: str
+    source_url: str | None = None
+    config_path: str | None = None
+
+    def is_source_of(self, row: AnyRow) -> bool:
+        """`profile` and a configuration name the same database differently, and names change."""
+        if self.source == row.source or not (self.source_url and row.source_url):
+            return bool(self.source == row.source)
+        return location(self.source_url) == location(row.source_url)
+
+
+def recall(store: Store, job: str, origin: Origin, table_name: str) -> PreviousRun:
+    place = {"job": job, "source": origin.source, "table_name": table_name}
     with store.reading() as connection:
-        accepted = connection.execute(
-            select(acceptances).filter_by(**place).order_by(acceptances.c.finding_id)
-        )
-        rules = [
-            Rule(
-                Subject("rule", tuple(row.columns), row.dependent),
-                Decimal(row.max_error),
-                row.nulls,
-            )
-            for row in accepted
-        ]
-        published_id = connection.scalar(select(targets.c.published_id).filter_by(job=job, **place))
-        watched = watched_in(connection, published_id)
-    return Memory(rules, [Tracked(found.subject, found.nulls) for found in watched.values()])
+        query = select(acceptances).filter_by(table_name=table_name)
+        accepted = connection.execute(query.order_by(acceptances.c.finding_id))
+        rules = [accepted_rule(row) for row in accepted if origin.is_source_of(row)]
+        target = connection.execute(select(targets).filter_by(**place)).first()
+        if target is None:
+            return PreviousRun(rules, digest=digest_of(connection))
+        tracked = tracked_in(connection, target.published_id).values()
+        laws = [law_from(found.subject.kind, found.law) for found in tracked]
+        audits = select(checks.c.audit, checks.c.dependent).order_by(checks.c.check_id)
+        audited: dict[str, list[str]] = {}
+        for name, dependent in connection.execute(
+            audits.filter_by(attempt_id=target.latest_id, kind="audit")
+        ):
+            audited.setdefault(name, []).append(dependent)
+        return PreviousRun(rules, laws, audited, digest_of(connection))
 
 
 def known_tables(store: Store, job: str, source: str) -> list[str]:

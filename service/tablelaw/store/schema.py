@@ -25,7 +25,7 @@ from tablelaw.store.views.comments import meanings
 
 SCHEMA = "tablelaw"
 # Oldest first. Listed here so that opening a store need not load Alembic.
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 
 _MIGRATION_LOCK = int.from_bytes(b"tablelaw")
 _version = Table(

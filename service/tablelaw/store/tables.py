@@ -2,7 +2,8 @@
 
 A *target* is a table as one job sees it, and an *attempt* is one run's work on it. Findings hang
 from their attempt and are never rewritten; the target points at the attempts that are current.
-A column named like a field of a finding is filled from that field.
+A column named like a field of a finding is filled from that field. All kinds of law share
+`discoveries`, `checks` and `violations`, so a new kind needs no migration.
 """
 
 from typing import Any
@@ -68,6 +69,9 @@ runs = Table(
     *optional(host=Text, pid=Integer, heartbeat=Double),
     # What the run set out to read, so that its death leaves no table looking checked.
     *optional(source=Text, planned=Json),
+    # The source's URL without its password, and the configuration's path, which is empty for a
+    # job typed on the command line. They tell a renamed source or job from another.
+    *optional(source_url=Text, config_path=Text),
     UniqueConstraint("job", "scheduled_for", "attempt"),
     Index(None, "job", "run_id"),
     sqlite_autoincrement=True,
@@ -108,15 +112,17 @@ column_profiles = _part(
     *optional(null_count=BigInteger, distinct_count=BigInteger, skipped_reason=Text),
 )
 
-# Dependencies and keys. Those not `reported` are only watched: they are broken, no longer
-# minimal, or were not reached, and then they have no counts.
+# Discovered laws. Those not `reported` are only tracked: they are broken, follow from others, or
+# were not reached, and then they have no counts.
 discoveries = _part(
     attempts,
     "discoveries",
     *required(finding_id=Text, kind=Text, label=Text, columns=Json, nulls=Text, reported=Boolean),
-    *optional(dependent=Text, violating_rows=BigInteger, compared_rows=BigInteger),
-    *optional(mu_plus=Double, pdep=Double, gamma=Double, r=Double, rn=Double),
-    *optional(accepted=Boolean, nullable=Boolean, declared=Boolean, standing=Json),
+    *optional(law=Json, dependent=Text, violating_rows=BigInteger, compared_rows=BigInteger),
+    *optional(rank=BigInteger, accepted=Boolean, declared=Boolean, alert_state=Json),
+    # Dependencies come by the million and are sorted by these, so they are not kept in `measures`.
+    *optional(mu_plus=Double, pdep=Double, gamma=Double, r=Double, rn=Double, nullable=Boolean),
+    *optional(measures=Json),
     Index(None, "finding_id"),
 )
 
@@ -132,15 +138,7 @@ suspects = _part(
     "suspects",
     *required(finding_id=Text, label=Text, row_key=Json, fingerprint=Text, column_name=Text),
     *required(confidence=Double),
-    *optional(witness_key=Json, observed=CellText, expected=CellText),
-)
-
-tolerance_findings = _part(
-    attempts,
-    "tolerance_findings",
-    *required(finding_id=Text, kind=Text, label=Text, columns=Json, tolerance=Double),
-    *optional(dependent=Text, closure=Json, violating_rows=BigInteger),
-    *optional(close_pairs=BigInteger, violating_pairs=BigInteger),
+    *optional(witness_key=Json, observed=CellText, expected=CellText, reason=Text),
 )
 
 # Rules and audits.
@@ -151,8 +149,10 @@ checks = Table(
     owned_by(attempts),
     *required(finding_id=Text, kind=Text, label=Text, columns=Json),
     *optional(dependent=Text, max_error=Double, nulls=Text, audit=Text, same=Json, strict=Boolean),
-    # `passed` is before mutes. Muting `excess_rows` of the `offending_rows` makes the check pass.
-    *optional(passed=Boolean, offending_rows=BigInteger, excess_rows=BigInteger, reason=Text),
+    *optional(law_kind=Text, law=Json, name=Text, row_filter=Text, discovery_id=Text),
+    *optional(signature=Text, severity=Text, detail=Text),
+    # `passed` is before mutes. Muting `excess_rows` of the `violating_rows` makes the check pass.
+    *optional(passed=Boolean, violating_rows=BigInteger, excess_rows=BigInteger, reason=Text),
     *optional(compared_rows=BigInteger, rows_not_compared=BigInteger),
     *optional(rows_without_neighbours=BigInteger, sample=Json),
     *optional(close_pairs=BigInteger, violating_pairs=BigInteger, stored_pairs=BigInteger),
@@ -163,9 +163,9 @@ checks = Table(
 )
 
 # The rows that break a rule or are flagged by an audit.
-offenders = _part(
+violations = _part(
     checks,
-    "offenders",
+    "violations",
     *required(row_key=Json, fingerprint=Text, first_seen_at=Timestamp),
     *optional(witness_key=Json, observed=CellText, expected=CellText),
     *optional(neighbours=BigInteger, score=Double, impact=Double, point=Json),
@@ -258,6 +258,7 @@ change_log = _part(
     "change_log",
     *required(finding_id=Text, kind=Text, label=Text, change=Text),
     *optional(error_before=Double, error_after=Double, detail=Text),
+    *optional(severity=Text, priority=Integer),
 )
 
 
@@ -286,11 +287,12 @@ acceptances = Table(
     metadata,
     Column("finding_id", Text, primary_key=True),
     # The threshold is text, so that it stays the decimal that was written.
-    *required(discovery_id=Text, columns=Json, max_error=Text, nulls=Text),
-    *optional(dependent=Text),
+    *required(discovery_id=Text, columns=Json, max_error=Text),
+    *optional(law_kind=Text, law=Json, dependent=Text, nulls=Text),
+    *optional(source_url=Text, config_path=Text),
     *_triage(),
     Index(None, "discovery_id"),
 )
 
-# One row: the key under which fingerprints are stored.
+# One row: the key under which fingerprints and cell values are digested.
 secrets = Table("secrets", metadata, Column("name", Text, primary_key=True), *required(secret=Text))

@@ -1,20 +1,33 @@
 """What people decide about findings: to accept one as a rule, or to mute it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    union,
+)
 
 from tablelaw.errors import UsageError
+from tablelaw.findings.evidence import Rule
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import RowKey
 from tablelaw.store import tables as t
+from tablelaw.store.check_ids import check_ids
 from tablelaw.store.connection import Store
 from tablelaw.store.inserts import insert_all
 from tablelaw.store.lookup import checked_prefix, starts_with, the_only
+from tablelaw.store.rules import law_columns
 from tablelaw.store.types import now
 
 # A row as a user names it: by its key, or by the value of a key of one column.
@@ -33,20 +46,24 @@ class _Mutable(NamedTuple):
 
 
 def accept(store: Store, finding: StoredFinding, max_error: Decimal, by: Signature) -> str:
-    """Make a dependency or key a rule of every job that reads its table; return the rule's id."""
-    if finding.subject.kind not in ("dependency", "key"):
-        raise UsageError(f"{finding.subject.label} is not a discovered dependency or key.")
-    rule = replace(finding.subject, kind="rule")
-    rule_id = rule.finding_id(finding.source, finding.table_name)
-    values = _decision(finding, by) | {
-        "finding_id": rule_id,
-        "discovery_id": finding.finding_id,
-        "columns": rule.columns,
-        "dependent": rule.dependent,
-        "max_error": str(max_error),
-        "nulls": finding.nulls,
-    }
+    """Make a discovered law a rule of every job that reads its table; return the rule's id."""
+    if finding.law is None or finding.rule is not None:
+        raise UsageError(f"{finding.subject.label} is not a discovered law.")
+    rule = Rule(finding.law, max_error, discovery_id=finding.finding_id)
     with store.writing() as connection:
+        connection.execute(delete(t.acceptances).filter_by(discovery_id=finding.finding_id))
+        [rule_id] = check_ids(
+            connection,
+            finding.source,
+            finding.table_name,
+            {rule.signature: rule.subject},
+            lambda current: bool(current.discovery_id == finding.finding_id),
+        ).values()
+        origin = select(*t.runs.c["source_url", "config_path"]).filter_by(run_id=finding.run_id)
+        values = (
+            _decision(finding, by) | law_columns(rule) | connection.execute(origin).one()._asdict()
+        )
+        values |= {"finding_id": rule_id, "max_error": str(max_error)}
         connection.execute(delete(t.acceptances).filter_by(finding_id=rule_id))
         connection.execute(insert(t.acceptances), values)
     return rule_id
@@ -55,10 +72,14 @@ def accept(store: Store, finding: StoredFinding, max_error: Decimal, by: Signatu
 def unaccept(store: Store, id_or_prefix: str) -> str:
     """Withdraw a rule, named by its own id or by its discovery's; return its label."""
     prefix, rules = checked_prefix(id_or_prefix), t.acceptances.c
+    # Under another name of its source, the rule is checked under another id.
+    checked = _current_checks(t.checks.c.discovery_id)
+    checked = checked.where(starts_with(t.checks.c.finding_id, prefix))
     named = starts_with(rules.finding_id, prefix) | starts_with(rules.discovery_id, prefix)
+    withdrawal = delete(t.acceptances).where(named | rules.discovery_id.in_(checked))
     with store.writing() as connection:
-        withdrawal = delete(t.acceptances).where(named).returning(rules.finding_id, rules.label)
-        labels: dict[str, str] = dict(connection.execute(withdrawal).all())
+        withdrawn = connection.execute(withdrawal.returning(rules.finding_id, rules.label))
+        labels: dict[str, str] = dict(withdrawn.all())
         return labels[the_only(set(labels), prefix, "accepted rule")]
 
 
@@ -92,10 +113,20 @@ def unmute(store: Store, id_or_prefix: str, names: Sequence[RowName] | None) -> 
     query = select(*t.mutes.c["finding_id", "fingerprint", "row_key"])
     with store.writing() as connection:
         found = connection.execute(query.where(starts_with(t.mutes.c.finding_id, prefix))).all()
+        accepted = _current_checks(t.checks.c.finding_id).where(
+            starts_with(t.checks.c.discovery_id, prefix)
+        )
+        found = found or connection.execute(query.where(t.mutes.c.finding_id.in_(accepted))).all()
         finding_id = the_only({row.finding_id for row in found}, prefix, "muted finding")
         rows = _chosen([_Mutable(row.fingerprint, row.row_key) for row in found], names, "muted")
         _lift(connection, finding_id, rows)
     return len(rows)
+
+
+def _current_checks(column: ColumnElement[str]) -> Select[str]:
+    return select(column).join_from(
+        t.targets, t.checks, t.checks.c.attempt_id == t.targets.c.latest_id
+    )
 
 
 def _decision(finding: StoredFinding, by: Signature) -> dict[str, object]:
@@ -105,12 +136,12 @@ def _decision(finding: StoredFinding, by: Signature) -> dict[str, object]:
 
 
 def _listed_rows(connection: Connection, finding_id: str) -> list[_Mutable]:
-    offenders = (
-        select(t.offenders.c.fingerprint, t.offenders.c.row_key)
+    violations = (
+        select(t.violations.c.fingerprint, t.violations.c.row_key)
         .join_from(t.targets, t.checks, t.checks.c.attempt_id == t.targets.c.latest_id)
         .join(
-            t.offenders,
-            t.offenders.c.check_id == func.coalesce(t.checks.c.evidence_id, t.checks.c.check_id),
+            t.violations,
+            t.violations.c.check_id == func.coalesce(t.checks.c.evidence_id, t.checks.c.check_id),
         )
         .where(t.checks.c.finding_id == finding_id)
     )
@@ -119,7 +150,7 @@ def _listed_rows(connection: Connection, finding_id: str) -> list[_Mutable]:
         .join_from(t.targets, t.suspects, t.suspects.c.attempt_id == t.targets.c.published_id)
         .where(t.suspects.c.finding_id == finding_id)
     )
-    return [_Mutable(*row) for row in connection.execute(union(offenders, suspects))]
+    return [_Mutable(*row) for row in connection.execute(union(violations, suspects))]
 
 
 def _chosen(rows: list[_Mutable], names: Sequence[RowName] | None, state: str) -> list[_Mutable]:

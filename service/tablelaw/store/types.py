@@ -6,10 +6,23 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Row, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Integer,
+    Row,
+    Text,
+    TypeDecorator,
+    cast,
+    literal_column,
+    type_coerce,
+)
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy.types import TypeEngine, UserDefinedType
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -95,3 +108,42 @@ def _current_timestamp(*_: object, **__: object) -> str:
 @compiles(StoreTime, "sqlite")
 def _finer_than_seconds(*_: object, **__: object) -> str:
     return "strftime('%Y-%m-%d %H:%M:%f', 'now')"
+
+
+def json_part(document: ColumnElement[Any], key: str, type_: TypeEngine[Any]) -> ColumnElement[Any]:
+    """A member of a JSON object, as a value of the given type, which may be `Json()`."""
+    member = _JsonMember(document, literal_column(key))
+    if isinstance(type_, Json):
+        return type_coerce(member, type_)
+    return cast(_JsonText(document, literal_column(key)), type_)
+
+
+class _JsonFunction(FunctionElement[Any]):
+    inherit_cache = True
+    on_postgres: str
+    on_sqlite: str
+
+
+class _JsonMember(_JsonFunction):
+    inherit_cache = True
+    on_postgres, on_sqlite = "({0} -> '{1}')", "json_extract({0}, '$.{1}')"
+
+
+class _JsonText(_JsonMember):
+    inherit_cache = True
+    on_postgres = "({0} ->> '{1}')"
+
+
+class Appended(_JsonFunction):
+    """A JSON array with a text added to it, unless that is NULL."""
+
+    type = Json()
+    inherit_cache = True
+    on_postgres = "coalesce({0} || to_jsonb({1}), {0})"
+    on_sqlite = "CASE WHEN {1} IS NULL THEN json({0}) ELSE json_insert({0}, '$[#]', {1}) END"
+
+
+@compiles(_JsonFunction)
+def _json_function(element: _JsonFunction, compiler: SQLCompiler, **options: Any) -> str:
+    form = element.on_postgres if compiler.dialect.name == "postgresql" else element.on_sqlite
+    return form.format(*(compiler.process(part, **options) for part in element.clauses))

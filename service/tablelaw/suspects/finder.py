@@ -41,7 +41,7 @@ def find_suspects(
         rule.subject: offences(
             snapshot,
             rule.subject,
-            rule.nulls,
+            rule.nulls or "equal",
             MAX_SUSPECTS,
             clarity_at(rule.max_error, declared=True),
         )

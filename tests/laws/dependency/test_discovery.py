@@ -7,17 +7,18 @@ import yaml
 from sqlalchemy import Double, cast, select
 
 from tablelaw.budget import Budget
-from tablelaw.findings.dependencies import Tracked
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.history import PreviousRun
 from tablelaw.laws.dependency.finder import discover
+from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.runner.discovery import Discovery
 from tests.support import oracle
 from tests.support.tables import open_table
 
 
-def discovered(database, name, engine="hybrid", tracked=(), table=None, budget=None, **discovery):
+def discovered(database, name, engine="hybrid", table=None, budget=None, **discovery):
     with open_table(database, name, engine, budget=budget, **table or {}) as opened:
-        return discover(opened, DiscoverySettings(**discovery), tracked)
+        return discover(opened, DiscoverySettings(**discovery))
 
 
 def test_both_engines_give_the_same_useful_findings(database):
@@ -72,17 +73,20 @@ def test_the_last_findings_are_measured_again_unless_reported_or_gone(database, 
     table = {"id": [1, 2, 3, 4], "zip": [1, 1, 2, 2], "city": ["Ely", "Rye", None, "Ayr"]}
     name = database.load("t", **table)
     tracked = [
-        Tracked(Subject("key", ("id",)), "ignore"),
-        Tracked(Subject("key", ("id", "zip")), "equal"),
-        Tracked(Subject("dependency", ("zip",), "city"), "ignore"),
-        Tracked(Subject("dependency", ("zip",), "dropped"), "ignore"),
+        KeyLaw(("id",), "ignore"),
+        KeyLaw(("id", "zip")),
+        DependencyLaw(("zip",), "city", "ignore"),
+        DependencyLaw(("zip",), "dropped", "ignore"),
     ]
 
-    found = discovered(database, name, engine, tracked).remeasured
+    with open_table(database, name, engine) as opened:
+        found = Discovery(opened, DiscoverySettings())
+        found.run(PreviousRun(tracked=tracked))
 
-    assert [(r.subject.label, r.violating_rows, r.compared_rows, r.accepted) for r in found] == [
-        ("unique (id, zip)", 0, 4, True),
+    again = [(each.measured, each.accepted) for each in found.remeasured]
+    assert [(m.label, m.violating_rows, m.compared_rows, accepted) for m, accepted in again] == [
         ("zip → city", 1, 3, False),
+        ("unique (id, zip)", 0, 4, True),
     ]
 
 
@@ -92,18 +96,19 @@ def test_a_search_that_runs_out_keeps_what_it_verified(duckdb_database, keep):
     table = {f"c{n}": random.choices(range(3), k=200) for n in range(40)}
     table["flag"] = [value == 0 for value in table["c0"]]
     name = duckdb_database.load("t", **table)
-    tracked = [Tracked(Subject("dependency", ("c1",), "c2"), "equal")]
+    tracked = [DependencyLaw(("c1",), "c2", "equal")]
     with open_table(duckdb_database, name) as opened:
         discover(opened, DiscoverySettings(keep=keep, max_lhs=2))
         opened.budget.memory_bytes += 40 * 10**6 - opened.budget.free_bytes
 
-        found = discover(opened, DiscoverySettings(keep=keep, max_lhs=0), tracked)
+        found = Discovery(opened, DiscoverySettings(keep=keep, max_lhs=0, kinds=["dependency"]))
+        found.run(PreviousRun(tracked=tracked))
 
-    assert "ran out" in found.reason
+    assert "ran out" in found.reasons[0]
     assert 1 <= found.complete_level < 7
-    assert found.dependencies[0].subject.label == "c0 → flag"
+    assert found.laws["dependency"][0].label == "c0 → flag"
     [again] = found.remeasured
-    assert again.violating_rows == oracle.violating_rows(table, ["c1"], "c2")
+    assert again.measured.violating_rows == oracle.violating_rows(table, ["c1"], "c2")
 
 
 def test_nearly_unique_instants_and_amounts_are_no_keys(database):

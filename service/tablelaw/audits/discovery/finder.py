@@ -8,6 +8,7 @@ from math import ceil, floor
 
 from tablelaw.audits.discovery.columns import Encodings
 from tablelaw.audits.discovery.comparisons import Pair, check_dependency
+from tablelaw.audits.discovery.law import ToleranceDependencyLaw, ToleranceKeyLaw
 from tablelaw.audits.discovery.scan import open_pairs
 from tablelaw.audits.discovery.search.close_pairs import Columns, PairCounts
 from tablelaw.audits.discovery.search.search import Pairs, ToleranceSearch
@@ -19,8 +20,10 @@ from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
 from tablelaw.findings.identity import Subject
+from tablelaw.findings.laws import Measured
 from tablelaw.laws.dependency.search.measures import allowance
 from tablelaw.laws.dependency.search.minimal_sets import MinimalSets
+from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
 
 # Below this share of rows with a neighbour, a dependency holds mostly for want of close pairs.
@@ -35,6 +38,31 @@ class ToleranceDiscovery:
     keys: Sequence[ToleranceKey] = ()
     reason: str | None = None
     """Why the search ended early. What it found is verified."""
+
+
+class ToleranceFinder(Finder):
+    def find(self, search: Search) -> Found:
+        found, rows = discover_tolerance(search.table, search.settings), search.table.row_count
+        laws = {
+            "tolerance_dependency": [measured_dependency(d, rows) for d in found.dependencies],
+            "tolerance_key": [measured_key(key, rows) for key in found.keys],
+        }
+        return Found(laws, reason=found.reason)
+
+
+FINDER = ToleranceFinder
+
+
+def measured_dependency(found: ToleranceDependency, rows: int) -> Measured:
+    law = ToleranceDependencyLaw(found.determinant, found.dependent, found.tolerance)
+    measures = {
+        name: getattr(found, name) for name in ("close_pairs", "violating_pairs", "closure")
+    }
+    return Measured(law, found.violating_rows, rows, measures=measures)
+
+
+def measured_key(found: ToleranceKey, rows: int) -> Measured:
+    return Measured(ToleranceKeyLaw(found.columns, found.tolerance), 0, rows)
 
 
 def discover_tolerance(

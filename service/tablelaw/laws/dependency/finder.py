@@ -1,4 +1,4 @@
-"""Discover a table's dependencies and keys, and measure those of the last run again."""
+"""Discovers a table's dependencies and keys."""
 
 import re
 from collections.abc import Sequence
@@ -10,16 +10,18 @@ from tablelaw.compute import column_sets
 from tablelaw.compute.counts import Counts
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError
-from tablelaw.findings.dependencies import Dependency, Key, Remeasured, Tracked
+from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation
+from tablelaw.findings.laws import Converted, Measured
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.laws.dependency.amounts import amounts_as_text
+from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
 from tablelaw.laws.dependency.search.measures import DependencyTable
-from tablelaw.laws.dependency.search.tracking import remeasure
 from tablelaw.laws.dependency.search.useful.selection import Useful, discover_useful
+from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.sources.protocols import Column, Snapshot, TableInfo
+from tablelaw.sources.protocols import Column, TableInfo
 
 # The rest of the time is kept for the last run's findings and for suspects.
 _SEARCH_SHARE = 0.8
@@ -33,23 +35,38 @@ class Discovered:
     dependencies: Sequence[Dependency]
     keys: Sequence[Key]
     observations: Sequence[Observation] = ()
-    remeasured: Sequence[Remeasured] = ()
     complete_level: int | None = None
     reason: str | None = None
 
 
-def column_profiles(snapshot: Snapshot) -> list[ColumnProfile]:
-    """What is known of the columns before any row is read."""
-    return [
-        ColumnProfile(column.name, column.data_type, skipped_reason=column.skipped_reason)
-        for column in snapshot.info.columns
-    ]
+class DependencyFinder(Finder):
+    def find(self, search: Search) -> Found:
+        found = discover(search.table, search.settings)
+        laws = {
+            "dependency": Converted(found.dependencies, measured_dependency),
+            "key": Converted(found.keys, measured_key),
+        }
+        return Found(laws, found.observations, found.columns, found.complete_level, found.reason)
+
+
+FINDER = DependencyFinder
+
+
+def measured_dependency(found: Dependency) -> Measured:
+    law = DependencyLaw(found.determinant, found.dependent, found.nulls)
+    measures = {name: getattr(found, name) for name in ("mu_plus", "pdep", "gamma", "r", "rn")}
+    return Measured(law, found.violating_rows, found.compared_rows, found.declared, measures)
+
+
+def measured_key(found: Key) -> Measured:
+    counts = found.duplicate_rows, found.compared_rows
+    law = KeyLaw(found.columns, found.nulls)
+    return Measured(law, *counts, found.declared, {"nullable": found.nullable})
 
 
 def discover(
     table: OpenTable,
     settings: DiscoverySettings,
-    tracked: Sequence[Tracked] = (),
     columns: Sequence[str] | None = None,
 ) -> Discovered:
     """Raise a LimitError only if the budget ran out before the search could start."""
@@ -63,15 +80,18 @@ def discover(
             found = _discover_useful(table, counts, settings)
     declared_keys = [set(key) for key in snapshot.info.declared_keys]
     result = Discovered(
-        _counted_columns(snapshot, counts),
+        _counted_columns(table, counts),
         _marked(found.dependencies, snapshot.info),
         [replace(key, declared=set(key.columns) in declared_keys) for key in found.keys],
         found.observations if isinstance(found, Useful) else (),
         complete_level=found.complete_level,
         reason=None if found.limit is None else str(found.limit),
     )
+    if settings.keep == "all":
+        return result
     try:
-        return _completed(result, table, counts, settings, tracked)
+        amounts = amounts_as_text(snapshot, counts.columns)
+        return replace(result, observations=[*result.observations, *amounts])
     except LimitError as error:
         return replace(result, reason=result.reason or str(error))
 
@@ -94,25 +114,6 @@ def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettin
     )
 
 
-def _completed(
-    result: Discovered,
-    table: OpenTable,
-    counts: Counts,
-    settings: DiscoverySettings,
-    tracked: Sequence[Tracked],
-) -> Discovered:
-    if tracked:
-        table.budget.progress("measuring the last run's findings")
-        reported = (each.subject for found in (result.dependencies, result.keys) for each in found)
-        result = replace(
-            result, remeasured=remeasure(counts, tracked, reported, settings.max_error)
-        )
-    if settings.keep == "useful":
-        amounts = amounts_as_text(table.snapshot, counts.columns)
-        result = replace(result, observations=[*result.observations, *amounts])
-    return result
-
-
 def _is_continuous(column: Column) -> bool:
     """Decimals with no places after the point often number things."""
     if column.kind == "decimal":
@@ -120,13 +121,13 @@ def _is_continuous(column: Column) -> bool:
     return column.kind in ("float", "timestamp", "time", "interval")
 
 
-def _counted_columns(snapshot: Snapshot, counts: Counts) -> list[ColumnProfile]:
+def _counted_columns(table: OpenTable, counts: Counts) -> list[ColumnProfile]:
     counted = {column.name: column for column in counts.columns}
     return [
         replace(profile, null_count=its.null_count, distinct_count=its.distinct_count)
         if (its := counted.get(profile.name))
         else profile
-        for profile in column_profiles(snapshot)
+        for profile in table.column_profiles
     ]
 
 

@@ -7,9 +7,9 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field
 from sqlalchemy import or_
 
+from tablelaw.findings.laws import CellMapping
 from tablelaw.laws.columns import ColumnLaw, Value
 from tablelaw.laws.exports import Exported, ExportTarget
-from tablelaw.laws.protocols import CellMapping
 from tablelaw.sources.functions.literals import example, parsed, rounded, typed_literal
 from tablelaw.sources.protocols import Expression, Snapshot
 from tablelaw.words import counted

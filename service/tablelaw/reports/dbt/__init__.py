@@ -51,7 +51,7 @@ def _numbered(rules: Sequence[TableRule]) -> list[tuple[int, TableRule]]:
 
 
 def _test(one: TableRule, number: int) -> dict[str, Any]:
-    rule, subject = one.rule, one.rule.subject
+    rule, subject = one.rule, one.rule.law.subject
 
     def column(name: str) -> str:
         return _sql(one.computed[name]) if name in one.computed else _quoted(name)

@@ -162,7 +162,7 @@ function overviewPage({ tables, runs, written_at }) {
         .filter((c) => c.latest)
         .map((c) => about(table, withSummary(c))),
     )
-    .toSorted((a, b) => a.gravity - b.gravity || a.suggested - b.suggested);
+    .toSorted((a, b) => a.priority - b.priority);
   const cut = tables
     .map((table) => table.list("changes"))
     .some((own) => own.at(-1)?.latest && fullLength(own) > own.length);

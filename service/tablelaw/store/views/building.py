@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, Table, select
 
 from tablelaw.store import muting
 from tablelaw.store import tables as t
+from tablelaw.store.types import Appended
 
 Query = Select[*tuple[Any, ...]]
 
@@ -51,3 +52,7 @@ def history(findings: Table, names: str, *more: ColumnElement[Any]) -> Query:
 
 def muted(findings: Table) -> ColumnElement[bool]:
     return muting.is_muted(findings.c.finding_id).label("muted")
+
+
+def column_names(findings: Table) -> ColumnElement[Any]:
+    return Appended(findings.c["columns"], findings.c.dependent).label("column_names")

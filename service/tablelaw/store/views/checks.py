@@ -9,6 +9,7 @@ from tablelaw.store import tables as t
 from tablelaw.store.views.building import (
     Query,
     attempt_at,
+    column_names,
     columns_of,
     defines_view,
     history,
@@ -16,8 +17,9 @@ from tablelaw.store.views.building import (
     placed,
 )
 
+_OF_RULE = "kind=law_kind name"
 _AUDIT_COUNTS = (
-    "close_pairs violating_pairs stored_pairs flagged_rows=offending_rows"
+    "close_pairs violating_pairs stored_pairs flagged_rows=violating_rows"
     " rows_not_compared rows_without_neighbours"
 )
 
@@ -31,7 +33,7 @@ def _checks(kind: str, names: str) -> Query:
             *columns_of(t.checks, names),
             muting.muted_rows.label("muted_rows"),
             muted(t.checks),
-            t.checks.c.reason,
+            *columns_of(t.checks, "reason detail"),
         )
         .join(t.checks)
         .where(t.checks.c.kind == kind)
@@ -51,33 +53,37 @@ def _evidence(kind: str, names: str, *more: ColumnElement[Any]) -> Query:
     )
 
 
-def _offenders(kind: str, check_names: str, row_names: str) -> Query:
+def _violations(kind: str, check_names: str, row_names: str) -> Query:
     return _evidence(
         kind,
         check_names,
-        *columns_of(t.offenders, f"row_key {row_names} observed expected first_seen_at"),
-        muting.triage(t.checks.c.finding_id, t.offenders.c.fingerprint).label("triage"),
-    ).join(t.offenders, t.offenders.c.check_id == t.checks.c.check_id)
+        *columns_of(t.violations, f"row_key {row_names} observed expected first_seen_at"),
+        muting.triage(t.checks.c.finding_id, t.violations.c.fingerprint).label("triage"),
+    ).join(t.violations, t.violations.c.check_id == t.checks.c.check_id)
 
 
 @defines_view
 def current_rules() -> Query:
     """Declared and accepted rules, in the newest attempt."""
-    counts = "violating_rows=offending_rows compared_rows"
-    return _checks("rule", f"{counts} determinant=columns dependent max_error nulls")
+    counts = "violating_rows compared_rows"
+    return _checks("rule", f"{counts} determinant=columns dependent max_error nulls").add_columns(
+        *columns_of(t.checks, f"{_OF_RULE} severity row_filter law"), column_names(t.checks)
+    )
 
 
 @defines_view
 def current_violations() -> Query:
     """The rows that broke a rule when it was last checked."""
-    return _offenders("rule", "finding_id label max_error nulls", "witness_key")
+    return _violations("rule", "finding_id label max_error nulls", "witness_key").add_columns(
+        *columns_of(t.checks, _OF_RULE)
+    )
 
 
 @defines_view
 def rule_history() -> Query:
     """Every check of a rule, under the mutes of its day."""
-    names = "finding_id label passed=verdict violating_rows=offending_rows compared_rows open_rows"
-    return history(t.checks, f"{names} max_error nulls").where(t.checks.c.kind == "rule")
+    names = "finding_id label passed=verdict violating_rows compared_rows open_rows"
+    return history(t.checks, f"{names} max_error nulls {_OF_RULE}").where(t.checks.c.kind == "rule")
 
 
 @defines_view
@@ -101,7 +107,7 @@ def current_anomaly_pairs() -> Query:
 def current_anomaly_rows() -> Query:
     """The rows that an audit flagged when it was last made."""
     names = "neighbours score impact witness_key point"
-    return _offenders("audit", "finding_id audit dependent", names)
+    return _violations("audit", "finding_id audit dependent", names)
 
 
 @defines_view

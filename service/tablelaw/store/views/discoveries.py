@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, cast, exists, func
+from sqlalchemy import BigInteger, ColumnElement, Double, cast, exists, func
+from sqlalchemy.types import TypeEngine
 
 from tablelaw.store import muting
 from tablelaw.store import tables as t
+from tablelaw.store.types import Json, json_part
 from tablelaw.store.views.building import (
     Query,
+    column_names,
     columns_of,
     defines_view,
     history,
@@ -22,26 +25,48 @@ def _g3() -> ColumnElement[float]:
     return func.coalesce(share, 0.0).label("g3")
 
 
-def _discoveries(kind: str, names: str, *more: ColumnElement[Any]) -> Query:
-    is_rule = exists().where(t.acceptances.c.discovery_id == t.discoveries.c.finding_id)
-    return published(
-        t.discoveries,
-        f"finding_id label {names}",
-        *more,
-        *columns_of(t.discoveries, "nulls declared"),
-        is_rule.label("accepted_as_rule"),
-        muted(t.discoveries),
-    ).where(t.discoveries.c.kind == kind, t.discoveries.c.reported)
+def reported(kind: str | None, names: str, *more: ColumnElement[Any]) -> Query:
+    """The current discoveries of one kind, or of all. Each kind's own view is made from this."""
+    is_rule = exists(t.acceptances.c.finding_id).where(
+        t.acceptances.c.discovery_id == t.discoveries.c.finding_id
+    )
+    triage = is_rule.label("accepted_as_rule"), muted(t.discoveries)
+    query = published(t.discoveries, f"finding_id label {names}", *more, *triage)
+    query = query.where(t.discoveries.c.reported)
+    return query if kind is None else query.where(t.discoveries.c.kind == kind)
+
+
+def setting(name: str, type_: TypeEngine[Any]) -> ColumnElement[Any]:
+    """A field of a discovered law."""
+    return json_part(t.discoveries.c.law, name, type_).label(name)
+
+
+def measure(name: str, type_: TypeEngine[Any]) -> ColumnElement[Any]:
+    return json_part(t.discoveries.c.measures, name, type_).label(name)
+
+
+@defines_view
+def current_findings() -> Query:
+    """Every discovered law, of any kind."""
+    rest = columns_of(t.discoveries, "violating_rows compared_rows rank declared law")
+    return reported(None, "kind", column_names(t.discoveries), *rest)
+
+
+@defines_view
+def finding_history() -> Query:
+    """Every measurement of a discovered law, of any kind."""
+    names = "finding_id kind label violating_rows compared_rows accepted reported"
+    return history(t.discoveries, names).where(t.discoveries.c.violating_rows.is_not(None))
 
 
 @defines_view
 def current_dependencies() -> Query:
     """Discovered dependencies."""
-    return _discoveries(
+    return reported(
         "dependency",
         "determinant=columns dependent violating_rows compared_rows",
         _g3(),
-        *columns_of(t.discoveries, "mu_plus pdep gamma r rn"),
+        *columns_of(t.discoveries, "mu_plus pdep gamma r rn nulls declared"),
     )
 
 
@@ -49,7 +74,7 @@ def current_dependencies() -> Query:
 def current_keys() -> Query:
     """Discovered keys."""
     names = "key_columns=columns duplicate_rows=violating_rows compared_rows nullable"
-    return _discoveries("key", names)
+    return reported("key", f"{names} nulls declared")
 
 
 @defines_view
@@ -58,6 +83,7 @@ def dependency_history() -> Query:
     names = "finding_id kind label violating_rows compared_rows"
     more = columns_of(t.discoveries, "mu_plus nulls accepted reported")
     query = history(t.discoveries, names, _g3(), *more)
+    query = query.where(t.discoveries.c.kind.in_(("dependency", "key")))
     return query.where(t.discoveries.c.violating_rows.is_not(None))
 
 
@@ -74,20 +100,24 @@ def current_suspects() -> Query:
         t.suspects,
         "finding_id label row_key column_name confidence witness_key observed expected",
         muting.triage(t.suspects.c.finding_id, t.suspects.c.fingerprint).label("triage"),
+        t.suspects.c.reason,
     )
 
 
 @defines_view
 def current_tolerance_dependencies() -> Query:
     """Discovered tolerance dependencies."""
-    counts = "close_pairs violating_pairs violating_rows"
-    names = f"finding_id label determinant=columns dependent tolerance {counts} closure"
-    query = published(t.tolerance_findings, names)
-    return query.where(t.tolerance_findings.c.kind == "tolerance_dependency")
+    return reported(
+        "tolerance_dependency",
+        "determinant=columns dependent",
+        setting("tolerance", Double()),
+        *(measure(name, BigInteger()) for name in ("close_pairs", "violating_pairs")),
+        t.discoveries.c.violating_rows,
+        measure("closure", Json()),
+    )
 
 
 @defines_view
 def current_tolerance_keys() -> Query:
     """Columns on which close rows are close on every column."""
-    query = published(t.tolerance_findings, "finding_id label key_columns=columns tolerance")
-    return query.where(t.tolerance_findings.c.kind == "tolerance_key")
+    return reported("tolerance_key", "key_columns=columns", setting("tolerance", Double()))

@@ -60,6 +60,7 @@ def changes() -> Query:
         muted(t.change_log),
         t.attempts.c.first_result,
         (t.attempts.c.attempt_id == t.targets.c.latest_id).label("latest"),
+        *columns_of(t.change_log, "severity priority"),
     )
 
 
@@ -79,5 +80,5 @@ def current_accepted_rules() -> Query:
     return select(
         *columns_of(t.acceptances, f"{_TRIAGE} discovery_id determinant=columns dependent"),
         cast(t.acceptances.c.max_error, Double).label("max_error"),
-        *columns_of(t.acceptances, "nulls author reason created_at"),
+        *columns_of(t.acceptances, "nulls author reason created_at kind=law_kind law"),
     )

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw.store.standing import Standing, advance
+from tablelaw.store.alert_state import AlertState, advance
 
 
 def told(first, *errors, threshold=0.05):
-    standing, news = Standing(first), []
+    state, news = AlertState(first), []
     for error in errors:
-        standing, change = advance(standing, error, accepted=error <= threshold)
+        state, change = advance(state, error, accepted=error <= threshold)
         news.append(change)
     return news
 

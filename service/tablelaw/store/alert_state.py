@@ -18,7 +18,7 @@ SETTLED = 3
 PATIENCE = 7
 
 
-class Standing(NamedTuple):
+class AlertState(NamedTuple):
     error: float
     """The error that was last told."""
     broken: bool = False
@@ -36,19 +36,21 @@ class Standing(NamedTuple):
         return self.broken_runs >= PATIENCE
 
 
-def advance(before: Standing, error: float, accepted: bool) -> tuple[Standing, ChangeName | None]:
+def advance(
+    before: AlertState, error: float, accepted: bool
+) -> tuple[AlertState, ChangeName | None]:
     """Take in one more measurement."""
     wavering = before.wavering or before.probation > 0
     quiet = before._replace(probation=max(before.probation - 1, 0), good_runs=0, broken_runs=0)
     if not accepted:
         if before.broken:
             return quiet._replace(broken_runs=before.broken_runs + 1), None
-        return Standing(error, broken=True, wavering=wavering, broken_runs=1), "broken"
+        return AlertState(error, broken=True, wavering=wavering, broken_runs=1), "broken"
     if not before.broken and error > before.error * CLEAR_FACTOR:
-        return Standing(error, wavering=wavering), "worse"
+        return AlertState(error, wavering=wavering), "worse"
     clearly_lower = error * (MENDED_FACTOR if before.broken else CLEAR_FACTOR) < before.error
     if not (before.broken or clearly_lower):
         return quiet, None
     if (clearly_lower and not before.wavering) or before.good_runs + 1 >= SETTLED:
-        return Standing(error, probation=PATIENCE), "better"
+        return AlertState(error, probation=PATIENCE), "better"
     return quiet._replace(good_runs=before.good_runs + 1), None

@@ -1,0 +1,107 @@
+"""Finds the laws between the tables of a job, once each table has been read by itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tablelaw.budget import Budget
+from tablelaw.compute.table import OpenTable
+from tablelaw.errors import StoppedError, in_our_words
+from tablelaw.findings.laws import Measured, Remeasured
+from tablelaw.findings.tables import TableResult
+from tablelaw.laws.finders import Found, SourceFinder, SourceSearch
+from tablelaw.laws.registry import KINDS, finders
+from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.runner.control import RunControl
+from tablelaw.runner.task import Task
+from tablelaw.sources.protocols import TableName
+
+
+class BetweenTables:
+    """Holds a run's source finders, and what they need of each table."""
+
+    def __init__(self, control: RunControl) -> None:
+        self._control = control
+        self._finders: dict[type, tuple[SourceFinder, dict[TableName, DiscoverySettings]]] = {}
+        self._tables: dict[TableName, tuple[Task, TableResult]] = {}
+
+    def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
+        for new, _ in finders(settings.searched_kinds, "SOURCE_FINDER"):
+            finder, observed = self._finders.setdefault(type(new), (new, {}))
+            finder.observe(table, settings)
+            observed[table.snapshot.info.name] = settings
+
+    def note(self, task: Task, result: TableResult) -> None:
+        """Keep only the outline of a result, as a job may have thousands."""
+        if result.status in ("ok", "partial"):
+            about = result.source, result.table_name, result.status, result.reason
+            outline = TableResult(*about, row_count=result.row_count, pending=result.pending)
+            self._tables[task.name] = task, outline
+
+    def results(self) -> dict[TableName, TableResult]:
+        """Return each table's outline, with its laws of the kinds that were searched for."""
+        if not (self._finders and self._tables):
+            return {}
+        task, _ = next(iter(self._tables.values()))
+        return self._control.perform(task, self._search)
+
+    def _search(self, _budget: Budget) -> dict[TableName, TableResult]:
+        results: dict[TableName, TableResult] = {}
+        for new, kinds in finders(KINDS, "SOURCE_FINDER"):
+            finder, observed = self._finders.get(type(new), (new, {}))
+            tables = {name: own for name, own in observed.items() if name in self._tables}
+            if not tables:
+                continue
+            known = {name: self._pending(name, kinds) for name in tables}
+            earlier = {name: result.laws for name, result in results.items()}
+            try:
+                found = finder.find(SourceSearch(self._open, tables, earlier, known))
+            except StoppedError:
+                raise
+            except Exception as error:
+                found = dict.fromkeys(tables, Found({}, reason=str(in_our_words(error))))
+            for name, settings in tables.items():
+                result = results.get(name, self._tables[name][1])
+                own = found.get(name, Found({}))
+                results[name] = _with(result, own, kinds, known[name], settings)
+        return {name: replace(result, pending=()) for name, result in results.items()}
+
+    def _pending(self, name: TableName, kinds: Sequence[str]) -> list[Measured]:
+        return [each for each in self._tables[name][1].pending if each.kind in kinds]
+
+    @contextmanager
+    def _open(self, name: TableName) -> Iterator[OpenTable]:
+        task, _ = self._tables[name]
+        budget = self._control.new_budget(task)
+        budget.progress("relating it to other tables")
+        with task.snapshot(budget) as snapshot:
+            yield OpenTable.of(snapshot, budget, task.job.engine)
+
+
+def _with(
+    result: TableResult,
+    found: Found,
+    kinds: Sequence[str],
+    known: Sequence[Measured],
+    settings: DiscoverySettings,
+) -> TableResult:
+    laws = {kind: list(found.laws.get(kind, ())) for kind in kinds}
+    reported = {each.law.subject.identity for own in laws.values() for each in own}
+    others = [each for each in known if each.law.subject.identity not in reported]
+    if found.reason:
+        # A search that was cut short has refuted nothing.
+        for each in others:
+            laws[each.kind].append(each)
+        reason = " ".join(dict.fromkeys(filter(None, [result.reason, found.reason])))
+        result, others = replace(result, status="partial", reason=reason), []
+    remeasured = [*result.remeasured, *(Remeasured(m, settings.allows(m)) for m in others)]
+    return replace(result, discoveries={**result.discoveries, **laws}, remeasured=remeasured)
+
+
+def completed(result: TableResult, addition: TableResult | None) -> TableResult:
+    """Return a table's result with its laws between tables."""
+    if addition is None:
+        return result
+    laws = {**result.discoveries, **addition.discoveries}
+    ordered = {kind: laws[kind] for kind in KINDS if laws.get(kind)}
+    return replace(result, status=addition.status, reason=addition.reason, discoveries=ordered)

@@ -1,0 +1,28 @@
+"""The store's own key. A plain digest of a few values would give them away to whoever guessed."""
+
+import hashlib
+from secrets import token_hex
+
+from sqlalchemy import Connection, select
+
+from tablelaw.findings.history import Digest
+from tablelaw.findings.identity import RowKey
+from tablelaw.store.inserts import insert_if_absent
+from tablelaw.store.tables import secrets
+from tablelaw.store.types import to_json
+
+
+def create_key(connection: Connection) -> None:
+    insert_if_absent(connection, secrets, name="fingerprints", secret=token_hex(32))
+
+
+def digest_of(connection: Connection) -> Digest:
+    """A store without a key has digested nothing yet."""
+    secret = connection.scalar(select(secrets.c.secret))
+    return Digest() if secret is None else Digest(bytes.fromhex(secret))
+
+
+def sealed(digest: Digest, row_key: RowKey, fingerprint: str) -> str:
+    """The form in which a row's fingerprint is stored."""
+    message = f"{to_json(row_key)}{fingerprint}".encode()
+    return hashlib.blake2b(message, key=digest.key, digest_size=16).hexdigest()
