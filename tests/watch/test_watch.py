@@ -82,11 +82,13 @@ def test_a_bad_column_is_named_on_the_first_night(database, update, told):
     assert news(watched(database))[0].startswith(f"{told} on {YESTERDAY}")
 
 
-@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(("dated", "last"), [(True, YESTERDAY), (False, RUN_DATE)])
 @pytest.mark.parametrize(("update", "told"), UPDATES)
-def test_a_rewritten_table_is_compared_with_the_last_run(duckdb_database, dated, update, told):
+def test_a_rewritten_table_is_compared_with_the_last_run(
+    duckdb_database, dated, last, update, told
+):
     orders(duckdb_database, dated)
-    state = watched(duckdb_database, YESTERDAY).state
+    state = watched(duckdb_database, last).state
     duckdb_database.execute(f"UPDATE orders SET {update} WHERE id % 5 < 2")
 
     result = watched(duckdb_database, state=state)

@@ -8,9 +8,9 @@ from tablelaw.findings.metrics import Metric
 from tablelaw.watch.search.categories import Category
 from tablelaw.watch.search.judging import Judged
 from tablelaw.watch.search.metrics import METRICS
+from tablelaw.words import counted, percent, quoted_value
 
 _MAX_EXAMPLES = 3
-_MAX_EXAMPLE_LENGTH = 40
 _SHARES = {
     "null_share": "is NULL",
     "blank_share": "is blank",
@@ -53,17 +53,17 @@ def _sentence(
 ) -> str:
     metric, column = judged.key
     when = f" on {judged.period}" if judged.scope == "day" else ""
-    share = f"{_percent(value)} of rows{when}"
-    usually = f"usually {_percent(expected)}"
+    share = f"{percent(value)} of rows{when}"
+    usually = f"usually {percent(round(expected, 4))}"
     match metric:
         case "days_without_rows":
-            return f"stale: no rows since {newest}, {_count(value, 'day')} missing"
+            return f"stale: no rows since {newest}, {counted(round(value), 'day')} missing"
         case "lost_share":
-            lost = _count(value * judged.rows, "old row")
-            return f"{lost} lost since the last run ({_percent(value)})"
+            lost = counted(round(value * judged.rows), "old row")
+            return f"{lost} lost since the last run ({percent(value)})"
         case "row_count" | "table_rows":
             size = f"{_times(value / expected)} the expected {expected:,.0f}"
-            return f"{_count(value, 'row')}{when or ' in all'}, {size}"
+            return f"{counted(round(value), 'row')}{when or ' in all'}, {size}"
         case "duplicate_share":
             return f"{share} are duplicates, {usually}"
         case "magnitude":
@@ -72,22 +72,14 @@ def _sentence(
         case "length":
             return f"{column} has {value:.1f} characters on average{when}, usually {expected:.1f}"
         case "new_value_share" | "new_format_share":
-            what = _count(len(new), "new value" if metric == "new_value_share" else "new format")
-            examples = (repr(each.text[:_MAX_EXAMPLE_LENGTH]) for each in new[:_MAX_EXAMPLES])
+            what = counted(len(new), "new value" if metric == "new_value_share" else "new format")
+            examples = (quoted_value(each.text) for each in new[:_MAX_EXAMPLES])
             listed = f" ({', '.join(examples)})" if values else ""
             return f"{column} has {what}{listed} in {share}"
     return f"{column} {_SHARES[metric]} in {share}, {usually}"
 
 
-def _count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if 0.0005 < share < 0.095 else f"{share:.0%}"
-
-
 def _times(ratio: float) -> str:
     if ratio < 1:
-        return f"{100 * ratio:.2g}% of"
+        return f"{percent(ratio)} of"
     return f"{ratio:,.{1 if ratio < 10 else 0}f} times"

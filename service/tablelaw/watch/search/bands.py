@@ -37,7 +37,7 @@ class Bands:
 
 
 def bands(
-    periods: Mapping[date, Means],
+    periods: Sequence[tuple[date, Means]],
     keys: Sequence[Key],
     chances: Floats,
     judged: int,
@@ -50,8 +50,8 @@ def bands(
     The last `judged` periods teach nothing about the spread. `first_seen` has the residuals that
     earlier runs found for what was then the newest day, which may have been incomplete.
     """
-    days, past = list(periods), len(periods) - judged
-    table = np.array([[means.get(key, _MISSING) for key in keys] for means in periods.values()])
+    days, past = [day for day, _ in periods], len(periods) - judged
+    table = np.array([[means.get(key, _MISSING) for key in keys] for _, means in periods])
     rows, values, variance = np.moveaxis(table, 2, 0)
     with np.errstate(all="ignore"):
         scale = _Scale(keys, rows, variance[:past], chances, early or past < MIN_PERIODS)

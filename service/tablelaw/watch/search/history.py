@@ -12,7 +12,7 @@ from tablelaw.watch.search.metrics import Key, Mean, Means
 Digest = Callable[[str, str], str]
 """Takes a column's name and a text, and returns a keyed digest of them."""
 
-KEPT_RUNS = 42
+_KEPT_RUNS = 42
 ROWS = Key("row_count")
 TABLE_ROWS = Key("table_rows")
 LOST = Key("lost_share")
@@ -39,8 +39,24 @@ class Night:
 class History:
     time_column: str | None = None
     nights: Sequence[Night] = ()
-    known: Mapping[Key, Mapping[str, str]] = field(default_factory=dict)
-    """The digests of each column's values or formats, and the date of the run that met them."""
+    known: Mapping[Key, Sequence[str]] = field(default_factory=dict)
+    """The digests of the values or formats that each column has had."""
+
+    def until(self, run_date: date, time_column: str | None) -> Self:
+        """What a run can be compared with. By another time column, that is only the row count."""
+        nights = [night for night in self.nights if night.run_date <= run_date]
+        if time_column != self.time_column:
+            nights = [
+                Night(night.run_date, {key: night.totals[key] for key in (TABLE_ROWS, LOST)})
+                for night in nights
+            ]
+        return type(self)(time_column, nights, self.known)
+
+    def after(self, night: Night, known: Mapping[Key, Sequence[str]]) -> Self:
+        """Of the runs of one day, the first and the last are kept."""
+        same_day = sum(each.run_date == night.run_date for each in self.nights)
+        nights = [*self.nights[: -1 if same_day > 1 else None], night]
+        return type(self)(self.time_column, nights[-_KEPT_RUNS:], {**self.known, **known})
 
     def as_json(self, digest: Digest) -> dict[str, Any]:
         nights = [
@@ -53,7 +69,7 @@ class History:
                 "residuals": _listed(night.residuals),
                 "told": night.told,
             }
-            for night in self.nights[-KEPT_RUNS:]
+            for night in self.nights
         ]
         return {"time_column": self.time_column, "nights": nights, "known": _listed(self.known)}
 
@@ -79,7 +95,7 @@ class History:
 def additions(nights: Sequence[Night]) -> dict[date, Means] | None:
     """The metrics of each day's new rows, as the next run found them, if rows are only added."""
     added: dict[date, Means] = {}
-    for before, night in pairwise(nights):
+    for before, night in pairwise({each.run_date: each for each in nights}.values()):
         rows = night.totals[TABLE_ROWS].value - before.totals[TABLE_ROWS].value
         if rows > 0:
             means = {ROWS: Mean(1, rows)}

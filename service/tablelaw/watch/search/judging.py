@@ -31,6 +31,8 @@ class Observed:
     days: Mapping[date, Means]
     """The metrics of the latest days that have rows, in order."""
     totals: Means
+    by_day: bool = False
+    """A filter picks other rows for each run date, so rows that are gone are not lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +58,10 @@ class Judged:
         return self.value < self.low - 1e-9 or self.value > self.high + 1e-9
 
 
-def judge(
-    observed: Observed, earlier: Sequence[Night], chance: float
-) -> tuple[list[Judged], Night]:
+def judge(observed: Observed, before: Sequence[Night], chance: float) -> tuple[list[Judged], Night]:
     """`chance` is how often a quiet night may raise an alert about this table."""
-    before = [night for night in earlier if night.run_date < observed.run_date]
     night = _night(observed, before[-1] if before else None)
-    totals = {each.run_date: each.totals for each in (*before, night)}
+    totals = [(each.run_date, each.totals) for each in (*before, night)]
     timed = observed.time_column is not None
     # Beside its days, a table's totals only have to show that its past was rewritten.
     runs = list(_series(totals, "run", chance, 1, 1, early=timed)[0])
@@ -80,24 +79,21 @@ def judge(
         if each.key not in covered
         and ((each.unusual and each.tonight) or each.key in (ROWS, _GAP, LOST, TABLE_ROWS))
     ]
-    # What is told of a day, or of a run that is repeated, is not told again.
-    again = [each for each in earlier if each.run_date == night.run_date]
-    same_day = [each for each in before if night.newest and each.newest == night.newest]
-    told = {
-        "run": {key for each in again for key in each.told},
-        "day": {key for each in (*again, *same_day) for key in each.told},
-    }
+    # The newest day is judged until there is a newer, but nothing is told of it twice.
+    told = {key for each in before if each.newest == night.newest for key in each.told}
     judged = [
-        replace(each, new=each.tonight and each.changed and each.key not in told[each.scope])
+        replace(each, new=True)
+        if each.tonight and each.changed and not (each.scope == "day" and each.key in told)
+        else each
         for each in judged
     ]
-    return judged, replace(night, told=[*told["run"], *(each.key for each in judged if each.new)])
+    return judged, replace(night, told=[*told.union(each.key for each in judged if each.new)])
 
 
 def _night(observed: Observed, last: Night | None) -> Night:
     """Count the rows that are gone since the last run, where it can tell them from new ones."""
     counts, had, has = observed.counts, observed.rows, observed.rows
-    if last is not None:
+    if last is not None and not observed.by_day:
         had = round(last.totals[TABLE_ROWS].value)
         if last.dated_rows and last.newest and not REWRITTEN.search(observed.time_column or ""):
             had = last.dated_rows
@@ -121,8 +117,8 @@ def _days(
     kept = judged if seen else _FIRST_DAYS_KEPT
     first_seen = [each.residuals for each in before if each.residuals][-14:]
     # Counts go further back than the other metrics, to the same day of the last year.
-    rows = {day: {ROWS: Mean(1, count)} for day, count in [*counts.items()][-400:]}
-    others = {day: {k: m for k, m in means.items() if k != ROWS} for day, means in days.items()}
+    rows = [(day, {ROWS: Mean(1, count)}) for day, count in counts.items()][-400:]
+    others = [(day, {k: m for k, m in means.items() if k != ROWS}) for day, means in days.items()]
     found: list[Judged] = []
     residuals: dict[Key, float] = {}
     for periods in (rows, others):
@@ -149,7 +145,7 @@ def _usual_delay(nights: Sequence[Night]) -> int:
 
 
 def _series(
-    periods: Mapping[date, Means],
+    periods: Sequence[tuple[date, Means]],
     scope: Scope,
     chance: float,
     judged: int,
@@ -159,8 +155,7 @@ def _series(
     first_seen: Sequence[Mapping[Key, float]] = (),
 ) -> tuple[Sequence[Judged], dict[Key, float]]:
     """Return the last `kept` periods with their bands, and the residuals of the very last."""
-    days = list(periods)
-    keys = list(dict.fromkeys(key for day in days[-judged:] for key in periods[day]))
+    keys = list(dict.fromkeys(key for _, means in periods[-judged:] for key in means))
     if not keys:
         return [], {}
     rest = (1 - sum(_WEIGHTS.values())) / len(keys)
@@ -169,16 +164,16 @@ def _series(
     changed = (found.values < found.unchanged[0]) | (found.values > found.unchanged[1] + 1e-9)
 
     def of_period(at: int) -> Iterator[Judged]:
-        tonight = at >= len(days) - judged
+        (day, means), tonight = periods[at], at >= len(periods) - judged
         banded = (found.expected[at].tolist(), *(end[at].tolist() for end in found.usual))
         for key, moved, *band in zip(keys, changed[at].tolist(), *banded, strict=True):
-            if mean := periods[days[at]].get(key):
+            if mean := means.get(key):
                 expected, low, high = band if tonight or at >= MIN_PERIODS else [math.nan] * 3
                 figures = mean.value, mean.rows, expected, low, high
-                yield Judged(key, scope, days[at], *figures, moved, tonight)
+                yield Judged(key, scope, day, *figures, moved, tonight)
 
     last = zip(keys, found.residuals[-1].tolist(), strict=True)
     return (
-        [each for at in range(len(days))[-kept:] for each in of_period(at)],
+        [each for at in range(len(periods))[-kept:] for each in of_period(at)],
         {key: round(residual, 4) for key, residual in last if math.isfinite(residual)},
     )

@@ -38,7 +38,7 @@ _NOVELTY = MetricKind("share", 0.002, 0.02, only_up=True)
 # Where several are unusual at once, the earlier one is more likely to name the cause.
 METRICS = {
     "days_without_rows": MetricKind("count", 1, 1, only_up=True),
-    "lost_share": MetricKind("share", 0.002, 0.03, only_up=True),
+    "lost_share": MetricKind("share", 0.002, 0.04, only_up=True),
     "row_count": MetricKind("count", 1.35, 1.35),
     "table_rows": MetricKind("count", 1.35, 1.5),
     "duplicate_share": MetricKind("share", 0.1, 0.2, only_up=True),
