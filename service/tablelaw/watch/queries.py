@@ -1,7 +1,7 @@
 """The two scans of the watch: one counts days and categories, the other averages by day."""
 
 import math
-import string
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice, pairwise
@@ -14,6 +14,7 @@ from tablelaw.sources.functions.days import day_literal, day_of
 from tablelaw.sources.functions.hashes import row_hash
 from tablelaw.sources.functions.literals import may_hold_nan
 from tablelaw.sources.functions.patterns import matches
+from tablelaw.sources.functions.shapes import shape, shape_of
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.watch.search.categories import Category, Survey
 from tablelaw.watch.search.metrics import Key, Mean
@@ -27,15 +28,6 @@ _COLUMNS_PER_SCAN = 200
 _DAY = timedelta(days=1)
 _HISTORY_DAYS = 900
 _MAX_TEXT = 100
-_CHARACTERS = string.digits + string.ascii_lowercase + string.ascii_uppercase
-_SHAPES = "9" * 10 + "a" * 26 + "A" * 26
-_TO_SHAPE = str.maketrans(_CHARACTERS, _SHAPES)
-_CONTAINS = {
-    "lowercase_share": "[a-z]",
-    "uppercase_share": "[A-Z]",
-    "digit_share": "[0-9]",
-    "symbol_share": "[^A-Za-z0-9]",
-}
 _Averaged = tuple[Key, Sequence[Expression]]
 
 
@@ -119,10 +111,11 @@ class Scans:
                 plain = snapshot.relation.c[column.name] if column.kind == "integer" else text
                 self._grouped[Key("new_value_share", column.name)] = plain
             elif column.kind == "text":
-                shapes = {value.translate(_TO_SHAPE) for value in values}
+                shapes = Counter(map(shape, filled))
                 if len(shapes) <= min(20, len(filled) / 5):
-                    shape = func.translate(text, _CHARACTERS, _SHAPES)
-                    self._grouped[Key("new_format_share", column.name)] = shape
+                    likely = [each for each, _ in shapes.most_common(6)]
+                    shaped = shape_of(snapshot.dialect, text, likely)
+                    self._grouped[Key("new_format_share", column.name)] = shaped
 
     def _counts(self, groups: Sequence[Expression], times: int) -> Query:
         labelled = (each.label(f"g{index}") for index, each in enumerate(groups))
@@ -147,7 +140,8 @@ class Scans:
         text = snapshot.as_text(name)
 
         def share(metric: str, condition: Expression) -> _Averaged:
-            return Key(metric, name), [func.count().filter(condition)]
+            # With FILTER, DuckDB 2.0 copies every aggregate's input for each aggregate.
+            return Key(metric, name), [func.count(case((condition, 1)))]
 
         if column.numeric:
             value = cast(value, Double)
@@ -166,10 +160,12 @@ class Scans:
         if column.kind == "text":
             length = cast(func.length(text), Double)
             yield Key("length", name), [func.avg(length), func.var_pop(length)]
-            yield share("blank_share", func.length(func.trim(text)) == 0)
+            yield share("blank_share", text.in_(["", " "]))
         if column.kind == "text" and not categories:
-            for metric, characters in _CONTAINS.items():
-                yield share(metric, matches(snapshot.dialect, text, f".*{characters}.*"))
+            yield share("lowercase_share", text != func.upper(text))
+            yield share("uppercase_share", text != func.lower(text))
+            yield share("digit_share", ~matches(snapshot.dialect, text, "[^0-9]*"))
+            yield share("symbol_share", ~matches(snapshot.dialect, text, "[A-Za-z0-9]*"))
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
