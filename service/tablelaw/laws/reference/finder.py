@@ -22,7 +22,7 @@ from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.sources.functions.foreign_keys import foreign_keys
 from tablelaw.sources.protocols import Snapshot, TableName
 
-_SHARE_OF_MEMORY = 0.1
+_SHARE_OF_MEMORY = 0.2
 _ROUNDS = 5
 
 

@@ -74,6 +74,7 @@ def _single(table: TableSketch, column: ColumnSketch, key: Key) -> Iterator[Cand
     if column.domain == "text":
         coverage = len(shared) / min(len(key.values), len(column.values) * 2)
         values = len(shared) * min(column.length, 3) / 2 + coverage
+        values -= _misses(column, key, shared) * (key.table.sampled < 1)
     elif column.domain == "number":
         values = _number_evidence(column, key, shared)
         # Most whole numbers are counts and amounts, unless their names say otherwise.
@@ -176,8 +177,7 @@ def _number_evidence(column: ColumnSketch, key: Key, shared: Codes) -> float:
     density = ((ranks[-1] - ranks[0]) * len(parent) + 1) / sampled / (high - low + 1)
     if density < (1 if sampled >= 1 else 0.7):
         hits = len(shared) * (1 - density)
-        misses = max(0, len(column.values) * sampled - len(shared))
-        evidence += max(0, -log(density) * hits - 2 * misses)
+        evidence += max(0, -log(density) * hits - 2 * _misses(column, key, shared))
     counter = column.distinct == column.filled and high - low < 1.1 * column.distinct / sampled
     if not counter:
         # They would seldom end just where the parent's keys end.
@@ -186,6 +186,11 @@ def _number_evidence(column: ColumnSketch, key: Key, shared: Codes) -> float:
         evidence -= log(gap)
     # Nor would they start far from zero just where the keys do.
     return float(evidence + log(max(1, float(parent[0]) / (float(parent[-1]) - parent[0] + 10))))
+
+
+def _misses(column: ColumnSketch, key: Key, shared: Codes) -> float:
+    """Return how many more of the column's values a sample of its true parent would have."""
+    return max(0, len(column.values) * key.table.sampled - len(shared))
 
 
 def _role_evidence(table: TableSketch, columns: Sequence[ColumnSketch], key: Key) -> float:
