@@ -20,6 +20,7 @@ from tablelaw.findings.laws import Measured, Remeasured
 from tablelaw.findings.tables import ColumnProfile, TableResult
 from tablelaw.laws.dependency.finder import measured_dependency, measured_key
 from tablelaw.laws.dependency.law import DependencyLaw
+from tablelaw.laws.reference.law import Reference
 from tablelaw.store import slots
 from tablelaw.store.lookup import find_finding
 from tablelaw.store.publishing import publish
@@ -123,6 +124,7 @@ def full_table(name="public.orders", text="Ley"):
         keys=(schema.CandidateKey(("id",), 0),),
         parts=(schema.SchemaPart("zips", ("zip", "city"), ("zip",)),),
     )
+    to_zips = Reference(("zip",), "public.zips", ("code",))
     level = Decimal("0.01")
     close = ToleranceDependency(("total",), "vat", level, 500, 0, 0, ("vat",))
     return table(
@@ -135,6 +137,7 @@ def full_table(name="public.orders", text="Ley"):
         rules=[rule(7, 8)],
         audits=[audit(5)],
         discoveries={
+            "reference": [Measured(to_zips, 3, ROWS, measures={"missing_keys": 2})],
             "tolerance_dependency": [tolerance.measured_dependency(close, ROWS)],
             "tolerance_key": [tolerance.measured_key(ToleranceKey(("total",), level), ROWS)],
         },

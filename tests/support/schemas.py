@@ -2,11 +2,7 @@
 
 from random import Random
 
-from tablelaw.laws.finders import SourceSearch
-from tablelaw.laws.reference.finder import ReferenceFinder
-from tablelaw.laws.settings import DiscoverySettings
-from tests.support.sources import SourceSettings, open_source
-from tests.support.tables import open_table
+import tablelaw
 
 
 def shop(orders=300):
@@ -36,16 +32,10 @@ def load(database, tables):
         database.load(name, **columns)
 
 
-def discovered(database):
-    """Each law's words, without the schema, with its table and counts."""
-    finder, settings = ReferenceFinder(), {}
-    for name in open_source(SourceSettings(url=database.url)).tables():
-        with open_table(database, str(name)) as table:
-            if table.row_count:
-                finder.observe(table, settings.setdefault(name, DiscoverySettings()))
-    found = finder.find(SourceSearch(lambda n: open_table(database, str(n)), settings, {}, {}))
+def discovered(database, kind="reference"):
+    """Each law's table and words, without the schema, with its counts."""
     return {
-        f"{name.name}: {each.label}".replace(f"{database.schema}.", ""): each
-        for name, own in found.items()
-        for each in own.laws["reference"]
+        f"{name}: {each.label}".replace(f"{database.schema}.", ""): each
+        for name, result in tablelaw.profile(database.url, ["*"], kinds=[kind]).items()
+        for each in result.laws
     }

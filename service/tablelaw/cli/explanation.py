@@ -24,6 +24,10 @@ def print_explanation(finding: StoredFinding, recipe: Recipe, told: Explanation)
         out.print(printable(f"Only rows where {where} are read."))
     if (now := _state_now(finding, told)) is not None:
         out.print(printable(now))
+    if told.missing_keys:
+        out.print("\nThe commonest missing keys:", style="cyan")
+        lines = [[*map(shortened, key.values()), counted(n, "row")] for key, n in told.missing_keys]
+        print_grid(lines, indent=2)
     if told.examples:
         _print_examples(told.examples)
     if told.sql is not None:
@@ -84,5 +88,6 @@ def explanation_document(finding: StoredFinding, told: Explanation) -> dict[str,
         **{name: getattr(told, name) for name in same.split()},
         "flagged_rows": told.audit and told.audit.flagged_rows,
         "examples": [asdict(example) for example in told.examples],
+        "missing_keys": [{"values": key, "rows": rows} for key, rows in told.missing_keys],
         "sql": told.sql,
     }

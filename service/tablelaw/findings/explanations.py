@@ -36,3 +36,5 @@ class Explanation:
     violating_pairs: int | None = None
     detail: str | None = None
     """What was found, in words, for a law that is not broken row by row."""
+    missing_keys: Sequence[tuple[Cells, int]] = ()
+    """For a reference, the commonest keys that the parent lacks, each with its number of rows."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import null, or_, select
+from sqlalchemy import FromClause, null, or_, select
 
 from tablelaw.findings.identity import RowKey
 from tablelaw.findings.laws import Cells, ViolatingRow
@@ -19,13 +19,21 @@ def rows_where(
     limit: int,
     blamed_column: str | None = None,
     expected: Expression | None = None,
+    *,
+    origin: FromClause | None = None,
+    order: Sequence[Expression] = (),
 ) -> list[ViolatingRow]:
-    """Return the first rows by key that meet `broken`, each with the text of these columns."""
+    """Return the first rows by key that meet `broken`, each with the text of these columns.
+
+    `origin` is a join of the snapshot's relation, and `order` takes precedence over the key.
+    """
     texts = [snapshot.as_text(name).label(f"text_{at}") for at, name in enumerate(columns)]
     due = (null() if expected is None else expected).label("expected")
-    query = select(due, *texts, *row_key_columns(snapshot)).select_from(snapshot.relation)
+    query = select(due, *texts, *row_key_columns(snapshot)).select_from(
+        snapshot.relation if origin is None else origin
+    )
     fetched = snapshot.rows(
-        query.where(broken).order_by(*(snapshot.row_key.values() or texts)).limit(limit)
+        query.where(broken).order_by(*order, *(snapshot.row_key.values() or texts)).limit(limit)
     )
     return [
         ViolatingRow(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import ConfigDict, TypeAdapter
 
 from tablelaw.findings.identity import Subject
-from tablelaw.findings.laws import CellMapping, Measured, ViolatingRow
+from tablelaw.findings.laws import CellMapping, Cells, Measured, ViolatingRow
 from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.settings import checked
 from tablelaw.words import counted, percent
@@ -140,6 +140,10 @@ class Law(ABC):
     @abstractmethod
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
         """Read the first rows that break it, in an order that is the same from run to run."""
+
+    def missing_keys(self, snapshot: "Snapshot", limit: int) -> Sequence[tuple[Cells, int]]:
+        """For a law about another table, the commonest keys that it lacks, with their rows."""
+        return ()
 
     def export(self, target: ExportTarget[Exported]) -> Exported:
         """Hand it to dbt or to a database. A kind with a closer form than this one names it."""

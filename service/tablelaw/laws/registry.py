@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 # Kinds are searched for and shown in this order.
 KINDS = {
+    "reference": "laws.reference",
+    "rollup": "laws.rollup",
     "dependency": "laws.dependency",
     "key": "laws.dependency",
-    "reference": "laws.reference",
     "filled": "laws.filled",
     "values": "laws.values",
     "range": "laws.range",

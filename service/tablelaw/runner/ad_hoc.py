@@ -1,11 +1,13 @@
-"""Jobs without a configuration file: one typed on the command line, or one table from Python."""
+"""Jobs without a configuration file: one typed on the command line, or one from Python."""
 
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeGuard
 
 from tablelaw.config.jobs import Config, JobSettings
+from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
@@ -13,8 +15,8 @@ from tablelaw.runner.between_tables import BetweenTables, completed
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
-from tablelaw.sources.opening import open_data, open_source
-from tablelaw.sources.patterns import matching_tables, no_match_error
+from tablelaw.sources.opening import open_data, open_frames, open_source
+from tablelaw.sources.patterns import matching_tables, no_match_error, select_tables
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.urls import without_password
@@ -39,21 +41,54 @@ def analyse_one(
     `source` is a URL, a path, an Arrow table or a data frame. Each option is a setting of the
     source, of the table or of the job; those that are None keep their defaults.
     """
+    opened, job = _job(source, table or "data", [table or "*"], options)
+    found = one_table(opened, job.tables[0].name)
+    return _analysed(opened, job, {found: job.tables[0]}, control or RunControl())[str(found)]
+
+
+def analyse_several(
+    source: object, tables: Sequence[str], **options: object
+) -> dict[str, TableResult]:
+    """The same for all the tables that some names or patterns mean, with the laws between them."""
+    opened, job = _job(source, "data", tables, options)
+    available = opened.tables()
+    selection = select_tables(job.tables, available)
+    for entry in selection.unmatched:
+        raise no_match_error(entry.name, available)
+    return _analysed(opened, job, selection.tables, RunControl())
+
+
+def are_frames(source: object) -> TypeGuard[Mapping[str, object]]:
+    """Whether it maps names to tables. A mapping of names to columns is one table."""
+    if not isinstance(source, Mapping) or not source:
+        return False
+    return all(isinstance(name, str) and hasattr(own, "columns") for name, own in source.items())
+
+
+def _job(
+    source: object, frame_name: str, tables: Sequence[str], options: Options
+) -> tuple[Source, JobSettings]:
     given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in SourceSettings.model_fields if name in given}
     of_job: Options = {name: given.pop(name) for name in ("engine", "limits") if name in given}
-    opened, source_name = _opened(source, table, reading)
-    entry = {"name": table or "*", **given}
-    job = JobSettings.checked({"source": source_name, "tables": [entry], **of_job})
-    found = one_table(opened, job.tables[0].name)
-    settings = job.tables[0].model_copy(update={"name": str(found)})
-    task = Task(opened, found, settings, job, job.today())
-    control = control or RunControl()
-    between = BetweenTables(control)
-    result, error = control.perform(task, partial(analyse_table, task, PreviousRun(), between))
-    if error is not None:
-        raise error
-    return completed(result, between.results().get(found))
+    opened, source_name = _opened(source, frame_name, reading)
+    entries = [{"name": name, **given} for name in tables]
+    return opened, JobSettings.checked({"source": source_name, "tables": entries, **of_job})
+
+
+def _analysed(
+    source: Source, job: JobSettings, tables: Mapping[TableName, TableSettings], control: RunControl
+) -> dict[str, TableResult]:
+    between, results = BetweenTables(control), {}
+    for name, entry in tables.items():
+        task = Task(source, name, entry.model_copy(update={"name": str(name)}), job, job.today())
+        work = partial(analyse_table, task, PreviousRun(), between)
+        results[name], error = control.perform(task, work)
+        if error is not None:
+            error.add_note(f"The table is {name}.")
+            raise error
+    additions = between.results()
+    return {str(name): completed(own, additions.get(name)) for name, own in results.items()}
 
 
 def one_table(source: Source, name: str) -> TableName:
@@ -66,9 +101,11 @@ def one_table(source: Source, name: str) -> TableName:
     return found[0]
 
 
-def _opened(source: object, table: str | None, reading: Options) -> tuple[Source, str]:
+def _opened(source: object, frame_name: str, reading: Options) -> tuple[Source, str]:
+    if are_frames(source):
+        return open_frames(source), "memory"
     if not isinstance(source, str | os.PathLike):
-        return open_data(table or "data", source), "memory"
+        return open_data(frame_name, source), "memory"
     settings, name = _located(SourceSettings.checked({"url": os.fspath(source), **reading}))
     return open_source(settings), name
 

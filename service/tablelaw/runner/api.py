@@ -1,19 +1,27 @@
 """`tablelaw.profile()` and `tablelaw.run()`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, overload
 
 from tablelaw.findings.tables import TableResult
-from tablelaw.runner.ad_hoc import analyse_one
+from tablelaw.runner.ad_hoc import analyse_one, analyse_several, are_frames
 
 
+@overload
+def profile(
+    source: Mapping[str, Any], table: None = None, **settings: Any
+) -> dict[str, TableResult]: ...
+@overload
+def profile(source: object, table: str | None = None, **settings: Any) -> TableResult: ...
+@overload
+def profile(source: object, table: list[str], **settings: Any) -> dict[str, TableResult]: ...
 def profile(
     source: object,
-    table: str | None = None,
+    table: str | list[str] | None = None,
     *,
     max_error: float | Decimal | str = 0.05,
     max_lhs: int = 3,
@@ -22,16 +30,21 @@ def profile(
     tolerance: float | Decimal | str | None = None,
     kinds: Sequence[str] | None = None,
     **settings: object,
-) -> TableResult:
+) -> TableResult | dict[str, TableResult]:
     """Find one table's laws and suspect cells. Nothing is stored.
 
     `source` is a Postgres or Spark URL, the path of a DuckDB, Parquet or CSV file, an Arrow table
     or a data frame. `table` may be left out where there is only one. Further `settings` are
     those of the configuration: a table's (`where`, `key`, `rules`, `audits`, ...), a source's
     (`delimiter`, `header`, ...) and `limits`. Raises TablelawError if the table cannot be read.
+
+    Given a list of names or patterns, or a dictionary of data frames, it returns each table's
+    result under its name, with the laws between the tables.
     """
     discovery = {"max_error": max_error, "max_lhs": max_lhs, "keep": keep, "tolerance": tolerance}
     options = {"discovery": {**discovery, "kinds": kinds}, "engine": engine, **settings}
+    if not isinstance(table, str) and (table is not None or are_frames(source)):
+        return analyse_several(source, ["*"] if table is None else table, **options)
     return analyse_one(source, table, control=None, **options)
 
 

@@ -29,11 +29,15 @@ def test_orphans_are_those_of_brute_force(database, children, parents):
     with open_table(database, "child", key="n") as table:
         [measured] = Reference.measure([law], table)
         evidence = law.evidence(table, 20)
+        missing = law.missing_keys(table.snapshot, 20)
         sql = table.snapshot.sql(law.violations(table.snapshot))
 
     assert (measured.violating_rows, measured.compared_rows) == (len(orphans), len(compared))
     assert measured.measures == {"missing_keys": len(sizes)}
-    assert sorted(row.row_key["n"] for row in evidence) == sorted(orphans)
+    assert [row.row_key["n"] for row in evidence] == orphans
+    assert [(tuple(map(int, key.values())), rows) for key, rows in missing] == [
+        (key, sizes[key]) for key in dict.fromkeys(children[n] for n in orphans)
+    ]
     assert [row[0] for row in database.execute(sql)] == orphans
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
 
-from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.findings.laws import Cells, Measured, ViolatingRow
 from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
 from tablelaw.settings import ColumnNames
@@ -80,6 +80,11 @@ class Reference(Law):
         from tablelaw.laws.reference.orphans import first_orphans
 
         return first_orphans(self.join(table.snapshot), limit)
+
+    def missing_keys(self, snapshot: "Snapshot", limit: int) -> Sequence[tuple[Cells, int]]:
+        from tablelaw.laws.reference.orphans import missing_keys
+
+        return missing_keys(self.join(snapshot), limit)
 
     def export(self, target: ExportTarget[Exported]) -> Exported:
         return target.reference(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import and_, exists, func, literal, select
 
 from tablelaw.errors import SourceError
-from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.findings.laws import Cells, Measured, ViolatingRow
 from tablelaw.laws.evidence import rows_where
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.reference.joins import Join, all_equal, all_filled, labelled
@@ -48,7 +48,19 @@ def orphans_query(join: Join) -> Query:
 
 def first_orphans(join: Join, limit: int) -> Sequence[ViolatingRow]:
     blamed = join.columns[0] if len(join.columns) == 1 else None
-    return rows_where(join.child, _is_orphan(join), join.columns, limit, blamed)
+    return rows_where(
+        join.child, _is_orphan(join), join.columns, limit, blamed, order=_commonest_first(join)
+    )
+
+
+def missing_keys(join: Join, limit: int) -> list[tuple[Cells, int]]:
+    own = [join.child.relation.c[name] for name in join.columns]
+    query = select(func.count(), *labelled([*map(join.child.as_text, join.columns)]))
+    query = query.where(_is_orphan(join)).group_by(*own).order_by(func.count().desc(), *own)
+    return [
+        (dict(zip(join.columns, key, strict=True)), rows)
+        for rows, *key in join.child.rows(query.limit(limit))
+    ]
 
 
 def _is_orphan(join: Join) -> Expression:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Double, cast, exists, func
+from sqlalchemy import BigInteger, ColumnElement, Double, Text, cast, exists, func
 from sqlalchemy.types import TypeEngine
 
 from tablelaw.store import muting
@@ -75,6 +75,19 @@ def current_keys() -> Query:
     """Discovered keys."""
     names = "key_columns=columns duplicate_rows=violating_rows compared_rows nullable"
     return reported("key", f"{names} nulls declared")
+
+
+@defines_view
+def current_references() -> Query:
+    """Discovered references. `table_name` is the child."""
+    return reported(
+        "reference",
+        "key_columns=columns",
+        setting("references", Text()).label("referenced_table"),
+        setting("referenced", Json()).label("referenced_columns"),
+        *columns_of(t.discoveries, "orphan_rows=violating_rows compared_rows declared"),
+        measure("missing_keys", BigInteger()),
+    )
 
 
 @defines_view

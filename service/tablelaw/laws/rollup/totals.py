@@ -1,0 +1,98 @@
+"""Compares each header with the total of its lines, in SQL."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import mul
+
+from sqlalchemy import Double, and_, cast, func, literal, select
+
+from tablelaw.errors import SourceError, UsageError
+from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.evidence import rows_where
+from tablelaw.laws.reference.joins import Join, all_equal, all_filled, labelled, other_table
+from tablelaw.laws.rollup.law import Rollup
+from tablelaw.sources.names import unused_name
+from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
+from tablelaw.sources.row_keys import whole_row
+
+_ERROR_PER_ADDITION = 2e-16
+
+
+class Totals:
+    def __init__(self, law: Rollup, header: Snapshot) -> None:
+        self._law, self._header = law, header
+        self._lines = lines = other_table(header, law.lines)
+        join = Join(lines, law.line_key, header, law.header_key)
+        columns = [header.column(law.column), *map(lines.column, law.sum)]
+        for column in columns:
+            if not column.numeric:
+                raise UsageError(
+                    f"A total needs numbers, but {column.name!r} is {column.data_type}."
+                )
+        key, term = labelled(join.child_key), product(lines, law.sum)
+        sums = func.sum(term).label("total"), func.sum(func.abs(term)).label("size")
+        groups = select(*key, *sums, func.count().label("lines")).group_by(*key).subquery()
+        self._joined = header.relation.outerjoin(groups, all_equal(join.parent_key, [*groups.c]))
+        self._expected, size, count = (func.coalesce(each, 0) for each in [*groups.c][-3:])
+        self._places = type_places(columns[0]) if law.places is None else law.places
+        rounding = half_unit(self._places) * (count + 1 if law.rounded == "lines" else 1)
+        error = (noise(columns) + count * _ERROR_PER_ADDITION) * size
+        excess = func.abs(as_double(header, law.column) - self._expected) - error
+        self._compared = all_filled([header.relation.c[law.column], *join.parent_key])
+        # Every source takes NaN for the greatest number, so a NaN on either side breaks the law.
+        self._broken = and_(self._compared, excess > rounding)
+
+    def measured(self) -> Measured:
+        counts = (func.count().filter(test) for test in (self._broken, self._compared))
+        [(violating, compared)] = self._header.rows(select(*counts).select_from(self._joined))
+        if violating and self._lines.info.filtered:
+            raise SourceError(
+                f"Row security hides rows of {self._lines.info.name}, so its totals are not known. "
+                "Let the role read all of that table."
+            )
+        return Measured(self._law, violating, compared)
+
+    def violations(self) -> Query:
+        row = whole_row(self._header)
+        expected = self._expected.label(unused_name("expected", (each.name for each in row)))
+        return select(*row, expected).select_from(self._joined).where(self._broken)
+
+    def first_violations(self, limit: int) -> Sequence[ViolatingRow]:
+        name = self._law.column
+        rows = rows_where(
+            self._header, self._broken, [name], limit, name, self._expected, origin=self._joined
+        )
+        return [replace(row, expected=self._spelled(float(row.expected or 0))) for row in rows]
+
+    def _spelled(self, total: float) -> str:
+        """Leave out the noise of binary arithmetic."""
+        return f"{total:.15g}" if self._places is None else f"{total:.{self._places}f}"
+
+
+def as_double(snapshot: Snapshot, name: str) -> Expression:
+    """A product of integers or decimals could overflow their type."""
+    return cast(snapshot.relation.c[name], Double)
+
+
+def product(lines: Snapshot, factors: Sequence[str]) -> Expression:
+    """What one line adds to the total."""
+    return reduce(mul, [as_double(lines, name) for name in factors] or [literal(1)])
+
+
+def half_unit(places: int | None) -> float:
+    return 0 if places is None else 0.5 * 10.0**-places
+
+
+def type_places(column: Column) -> int | None:
+    if column.kind == "integer":
+        return 0
+    scale = re.search(r", ?(\d+)\)", column.data_type)
+    return int(scale[1]) if scale else None
+
+
+def noise(columns: Sequence[Column]) -> float:
+    """The relative error of binary arithmetic on these columns."""
+    single = any(column.data_type.lower() in ("float", "real") for column in columns)
+    return 1e-6 if single else 1e-13
