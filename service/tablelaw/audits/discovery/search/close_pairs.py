@@ -71,23 +71,30 @@ class ClosePairs:
     """Counts pairs for one determinant, and drops the rows without neighbours if most have none.
 
     It counts for its `own` rows, and so needs their neighbours, and the neighbours of those.
-    The axes must have no missing values.
+    The axes must have no missing values. `rows` is their `not_alone`, if that is at hand.
     """
 
-    def __init__(self, determinant: Sequence[Axis], own: Flags, budget: Budget) -> None:
+    def __init__(
+        self, determinant: Sequence[Axis], own: Flags, budget: Budget, rows: Integers | None = None
+    ) -> None:
         self._budget = budget
         self._own = own
         self._axes = determinant or [Axis.of_categories(np.zeros(len(own), dtype=np.int32))]
-        self._fewer_rows: Integers | None = _not_alone(self._axes)
+        self._fewer_rows: Integers | None = not_alone(self._axes) if rows is None else rows
 
     def count(self, dependent: Axis, unusual: Flags | None = None) -> PairCounts:
-        """Set aside the rows that their neighbours outvote, then one side of each pair left."""
+        """Set aside the rows that their neighbours outvote, then one side of each pair left.
+
+        `unusual` has a flag for each rank of the dependent.
+        """
         if not self._lay_out():
             return PairCounts()
         seen, rows = self._measure(dependent)[1], self._rows[self._space.rows]
         own, neighbours, violations = self._own[rows], seen.neighbours, seen.violations
         counts = PairCounts.of_all(
-            neighbours[own], violations[own], None if unusual is None else unusual[rows[own]]
+            neighbours[own],
+            violations[own],
+            None if unusual is None else unusual[dependent.ranks[rows[own]]],
         )
         if 2 * np.count_nonzero(neighbours) < len(rows):
             self._fewer_rows = np.sort(rows[neighbours > 0])
@@ -126,12 +133,11 @@ class ClosePairs:
         self, dependent: Axis, positions: Integers | None = None
     ) -> tuple[Neighbourhoods, NeighbourStats]:
         around = Neighbourhoods(self._space, dependent.take(self._rows), self._budget)
-        return around, around.measure(
-            np.arange(len(self._rows)) if positions is None else positions
-        )
+        visited = np.arange(len(self._rows)) if positions is None else positions
+        return around, around.measure(visited, quartiles=False)
 
 
-def _not_alone(axes: Sequence[Axis]) -> Integers:
+def not_alone(axes: Sequence[Axis]) -> Integers:
     """Drop, without sorting, most rows that the axes of equality leave without neighbours."""
     rows = np.arange(len(axes[0].ranks))
     slots = np.zeros_like(rows)

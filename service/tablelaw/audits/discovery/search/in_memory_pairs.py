@@ -1,11 +1,11 @@
 """Answers the search for tolerance dependencies from rows in memory: a table, or a part of one."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from tablelaw.audits.discovery.search.close_pairs import ClosePairs, Columns
+from tablelaw.audits.discovery.search.close_pairs import ClosePairs, Columns, not_alone
 from tablelaw.audits.discovery.search.matching import Matcher
 from tablelaw.audits.discovery.search.probes import PROBES, Probes, most_with_neighbours
 from tablelaw.audits.discovery.search.search import Counted, Questions, UsualValues
@@ -14,6 +14,9 @@ from tablelaw.audits.tolerance.search.axes import Axis
 from tablelaw.budget import Budget
 from tablelaw.compute.counts import Flags, Integers
 from tablelaw.compute.kernels import in_threads
+
+# Neighbouring determinants share their columns of equality.
+_KEPT_ARRAYS = 3
 
 
 class InMemoryPairs:
@@ -40,12 +43,19 @@ class InMemoryPairs:
         return most_with_neighbours(seen, min(PROBES, rows), rows)
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterator[Counted]:
-        for determinant, dependents in questions.items():
-            close = ClosePairs([self._axes[c] for c in determinant], self._own, self._budget)
+        @lru_cache(_KEPT_ARRAYS)
+        def candidates(equal: Columns) -> Integers | None:
+            return not_alone([self._axes[column] for column in equal]) if equal else None
+
+        @cache
+        def unusual(y: int) -> Flags | None:
+            return usual[y].excludes(self._cells[y]) if y in usual else None
+
+        for x, dependents in questions.items():
+            rows = candidates(tuple(column for column in x if self.is_plain(column)))
+            close = ClosePairs([self._axes[c] for c in x], self._own, self._budget, rows)
             for y in dependents:
-                axis = self._axes[y]
-                unusual = usual[y].excludes(self._cells[y])[axis.ranks] if y in usual else None
-                yield determinant, y, close.count(axis, unusual)
+                yield x, y, close.count(self._axes[y], unusual(y))
 
     def histograms(self, columns: Collection[int]) -> dict[int, Histogram]:
         return {

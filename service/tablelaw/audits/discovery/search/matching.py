@@ -7,12 +7,15 @@ are paired off, and of each violating pair one row must be set aside: a proven l
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tablelaw.audits.tolerance.search.axes import Axis, Ranks
 from tablelaw.compute.counts import Integers
-from tablelaw.compute.kernels import kernel
+from tablelaw.compute.kernels import inlined, kernel
 
 _RANK, _HIGH = range(2)
+_ONE = np.uint64(1)
+_BLOCK_ROWS = 1024
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,7 +39,7 @@ class Matcher:
             for each in (determinant, allowances)
         )
         spare = np.fromiter(allowances.values(), dtype=np.int64)
-        waiting = np.zeros(1 << len(self._table).bit_length(), dtype=np.int32)
+        waiting = np.zeros(1 << len(self._table).bit_length(), dtype=np.uint32)
         _match(self._cells, self._table, columns, asked, spare, waiting)
         return {y: rows for y, rows in zip(allowances, spare.tolist(), strict=True) if rows >= 0}
 
@@ -59,30 +62,60 @@ def _match(
     determinant: Integers,
     dependents: Integers,
     spare: Integers,
-    waiting: Ranks,
+    waiting: NDArray[np.uint32],
 ) -> None:
     """Take each violating pair from its dependent's `spare` rows.
 
-    `waiting` holds, by hash, a row number plus one. A collision only loses a pair.
+    `waiting` holds, by hash, a row number plus one beneath more bits of that hash. A collision
+    only loses a pair. Each step runs over a block of rows without a branch, so that the processor
+    can wait for many memory reads at once.
     """
-    unrefuted = len(dependents)
-    for row in range(len(table)):
-        mixed = np.uint64(0)
+    mask = np.uint64(len(waiting) - 1)
+    hashes = np.empty(_BLOCK_ROWS, np.uint64)
+    pairs = np.empty((2, _BLOCK_ROWS), np.uint64)
+    for first in range(0, len(table), _BLOCK_ROWS):
+        start, rows = np.uint64(first), np.uint64(min(_BLOCK_ROWS, len(table) - first))
+        hashes[:] = 0
         for column in determinant:
-            mixed = (mixed + np.uint64(cells[column, row])) * _MIX
-        slot = (mixed >> np.uint64(32)) & np.uint64(len(waiting) - 1)
-        other = waiting[slot] - 1
-        matched = other >= 0
-        for column in determinant:
-            matched = matched and cells[column, row] == cells[column, other]
-        waiting[slot] = 0 if matched else row + 1
-        if matched:
-            for index in range(len(dependents)):
-                column = dependents[index]
+            for row in range(rows):
+                hashes[row] = (hashes[row] + np.uint64(cells[column, start + row])) * _MIX
+        count = np.uint64(0)
+        for row in range(rows):
+            slot = (hashes[row] >> np.uint64(32)) & mask
+            check = hashes[row] & np.uint64(2**32 - 1) & ~mask
+            other = (waiting[slot] ^ check) - _ONE
+            matched = other < mask
+            waiting[slot] = (check | start + row + _ONE) * np.uint64(not matched)
+            pairs[0, count], pairs[1, count] = start + row, other
+            count += np.uint64(matched)
+        if _count_violations(cells, table, determinant, dependents, spare, pairs, count):
+            return
+
+
+@inlined
+def _count_violations(
+    cells: Ranks,
+    table: Ranks,
+    determinant: Integers,
+    dependents: Integers,
+    spare: Integers,
+    pairs: NDArray[np.uint64],
+    count: np.uint64,
+) -> bool:
+    """Check `count` pairs whose hashes are equal, and say whether all dependents are refuted."""
+    close = np.ones(count, np.bool_)
+    for column in determinant:
+        for pair in range(count):
+            close[pair] &= cells[column, pairs[0, pair]] == cells[column, pairs[1, pair]]
+    refuted = True
+    for index, column in enumerate(dependents):
+        if spare[index] >= 0:
+            violations = 0
+            for pair in range(count):
+                row, other = pairs[0, pair], pairs[1, pair]
                 above = table[row, column, _RANK] > table[other, column, _HIGH]
                 below = table[other, column, _RANK] > table[row, column, _HIGH]
-                violating = above | below
-                spare[index] -= violating
-                unrefuted -= violating & (spare[index] == -1)
-            if not unrefuted:
-                return
+                violations += (above | below) & close[pair]
+            spare[index] -= violations
+            refuted &= spare[index] < 0
+    return refuted

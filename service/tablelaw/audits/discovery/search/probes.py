@@ -73,6 +73,7 @@ class Probes:
             self._spans[place] = spans[axis.ranks[rows]]
             np.bitwise_xor.at(self._close[place], (spans[ends], words), np.uint64(1) << bits)
         np.bitwise_xor.accumulate(self._close, axis=1, out=self._close)
+        self._folded = np.bitwise_or.reduce(self._close, axis=2)
 
     def hits(self, determinants: Sequence[Sequence[int]], budget: Budget) -> Bits:
         """Compare the rows on determinants of one size, each until its hits are dense."""
@@ -82,38 +83,49 @@ class Probes:
 
         def look(start: int) -> None:
             some = slice(start, start + step)
-            _look_at_each(self._spans, self._close, places[some], seen[some])
+            _look_at_each(self._spans, self._close, self._folded, places[some], seen[some])
 
         in_threads(look, range(0, len(seen), step), budget)
         return seen
 
 
 @kernel
-def _look_at_each(spans: _Spans, close: Bits, determinants: Integers, seen: Bits) -> None:
+def _look_at_each(
+    spans: _Spans, close: Bits, folded: Bits, determinants: Integers, seen: Bits
+) -> None:
     for index in range(len(determinants)):
-        _look(spans, close, determinants[index], seen[index])
+        _look(spans, close, folded, determinants[index], seen[index])
 
 
 @inlined
-def _look(spans: _Spans, close: Bits, places: Integers, seen: Bits) -> None:
+def _look(spans: _Spans, close: Bits, folded: Bits, places: Integers, seen: Bits) -> None:
     # Arrays made here overlap no other, which lets the loops over words be vectorised.
     near, once, twice = np.empty(_WORDS, np.uint64), seen[0].copy(), seen[1].copy()
-    for row in range(spans.shape[1]):
-        for word in range(_WORDS):
-            near[word] = ~np.uint64(0)
-        for index in range(len(places)):
-            place = np.uint64(places[index])
-            span = spans[place, row]
+    maybe = np.empty(_ROWS_PER_CHECK, np.uint64)
+    for start in range(0, spans.shape[1], _ROWS_PER_CHECK):
+        # The sets folded into one word rule most rows out.
+        rows = np.uint64(min(_ROWS_PER_CHECK, spans.shape[1] - start))
+        maybe[:] = ~np.uint64(0)
+        for place in places:
+            for row in range(rows):
+                maybe[row] &= folded[place, spans[place, np.uint64(start) + row]]
+        for row in range(rows):
+            if not maybe[row]:
+                continue
             for word in range(_WORDS):
-                near[word] &= close[place, span, word]
-        for word in range(_WORDS):
-            twice[word] |= once[word] & near[word]
-            once[word] |= near[word]
-        if row % _ROWS_PER_CHECK == 0:
-            found = 0
+                near[word] = ~np.uint64(0)
+            for index in range(len(places)):
+                column = np.uint64(places[index])
+                span = spans[column, np.uint64(start) + row]
+                for word in range(_WORDS):
+                    near[word] &= close[column, span, word]
             for word in range(_WORDS):
-                found += count_ones(twice[word])
-            if found >= _ENOUGH:
-                break
+                twice[word] |= once[word] & near[word]
+                once[word] |= near[word]
+        found = 0
+        for word in range(_WORDS):
+            found += count_ones(twice[word])
+        if found >= _ENOUGH:
+            break
     for word in range(_WORDS):
         seen[0, word], seen[1, word] = once[word], twice[word]

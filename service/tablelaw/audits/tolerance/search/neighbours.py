@@ -116,14 +116,15 @@ class Neighbourhoods:
         self._ranks = ranks[space.rows]
         self._agreeing = starts[np.stack([dependent.low, dependent.high + 1], axis=1)]
 
-    def measure(self, positions: Integers) -> NeighbourStats:
+    def measure(self, positions: Integers, *, quartiles: bool = True) -> NeighbourStats:
         """Describe the neighbours of those of the ascending `positions` that have the dependent."""
         visits = positions[self.places[positions] != MISSING].astype(np.int32)
         seen = NeighbourStats(visits, np.zeros((len(visits), sweep.ANSWERS), dtype=np.int32))
 
         def look(stretch: slice) -> None:
             part = seen.take(stretch)
-            self._sweep(part, np.take(self._agreeing, self.own_ranks(part), axis=0), _NO_ORDINALS)
+            ordinals = _NO_ORDINALS if quartiles else np.full_like(part.positions, -1)
+            self._sweep(part, np.take(self._agreeing, self.own_ranks(part), axis=0), ordinals)
 
         in_threads(look, _stretches(len(visits), _STRETCHES), self.budget)
         return seen
