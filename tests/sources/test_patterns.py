@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tablelaw.config.loading import load_config
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError
+from tablelaw.runner.run import run_job
 from tablelaw.sources.patterns import (
     matching_tables,
     no_match_error,
@@ -11,6 +13,7 @@ from tablelaw.sources.patterns import (
     select_tables,
 )
 from tablelaw.sources.protocols import TableName
+from tests.support.cli import stored, write_config
 
 TABLES = [
     TableName("public", "ledger"),
@@ -138,3 +141,13 @@ def test_an_entry_that_repeats_a_patterns_checks_may_filter_them():
     selected = select_tables([TableSettings(name="*", rules=rules), named], TABLES).tables
 
     assert selected[TABLES[0]] == named
+
+
+@pytest.mark.parametrize("first", ["*", "orders"])
+def test_a_broken_rule_under_a_shadowed_pattern_fails_the_run(duckdb_database, tmp_path, first):
+    duckdb_database.load("orders", id=[1, 1], zip=[1, 2])
+    tables = [first, {"name": "ord*", "rules": [{"unique": ["id"]}, {"not_null": ["zip"]}]}]
+    config = load_config(write_config(tmp_path, duckdb_database.url, tables, discovery=False))
+
+    assert run_job(config, "nightly").exit_status == 1
+    assert stored(tmp_path, "SELECT passed FROM current_rules ORDER BY 1") == [(0,), (1,)]

@@ -85,7 +85,8 @@ def run_and_collect(folder, sources, tables, engine="auto", env=None):
     files = [folder / "report.html", *folder.glob("tablelaw.sqlite*")]
     files += filter(Path.is_file, (folder / "tmp").rglob("*"))
     return {
-        "output": "".join(run.stdout + run.stderr for run in runs),
+        "output": "".join(run.stdout for run in runs),
+        "log": "".join(run.stderr for run in runs),
         "alerts": json.dumps(server.messages),
         **{path.name: path.read_bytes().decode("latin-1") for path in files},
     }
@@ -148,6 +149,11 @@ WRONG_SQL = [
     "sum(id) > length('{}')",
 ]
 RIGHT_SQL = ["zip <> '{}'", "zip NOT LIKE '%{}' -- {}"]
+# `explain` needs a setting as it was written, and a result shows the rule that it belongs to.
+AS_WRITTEN = {
+    "literal": ("tablelaw.sqlite",),
+    "literal of a rule": ("tablelaw.sqlite", "output", "report.html"),
+}
 
 
 def planted_tables(draw, canary):
@@ -158,12 +164,18 @@ def planted_tables(draw, canary):
         variables[name := f"V{len(variables)}"] = canary("variable")
         return f"${{{name}}}"
 
-    wrong = [sql.format(draw.choice([variable, lambda: canary("literal")])()) for sql in WRONG_SQL]
+    def wrong(literal):
+        return [sql.format(draw.choice([variable, lambda: canary(literal)])()) for sql in WRONG_SQL]
+
     right = [sql.format(variable(), variable()) for sql in RIGHT_SQL]
     places = [lambda sql: {"where": sql}, lambda sql: {"computed": {"extra": sql}}]
-    settings = [draw.choice(places)(sql) for sql in [*wrong, f"zip = {variable()}"]]
+    settings = [draw.choice(places)(sql) for sql in [*wrong("literal"), f"zip = {variable()}"]]
     settings += [place(sql) for sql, place in zip(right, draw.sample(places, 2), strict=True)]
     rules = [{"determinant": ["zip"], "dependent": "town"}]
+    in_rules = [lambda sql: {"check": sql}, lambda sql: {"unique": ["zip"], "where": sql}]
+    more = [draw.choice(in_rules)(sql) for sql in wrong("literal of a rule")]
+    more += [place(sql) for place in in_rules for sql in right]
+    settings[-1]["rules"] = [{"name": f"r{n}", **rule} for n, rule in enumerate(more)]
     return [{"name": f"t{n}", "rules": rules, **each} for n, each in enumerate(settings)], variables
 
 
@@ -191,16 +203,18 @@ def test_nothing_private_is_stored_unasked(database, tmp_path, seed):
 
     written = run_and_collect(tmp_path, sources, tables, env=variables)
 
-    read = "SELECT count(*) FROM current_tables WHERE job = 'shop' AND status = 'ok'"
-    assert stored(tmp_path, read) == [(len(RIGHT_SQL),)]
-    # `explain` needs a setting as it was written, so the store has its literals, but no error does.
-    errors = "SELECT reason FROM current_tables UNION SELECT reason FROM run_history"
-    written["errors"] = str(stored(tmp_path, f"{errors} UNION SELECT detail FROM changes"))
+    read = "SELECT table_name FROM current_tables WHERE job = 'shop' AND row_count = 200"
+    right = {(f"{database.schema}.{table['name']}",) for table in tables[-len(RIGHT_SQL) :]}
+    assert right <= set(stored(tmp_path, read))
+    errors = [f"SELECT reason FROM {v}" for v in ("current_tables", "current_rules", "run_history")]
+    written["errors"] = str(
+        stored(tmp_path, " UNION ".join([*errors, "SELECT detail FROM changes"]))
+    )
     found = {
         (place, where)
         for where, text in written.items()
         for word, place in [*planted.items(), (MARKER, "webhook")]
-        if word.lower() in text.lower() and not (place == "literal" and ".sqlite" in where)
+        if word.lower() in text.lower() and not where.startswith(AS_WRITTEN.get(place, ()))
     }
     assert found == set()
 

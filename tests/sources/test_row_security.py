@@ -6,6 +6,9 @@ import uuid
 import pytest
 from sqlalchemy import make_url
 
+from tablelaw.config.loading import load_config
+from tablelaw.runner.run import run_job
+from tests.support.cli import stored, write_config
 from tests.support.sources import open_snapshot, row_count
 
 ROWS = 4
@@ -92,3 +95,27 @@ def test_a_policy_is_seen_through_a_function(postgres_database, reader_url, body
 
     with open_snapshot(reader_url, "v") as snapshot:
         assert (row_count(snapshot), snapshot.info.filtered) == (rows, rows < ROWS)
+
+
+@pytest.mark.parametrize("name", ["t", "v"])
+@pytest.mark.parametrize(("accepted", "passed", "status"), [(False, None, 3), (True, 1, 1)])
+def test_a_pass_on_hidden_rows_needs_the_entry_to_accept_them(
+    postgres_database, roles, reader_url, tmp_path, name, accepted, passed, status
+):
+    postgres_database.execute(f"""
+        {guarded("t", "USING (a < 3)")}
+        ALTER TABLE t ADD b int DEFAULT 5, ADD c int DEFAULT 7;
+        CREATE VIEW v AS TABLE t; ALTER VIEW v OWNER TO {roles["other"]}
+    """)
+    entry = {
+        "name": name,
+        "accept_row_security": accepted,
+        "rules": [{"name": "holds", "unique": ["a"]}, {"name": "fails", "unique": ["b"]}],
+        "audits": [{"name": "costs", "determinant": ["b"], "dependent": ["c"]}],
+    }
+    config = load_config(write_config(tmp_path, reader_url, [entry], discovery=False))
+
+    assert run_job(config, "nightly").exit_status == status
+    verdicts = dict(stored(tmp_path, "SELECT name, passed FROM current_rules"))
+    assert verdicts == {"holds": passed, "fails": 0}
+    assert stored(tmp_path, "SELECT passed FROM current_audits") == [(passed,)]
