@@ -19,7 +19,11 @@ Format = Literal["csv", "json", "parquet", "xlsx"]
 
 def export(
     what: Annotated[
-        str, typer.Argument(help="dbt for dbt tests, ddl for constraints, or a view's name.")
+        str,
+        typer.Argument(
+            help="dbt for dbt tests, ddl for constraints, mermaid or dbml for a diagram of "
+            "the references, or a view's name."
+        ),
     ],
     findings: Annotated[
         list[str] | None,
@@ -33,22 +37,27 @@ def export(
         Format | None, typer.Option(help="For a view.", show_default="the file's suffix, or csv")
     ] = None,
     source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For dbt and ddl: only this source.")
+        str | None, typer.Option(metavar="NAME", help="Only this source. Not for a view.")
     ] = None,
     store: StoreOption = None,
     config: OptionalConfig = None,
 ) -> None:
-    """Write rules as dbt tests or constraints, or a view as CSV, JSON or Parquet."""
+    """Write rules as dbt tests or constraints, references as a diagram, or a view as a file."""
     from tablelaw.store.connection import open_store
 
-    misplaced = format if what in ("dbt", "ddl") else findings or source
-    if misplaced:
-        raise UsageError("--format goes with a view; findings and --source go with dbt and ddl.")
+    rules, diagram = what in ("dbt", "ddl"), what in ("mermaid", "dbml")
+    if (format if rules or diagram else source) or (findings and not rules):
+        raise UsageError(
+            "--format goes with a view; findings and --source go with dbt and ddl, "
+            "and --source also with a diagram."
+        )
     with open_store(store_url(store, config), create=False) as opened:
         if what == "dbt":
             _export_dbt(_rules(opened, findings or (), source), output)
         elif what == "ddl":
             _export_constraints(_rules(opened, findings or (), source), output)
+        elif diagram:
+            _export_diagram(opened, what, source, output)
         else:
             _export_view(opened, what, format or _format_of(output), output)
 
@@ -80,6 +89,14 @@ def _export_constraints(rules: "Sequence[TableRule]", output: Path | None) -> No
 
     with written(output) as file:
         file.write(constraints_sql(rules))
+
+
+def _export_diagram(store: "Store", form: str, source: str | None, output: Path | None) -> None:
+    from tablelaw.reports.diagrams import read_diagram
+
+    diagram = read_diagram(store, source)
+    with written(output) as file:
+        file.write("\n".join(diagram.mermaid() if form == "mermaid" else diagram.dbml()) + "\n")
 
 
 def _export_view(store: "Store", name: str, format: Format, output: Path | None) -> None:
