@@ -25,7 +25,8 @@ def suspect(cell: Suspect, values: bool) -> str:
 
 
 def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:
-    others = f"rows of similar {listed(result.determinant)}"
+    alike = "similar" if result.determinant else "the same"
+    others = f"rows of {alike} {listed(result.determinant or result.same)}"
     if not values:
         return f"{result.dependent} differs from {others} (score {row.score:,.1f})"
     return (

@@ -1,8 +1,10 @@
 """Results of tolerance audits, and discovered tolerance dependencies."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import ceil, floor, log10
 from typing import Any, Self
 
 from tablelaw.findings.identity import RowKey, Subject
@@ -43,11 +45,13 @@ class AnomalyRow:
     observed: str | None = None
     expected: str | None = None
     point: Point | None = None
+    rank: int | None = None
+    """Its place among its audit's flagged rows, from 1, by score and impact together."""
 
 
 @dataclass(frozen=True, slots=True)
 class AuditResult:
-    """One audit of one dependent. With a `reason`, it could not be made and has no counts."""
+    """One audit of one dependent. With a `reason`, it is unchecked."""
 
     audit: str
     determinant: tuple[str, ...]
@@ -62,8 +66,34 @@ class AuditResult:
     rows_without_neighbours: int | None = None
     pairs: tuple[AnomalyPair, ...] = ()
     rows: tuple[AnomalyRow, ...] = ()
-    """The highest scores first. Fewer than `flagged_rows` past the cap, or without a row key."""
+    """In order of rank. Fewer than `flagged_rows` past the cap, or without a row key."""
     sample: tuple[Point, ...] = ()
+    absolute: bool = False
+    """The dependent's tolerance is absolute, so scores and distances are in its own unit."""
+
+    def without_values(self) -> "AuditResult":
+        """Round the figures so that no cell follows from them.
+
+        An exact impact is the cell itself if the median is 0, and with the score it gives the
+        median. So a figure in the column's unit keeps only its order of magnitude.
+        """
+
+        def rounded(figure: float, to_integer: Callable[[float], int]) -> float:
+            return _power_of_ten(figure, to_integer) if self.absolute else float(f"{figure:.2g}")
+
+        rows = (
+            replace(row, score=rounded(row.score, ceil), impact=_power_of_ten(row.impact, floor))
+            for row in self.rows
+        )
+        pairs = (
+            replace(
+                pair,
+                determinant_distance=float(f"{pair.determinant_distance:.1g}"),
+                dependent_distance=rounded(pair.dependent_distance, floor),
+            )
+            for pair in self.pairs
+        )
+        return replace(self, rows=tuple(rows), pairs=tuple(pairs), sample=())
 
     @property
     def subject(self) -> Subject:
@@ -134,3 +164,7 @@ class ToleranceKey:
     @property
     def subject(self) -> Subject:
         return Subject("tolerance_key", self.columns)
+
+
+def _power_of_ten(figure: float, to_integer: Callable[[float], int]) -> float:
+    return float(f"1e{to_integer(log10(figure))}") if figure else 0.0

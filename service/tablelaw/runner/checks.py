@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tablelaw.audits.tolerance.column_kinds import names_identifier
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.findings.audits import AuditResult
@@ -51,6 +52,12 @@ def _audits(
     expected = settings.dependent or known or ["*"]
     if own and settings.dependent is None:
         others = {*table.exclude, *table.key, *settings.determinant, *settings.same}
+        # An earlier release audited identifiers too.
+        others |= {
+            c.name
+            for c in result.columns
+            if names_identifier(c.name, whole="int" in c.data_type.lower())
+        }
         expected = [c.name for c in result.columns if c.name in known and c.name not in others]
         reason = "It no longer holds numbers. Mend its type, or list the audit's dependents."
     yield from own.values()

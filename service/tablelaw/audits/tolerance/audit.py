@@ -110,4 +110,5 @@ def _measured(
         pairs=anomaly_pairs(plan, dependent, totals.pairs)[: plan.settings.max_pairs],
         rows=tuple(anomaly_rows(plan, dependent, totals.rows)),
         sample=tuple((x, y) for x, y in totals.sample.tolist()),
+        absolute=dependent.tolerance is not None and not dependent.tolerance.relative,
     )

@@ -23,11 +23,15 @@ _SAMPLED_ROWS, _LONGEST_AMOUNT = 1000, 64
 
 
 def is_identifier(column: Column) -> bool:
-    """Whether its name says that it names things, as `vendor_no` and `CustomerID` do."""
-    words = [word.lower() for word in _WORD.findall(column.name)] or [""]
+    return names_identifier(column.name, whole=column.kind not in ("decimal", "float"))
+
+
+def names_identifier(name: str, *, whole: bool) -> bool:
+    """Whether a name such as `vendor_no` marks an identifier. `whole` rules out fractions."""
+    words = [word.lower() for word in _WORD.findall(name)] or [""]
     last = words[-1]
     if last in _ENTITIES:
-        return column.kind not in ("decimal", "float")
+        return whole
     stem = last.removeprefix(next(filter(last.startswith, _ENTITIES), ""))
     return words[0] == "id" or stem in _ID_WORDS or bool(_JOINED_ID.fullmatch(last))
 

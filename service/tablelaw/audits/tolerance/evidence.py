@@ -73,6 +73,7 @@ def anomaly_rows(
             _spelled(plan, dependent, row, row),
             _spelled(plan, dependent, lower, upper),
             chain(((x, y) for x, y in points), repeat(None)),
+            range(start + 1, len(table) + 1),
         )
 
 
