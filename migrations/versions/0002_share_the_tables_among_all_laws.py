@@ -24,6 +24,7 @@ def upgrade() -> None:
     _separate_checks()
     _grade_changes()
     _note_origins()
+    _create_metrics()
 
 
 def _on_postgres() -> bool:
@@ -185,3 +186,29 @@ def _note_origins() -> None:
         " WHERE runs.source = acceptances.source AND runs.job = acceptances.job"
         " AND source_url IS NOT NULL ORDER BY run_id DESC LIMIT 1)"
     )
+
+
+def _create_metrics() -> None:
+    def owner(table: str, parent: str, key: str) -> sa.Column:
+        named = sa.ForeignKey(f"{parent}.{key}", name=f"{table}_{key}_fk", ondelete="CASCADE")
+        return sa.Column(key, ID, named, nullable=False)
+
+    texts = ("finding_id", "label", "metric", "scope")
+    op.create_table(
+        "metrics",
+        owner("metrics", "attempts", "attempt_id"),
+        *(sa.Column(name, sa.Text, nullable=False) for name in texts),
+        sa.Column("period", sa.Date, nullable=False),
+        sa.Column("value", sa.Double, nullable=False),
+        sa.Column("unusual", sa.Boolean, nullable=False),
+        sa.Column("is_current", sa.Boolean, nullable=False),
+        sa.Column("column_name", sa.Text),
+        sa.Column("expected_low", sa.Double),
+        sa.Column("expected_high", sa.Double),
+        sa.Column("detail", sa.Text),
+    )
+    op.create_index("metrics_attempt_id_ix", "metrics", ["attempt_id"])
+    op.create_index("metrics_finding_id_ix", "metrics", ["finding_id"])
+    state = sa.Column("state", JSON, nullable=False)
+    op.create_table("watch_states", owner("watch_states", "targets", "target_id"), state)
+    op.create_index("watch_states_target_id_ix", "watch_states", ["target_id"])

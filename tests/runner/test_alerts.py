@@ -56,8 +56,8 @@ def test_an_alert_goes_out_on_change_only(alerting):
 
     told = [changes(alerting.night(table)) for table in nights]
 
-    assert told == [[], [], [("rule", "broken")], [], [("rule", "worse")], [("rule", "better")], []]
-    assert len(alerting.hook.messages) == 3
+    assert told == [[], [], [("rule", "broken")], [], [("rule", "worse")], [], []]
+    assert len(alerting.hook.messages) == 2
 
 
 def test_a_message_names_the_finding_but_no_cell_or_row(alerting):
@@ -204,7 +204,7 @@ def test_a_repeat_has_the_same_id_and_other_news_another(alerting):
     alerting.hook.refusals += [503, 404]
     alerting.night(orders(7))
 
-    [first], [second] = alerting.send(), alerting.night(orders())
+    [first], [second] = alerting.send(), alerting.night(orders(7, 8))
 
     keys = [headers["Idempotency-Key"] for _, headers in alerting.hook.requests]
     assert keys == [first["alert_id"]] * 3 + [second["alert_id"]]

@@ -17,6 +17,7 @@ from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, Rule, RuleResult, Suspect, Violation
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured, Remeasured
+from tablelaw.findings.metrics import Metric, WatchResult
 from tablelaw.findings.tables import ColumnProfile, TableResult
 from tablelaw.laws.dependency.finder import measured_dependency, measured_key
 from tablelaw.laws.dependency.law import DependencyLaw
@@ -143,6 +144,7 @@ def full_table(name="public.orders", text="Ley"):
         },
         decisions=[decision],
         schema_advice=advice,
+        watch=WatchResult("day", [Metric("row_count", None, "day", date(2026, 1, 1), 10, 5, 20)]),
     )
 
 

@@ -9,14 +9,16 @@ from tablelaw.cli import options
 from tablelaw.errors import UsageError
 
 if TYPE_CHECKING:
+    from tablelaw.findings.history import StoredFinding
     from tablelaw.findings.identity import RowKey
+    from tablelaw.store.connection import Store
 
 
 def explain(
     finding: options.FindingArgument,
     store: options.StoreOption = None,
     config: options.OptionalConfig = None,
-    rows: Annotated[int, typer.Option(min=1, max=1000, help="Violating rows to show.")] = 10,
+    rows: Annotated[int, typer.Option(min=1, max=1000, help="Rows, or periods, to show.")] = 10,
     pair: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="KEY KEY", help="Compare two rows, named as in the views."),
@@ -41,6 +43,11 @@ def explain(
     keys = pair and (_row_key(pair[0]), _row_key(pair[1]))
     with open_store(options.store_url(store, config), create=False) as opened:
         found = find_finding(opened, finding)
+        if found.subject.kind == "metric":
+            if sql or pair:
+                raise UsageError("No rows break a metric. Leave out --sql and --pair.")
+            _explain_metric(opened, found, rows, output_format)
+            return
     if audit_name is not None and found.audit is not None:
         found = replace(found, audit=audit_name)
     recipe = recipe_from(found, load_config(config) if config else None)
@@ -54,6 +61,18 @@ def explain(
         print_json(explanation_document(found, told))
     else:
         print_explanation(found, recipe, told)
+
+
+def _explain_metric(store: "Store", found: "StoredFinding", count: int, output_format: str) -> None:
+    from tablelaw.cli.documents import print_json
+    from tablelaw.cli.metrics import metric_document, print_metric
+    from tablelaw.store.metrics import latest_periods
+
+    periods = latest_periods(store, found, count)
+    if output_format == "json":
+        print_json(metric_document(found, periods))
+    else:
+        print_metric(found, periods)
 
 
 def _row_key(text: str) -> "RowKey":

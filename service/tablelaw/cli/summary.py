@@ -26,8 +26,9 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     result = outcome.result
     print_heading(result)
     print_section("Checks", _checks(outcome))
+    _print_watch(outcome, top)
     if not outcome.published.first:
-        _print_changes(outcome.published.changes, top)
+        _print_changes([c for c in outcome.published.changes if c.kind != "metric"], top)
     _print_laws(outcome, values, top)
     if result.tolerance is not None and not result.tolerance_dependencies:
         out.print("  No dependency stands out within this tolerance.")
@@ -114,6 +115,26 @@ def _checks(outcome: TableOutcome) -> Iterator[Line]:
         if verdict.passed is False and verdict.severity == "warn":
             mark = Text("warn", "yellow")
         yield _short(verdict.finding_id), mark, verdict.label, detail
+
+
+def _print_watch(outcome: TableOutcome, top: int) -> None:
+    """List what is unusual, the alerts first. An effect of one, or an old fault, is only info."""
+    result, watch = outcome.result, outcome.result.watch
+    if watch is None:
+        return
+    alerts = {c.label for c in outcome.published.changes if c.severity == "alert"}
+    lines: list[Line] = [
+        (
+            _short(each.subject.finding_id(result.source, result.table_name)),
+            Text("alert", "red") if each.label in alerts else Text("info", "dim"),
+            each.detail or "",
+        )
+        for each in sorted(watch.unusual, key=lambda each: each.label not in alerts)
+    ]
+    basis = f"by the days of {watch.time_column}" if watch.time_column else "by earlier runs"
+    print_section(f"Unusual, {printable(basis)}", lines, top, len(lines))
+    if not lines and any(each.expected_high is not None for each in watch.metrics):
+        out.print(Text(f"  Nothing is unusual, {printable(basis)}."))
 
 
 def _print_changes(changes: Sequence[Change], top: int) -> None:

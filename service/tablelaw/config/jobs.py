@@ -14,6 +14,7 @@ from tablelaw.errors import UsageError, suggestion
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.settings import Settings, Timeout
 from tablelaw.sources.settings import SourceSettings
+from tablelaw.watch.settings import WatchSettings
 
 DEFAULT_STORE = "sqlite:///tablelaw.sqlite"
 
@@ -42,6 +43,8 @@ class JobSettings(Settings):
     evidence: Literal["keys", "values"] = "keys"
     """`values` lets cell values into the store."""
     discovery: Discovery = DiscoverySettings.model_construct()
+    watch: bool | None = None
+    """Judges each night's rows by the table's past. Default: on where discovery is."""
     limits: LimitSettings = LimitSettings.model_construct()
     retries: RetrySettings = RetrySettings.model_construct()
     tables: tuple[TableEntry, ...] = Field(
@@ -58,6 +61,12 @@ class JobSettings(Settings):
         if table.discovery is None or self.discovery is None:
             return table.discovery
         return self.discovery.model_copy(update=table.discovery.model_dump(exclude_unset=True))
+
+    def watch_for(self, table: TableSettings) -> WatchSettings | None:
+        if "watch" in table.model_fields_set:
+            return table.watch
+        wanted = self.discovery_for(table) is not None if self.watch is None else self.watch
+        return WatchSettings.model_construct() if wanted else None
 
 
 class Config(Settings):

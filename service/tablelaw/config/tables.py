@@ -9,10 +9,15 @@ from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.laws.settings import DiscoverySettings, RuleSettings
 from tablelaw.settings import switch
 from tablelaw.sources.settings import ReadSettings
+from tablelaw.watch.settings import WatchSettings
 
 Discovery = Annotated[
     DiscoverySettings | None,
     BeforeValidator(switch, json_schema_input_type=DiscoverySettings | bool),
+]
+Watch = Annotated[
+    WatchSettings | None,
+    BeforeValidator(switch, json_schema_input_type=WatchSettings | bool),
 ]
 Normalize = Annotated[
     NormalizeSettings | None,
@@ -23,6 +28,8 @@ Normalize = Annotated[
 class TableSettings(ReadSettings):
     discovery: Discovery = DiscoverySettings.model_construct()
     """Overrides the job's settings, key by key; false turns discovery off."""
+    watch: Watch = None
+    """Judges each night's rows by the table's past. Default: the job's setting."""
     rules: tuple[RuleSettings, ...] = ()
     audits: tuple[AuditSettings, ...] = ()
     decisions: tuple[DecisionSettings, ...] = ()

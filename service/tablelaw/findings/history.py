@@ -48,6 +48,7 @@ class PreviousRun:
     audited: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The dependents of each audit."""
     digest: Digest = field(default_factory=Digest)
+    watch_state: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Change:
     error_after: float | None = None
     detail: str | None = None
     severity: Severity = "info"
+    columns: tuple[str, ...] = ()
+    """Those that it is about, by which the alerts of one cause are told from the others."""
 
     @property
     def priority(self) -> int:

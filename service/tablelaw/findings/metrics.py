@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
+from tablelaw.findings.identity import Subject
+
 Scope = Literal["day", "run"]
 """A metric is of one day's rows, or of the table as one run found it."""
 
@@ -29,13 +31,21 @@ class Metric:
     def label(self) -> str:
         return self.metric if self.column_name is None else f"{self.metric}({self.column_name})"
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return () if self.column_name is None else (self.column_name,)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject("metric", self.columns, terms=self.metric, text=self.label)
+
 
 @dataclass(frozen=True, slots=True)
 class WatchResult:
     time_column: str | None
     """None if the table is compared with earlier runs alone."""
     metrics: Sequence[Metric]
-    """The oldest first. A table's first result also has some weeks of its past."""
+    """By kind, and the oldest first. A table's first result also has some weeks of its past."""
     state: Mapping[str, Any] | None = None
     """What the next run compares with, as JSON without cell values. None leaves it as it was."""
 

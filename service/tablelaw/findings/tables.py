@@ -10,6 +10,7 @@ from tablelaw.findings.decisions import DecisionResult
 from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
 from tablelaw.findings.laws import Converted, Measured, Remeasured
+from tablelaw.findings.metrics import WatchResult
 from tablelaw.findings.schema import SchemaAdvice
 
 TableStatus = Literal["ok", "partial", "empty", "skipped", "failed"]
@@ -62,6 +63,7 @@ class TableResult:
     """The level at which tolerance dependencies were looked for, if they were."""
     decisions: Sequence[DecisionResult] = ()
     schema_advice: SchemaAdvice | None = None
+    watch: WatchResult | None = None
 
     @property
     def laws(self) -> list[Measured]:

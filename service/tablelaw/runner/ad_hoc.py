@@ -29,7 +29,7 @@ def ad_hoc_config(
 ) -> Config:
     """A configuration of one job, whose source is named by where it is."""
     source, source_name = _located(source)
-    settings = JobSettings.checked({"source": source_name, "tables": tables, **job})
+    settings = JobSettings.checked({"source": source_name, "watch": False, "tables": tables, **job})
     return Config.model_construct(store=store, sources={source_name: source}, jobs={name: settings})
 
 
@@ -73,7 +73,9 @@ def _job(
     of_job: Options = {name: given.pop(name) for name in ("engine", "limits") if name in given}
     opened, source_name = _opened(source, frame_name, reading)
     entries = [{"name": name, **given} for name in tables]
-    return opened, JobSettings.checked({"source": source_name, "tables": entries, **of_job})
+    return opened, JobSettings.checked(
+        {"source": source_name, "watch": False, "tables": entries, **of_job}
+    )
 
 
 def _analysed(

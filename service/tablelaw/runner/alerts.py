@@ -14,6 +14,8 @@ from tablelaw.errors import in_our_words
 from tablelaw.store.connection import Store
 from tablelaw.store.outbox import News, settle_news, take_news
 from tablelaw.store.slots import LEASE_SECONDS
+from tablelaw.watch.search.metrics import METRICS
+from tablelaw.words import counted, listed
 
 MAX_LINES = 20
 MAX_LINE_LENGTH = 300
@@ -30,12 +32,19 @@ _STATES = {
     "stopped": "was stopped",
     "died": "died",
 }
+_CAUSES = {
+    **dict.fromkeys(("rule", "audit"), "a failing check"),
+    **dict.fromkeys(("formula", "rollup"), "figures that do not add up"),
+    "reference": "orphans",
+    "order": "values out of order",
+    "key": "duplicate keys",
+}
 
 _log = logging.getLogger(__name__)
 
 
 def send_alerts(store: Store, settings: AlertSettings, job: str) -> None:
-    """Report the job's unreported runs in one message, if anything changed in them.
+    """Report the job's unreported runs in one message, if they raised an alert.
 
     A failure is logged and not raised: the news stays in the store until it can be delivered.
     """
@@ -56,7 +65,7 @@ def send_alerts(store: Store, settings: AlertSettings, job: str) -> None:
 
 def _message(news: News) -> dict[str, Any]:
     run = news.newest
-    headline = f"tablelaw: {run.job} {_STATES[run.status]} on {run.run_date}. {run.reason or ''}"
+    headline = f"tablelaw: {run.job} {_happened(news)} on {run.run_date}. {run.reason or ''}"
     lines = [headline, *(_line(change, run.run_id) for change in news.changes[:MAX_LINES])]
     if news.change_count > MAX_LINES:
         lines.append(f"… and {news.change_count - MAX_LINES:,} more in the view changes.")
@@ -74,6 +83,29 @@ def _message(news: News) -> dict[str, Any]:
     }
 
 
+def _happened(news: News) -> str:
+    """A run that passed its checks may still have found something."""
+    if news.newest.status != "ok" or not news.changes:
+        return _STATES[news.newest.status]
+    tables = list(dict.fromkeys(change["table_name"] for change in news.changes))
+    causes = list(dict.fromkeys(map(_cause, news.changes)))
+    what = listed(causes) if len(causes) <= 2 else counted(news.change_count, "problem")
+    return (
+        f"found {what} in {listed(tables) if len(tables) <= 2 else counted(len(tables), 'table')}"
+    )
+
+
+def _cause(change: Mapping[str, Any]) -> str:
+    kind = change["kind"]
+    if kind == "metric":
+        return METRICS[change["label"].partition("(")[0]].heading
+    if kind == "column":
+        return "a dropped column" if change["change"] == "gone" else "a retyped column"
+    if kind == "table":
+        return {"gone": "no table", "worse": "no rows"}.get(change["change"], "a failure")
+    return _CAUSES.get(kind, "rows that break a law")
+
+
 def _alert_id(news: News) -> str:
     """The same news has the same id. The time tells apart the runs of different stores."""
     run = news.newest
@@ -84,6 +116,8 @@ def _line(change: Mapping[str, Any], newest_run_id: int) -> str:
     subject = "" if change["kind"] == "table" else f"{change['kind']} {change['label']} in "
     when = "" if change["run_id"] == newest_run_id else f" (earlier, in run {change['run_id']})"
     detail = f": {change['detail']}" if change["detail"] else ""
+    if change["kind"] == "metric":
+        return f"• {change['table_name']}{when}{detail} (metric {change['finding_id'][:8]})"
     return f"• {change['change']}{when}: {subject}{change['table_name']}{detail}"
 
 

@@ -30,6 +30,10 @@ class AlertState(NamedTuple):
     """Runs in a row with good news that has not been told."""
     broken_runs: int = 0
     """Runs in a row in which it was not accepted."""
+    surge: int = 0
+    """The most rows that newly broke it in a recent run."""
+    counts: tuple[int, int] | None = None
+    """Its violating and compared rows when it was last judged, if it has had others since."""
 
     @property
     def forgotten(self) -> bool:

@@ -64,7 +64,8 @@ def store_checks(
             detail = f"audit {row['audit']}: {detail}" if row["audit"] else detail
             severity: Severity = "alert" if name in ("broken", "worse") else "info"
             about = row["finding_id"], row["kind"], row["label"]
-            changes.append(Change(*about, name, *errors, detail, severity))
+            columns = *row["columns"], *filter(None, [row["dependent"]])
+            changes.append(Change(*about, name, *errors, detail, severity, columns))
     return verdicts, changes
 
 

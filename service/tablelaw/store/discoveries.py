@@ -14,6 +14,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.store.alert_state import AlertState, advance
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all
+from tablelaw.store.severity import breach, next_surge
 from tablelaw.store.tables import discoveries
 
 # A million dependencies arrive as arrays, and become objects only this many at a time.
@@ -46,6 +47,15 @@ class Tracked:
     @property
     def present_state(self) -> AlertState:
         return self.alert_state or AlertState(self.error)
+
+    @property
+    def judged_counts(self) -> tuple[int, int]:
+        return self.present_state.counts or (self.violating_rows or 0, self.compared_rows or 0)
+
+    @property
+    def deferred_state(self) -> AlertState:
+        """What to remember of it while it waits to be judged."""
+        return self.present_state._replace(counts=self.judged_counts)
 
     def change(
         self, name: ChangeName, before: float | None, after: float | None, detail: str | None = None
@@ -91,7 +101,7 @@ def store_discoveries(
             changes.append(old.change("gone", old.present_state.error, None, loss))
         elif result.status == "partial":
             carried.append(
-                Tracked(old.finding_id, old.subject, old.law, alert_state=old.present_state)
+                Tracked(old.finding_id, old.subject, old.law, alert_state=old.deferred_state)
             )
     _insert(attempt, unreported + carried)
     return changes
@@ -111,7 +121,7 @@ def _pending(attempt: Attempt, before: dict[str, Tracked]) -> Iterator[Tracked]:
     for found in attempt.result.pending:
         now = _tracked(attempt, found, None)
         if old := before.pop(now.finding_id, None):
-            yield replace(now, reported=old.reported, alert_state=old.present_state)
+            yield replace(now, reported=old.reported, alert_state=old.deferred_state)
 
 
 def _lost_column(subject: Subject, skipped: dict[str, str | None]) -> str | None:
@@ -145,10 +155,23 @@ def _compare(measured: list[Tracked], before: dict[str, Tracked]) -> Iterator[Ch
         if old is None:
             yield found.change("new", None, error)
         elif old.alert_state is not None or old.error != error or not found.accepted:
-            state, change = advance(old.present_state, error, bool(found.accepted))
-            found.alert_state = None if state == AlertState(error) else state
-            if change:
-                yield found.change(change, old.present_state.error, error)
+            yield from _news(found, old)
+
+
+def _news(found: Tracked, old: Tracked) -> Iterator[Change]:
+    """The error is a share of the whole table, so a bad night is judged by its own rows too."""
+    told, counts = old.present_state, (old.judged_counts, found.judged_counts)
+    state, name = advance(told, found.error, bool(found.accepted))
+    detail = None if told.broken else breach(found.subject, *counts, told.surge)
+    state = state._replace(surge=next_surge(told.surge, *counts), counts=None)
+    found.alert_state = None if state == AlertState(found.error) else state
+    if detail is not None:
+        change = found.change(
+            "broken" if state.broken else "worse", told.error, found.error, detail
+        )
+        yield replace(change, severity="alert", columns=found.subject.all_columns)
+    elif name:
+        yield found.change(name, told.error, found.error)
 
 
 def _insert(attempt: Attempt, laws: Sequence[Tracked]) -> None:

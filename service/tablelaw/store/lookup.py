@@ -66,10 +66,15 @@ def _check(row: AnyRow) -> dict[str, Any]:
     return own | {"rule": rule, "law": rule.law}
 
 
+def _metric(row: AnyRow) -> dict[str, Any]:
+    return {"subject": Subject("metric", (), text=row.label)}
+
+
 # Each table that holds findings with ids, the attempt that is current for it, and how a row reads.
 _LISTED = (
     (t.discoveries, t.targets.c.published_id, _discovery),
     (t.checks, t.targets.c.latest_id, _check),
+    (t.metrics, t.targets.c.latest_id, _metric),
 )
 
 

@@ -26,7 +26,7 @@ class News:
     run_ids: Sequence[int]
     newest: Run
     changes: Sequence[Mapping[str, Any]]
-    """Up to MAX_CHANGES: the newest run first, and within a run the gravest."""
+    """Up to MAX_CHANGES alerts: the newest run first, and within a run the gravest."""
     change_count: int
     turned: bool
     """The job has stopped or resumed finishing its runs."""
@@ -66,8 +66,7 @@ def _changes(
 ) -> tuple[list[dict[str, Any]], int]:
     changes = view("changes")
     c = changes.c
-    # In a table's first result everything is new, and only a failure is news.
-    told = (c.job == job, c.run_id.in_(run_ids), ~c.muted, or_(~c.first_result, c.change != "new"))
+    told = (c.job == job, c.run_id.in_(run_ids), ~c.muted, c.severity == "alert")
     query = select(*columns_of(changes, _FIELDS)).where(*told).limit(MAX_CHANGES)
     query = query.order_by(c.run_id.desc(), c.priority, c.table_name, c.label)
     count = connection.execute(select(func.count()).select_from(changes).where(*told)).scalar_one()

@@ -76,4 +76,6 @@ def _change(
 ) -> Change:
     finding_id = subject.finding_id(result.source, result.table_name)
     severity: Severity = "info" if change in ("new", "better") else "alert"
-    return Change(finding_id, subject.kind, label, change, detail=detail, severity=severity)
+    return Change(
+        finding_id, subject.kind, label, change, None, None, detail, severity, subject.columns
+    )

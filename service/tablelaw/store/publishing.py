@@ -17,9 +17,11 @@ from tablelaw.store.checks import store_checks
 from tablelaw.store.connection import Store
 from tablelaw.store.discoveries import replace_pending, store_discoveries, tracked_in
 from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
+from tablelaw.store.metrics import store_metrics
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
 from tablelaw.store.recall import Origin, tables_of
 from tablelaw.store.secrets import create_key, digest_of
+from tablelaw.store.severity import one_alert_per_cause
 from tablelaw.store.tables import WHOLE_FINDING, attempts, change_log, mutes, runs, targets
 from tablelaw.store.types import AnyRow, now
 
@@ -70,7 +72,8 @@ def publish_between_tables(
         changes = replace_pending(attempt, result.discoveries.keys())
         own = update(attempts).filter_by(attempt_id=id_)
         connection.execute(own.values(status=result.status, reason=result.reason))
-        return replace(published, changes=_logged(attempt, changes if published.current else []))
+        news = _logged(attempt, changes if published.current else [], published.changes)
+        return replace(published, changes=news)
 
 
 def _running(connection: Connection, run_id: int) -> AnyRow:
@@ -123,6 +126,7 @@ def _publish(
     if latest.yields_to(result, run.run_date, today):
         moves["latest_id"] = id_
         changes += status_changes(result, latest.status, latest.missing) + news
+    changes += store_metrics(attempt, target.target_id, "latest_id" in moves)
     if result.status in ("ok", "partial") or result.missing:
         # The backfill of a failed night may be the newest result without being the newest attempt.
         is_newest = published.yields_to(result, run.run_date, today)
@@ -157,12 +161,15 @@ def _head(connection: Connection, attempt_id: int | None) -> _Head:
     return _Head(*connection.execute(query).one())
 
 
-def _logged(attempt: Attempt, changes: list[Change]) -> list[Change]:
+def _logged(
+    attempt: Attempt, changes: list[Change], earlier: Sequence[Change] = ()
+) -> list[Change]:
     """Store the changes, and return those that are not muted."""
     if not changes:
         return changes
-    insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
     query = select(mutes.c.finding_id).where(muting.in_force)
     query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=attempt.result.table_name)
     muted = set(attempt.connection.scalars(query))
+    changes = one_alert_per_cause(changes, muted, earlier)
+    insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
     return [change for change in changes if change.finding_id not in muted]

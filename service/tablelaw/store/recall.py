@@ -8,6 +8,7 @@ from tablelaw.findings.history import PreviousRun
 from tablelaw.laws.registry import law_from
 from tablelaw.store.connection import Store
 from tablelaw.store.discoveries import tracked_in
+from tablelaw.store.metrics import watch_state
 from tablelaw.store.rules import accepted_rule
 from tablelaw.store.secrets import digest_of
 from tablelaw.store.tables import acceptances, attempts, checks, targets
@@ -47,7 +48,9 @@ def recall(store: Store, job: str, origin: Origin, table_name: str) -> PreviousR
             audits.filter_by(attempt_id=target.latest_id, kind="audit")
         ):
             audited.setdefault(name, []).append(dependent)
-        return PreviousRun(rules, laws, audited, digest_of(connection))
+        return PreviousRun(
+            rules, laws, audited, digest_of(connection), watch_state(connection, target.target_id)
+        )
 
 
 def known_tables(store: Store, job: str, source: str) -> list[str]:

@@ -253,6 +253,17 @@ candidate_keys = _part(
 )
 schema_parts = _part(attempts, "schema_parts", *required(name=Text, columns=Json, key_columns=Json))
 
+metrics = _part(
+    attempts,
+    "metrics",
+    *required(finding_id=Text, label=Text, metric=Text, scope=Text, period=Date, value=Double),
+    *required(unusual=Boolean, is_current=Boolean),
+    *optional(column_name=Text, expected_low=Double, expected_high=Double, detail=Text),
+    Index(None, "finding_id"),
+)
+# What the next run's watch compares with. It is replaced by each run, and outlives pruning.
+watch_states = _part(targets, "watch_states", *required(state=Json))
+
 change_log = _part(
     attempts,
     "change_log",

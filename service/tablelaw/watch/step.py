@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import UsageError
 from tablelaw.findings.metrics import WatchResult
+from tablelaw.sources.names import with_run_date
 from tablelaw.sources.protocols import Snapshot
 from tablelaw.watch.queries import Scans
 from tablelaw.watch.search.arrivals import choose_time, is_current
@@ -40,12 +41,14 @@ class Watch:
     values: bool = False
     """Cell values may be in the result."""
     where: str | None = None
+    """The table's filter."""
 
 
 def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
     run_date = table.snapshot.run_date
     # Under another filter, the table is another.
-    rows_read = watch.digest("", watch.where or "")
+    where = watch.where or ""
+    rows_read = watch.digest("", where)
     comparable = watch.state is not None and watch.state["rows_read"] == rows_read
     stored = History.from_json(watch.state if comparable else None, watch.digest)
     scans = Scans(table.snapshot, watch.zone)
@@ -59,7 +62,7 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
         for key, new in unknown.items()
     }
     observed = replace(
-        observed, totals={**observed.totals, **shares}, by_day="{run_date}" in (watch.where or "")
+        observed, totals={**observed.totals, **shares}, by_day=with_run_date(where, "") != where
     )
     judged, night = judge(observed, history.nights, FALSE_ALARM_CHANCE / watch.tables)
 
@@ -69,7 +72,7 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
         return [c for c in survey.categories.get(each.key, ()) if c.days[time][0] == each.period]
 
     order = list(METRICS)
-    judged.sort(key=lambda each: (each.period, order.index(each.key.metric)))
+    judged.sort(key=lambda each: (order.index(each.key.metric), each.period))
     metrics = [worded(each, night.newest, new_categories(each), watch.values) for each in judged]
     # A backfill changes nothing, but a mistyped day far ahead must not end the learning.
     if any(run_date < each.run_date <= date.today() + timedelta(1) for each in stored.nights):

@@ -1,0 +1,61 @@
+"""Storing a table's metrics, and what the watch needs for its next run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select
+
+from tablelaw.findings.history import Change, StoredFinding
+from tablelaw.findings.metrics import Metric
+from tablelaw.store.attempts import Attempt
+from tablelaw.store.connection import Store
+from tablelaw.store.inserts import insert_all
+from tablelaw.store.tables import metrics, watch_states
+from tablelaw.store.views import view
+
+
+def store_metrics(attempt: Attempt, target_id: int, is_latest: bool) -> list[Change]:
+    """Return a change for each metric that has become unusual, the likeliest cause first."""
+    connection, result, watch = attempt.connection, attempt.result, attempt.result.watch
+    if watch is None:
+        return []
+    subjects = {each.label: each.subject for each in watch.metrics}
+    ids = {
+        name: each.finding_id(result.source, result.table_name) for name, each in subjects.items()
+    }
+    # Of the periods that one run judged, an unusual one stands for its metric.
+    current = {each.label: each for each in (*watch.metrics, *watch.unusual)}
+    insert_all(
+        connection,
+        metrics,
+        watch.metrics,
+        {"attempt_id": attempt.attempt_id},
+        finding_id=(ids[each.label] for each in watch.metrics),
+        is_current=(current[each.label] is each for each in watch.metrics),
+    )
+    if not is_latest:
+        return []
+    if watch.state is not None:
+        connection.execute(delete(watch_states).filter_by(target_id=target_id))
+        connection.execute(insert(watch_states), {"target_id": target_id, "state": watch.state})
+    return [
+        Change(ids[label], "metric", label, "worse", None, None, each.detail, "alert", each.columns)
+        for label, each in {each.label: each for each in watch.metrics if each.new}.items()
+    ]
+
+
+def watch_state(connection: Connection, target_id: int) -> Mapping[str, Any] | None:
+    query = select(watch_states.c.state).filter_by(target_id=target_id)
+    state: Mapping[str, Any] | None = connection.scalar(query)
+    return state
+
+
+def latest_periods(store: Store, finding: StoredFinding, count: int) -> Sequence[Metric]:
+    """A metric's latest values, the oldest first."""
+    history = view("metric_history")
+    names = "metric column_name scope period value expected_low expected_high unusual detail"
+    query = select(*history.c[*names.split()]).filter_by(job=finding.job)
+    query = query.filter_by(finding_id=finding.finding_id, table_name=finding.table_name)
+    with store.reading() as connection:
+        rows = connection.execute(query.order_by(history.c.period.desc()).limit(count))
+        return [Metric(**row) for row in rows.mappings()][::-1]
