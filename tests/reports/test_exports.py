@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import product
 
+import openpyxl
 import psycopg
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,7 +26,7 @@ from tablelaw.store.connection import open_store
 from tablelaw.store.views import VIEWS
 from tests.support import results
 from tests.support.cli import stored, write_config
-from tests.support.databases import quoted
+from tests.support.databases import literal, quoted
 
 ODD_TABLE = 'Or"d{{ 1 }}%s\n-- ;'
 ODD_COLUMN = "ci\"ty {{ 1 }} {% x %} ref('a') :b"
@@ -211,8 +212,8 @@ def test_dbt_build_agrees_with_each_verdict(postgres_database, tmp_path, monkeyp
     assert sorted(dbt_build(tmp_path / "project", postgres_database.url)) == sorted(verdicts)
 
 
-def dbt_build(project, url):
-    """Run dbt in an environment of its own; yield each test's rule and whether it passed."""
+def dbt_results(project, url):
+    """Run dbt in an environment of its own; yield each test's node and its status."""
     server = make_url(url)
     output = {"type": "postgres", "schema": "public", "host": server.host, "port": server.port}
     output |= {
@@ -233,9 +234,151 @@ def dbt_build(project, url):
     assert "Deprecat" not in built.stdout, built.stdout
     nodes = json.loads((project / "target/manifest.json").read_text())["nodes"]
     for result in json.loads((project / "target/run_results.json").read_text())["results"]:
-        assert result["status"] in ("pass", "fail"), result["message"]
-        node = nodes[result["unique_id"]]
+        assert result["status"] in ("pass", "fail", "warn"), result["message"]
+        yield nodes[result["unique_id"]], result["status"]
+
+
+def dbt_build(project, url):
+    """Yield each test's rule and whether it passed."""
+    for node, status in dbt_results(project, url):
         given = node["test_metadata"]["kwargs"]
         nulls = "ignore" if given.get("ignore_nulls") else "equal"
         finding_id = node["name"].split("_")[2]
-        yield finding_id, float(given.get("max_error", 0)), nulls, result["status"] == "pass"
+        yield finding_id, float(given.get("max_error", 0)), nulls, status == "pass"
+
+
+@pytest.mark.slow
+def test_dbt_agrees_on_every_kind_and_passes_no_empty_selection(
+    postgres_database, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TOO_MANY", "6")
+    postgres_database.load("parents", id=[1, 2], code=["1", "2"], pair=["a", "b"])
+    cells = {"id": [1, 2, 3, None], "Pair": ["a", "b", "it's {{ 1 }}", "b"], "none": [None] * 4}
+    postgres_database.load(ODD_TABLE, **cells, **{ODD_COLUMN: ["x", "x", "y\\", None]})
+    to_parents = {"references": "parents", "columns": ["id"]}
+    shapes = [
+        {"not_null": ["Pair", "id"]},
+        {"not_null": [ODD_COLUMN]},
+        {"column": "Pair", "values": ["a", "b"]},
+        {"column": "Pair", "values": cells["Pair"]},
+        {"column": "twice", "min": 0, "max": 4},
+        {"column": "none", "min": 0},
+        {"column": ODD_COLUMN, "pattern": r"\w{1}"},
+        {"check": "twice < ${TOO_MANY} -- and {{ no }} more"},
+        {"row_count": {"min": 3}},
+        {"unique": ["Pair"]},
+        {"determinant": [], "dependent": ODD_COLUMN},
+        {"column": "id", "lines": "parents", "line_key": "id", "header_key": "id", "sum": "id"},
+        to_parents | {"referenced": ["id"]},
+        to_parents | {"referenced": ["code"]},
+        to_parents | {"columns": ["id", "Pair"], "referenced": ["id", "pair"]},
+    ]
+    variants = [
+        {},
+        {"where": "id < 3 AND \"Pair\" <> 'z'"},
+        {"where": "twice < 0"},
+        {"where": "id < 0", "severity": "warn"},
+        {"max_error": "0.34"},
+    ]
+    rules = [a | b | {"name": f"r{n}"} for n, (a, b) in enumerate(product(shapes, variants))]
+    table = {"name": "Or*", "rules": rules, "computed": {"twice": "2 * id"}}
+    config = run(tmp_path, postgres_database, [table, "parents"], discovery=False)
+
+    command("export", "dbt", "-o", tmp_path / "project", "-c", config)
+
+    statuses, generics = {}, set()
+    for node, status in dbt_results(tmp_path / "project", postgres_database.url):
+        generics.add(node["test_metadata"]["name"])
+        name = node["name"].partition("_")[0]
+        statuses[name] = status if statuses.get(name, "pass") == "pass" else statuses[name]
+    verdicts = dict(stored(tmp_path, "SELECT name, passed FROM current_rules"))
+    assert set(verdicts.values()) == {0, 1, None}
+    # A share of the rows that a free query compares is unknown to dbt.
+    assert "Left out" in (tmp_path / "project/models/tablelaw.yml").read_text()
+    assert statuses == {
+        rule["name"]: "pass" if verdicts[rule["name"]] else rule.get("severity", "fail")
+        for rule in rules
+        if not ("max_error" in rule and (rule.get("referenced") == ["code"] or "lines" in rule))
+    }
+    assert {"not_null", "accepted_values", "relationships"} < generics
+
+
+def test_everyday_rules_become_constraints_that_refuse_just_their_rows(postgres_database, tmp_path):
+    postgres_database.load("parents", id=[1])
+    cells = {"id": 1, "parent": 1, "status": "paid", "share": 0.5, "zip": "01234", "city": "Ely"}
+    postgres_database.load("orders", **{name: [value] for name, value in cells.items()})
+    rules = [
+        {"not_null": ["id", "status"]},
+        {"column": "status", "values": ["open", "paid"]},
+        {"column": "share", "min": 0},
+        {"column": "zip", "pattern": r"\d{5}", "where": "status = 'paid' -- abroad"},
+        {"check": "id < 100"},
+        {"columns": ["parent"], "references": "parents", "referenced": ["id"]},
+        {"determinant": ["zip"], "dependent": "city"},
+    ]
+    tables = [{"name": "orders", "rules": rules}, {"name": "parents", "rules": [{"unique": "id"}]}]
+    config = run(tmp_path, postgres_database, tables, discovery=False)
+
+    postgres_database.execute(command("export", "ddl", "-c", config))
+
+    def insert(**changed):
+        postgres_database.execute(
+            f"INSERT INTO orders VALUES ({', '.join(map(literal, (cells | changed).values()))})"
+        )
+
+    insert()
+    insert(status="open", zip="N1", share=None)
+    wrong = {"id": None, "status": "lost", "share": "NaN", "zip": "N2", "parent": 2, "city": "Rye"}
+    for name, value in [*wrong.items(), ("id", 100)]:
+        with pytest.raises(psycopg.IntegrityError):
+            insert(**{name: value})
+    postgres_database.execute("UPDATE orders SET city = 'renamed' WHERE zip = '01234'")
+
+
+def test_each_statement_runs_or_is_left_out_with_the_reason(postgres_database, tmp_path):
+    keywords = "SELECT word FROM pg_get_keywords() WHERE catcode IN ('R', 'T')"
+    words = [word for (word,) in postgres_database.execute(keywords)]
+    postgres_database.load("lateral", **{word: [1] for word in words})
+    postgres_database.execute("""
+        CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('ok');
+        CREATE TABLE typed AS SELECT 1 id, 'a'::citext ci, '{}'::jsonb js, ARRAY[1] list,
+            'ok'::mood mood, true flag, current_date AS day;
+        CREATE VIEW seen AS TABLE typed; CREATE MATERIALIZED VIEW kept AS TABLE typed;
+        CREATE TABLE parted (LIKE typed) PARTITION BY RANGE (day);
+        CREATE TABLE part PARTITION OF parted DEFAULT; INSERT INTO parted TABLE typed""")
+    names = ["ci", "js", "list", "mood", "flag"]
+    basic = [{"unique": ["id"]}, {"determinant": ["id"], "dependent": "flag"}, {"not_null": "id"}]
+    others = [
+        *({"determinant": ["id"], "dependent": name} for name in names),
+        *({"unique": [name]} for name in names),
+        {"column": "mood", "values": ["ok"]},
+        {"column": "ci", "pattern": "a"},
+        {"check": "day <= {run_date} + 1"},
+        {"check": "id IN (SELECT 1)"},
+        {"check": "id > 0", "severity": "warn"},
+        {"row_count": {"min": 1}},
+        {"columns": ["id"], "references": "parted", "referenced": ["id"]},
+    ]
+    tables = [
+        {"name": "lateral", "rules": [{"not_null": words}, {"unique": ["collation", "lateral"]}]},
+        {"name": "typed", "rules": others},
+        *({"name": name, "rules": basic} for name in ("seen", "kept", "parted")),
+    ]
+    config = run(tmp_path, postgres_database, tables, discovery=False)
+
+    postgres_database.execute(script := command("export", "ddl", "-c", config))
+
+    reasons = {"a view": 6, "partitioned": 2, "btree_gist cannot": 3, "on the day": 1}
+    reasons |= {"subquery": 1, "only warns": 1, "as a whole": 1, "unique in public.parted": 1}
+    left_out = "".join(line for line in script.splitlines() if line.startswith("-- Left out"))
+    assert {words: left_out.count(words) for words in reasons} == reasons
+    assert script.count("ALTER TABLE") == 12
+
+
+@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
+def test_a_view_goes_to_a_workbook(filled, store_url, tmp_path):
+    command("export", "current_suspects", "-o", tmp_path / "v.xlsx", "--store", store_url)
+
+    names, cells = openpyxl.load_workbook(tmp_path / "v.xlsx")["current_suspects"].values
+    row = dict(zip(names, cells, strict=True))
+    assert (row["row_key"], row["observed"]) == ('{"id":7}', "=cmd()")

@@ -58,15 +58,23 @@ def _pair_counts(counts: AuditResult | PairCounts) -> dict[str, Any]:
     return {"close_pairs": counts.close_pairs, "violating_pairs": counts.violating_pairs}
 
 
+def audit_again(
+    table: OpenTable, audit: AuditSettings, dependent: str, max_rows: int, max_pairs: int
+) -> AuditResult:
+    """Make the audit of just one dependent."""
+    few = {"dependent": (dependent,), "max_rows": max_rows, "max_pairs": max_pairs}
+    used = (*audit.determinant, dependent)
+    tolerances = {name: own for name, own in audit.tolerances.items() if name in used}
+    [result] = run_audit(table, audit.model_copy(update={**few, "tolerances": tolerances}))
+    return result
+
+
 def _audited(
     snapshot: Snapshot, audit: AuditSettings, dependent: str, examples: int, budget: Budget
 ) -> tuple[AuditResult, list[Pair]]:
     """The flagged rows with their witnesses, or else some violating pairs."""
-    few = {"dependent": (dependent,), "max_rows": examples, "max_pairs": examples}
-    used = (*audit.determinant, dependent)
-    tolerances = {name: own for name, own in audit.tolerances.items() if name in used}
-    narrowed = audit.model_copy(update={**few, "tolerances": tolerances})
-    [result] = run_audit(OpenTable.of(snapshot, budget, "auto"), narrowed)
+    table = OpenTable.of(snapshot, budget, "auto")
+    result = audit_again(table, audit, dependent, examples, examples)
     pairs = [(row.row_key, row.witness_key) for row in result.rows if row.witness_key]
     return result, pairs or [(found.left_key, found.right_key) for found in result.pairs]
 

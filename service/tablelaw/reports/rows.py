@@ -40,6 +40,8 @@ def as_json(value: object) -> str:
 def _csv_cell(value: object) -> object:
     if isinstance(value, str):
         return "'" + value if _FORMULA.match(value) else value
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return as_json(value) if isinstance(value, dict | list | bool) else value
 
 

@@ -73,15 +73,13 @@ def explain(
         from tablelaw.audits.explanation import explain_under_tolerance
 
         subject = finding.subject if law is None else law.subject
-        audit = _audit_behind(finding, recipe, law)
+        audit = audit_behind(finding, recipe, law)
         return explain_under_tolerance(table.snapshot, subject, audit, examples, pair, table.budget)
 
     return read_again(finding, recipe, control, read)
 
 
-def _audit_behind(
-    finding: StoredFinding, recipe: Recipe, law: ToleranceLaw | None
-) -> AuditSettings:
+def audit_behind(finding: StoredFinding, recipe: Recipe, law: ToleranceLaw | None) -> AuditSettings:
     """The audit that made a finding, or that checks the same as a tolerance dependency."""
     if law is not None:
         return AuditSettings.model_construct(

@@ -21,6 +21,8 @@ class Recipe(Settings):
     limits: LimitSettings = LimitSettings.model_construct()
     selects_by_day: bool = True
     """Another run date would select other rows."""
+    catalog: dict[str, Any] | None = None
+    """What exports need to know of the table's form, keys and types."""
 
 
 def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:

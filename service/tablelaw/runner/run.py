@@ -210,7 +210,7 @@ class _Run:
         result, error = self.control.perform(task, work)
         if self.ad_hoc and alone and isinstance(error, UsageError):
             raise error
-        return replace(result, recipe=recipe_of(task, self.source_settings))
+        return replace(result, recipe={**recipe_of(task, self.source_settings), **result.recipe})
 
     def _failed(
         self, store: Store, name: TableName, settings: TableSettings, error: TablelawError

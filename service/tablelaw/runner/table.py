@@ -16,6 +16,7 @@ from tablelaw.runner.checks import declared_rules, with_every_check
 from tablelaw.runner.discovery import Discovery
 from tablelaw.runner.rules import check_rules
 from tablelaw.runner.task import Task
+from tablelaw.sources.stand_in import catalog_facts
 from tablelaw.suspects.finder import find_suspects
 
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
@@ -62,6 +63,7 @@ class _Analysis:
             engine=table.engine,
             filtered=table.snapshot.info.filtered,
             columns=table.column_profiles,
+            recipe={"catalog": catalog_facts(table.snapshot.info)},
         )
         self._check_rules(table)
         if table.row_count == 0:

@@ -30,4 +30,5 @@ class Task:
             budget.running(),
             self.source.snapshot(self.name, self.settings, self.run_date, budget) as snapshot,
         ):
+            snapshot.timezone = self.job.timezone
             yield snapshot

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from tablelaw.errors import UsageError
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
 from tablelaw.settings import ColumnNames, Share
 from tablelaw.words import listed
@@ -34,6 +35,9 @@ class ToleranceLaw(Law):
         columns = [snapshot.column(name) for name in self.column_names]
         if self.tolerance and not any(column.numeric for column in columns):
             raise UsageError("A tolerance applies to numbers, and none of these columns holds any.")
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        raise UsageError("SQL would compare every pair of rows to check a tolerance")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.findings.laws import Measured, ViolatingRow
+from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
 from tablelaw.settings import ColumnNames
 from tablelaw.words import listed
@@ -94,6 +95,9 @@ class DependencyLaw(_OfClasses):
     def in_table_order(self, snapshot: "Snapshot") -> Self:
         return replace(self, determinant=_in_table_order(self.determinant, snapshot))
 
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.dependency(self.determinant, self.dependent, self.nulls)
+
 
 @dataclass(frozen=True, slots=True)
 class KeyLaw(_OfClasses):
@@ -128,6 +132,9 @@ class KeyLaw(_OfClasses):
 
     def in_table_order(self, snapshot: "Snapshot") -> Self:
         return replace(self, unique=_in_table_order(self.unique, snapshot))
+
+    def export(self, target: ExportTarget[Exported]) -> Exported:
+        return target.unique(self.unique, self.nulls)
 
 
 def _in_table_order(names: Sequence[str], snapshot: "Snapshot") -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """A reference: each row's values in some columns are a key of a parent table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field
@@ -87,9 +87,19 @@ class Reference(Law):
         return missing_keys(self.join(snapshot), limit)
 
     def export(self, target: ExportTarget[Exported]) -> Exported:
-        return target.reference(
-            self.columns, self.join(target.snapshot).parent.info.name, self.referenced
-        )
+        from sqlalchemy import Cast
+
+        from tablelaw.sources.patterns import matching_tables, parse_table_name
+
+        snapshot = target.snapshot
+        if not (known := matching_tables(self.references, snapshot.tables())):
+            # No job reads the parent, so only its name is known.
+            named = parse_table_name(self.references)
+            known = [replace(named, schema=named.schema or snapshot.info.name.schema)]
+        elif any(isinstance(part, Cast) for part in self.join(snapshot).child_key):
+            # Unlike types are compared as text, which only its own query does.
+            return Law.export(self, target)
+        return target.reference(self.columns, known[0], self.referenced)
 
 
 LAWS = (Reference,)

@@ -1,5 +1,6 @@
 """The law that a column holds one of a few values."""
 
+import re
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR
 from typing import Annotated, Self
@@ -7,6 +8,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field
 from sqlalchemy import or_
 
+from tablelaw.findings.history import Digest
 from tablelaw.findings.laws import CellMapping
 from tablelaw.laws.columns import ColumnLaw, Value
 from tablelaw.laws.exports import Exported, ExportTarget
@@ -16,6 +18,7 @@ from tablelaw.words import counted
 
 MAX_VALUES = 10_000
 _VALUES_SHOWN = 12
+_NOT_FINITE = re.compile(r"(?i)(nan|-?inf(inity)?)\Z")
 
 
 def _without_null(values: object) -> object:
@@ -53,8 +56,10 @@ class Values(ColumnLaw):
         return replace(self, values=tuple(mapped(self.column, value) for value in self.values))
 
     def validate(self, snapshot: Snapshot) -> None:
-        wanted = example(snapshot.column(self.column))
-        if wanted and not self._by_type(snapshot)[0]:
+        column = snapshot.column(self.column)
+        wanted = None if column.unreadable_cells else example(column)
+        texts = (text for text in self.values if not Digest.is_digest(text))
+        if wanted and any(parsed(column, t) is None and not _NOT_FINITE.match(t) for t in texts):
             raise self.mismatch(snapshot, f"Write each of `values` as {wanted}.")
 
     def allows(self, snapshot: Snapshot) -> Expression:

@@ -4,92 +4,83 @@ import re
 import zlib
 from collections.abc import Sequence
 from importlib.resources import files
-from itertools import groupby
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from tablelaw.settings import VARIABLE
+from tablelaw.errors import UsageError
+from tablelaw.reports.dbt.generic_tests import DbtTests, literal_text
 from tablelaw.store.exports import TableRule
+
+if TYPE_CHECKING:
+    from tablelaw.sources.protocols import TableName
 
 _HEADER = "# Written by `tablelaw export dbt`, which replaces this file each time.\n"
 
 
-def dbt_files(rules: Sequence[TableRule]) -> dict[Path, str]:
-    """The files to add to a dbt project, by their paths within it. `rules` are in table order."""
-    sources: dict[tuple[str, str | None], dict[str, Any]] = {}
-    for (source, table), group in groupby(rules, lambda one: (one.source, one.table)):
-        schema, name = table.schema, table.name
-        declared = sources.setdefault((source, schema), _source(source, schema))
-        tests = [_test(one, number) for number, one in _numbered(list(group))]
-        declared["tables"].append(
-            {"name": _dbt_name(name), "identifier": _text(name), "data_tests": tests}
-        )
-    document = {"version": 2, "sources": list(sources.values())}
+def dbt_files(rules: Sequence[TableRule]) -> tuple[dict[Path, str], list[str]]:
+    """Return the files to add to a dbt project by their paths in it, and what was left out."""
+    project, left_out = _Project(), []
+    for one in rules:
+        try:
+            project.add(one)
+        except UsageError as reason:
+            left_out.append(f"Left out: {one.title}, as {str(reason).rstrip('.')}.")
+    document = {"version": 2, "sources": project.sources()}
     properties = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=1000)
+    notes = "".join(f"# {line}\n" for line in left_out)
     return {
-        Path("models/tablelaw.yml"): _HEADER + properties,
+        Path("models/tablelaw.yml"): _HEADER + notes + properties,
         Path("macros/tablelaw.sql"): files(__name__).joinpath("tablelaw.sql").read_text(),
-    }
+    }, left_out
 
 
-def _source(source: str, schema: str | None) -> dict[str, Any]:
-    return {
-        "name": "__".join(_dbt_name(part) for part in ("tablelaw", source, schema) if part),
-        # A file has no schema; dbt would hold it as a seed.
-        "schema": _text(schema) if schema else "{{ target.schema }}",
-        "quoting": {"schema": True, "identifier": True},
-        "tables": [],
-    }
+class _Project:
+    def __init__(self) -> None:
+        self._tables: dict[tuple[str, str | None], dict[str, dict[str, Any]]] = {}
+        self._test_names: set[str] = set()
+
+    def add(self, one: TableRule) -> None:
+        def reference(table: "TableName") -> str:
+            name = self._table(one.source, table)["name"]
+            return f"source('{_source_name(one.source, table.schema)}', '{name}')"
+
+        kind = "unique" if one.rule.law.kind == "key" else one.rule.law.kind.replace("_", "")
+        wanted = re.sub(r"\W+", "_", one.rule.name or f"tablelaw_{kind}_{one.finding_id}")
+        for test in one.export(DbtTests(one, reference)):
+            config = test.config | ({"severity": "warn"} if one.rule.severity == "warn" else {})
+            body = {"name": self._unused(wanted + test.suffix), "arguments": test.arguments}
+            tests = self._table(one.source, one.table).setdefault("data_tests", [])
+            tests.append({test.generic: body | ({"config": config} if config else {})})
+
+    def sources(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": _source_name(source, schema),
+                # A file has no schema; dbt would hold it as a seed.
+                "schema": literal_text(schema) if schema else "{{ target.schema }}",
+                "quoting": {"schema": True, "identifier": True},
+                "tables": list(tables.values()),
+            }
+            for (source, schema), tables in self._tables.items()
+        ]
+
+    def _table(self, source: str, table: "TableName") -> dict[str, Any]:
+        declared = {"name": _dbt_name(table.name), "identifier": literal_text(table.name)}
+        return self._tables.setdefault((source, table.schema), {}).setdefault(table.name, declared)
+
+    def _unused(self, wanted: str) -> str:
+        """Rules may share a name or an id, and dbt wants the names of its tests to differ."""
+        names = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
+        name = next(name for name in names if name not in self._test_names)
+        self._test_names.add(name)
+        return name
 
 
-def _numbered(rules: Sequence[TableRule]) -> list[tuple[int, TableRule]]:
-    """Rules on the same columns share an id, and dbt wants their names to differ."""
-    by_id = groupby(rules, lambda one: one.finding_id)
-    return [numbered for _, same in by_id for numbered in enumerate(same, start=1)]
-
-
-def _test(one: TableRule, number: int) -> dict[str, Any]:
-    rule, subject = one.rule, one.rule.law.subject
-
-    def column(name: str) -> str:
-        return _sql(one.computed[name]) if name in one.computed else _quoted(name)
-
-    columns = [column(name) for name in subject.columns]
-    arguments: dict[str, Any] = (
-        {"columns": columns}
-        if subject.dependent is None
-        else {"determinant": columns, "dependent": column(subject.dependent)}
-    )
-    options = {
-        # As text, since a float could reach SQL in a spelling that is not exact.
-        "max_error": rule.max_error and f"{rule.max_error:f}",
-        "ignore_nulls": rule.nulls == "ignore",
-        "row_filter": one.where and _sql(one.where),
-    }
-    arguments |= {name: value for name, value in options.items() if value}
-    kind = "tablelaw_unique" if subject.dependent is None else "tablelaw_dependency"
-    name = f"{kind}_{one.finding_id}" + (f"_{number}" if number > 1 else "")
-    return {kind: {"name": name, "arguments": arguments}}
-
-
-def _sql(fragment: str) -> str:
-    """The line break ends a trailing comment. dbt reads variables from its own environment."""
-    parts = VARIABLE.split(f"({fragment}\n)" if "--" in fragment else f"({fragment})")
-    return "".join(
-        f"{{{{ env_var('{part}') }}}}" if position % 2 else _text(part)
-        for position, part in enumerate(parts)
-    )
-
-
-def _quoted(name: str) -> str:
-    return _text('"' + name.replace('"', '""') + '"')
-
-
-def _text(value: str) -> str:
-    """Keep dbt from running a name as Jinja."""
-    return value.replace("{", "{{ '{' }}")
+def _source_name(source: str, schema: str | None) -> str:
+    return "__".join(_dbt_name(part) for part in ("tablelaw", source, schema) if part)
 
 
 def _dbt_name(name: str) -> str:
