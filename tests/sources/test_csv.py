@@ -100,6 +100,7 @@ MARGINS = {
     "short totals": (CLEAN + "Grand total:,,1207.50\n", "totals"),
     "totals with no label": (CLEAN + ",,1207.50,\n", "totals"),
     "units": (HEADER + ",,EUR,\n" + FIRST + SECOND, "units"),
+    "a ruler": (HEADER + "---,----,---,---\n" + FIRST + SECOND, "units"),
     "padded footer": (CLEAN + ",,,\nExported by Ann,,,\n", "footer"),
     "footer": (CLEAN + "All amounts in euros, net of tax\n(2 rows)\n", "footer of 2 lines"),
     "totals and footer": (CLEAN + "Total,,1207.50,\n\nConfidential\n", "footer.*totals"),

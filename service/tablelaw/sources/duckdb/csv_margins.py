@@ -17,7 +17,7 @@ _NOTE = re.compile(
     r"|page \d|\(?[\d,]+ (rows?|records?)\b"
 )
 _UNIT = re.compile(
-    r"[(\[].+[)\]]|[-%#$€£]|[A-Z]{3}|°[CF]|([kmcµ]?[gmlsW]h?[23²³]?|h|t|min|days|pcs)(/\w+)?"
+    r"[(\[].+[)\]]|-+|[%#$€£]|[A-Z]{3}|°[CF]|([kmcµ]?[gmlsW]h?[23²³]?|h|t|min|days|pcs)(/\w+)?"
 )
 _MOSTLY = 0.9
 
@@ -87,7 +87,7 @@ def _is_units(row: Row, below: _Usual) -> bool:
             over_figures.append(cell)
         elif cell[0] not in "([-":
             return False
-    return any(_UNIT.fullmatch(cell) and cell != "-" for cell in over_figures)
+    return any(map(_UNIT.fullmatch, over_figures))
 
 
 def _is_note(rows: Sequence[Row], usual: _Usual) -> bool:

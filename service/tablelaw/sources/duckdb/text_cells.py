@@ -23,6 +23,7 @@ _log = logging.getLogger(__name__)
 _SAMPLE_ROWS = 2048
 _MAX_IDENTIFIER_SCALE = 4
 _NAMED_ROWS = 5
+_FILLED = "CASE WHEN trim(§) <> '' THEN § END"
 _MISFIT = "tablelaw: another spelling"
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|code|key|version))$|[a-z]I[dD]$")
 
@@ -139,8 +140,11 @@ class TextCells:
             values.append(f"{cell if typing.spelling is TEXT else value} AS v{cell}")
             kept.append(f"v{cell}")
             if typing.has_unreadable or self._may_be_identifier(cell):
-                values.append(f"CASE WHEN trim({cell}) <> '' THEN {cell} END AS {cell}")
-                kept.append(f"nullif({cell}, CAST(v{cell} AS VARCHAR)) AS {cell}")
+                same = "CAST(v§ AS VARCHAR) = §" if self._may_be_identifier(cell) else "v§ NOTNULL"
+                values.append(cell)
+                kept.append(
+                    f"CASE WHEN {same} THEN NULL ELSE {_FILLED} END AS §".replace("§", cell)
+                )
         try:
             self._connection.execute(
                 f"CREATE TABLE {into} AS SELECT {', '.join(kept)} "
@@ -171,9 +175,7 @@ class TextCells:
                 names.append(unused_name(f"{name} as written", names))
                 written[name] = Written(names[-1], unreadable, rows)
                 stored.append(_as_written(f"v{cell}", cell, merged))
-                texts.append(
-                    _as_written(value, f"CASE WHEN trim({cell}) <> '' THEN {cell} END", merged)
-                )
+                texts.append(_as_written(value, _FILLED.replace("§", cell), merged))
         return Loaded(
             numbered(names, stored, "rowid + 1", into),
             for_user and numbered(names, values + texts, "row_number() OVER ()", f"({for_user})"),

@@ -23,7 +23,11 @@ _ADDED = re.compile(r"^1899-12-31 (?=\d\d:)|(?<=^\d{4}-\d\d-\d\d) 00:00:00$")
 def sheet_names(path: Path) -> list[str]:
     """The sheets that hold anything."""
     with _opened(path) as book:
-        return [name for name in book.sheet_names if book.load_sheet(name, n_rows=1).width]
+        return [
+            name
+            for name in book.sheet_names
+            if book.load_sheet(name, n_rows=1, dtypes="string").width
+        ]
 
 
 def load_sheet(
