@@ -3,7 +3,9 @@ import signal
 import subprocess
 import time
 
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from tablelaw.cli.summary import print_heading
 from tablelaw.findings.tables import TableResult
@@ -43,9 +45,11 @@ def test_a_short_screen_shows_different_rules_before_their_echoes(tmp_path):
 
 
 def test_the_cast_for_amounts_can_be_copied_from_one_line(tmp_path):
-    (tmp_path / "t.csv").write_text("id;cost\n1;$106,89\n2;$7,50\n")
+    parquet.write_table(
+        pa.table({"id": [1, 2], "cost": ["$106,89", "$7,50"]}), tmp_path / "t.parquet"
+    )
 
-    printed = tablelaw("profile", "t.csv", cwd=tmp_path).stdout
+    printed = tablelaw("profile", "t.parquet", cwd=tmp_path).stdout
 
     [note] = (line for line in printed.splitlines() if "amounts as text" in line)
     assert [*json.loads(note.partition("computed: ")[2])] == ["cost_amount"]

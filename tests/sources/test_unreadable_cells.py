@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select
 
+import tablelaw
 from tablelaw.sources.unreadable import unreadable_cells
 from tests.support.sources import open_snapshot, row_keys
 
@@ -132,3 +133,38 @@ def test_placeholders_in_a_key_name_their_rows(tmp_path):
 def test_a_filter_applies_to_the_cells_that_are_listed(tmp_path):
     with open_snapshot(saved(tmp_path, ["?", "1", "-"]), where="n > 0") as snapshot:
         assert unreadable_cells(snapshot, "value", 9) == [({"_row": 3}, "-")]
+
+
+@pytest.mark.parametrize("engine", ["hybrid", "pushdown"])
+def test_keys_and_dependencies_tell_placeholders_apart(tmp_path, engine):
+    path = tmp_path / "t.csv"
+    path.write_text("id,sku,price\n1,a,N/A\n?,a,N/A\nN/A,a,#REF!\n,b,7\n")
+    rules = [{"unique": ["id"]}, {"determinant": ["sku"], "dependent": "price"}]
+
+    result = tablelaw.profile(path, rules=rules, engine=engine, keep="all", max_error=0)
+
+    assert [rule.violating_rows for rule in result.rules] == [0, 1]
+    assert result.rules[1].violations[0].observed == "#REF!"
+    assert [column.distinct_count for column in result.columns] == [3, 2, 3]
+
+
+@pytest.mark.parametrize("form", [0, 1, 2, 3])
+@pytest.mark.parametrize("bad", ["net", "vat"])
+def test_an_audit_finds_the_wrong_amount_beside_a_bad_cell(tmp_path, form, bad):
+    rows = [{"id": n, "net": 1000 + n % 20 * 250, "vat": 200 + n % 20 * 50} for n in range(1, 201)]
+    rows[69]["vat"] *= 10
+    for row in rows:
+        row |= {name: AMOUNTS[form](f"{row[name]:,.2f}", True) for name in ("net", "vat")}
+    rows[9][bad] = "#DIV/0!"
+    with (tmp_path / "t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows), ["End of report"]])
+    audit = {"name": "vat", "determinant": ["net"], "dependent": ["vat"], "tolerance": 0.01}
+
+    result = tablelaw.profile(tmp_path / "t.csv", audits=[audit], kinds=["key"])
+
+    assert result.audits[0].passed is False
+    assert {"_row": 70} in [row.row_key for row in result.audits[0].offenders]
+    assert [(each.kind, each.message) for each in result.observations] == [
+        ("file_notice", "A footer of 1 line was left out."),
+        ("unreadable_cells", f"{bad} has 1 cell with no number, in the file's data row 10."),
+    ]

@@ -149,9 +149,11 @@ class Suspect:
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """Something said once about columns, in place of the dependencies that it implies."""
+    """Something said once about columns, or about the file that they were read from."""
 
-    kind: Literal["equivalent_columns", "duplicate_rows", "amounts_as_text"]
+    kind: Literal[
+        "equivalent_columns", "duplicate_rows", "amounts_as_text", "unreadable_cells", "file_notice"
+    ]
     columns: tuple[str, ...]
     message: str
     row_count: int | None = None

@@ -68,7 +68,7 @@ def advise(table: OpenTable, settings: NormalizeSettings) -> SchemaAdvice:
 
     nullable = {column.name for column in counts.columns if column.null_count}
     repeats = advice.lossless and advice.keys[0].duplicate_rows
-    script = Script(table.snapshot, nullable, advice.parts[-1] if repeats else None)
+    script = Script(table.snapshot.as_written(), nullable, advice.parts[-1] if repeats else None)
     notes = [] if advice.lossless else [_BROKEN]
     if any(nullable.intersection(part.key_columns) for part in advice.parts[:-1]):
         notes.append(_NULL_KEYS)

@@ -34,6 +34,7 @@ class _Shown(NamedTuple):
 
 def count_violations(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> tuple[int, int]:
     """Return the number of violating rows, and of compared rows."""
+    snapshot = snapshot.as_written()
     conditions = compared(snapshot, subject, nulls)
     classes = class_profiles(snapshot.relation, subject.columns, subject.dependent, *conditions)
     [sums] = snapshot.rows(select(func.sum(classes.c.size), func.sum(classes.c.majority)))
@@ -43,6 +44,7 @@ def count_violations(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> tupl
 
 def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> Query:
     """Every violating row, with its name and all its columns, in no particular order."""
+    snapshot = snapshot.as_written()
     readable = (c.name for c in snapshot.info.usable_columns)
     shown = {**snapshot.row_key, **{name: snapshot.relation.c[name] for name in readable}}
     if subject.dependent is None:
@@ -73,6 +75,7 @@ def offences(
     With `clarity`, only those that differ from a clear majority. Each row is `also` compared with
     its witness in some further columns.
     """
+    snapshot = snapshot.as_written()
     columns, parts = subject.all_columns, snapshot.row_key
     own = [*parts.values(), *(snapshot.relation.c[name] for name in (*also, *columns))]
     shown = _Shown(own, of_witness=own[: len(parts) + len(also)])
