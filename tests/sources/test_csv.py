@@ -212,6 +212,8 @@ def test_a_late_byte_of_windows_1252_is_read_with_a_notice(saved):
         ("a,b\n#1,2\n3,4\n", ["a", "b"], 2),
         ("tags\na;b\nc\nd\n", ["tags"], 3),
         ("a,b\n", ["a", "b"], 0),
+        ("full name\nAnn Lee\nBob Fry\n", ["full name"], 2),
+        ("paid at\n2026-01-31 09:00\n2026-01-31 10:00\n", ["paid at"], 2),
     ],
 )
 def test_the_header_is_told_from_data_and_no_row_is_lost(saved, content, names, rows):

@@ -163,7 +163,7 @@ def test_an_audit_finds_the_wrong_amount_beside_a_bad_cell(tmp_path, form, bad):
     result = tablelaw.profile(tmp_path / "t.csv", audits=[audit], kinds=["key"])
 
     assert result.audits[0].passed is False
-    assert {"_row": 70} in [row.row_key for row in result.audits[0].offenders]
+    assert {"_row": 70} in [row.row_key for row in result.audits[0].rows]
     assert [(each.kind, each.message) for each in result.observations] == [
         ("file_notice", "A footer of 1 line was left out."),
         ("unreadable_cells", f"{bad} has 1 cell with no number, in the file's data row 10."),

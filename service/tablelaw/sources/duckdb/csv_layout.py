@@ -80,7 +80,8 @@ def find_layout(lines: Sequence[str], settings: SourceSettings) -> Layout:
 
 def _refuse_spaces_as_delimiter(lines: Sequence[str]) -> None:
     """Names of people have a space too, so two words to a line count only if one is a figure."""
-    rows = [row for line in lines if (row := line.split())]
+    # The space between a date and its time separates nothing.
+    rows = [row for line in lines if (row := re.sub(r" (?=\d\d?:\d\d)", "T", line).split())]
     width, share = _usual_width(rows)
     figures = all(any(shape(cell) != "text" for cell in row) for row in rows[1:])
     if len(rows) > 2 and len(rows[0]) == width > 1 and share > 0.9 and (figures or width > 2):

@@ -10,7 +10,7 @@ from tablelaw.sources.duckdb.text_cells import cell_names
 from tablelaw.sources.limits import MAX_CSV_ROW_BYTES
 from tablelaw.sources.spelling import text_literal
 
-_BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160) || chr(65279)"
+_BLANKS = "' ' || chr(9) || chr(10) || chr(12) || chr(13) || chr(160) || chr(65279)"
 _UNEVEN = {"strict_mode": "false", "null_padding": "true", "parallel": "false"}
 
 

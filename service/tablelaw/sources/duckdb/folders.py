@@ -43,7 +43,7 @@ def folder_tables(path: Path, settings: SourceSettings) -> dict[str, Loader]:
     )
     if not files:
         raise UsageError(
-            f"{without_password(str(path))} holds no Parquet, CSV, Excel or JSON lines file."
+            f"{without_password(settings.url)} holds no Parquet, CSV, Excel or JSON lines file."
         )
     tables = list(_tables(root, files, settings, ""))
     names = distinct_names([name for name, _ in tables])
