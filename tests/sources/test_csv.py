@@ -128,6 +128,7 @@ def test_rows_that_are_no_data_are_left_out_with_a_notice(saved, case):
         "firm,paid\nShell,5\nEsso,7\nBob Smith,\n",
         "firm,paid\nShell,TBD\nEsso,7\nAral,9\n",
         "id,paid\n1,5\n2,7\nA17,\n",
+        "remark,stars\nfine,\ngood,5\nfar too long to read,\n",
         "id,paid,note\n1,5,a\n2,7,b\n,12,Esso\n",
         "sex,count,note\nTotal,5,a\nmale,7,b\nTotal,12,\n",
         'id,note\n1,a\n2,b\n3,"c\n\nExported by Ann"\n',

@@ -18,6 +18,7 @@ from tablelaw.sources.settings import SourceSettings
 from tablelaw.words import counted
 
 _UNNAMED_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
+_TOTALS = "The last row holds totals, and was left out."
 
 
 def load_csv(path: Path, settings: SourceSettings, connection: Connection, into: str) -> Loaded:
@@ -71,11 +72,8 @@ class _CsvFile:
         if layout.line_end and (loaded := self._try(read_csv(self._plain, layout), into, True)):
             return loaded
         even = self._connection.folder / "even.copy.csv"
-        notes = [
-            *self._dropped,
-            *filter(None, [self._margins.totals] * self._margins.totals_are_plain),
-        ]
-        if short := csv_text.copy_evenly(self._plain, layout, notes, even, self._connection.budget):
+        budget = self._connection.budget
+        if short := csv_text.copy_evenly(self._plain, layout, self._dropped, even, budget):
             self.notices.append(
                 f"The file ends with {counted(short, 'short row')}, whose missing cells are NULL."
             )
@@ -91,16 +89,15 @@ class _CsvFile:
             self.notices.append(f"The table starts at line {layout.title_rows + 1}, below a title.")
         if layout.has_header and len(layout.names) > 1:
             header = next((line for line in lines if layout.parse([line]) == self._top[-1:]), "")
-            if header and csv_text.holds_twice(
-                self._plain, header.rstrip("\r\n") + (layout.line_end or "")[:1]
-            ):
+            if header and csv_text.holds_twice(self._plain, header):
                 self._drop([*titles, self._top[-1]], "Repeats of the header were left out.")
         if margins.units and layout.has_header:
             self._drop([margins.units], "The row of units below the header was left out.")
         if margins.footer:
-            self._drop(
-                margins.footer, f"A footer of {counted(len(margins.footer), 'line')} was left out."
-            )
+            size = counted(len(margins.footer), "line")
+            self._drop(margins.footer, f"A footer of {size} was left out.")
+        if margins.totals:
+            self._drop([margins.totals], _TOTALS)
 
     def _drop(self, rows: Sequence[Row], notice: str) -> None:
         self._dropped += rows
@@ -114,18 +111,17 @@ class _CsvFile:
                 return None
 
     def _typed(self, rows: str, into: str, regular: bool) -> Loaded:
-        layout, totals = self._layout, self._margins.totals
+        layout, totals = self._layout, self._margins.perhaps_totals
         dropped, notices = self._dropped, self.notices
         cells = self._cells(rows, [*dropped, totals] if totals else dropped)
-        if totals and (self._margins.totals_are_plain or cells.add_up_to(totals)):
-            dropped = [*dropped, totals]
-            notices = [*notices, "The last row holds totals, and was left out."]
+        if totals and cells.add_up_to(totals):
+            dropped, notices = [*dropped, totals], [*notices, _TOTALS]
         elif totals:
             cells = self._cells(rows, dropped)
         given = as_given(self._path, layout, self._encoding, regular)
         # A delimiter at the end of each line makes a last column with no name and no value.
         unnamed = layout.has_header and len(layout.names) > 1 and not self._top[-1][-1]
-        for_user = given and without_rows(given, layout, dropped, self._null)
+        for_user = without_rows(given, layout, dropped, self._null)
         loaded = cells.load(into, for_user, layout.names[-1:] if unnamed else ())
         return replace(loaded, notices=tuple(notices))
 

@@ -6,6 +6,7 @@ To drop a row of data could hide a fault, so each kind needs more than one sign.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tablelaw.sources.duckdb.csv_layout import Row, shape
 
@@ -24,30 +25,35 @@ _MOSTLY = 0.9
 
 @dataclass(frozen=True, slots=True)
 class Margins:
-    units: Row | None
-    footer: list[Row]
-    totals: Row | None
-    totals_are_plain: bool
-    """If not, the row holds totals only if it adds up."""
+    units: Row | None = None
+    footer: Sequence[Row] = ()
+    totals: Row | None = None
+    perhaps_totals: Row | None = None
+    """A last row that holds totals only if it adds up."""
 
 
 def find_margins(first: Sequence[Row], last: Sequence[Row], width: int) -> Margins:
     """Judge by the first and the last rows below the header, which may be the same rows."""
     if width < 2:
-        return Margins(None, [], None, False)
+        return Margins()
     filled = [row for row in first if any(row)]
     units = filled[0] if filled and _is_units(filled[0], _Usual(filled[1:], width)) else None
     last, footer = list(last), []
     # Notes are narrow, so the wide rows show what a row of data looks like.
-    wide = [row for row in (*first, *last) if _extent(row) > _note_width(row, width)]
+    wide = [row for row in (*first, *last) if not _is_narrow(row, width)]
     usual = _Usual([row for row in wide if row != units], width)
-    while last and (not any(last[-1]) or _is_note(last, usual)):
+    sparse = any(
+        _is_narrow(row, width) and not _is_narrow(below, width)
+        for rows in (filled, filter(any, last))
+        for row, below in pairwise(rows)
+    )
+    while last and (not any(last[-1]) or _is_note(last, usual, sparse)):
         if any(row := last.pop()):
             footer.append(row)
     if not last:
-        return Margins(units, footer, None, False)
+        return Margins(units, footer)
     signs = _signs_of_totals(last[-1], _Usual([r for r in usual.rows if r != last[-1]], width))
-    return Margins(units, footer, last[-1] if signs else None, signs > 1)
+    return Margins(units, footer, last[-1] if signs > 1 else None, last[-1] if signs == 1 else None)
 
 
 class _Usual:
@@ -67,13 +73,9 @@ class _Usual:
         return len(self.cells(place)) == len(self.rows) > 0
 
 
-def _extent(row: Row) -> int:
-    return max((place + 1 for place, cell in enumerate(row) if cell), default=0)
-
-
-def _note_width(row: Row, width: int) -> int:
+def _is_narrow(row: Row, width: int) -> bool:
     """A comma in a note splits it, if the note is not padded to the table's width."""
-    return 1 if len(row) >= width else min(2, width - 1)
+    return not any(row[1 if len(row) >= width else min(2, width - 1) :])
 
 
 def _is_units(row: Row, below: _Usual) -> bool:
@@ -90,18 +92,21 @@ def _is_units(row: Row, below: _Usual) -> bool:
     return any(map(_UNIT.fullmatch, over_figures))
 
 
-def _is_note(rows: Sequence[Row], usual: _Usual) -> bool:
-    """Whether the last row has words in its first cell, unlike those above it, and little else."""
+def _is_note(rows: Sequence[Row], usual: _Usual, sparse: bool) -> bool:
+    """Whether the last row has words in its first cell, unlike those above it, and little else.
+
+    In a `sparse` table some rows of data have little else too, so many words prove nothing.
+    """
     row = rows[-1]
     if not usual.rows or not row[0] or shape(row[0]) != "text" or row[0] in usual.cells(0):
         return False
     worded = bool(_NOTE.match(row[0]))
-    if _extent(row) > _note_width(row, usual.width):
+    if not _is_narrow(row, usual.width):
         return worded and " " in row[0] and (usual.has_figures(0) or len(row) != usual.width)
     if _TOTAL.fullmatch(row[0]) or (len(rows) > 1 and not any(rows[-2])):
         return True
-    longest = max((cell.count(" ") for cell in usual.cells(0)), default=0)
-    wordy = row[0].count(" ") > (0 if usual.has_figures(0) else longest + 1)
+    spaces, most = row[0].count(" "), max((cell.count(" ") for cell in usual.cells(0)), default=0)
+    wordy = spaces > 0 if usual.has_figures(0) else spaces > most + 1 and not sparse
     return wordy or (worded and not any(map(_NOTE.match, usual.cells(0))))
 
 
