@@ -1,5 +1,6 @@
 """Jobs without a configuration file: one typed on the command line, or one from Python."""
 
+import glob
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -114,6 +115,7 @@ def _opened(source: object, frame_name: str, reading: Options) -> tuple[Source, 
 
 def _located(source: SourceSettings) -> tuple[SourceSettings, str]:
     """Make a file's path absolute, so that its history is the same from any folder."""
-    if os.path.exists(source.url):  # noqa: PTH110, as a URL may be too long for Path.exists
+    matches = glob.iglob(source.url, recursive=True)  # noqa: PTH207, as it may be absolute
+    if os.path.exists(source.url) or any(matches):  # noqa: PTH110, as a URL may be too long
         source = source.model_copy(update={"url": str(Path(source.url).resolve())})
     return source, without_password(source.url)
