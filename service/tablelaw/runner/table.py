@@ -17,6 +17,7 @@ from tablelaw.runner.discovery import Discovery
 from tablelaw.runner.rules import check_rules
 from tablelaw.runner.task import Task
 from tablelaw.sources.stand_in import catalog_facts
+from tablelaw.sources.unreadable import file_observations
 from tablelaw.suspects.finder import find_suspects
 
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
@@ -60,6 +61,7 @@ class _Analysis:
     def run(self, table: OpenTable) -> None:
         self._add(
             row_count=table.row_count,
+            observations=file_observations(table.snapshot.info),
             engine=table.engine,
             filtered=table.snapshot.info.filtered,
             columns=table.column_profiles,
