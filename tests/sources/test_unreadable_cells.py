@@ -168,3 +168,18 @@ def test_an_audit_finds_the_wrong_amount_beside_a_bad_cell(tmp_path, form, bad):
         ("file_notice", "A footer of 1 line was left out."),
         ("unreadable_cells", f"{bad} has 1 cell with no number, in the file's data row 10."),
     ]
+
+
+def test_every_search_works_on_columns_with_bad_cells(tmp_path):
+    rows = [
+        [str(n), f"({n * 7 % 90}.50)", f"{n % 28 + 1}.02.2026", f"{n % 24}:30", f"{n}.5e-03"]
+        for n in range(300)
+    ]
+    for place in range(5):
+        rows[place * 50 + 9][place] = "#N/A"
+    (tmp_path / "t.csv").write_text("\n".join(map(",".join, [list("abcde"), *rows])))
+
+    result = tablelaw.profile(tmp_path / "t.csv", tolerance=0.01)
+
+    assert result.status == "ok"
+    assert result.observations[0].row_count == 5

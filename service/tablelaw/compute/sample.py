@@ -79,7 +79,8 @@ def _read(snapshot: Snapshot, hashed: Sequence[Column], size: int, share: float)
 def _fetched(snapshot: Snapshot, column: Column) -> Expression:
     if column.kind == "float" or (column.kind == "integer" and not _is_huge(column)):
         return snapshot.relation.c[column.name]
-    text = snapshot.as_text(column.name)
+    # Given the value, it spells an unreadable cell as NULL.
+    text = snapshot.as_text(column.name, snapshot.relation.c[column.name])
     return func.left(text, MAX_TEXT_LENGTH) if column.kind in ("text", "other") else text
 
 
