@@ -110,6 +110,7 @@ def _explain_law(table: OpenTable, law: Law, examples: int) -> Explanation:
         violating_rows=measured.violating_rows,
         compared_rows=measured.compared_rows,
         detail=measured.detail,
+        missing_keys=law.missing_keys(table.snapshot, examples) if rows else (),
     )
 
 

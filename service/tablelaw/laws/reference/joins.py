@@ -1,11 +1,12 @@
 """Matches columns of two tables in one snapshot."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import and_
 
 from tablelaw.errors import SourceError, UsageError
-from tablelaw.sources.patterns import is_pattern, matching_tables, no_match_error
+from tablelaw.sources.patterns import is_pattern, matching_tables, no_match_error, parse_table_name
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
 
@@ -13,6 +14,10 @@ def other_table(snapshot: Snapshot, name: str) -> Snapshot:
     """Open the table that a law names."""
     if is_pattern(name):
         raise UsageError(f"A rule must name one table, but {name!r} is a pattern.")
+    if (table := parse_table_name(name)).schema and snapshot.info.name.schema:
+        # Listing the catalog for each law would take time by the square of the tables.
+        with suppress(SourceError):
+            return snapshot.other(table)
     available = snapshot.tables()
     if not (found := matching_tables(name, available)):
         raise no_match_error(name, available)

@@ -197,7 +197,8 @@ def _role_evidence(table: TableSketch, columns: Sequence[ColumnSketch], key: Key
     """Weigh how much the parent's columns look like its key, and how little the child's do."""
     evidence = 0.0 if key.primary else -2.5
     if key.duplicates:
-        evidence -= 1 + 20 * min(key.duplicates / key.table.sampled, 0.1)
+        # A sample shows few of a column's duplicates, but all those of a row that is repeated.
+        evidence -= 1 + 20 * min(key.duplicates / key.table.sampled, 0.1 if key.primary else 0.3)
     if len(columns) > 1:
         # Tables of facts about the same things share a key, and neither is the parent.
         lead = columns[key.lead]

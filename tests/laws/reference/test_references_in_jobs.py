@@ -1,0 +1,136 @@
+"""References and roll-ups from night to night, as rules, and on the command line."""
+
+import json
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from sqlalchemy import make_url
+from typer.testing import CliRunner
+
+import tablelaw
+from tablelaw.cli.app import app
+from tests.laws.rollup.test_rollups import shop_with_totals
+from tests.sources.test_postgres import db, reader  # noqa: F401
+from tests.support.cli import stored, write_config
+from tests.support.schemas import load, shop
+
+RULE = {"columns": ["customer_id"], "references": "customers", "referenced": ["id"]}
+
+
+def command(config, *arguments):
+    done = CliRunner().invoke(app, [*arguments, "-c", str(config)])
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def job(folder, url, tables=({"name": "*"},)):
+    return write_config(folder, url, list(tables), discovery={"kinds": ["reference", "rollup"]})
+
+
+def test_a_bad_delete_shows_as_orphans_and_fails_the_accepted_laws(database, tmp_path):
+    tables = shop_with_totals()
+    tables["orders"]["customer_id"][:20] = [2] * 20
+    load(database, tables)
+    config = job(tmp_path, database.url)
+    assert tablelaw.run(config) == 0
+    ids = dict(stored(tmp_path, "SELECT column_names ->> 0, finding_id FROM current_findings"))
+    command(config, "accept", ids["customer_id"])
+    command(config, "accept", ids["total"])
+    assert tablelaw.run(config) == 0
+
+    database.execute(
+        "DELETE FROM customers WHERE id < 3; DELETE FROM order_lines WHERE order_id = 7"
+    )
+
+    assert tablelaw.run(config) == 1
+    lost = [tables["orders"]["customer_id"].count(key) for key in (2, 1)]
+    assert stored(tmp_path, "SELECT kind, violating_rows FROM current_rules ORDER BY 1") == [
+        ("reference", sum(lost)),
+        ("rollup", 1),
+    ]
+    names = "referenced_table, referenced_columns ->> 0, orphan_rows, compared_rows, missing_keys"
+    assert stored(tmp_path, f"SELECT {names} FROM current_references WHERE orphan_rows") == [
+        (f"{database.schema}.customers", "id", sum(lost), 300, 2)
+    ]
+    told = json.loads(command(config, "explain", ids["customer_id"], "--format", "json"))
+    assert told["missing_keys"] == [
+        {"values": {"customer_id": key}, "rows": rows} for key, rows in zip("21", lost, strict=True)
+    ]
+    assert "expected" in command(config, "explain", ids["total"])
+
+
+def test_a_parent_that_was_emptied_breaks_the_reference(duckdb_database, tmp_path):
+    load(duckdb_database, shop())
+    config = job(tmp_path, duckdb_database.url)
+    tablelaw.run(config)
+
+    duckdb_database.execute("DELETE FROM customers")
+    tablelaw.run(config)
+
+    changes = stored(tmp_path, "SELECT label, change FROM changes WHERE label LIKE '% is in %'")
+    assert ("customer_id is in main.customers.id", "broken") in changes
+
+
+def test_a_rule_reaches_a_table_outside_the_job(database):
+    tables = shop()
+    tables["orders"]["customer_id"][:3] = [None, 0, 0]
+    load(database, tables)
+    rules = [RULE, RULE | {"name": "later", "where": "id > 2"}]
+
+    checked = tablelaw.profile(database.url, "orders", rules=rules, kinds=[]).rules
+
+    assert [(r.passed, r.violating_rows, r.compared_rows) for r in checked] == [
+        (False, 2, 299),
+        (False, 1, 298),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rights", "reason"),
+    [
+        ("REVOKE ALL ON customers FROM {}", "Cannot read public.customers"),
+        ("ALTER TABLE customers ENABLE ROW LEVEL SECURITY", "Row security hides"),
+    ],
+)
+def test_a_parent_that_cannot_be_seen_gives_no_verdict(postgres_database, reader, rights, reason):  # noqa: F811
+    role, url = make_url(reader).username, reader
+    load(postgres_database, shop())
+    postgres_database.execute(f"""
+        ALTER TABLE customers ADD PRIMARY KEY (id);
+        ALTER TABLE orders ADD FOREIGN KEY (customer_id) REFERENCES customers;
+        GRANT SELECT ON orders, customers TO {role}; {rights.format(role)}
+    """)
+
+    result = tablelaw.profile(url, "orders", rules=[RULE], kinds=["reference"])
+
+    assert (result.status, result.rules[0].passed, result.laws) == ("partial", None, [])
+    assert reason in result.reason and reason in result.rules[0].reason
+
+
+def test_the_diagrams_keep_odd_names_as_text(duckdb_database, tmp_path):
+    duckdb_database.load("teams", **{'"id"\n%': list(range(1, 31))})
+    duckdb_database.load("players", team_id=[*range(1, 31), *range(1, 31), 99])
+    config = job(tmp_path, duckdb_database.url)
+    tablelaw.run(config)
+
+    assert command(config, "export", "mermaid").splitlines()[-1] == (
+        '  "main.teams" ||..o{ "main.players" : "team_id (1 orphan)"'
+    )
+    assert command(config, "export", "dbml").splitlines()[-1] == (
+        r'Ref: "main.players"."team_id" > "main.teams"."\"id\"\n%" // 1 orphan'
+    )
+
+
+def test_a_dictionary_of_frames_is_several_tables_and_one_of_columns_is_one():
+    tables = shop()
+    tables["orders"]["customer_id"][0] = None
+    frames = {"customers": pa.table(tables["customers"]), "orders": pd.DataFrame(tables["orders"])}
+
+    results = tablelaw.profile(frames, kinds=["reference"])
+
+    assert {name: [each.label for each in own.laws] for name, own in results.items()} == {
+        "customers": [],
+        "orders": ["customer_id is in customers.id"],
+    }
+    assert tablelaw.profile(tables["orders"], kinds=["reference"]).row_count == 300
