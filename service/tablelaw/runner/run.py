@@ -120,7 +120,8 @@ class _Run:
             published = publish(
                 store, run.run_id, result, keep_values=keep_values, today=self.job.today()
             )
-            publications[result.table_name] = replace(published, checks={}, changes=())
+            alerts = [change for change in published.changes if change.severity == "alert"]
+            publications[result.table_name] = replace(published, checks={}, changes=alerts)
             table = TableOutcome(result, published)
             outcome.exit_status = max(outcome.exit_status, table.exit_status)
             outcome.transient |= result.transient
@@ -175,7 +176,7 @@ class _Run:
             if position:
                 # The command line seldom collects, and a cycle may hold the last table's arrays.
                 gc.collect(0)
-            yield self._analysed(store, name, settings, alone=len(names) == 1)
+            yield self._analysed(store, name, settings, len(names))
 
     def _unreachable(
         self, store: Store, outcome: RunOutcome, known: Sequence[TableName], error: TablelawError
@@ -202,13 +203,13 @@ class _Run:
         return TableResult(self.job.source, str(name), "skipped", reason, missing=True)
 
     def _analysed(
-        self, store: Store, name: TableName, settings: TableSettings, alone: bool
+        self, store: Store, name: TableName, settings: TableSettings, job_tables: int
     ) -> TableResult:
-        task = Task(self.source, name, settings, self.job, self.run_date)
+        task = Task(self.source, name, settings, self.job, self.run_date, job_tables)
         previous = recall(store, self.name, self.origin, str(name))
         work = partial(analyse_table, task, previous, self.between)
         result, error = self.control.perform(task, work)
-        if self.ad_hoc and alone and isinstance(error, UsageError):
+        if self.ad_hoc and job_tables == 1 and isinstance(error, UsageError):
             raise error
         return replace(result, recipe={**recipe_of(task, self.source_settings), **result.recipe})
 

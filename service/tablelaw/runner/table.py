@@ -73,6 +73,7 @@ class _Analysis:
             self._add(status="empty", reason=_FILTERED if self.result.filtered else cause)
             return
         self._audit(table)
+        self._watch(table)
         self._discover(table)
         self._find_suspects(table)
         self._advise(table)
@@ -97,6 +98,7 @@ class _Analysis:
             engine=made.engine,
             rules=made.rules,
             audits=made.audits,
+            watch=made.watch,
         )
 
     def _check_rules(self, table: OpenTable) -> None:
@@ -114,6 +116,17 @@ class _Analysis:
                 except UsageError as error:
                     audits = unchecked_audit(settings, str(error))
                 self._add(audits=[*self.result.audits, *audits])
+
+    def _watch(self, table: OpenTable) -> None:
+        task, previous = self._task, self._previous
+        if (settings := task.job.watch_for(task.settings)) is None:
+            return
+        from tablelaw.watch.step import Watch, watch_table
+
+        job = task.job_tables, task.job.timezone, task.job.evidence == "values"
+        watch = Watch(settings, previous.digest, previous.watch_state, *job, task.settings.where)
+        with self._step(table, "watching"):
+            self._add(watch=watch_table(table, watch))
 
     def _discover(self, table: OpenTable) -> None:
         if (settings := self._discovery) is None:

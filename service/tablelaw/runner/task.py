@@ -18,6 +18,8 @@ class Task:
     settings: TableSettings
     job: JobSettings
     run_date: date
+    job_tables: int = 1
+    """The number of tables that the run reads."""
 
     def new_budget(self, progress: Callable[[str], None] = lambda _step: None) -> Budget:
         limits = self.job.limits

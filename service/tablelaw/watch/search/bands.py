@@ -66,6 +66,8 @@ def bands(
         offsets = [np.zeros_like(y), *_calendar_offsets(days, residuals, width, past)]
         if first_seen:
             seen = np.array([[each.get(key, np.nan) for key in keys] for each in first_seen])
+            # A zero breaks the tie where one of two nights was bad.
+            seen = np.vstack([seen, np.zeros((int(len(seen) == 2), len(keys)))])
             late = _median(seen)
             margin = np.fmax(scale.z * _median(np.abs(seen - late)) - width, 0)
             offsets += [late - margin, late + margin]

@@ -115,7 +115,9 @@ def _days(
     fresh = sum(day > seen for day in counts) if seen else 1
     judged = min(max(fresh, 1), _MAX_FRESH_DAYS)
     kept = judged if seen else _FIRST_DAYS_KEPT
-    first_seen = [each.residuals for each in before if each.residuals][-14:]
+    first_seen = [
+        each.residuals for each in before if each.residuals and each.newest != night.newest
+    ][-14:]
     # Counts go further back than the other metrics, to the same day of the last year.
     rows = [(day, {ROWS: Mean(1, count)}) for day, count in counts.items()][-400:]
     others = [(day, {k: m for k, m in means.items() if k != ROWS}) for day, means in days.items()]
