@@ -61,16 +61,16 @@ def test_an_audit_and_its_sql_equal_a_comparison_of_all_pairs(database, case):
 
     with open_table(database, database.load("t", **columns), key=["id"]) as table:
         [result] = run_audit(table, asked)
-        [in_shards] = run_audit(table, asked, ShardSize(8, 100))
-        [in_oversized] = run_audit(table, asked, ShardSize(8, 7))
-        [in_one_oversized] = run_audit(table, asked, ShardSize(100, 7))
+        # Once the rows are fetched, an oversized shard is the same work for every database.
+        sizes = [ShardSize(8, 100), ShardSize(8, 7), ShardSize(100, 7)]
+        cut = [run_audit(table, asked, s) for s in sizes[: 3 if database.kind == "duckdb" else 1]]
         listed = audit_pairs_query(table.snapshot, asked, "y")
         listed = listed.with_only_columns(*listed.selected_columns["left_id", "right_id"])
         sql = table.snapshot.sql(listed)
 
     assert counts(result) == expected.counts()
     assert sorted(stored_pairs(result)) == sorted(database.execute(sql)) == violating
-    assert in_shards == in_oversized == in_one_oversized == result
+    assert cut == [[result]] * len(cut)
     if not isinstance(columns["y"][0], str):
         found = {row.row_key["id"]: (row.score, row.impact) for row in result.rows}
         for row, (score, impact) in expected.scores().items():

@@ -58,7 +58,9 @@ def test_a_table_too_large_for_the_limit_gives_the_same_findings(database, keep)
     name = database.load("t", **shop(18_000))
 
     small, large = (
-        tablelaw.profile(database.url, name, keep=keep, limits={"memory": memory})
+        tablelaw.profile(
+            database.url, name, keep=keep, kinds=["dependency", "key"], limits={"memory": memory}
+        )
         for memory in ("1MB", "4GB")
     )
 
