@@ -85,6 +85,7 @@ def _rename_violations() -> None:
     op.execute(f"INSERT INTO violations ({names}) SELECT {names} FROM offenders")
     op.create_index("violations_check_id_ix", "violations", ["check_id"])
     op.drop_table("offenders")
+    _add("violations", rank=sa.BigInteger)
 
 
 def _describe_laws() -> None:

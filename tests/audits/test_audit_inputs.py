@@ -3,12 +3,15 @@
 from datetime import date
 
 import pytest
+from typer.testing import CliRunner
 
 from tablelaw.audits.tolerance.audit import run_audit
-from tablelaw.audits.tolerance.explaining import audit_pairs_query
+from tablelaw.audits.tolerance.pair_queries import audit_pairs_query
+from tablelaw.cli.app import app
 from tablelaw.compute.shard_size import ShardSize
 from tablelaw.errors import UsageError
 from tests.support.audits import audit, audit_settings, counts, flagged
+from tests.support.cli import stored, write_config
 from tests.support.tables import open_table
 
 NET = [1000 + row for row in range(40)]
@@ -153,3 +156,25 @@ def test_an_identifier_that_is_no_number_is_compared_as_the_file_has_it(tmp_path
         assert len(table.snapshot.rows(audit_pairs_query(table.snapshot, asked, "invoice"))) == 1
 
     assert flagged(result) == [8, 9]
+
+
+@pytest.mark.parametrize("tolerances", [{}, {"vat": {"absolute": 1}}])
+@pytest.mark.parametrize("usual", [0, 412.37])
+def test_no_stored_figure_gives_a_cell_back(duckdb_database, tmp_path, usual, tolerances):
+    def stored_figures(odd, evidence):
+        duckdb_database.load("t", id=range(9), net=[1] * 9, vat=[odd] + [usual] * 8)
+        asked = {"name": "vat", "determinant": "net", "dependent": "vat", "tolerances": tolerances}
+        folder = tmp_path / f"{odd}-{evidence}"
+        folder.mkdir()
+        tables = [{"name": "t", "key": "id", "audits": [asked]}]
+        path = write_config(folder, duckdb_database.url, tables, discovery=False, evidence=evidence)
+        assert (
+            CliRunner().invoke(app, ["run", "-c", str(path)], catch_exceptions=False).exit_code == 1
+        )
+        figures = "DISTINCT rank, impact, score, dependent_distance"
+        return stored(folder, f"SELECT {figures} FROM current_anomaly_rows, current_anomaly_pairs")
+
+    [(rank, impact, *_)] = stored_figures(7351.93, "values")
+
+    assert (rank, impact) == (1, pytest.approx(7351.93 - usual))
+    assert stored_figures(7351.93, "keys") == stored_figures(7360.11, "keys") != []

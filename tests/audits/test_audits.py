@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tablelaw.audits.tolerance.audit import check_audit, run_audit, unchecked_audit
 from tablelaw.audits.tolerance.encoding import ColumnEncoding
-from tablelaw.audits.tolerance.explaining import audit_pairs_query
 from tablelaw.audits.tolerance.oversized.shard import OversizedShard, read_shard, sorted_on_disk
 from tablelaw.audits.tolerance.oversized.sorted_ranges import RangeSize
+from tablelaw.audits.tolerance.pair_queries import audit_pairs_query
 from tablelaw.budget import Budget
 from tablelaw.compute.halo_shards import ShardSize
 from tablelaw.errors import UsageError

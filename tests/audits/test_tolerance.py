@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tablelaw.audits.discovery.comparisons import agree_set
 from tablelaw.audits.discovery.finder import discover_tolerance, explain_dependency
-from tablelaw.audits.tolerance.explaining import dependency_pairs_query
+from tablelaw.audits.discovery.witnesses import agree_set
+from tablelaw.audits.tolerance.pair_queries import dependency_pairs_query
 from tablelaw.compute.shard_size import ShardSize
 from tablelaw.findings.identity import Subject
 from tablelaw.laws.settings import DiscoverySettings

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tablelaw.audits.discovery.comparisons import Pair, agree_set
 from tablelaw.audits.discovery.finder import explain_dependency
 from tablelaw.audits.discovery.search.close_pairs import PairCounts
+from tablelaw.audits.discovery.witnesses import Pair, agree_set
 from tablelaw.audits.tolerance.audit import run_audit
-from tablelaw.audits.tolerance.explaining import audit_pairs_query, dependency_pairs_query
-from tablelaw.audits.tolerance.plan import reading_of
+from tablelaw.audits.tolerance.pair_queries import audit_pairs_query, dependency_pairs_query
+from tablelaw.audits.tolerance.plan import Tolerances, audit_tolerances, encoding_of
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
@@ -31,10 +31,9 @@ def explain_under_tolerance(
     pair: Pair | None,
     budget: Budget,
 ) -> Explanation:
-    readings = (
-        reading_of(snapshot, n, audit.tolerance, audit.tolerances) for n in subject.all_columns
-    )
-    equal = [reading.name for reading in readings if not reading.is_ranged]
+    tolerances = _tolerances(snapshot, subject, audit)
+    encodings = (encoding_of(snapshot, n, audit.tolerance, tolerances) for n in subject.all_columns)
+    equal = [encoding.name for encoding in encodings if not encoding.is_ranged]
     told = Explanation(subject.label, _meaning(subject, audit, equal))
     pairs = [pair] if pair else []
     if subject.dependent is not None and subject.kind == "audit":
@@ -54,6 +53,11 @@ def explain_under_tolerance(
     return replace(told, examples=[_compared(snapshot, subject, audit, p, budget) for p in pairs])
 
 
+def _tolerances(snapshot: Snapshot, subject: Subject, audit: AuditSettings) -> Tolerances:
+    """Only an audit sets identifiers apart. Discovery gives the tolerance to every number."""
+    return audit_tolerances(snapshot, audit) if subject.kind == "audit" else audit.tolerances
+
+
 def _pair_counts(counts: AuditResult | PairCounts) -> dict[str, Any]:
     return {"close_pairs": counts.close_pairs, "violating_pairs": counts.violating_pairs}
 
@@ -65,7 +69,10 @@ def audit_again(
     few = {"dependent": (dependent,), "max_rows": max_rows, "max_pairs": max_pairs}
     used = (*audit.determinant, dependent)
     tolerances = {name: own for name, own in audit.tolerances.items() if name in used}
-    [result] = run_audit(table, audit.model_copy(update={**few, "tolerances": tolerances}))
+    narrowed = audit.model_copy(update={**few, "tolerances": tolerances})
+    # The tolerance may have been meant for another dependent, so it need not apply to this one.
+    narrowed.model_fields_set.discard("tolerance")
+    [result] = run_audit(table, narrowed)
     return result
 
 
@@ -83,7 +90,9 @@ def _compared(
     snapshot: Snapshot, subject: Subject, audit: AuditSettings, pair: Pair, budget: Budget
 ) -> Example:
     row, witness = (_values(snapshot, key, subject.all_columns) for key in pair)
-    agreed = agree_set(snapshot, pair, audit.tolerance, audit.tolerances, budget)
+    agreed = agree_set(
+        snapshot, pair, audit.tolerance, _tolerances(snapshot, subject, audit), budget
+    )
     return Example(pair[0], row, pair[1], witness, agreed)
 
 

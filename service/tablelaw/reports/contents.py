@@ -40,7 +40,7 @@ _LISTINGS = {
     "current_rules": Listing("label", cut=False),
     "current_audits": Listing("audit dependent", cut=False),
     "current_violations": Listing("-triage -first_seen_at", "finding_id max_error nulls"),
-    "current_anomaly_rows": Listing("-triage -score", "audit dependent"),
+    "current_anomaly_rows": Listing("-triage rank -score", "audit dependent"),
     "current_anomaly_pairs": Listing("-dependent_distance", "audit dependent"),
     "current_audit_samples": Listing("audit", cut=False),
     "current_dependencies": Listing("declared -mu_plus violating_rows label"),

@@ -25,7 +25,7 @@ _DECLARATION = (
     *("law_kind", "law", "name", "row_filter", "max_error", "nulls", "discovery_id"),
     *("audit", "same", "strict"),
 )
-_OF_AUDITS_ONLY = dict.fromkeys(("neighbours", "score", "impact", "point"))
+_OF_AUDITS_ONLY = dict.fromkeys(("neighbours", "score", "impact", "point", "rank"))
 
 
 @dataclass(slots=True)
@@ -114,6 +114,7 @@ def _rule(found: RuleResult) -> _Check:
 
 
 def _audit(attempt: Attempt, found: AuditResult) -> _Check:
+    found = found if attempt.keep_values else found.without_values()
     copied = "audit signature dependent same strict passed reason detail"
     copied += " close_pairs violating_pairs rows_not_compared"
     values: dict[str, Any] = {
@@ -130,7 +131,7 @@ def _audit(attempt: Attempt, found: AuditResult) -> _Check:
             "compared_rows": attempt.result.row_count,
             "rows_without_neighbours": found.rows_without_neighbours,
             "stored_pairs": len(found.pairs),
-            "sample": (found.sample or None) if attempt.keep_values else None,
+            "sample": found.sample or None,
         }
     return _Check(values, found.rows, found.pairs)
 

@@ -168,7 +168,7 @@ violations = _part(
     "violations",
     *required(row_key=Json, fingerprint=Text, first_seen_at=Timestamp),
     *optional(witness_key=Json, observed=CellText, expected=CellText),
-    *optional(neighbours=BigInteger, score=Double, impact=Double, point=Json),
+    *optional(neighbours=BigInteger, score=Double, impact=Double, point=Json, rank=BigInteger),
 )
 
 anomaly_pairs = _part(

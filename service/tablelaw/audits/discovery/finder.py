@@ -7,11 +7,11 @@ from functools import cache
 from math import ceil, floor
 
 from tablelaw.audits.discovery.columns import Encodings
-from tablelaw.audits.discovery.comparisons import Pair, check_dependency
 from tablelaw.audits.discovery.law import ToleranceDependencyLaw, ToleranceKeyLaw
 from tablelaw.audits.discovery.scan import open_pairs
 from tablelaw.audits.discovery.search.close_pairs import Columns, PairCounts
 from tablelaw.audits.discovery.search.search import Pairs, ToleranceSearch
+from tablelaw.audits.discovery.witnesses import Pair, check_dependency
 from tablelaw.audits.tolerance.plan import encoding_of
 from tablelaw.compute.column_sets import members
 from tablelaw.compute.row_size import TOLERANCE_DISCOVERY
@@ -78,10 +78,10 @@ def discover_tolerance(
     encodings = dict(enumerate(encoding_of(snapshot, n, level, {}) for n in table.profiled_columns))
     shard_size = shard_size or tolerance_shard_size(table, TOLERANCE_DISCOVERY.of(len(encodings)))
     with open_pairs(snapshot, encodings, table.row_count, shard_size, table.budget) as pairs:
-        sieve = None
+        useful = None
         if settings.keep == "useful":
-            sieve = _Sieve(pairs, encodings, table, settings.max_error)
-        return _discover(pairs, sieve, table, settings, level)
+            useful = _UsefulFilter(pairs, encodings, table, settings.max_error)
+        return _discover(pairs, useful, table, settings, level)
 
 
 def explain_dependency(
@@ -102,21 +102,21 @@ def explain_dependency(
 
 def _discover(
     pairs: Pairs,
-    sieve: "_Sieve | None",
+    useful: "_UsefulFilter | None",
     table: OpenTable,
     settings: DiscoverySettings,
     level: Decimal,
 ) -> ToleranceDiscovery:
-    names, usual = table.profiled_columns, sieve.usual if sieve else {}
+    names, usual = table.profiled_columns, useful.usual if useful else {}
     search = ToleranceSearch(pairs, len(names), usual, settings.max_lhs or None, table.budget)
     last = search.exact()
     exact = found = _listed(last)
     allowed = allowance(settings.max_error, table.row_count)
     if allowed and last.limit is None:
-        if sieve is None:
+        if useful is None:
             last = search.approximate(range(len(names)), lambda _dependent, _compared: allowed)
         else:
-            last = search.approximate(usual, cache(sieve.allowance), sieve.support)
+            last = search.approximate(usual, cache(useful.allowance), useful.support)
         found = exact + _listed(last)
 
     def named(columns: Columns) -> tuple[str, ...]:
@@ -134,11 +134,11 @@ def _discover(
             named(closures.of(x)),
         )
         for x, y in dict.fromkeys(found)
-        if (counts := search.counted(x, y)) and (sieve is None or sieve.keeps(x, y, counts))
+        if (counts := search.counted(x, y)) and (useful is None or useful.keeps(x, y, counts))
     ]
     dependencies.sort(key=lambda d: (len(d.determinant), d.violating_rows, -d.close_pairs))
     keys = [ToleranceKey(named(x), level) for x, y in exact if y == len(names)]
-    reason = str(last.limit) if last.limit else sieve.limit if sieve else None
+    reason = str(last.limit) if last.limit else useful.limit if useful else None
     return ToleranceDiscovery(dependencies, keys, reason)
 
 
@@ -146,7 +146,7 @@ def _listed(found: MinimalSets) -> list[tuple[Columns, int]]:
     return list(zip(members(found.determinants), found.dependents.tolist(), strict=True))
 
 
-class _Sieve:
+class _UsefulFilter:
     """Leaves out chance, key numbers that happen to be near, and plain dependencies."""
 
     def __init__(

@@ -72,7 +72,7 @@ class ToleranceDependencyLaw(ToleranceLaw):
         ]
 
     def violations(self, snapshot: "Snapshot") -> "Query":
-        from tablelaw.audits.tolerance.explaining import dependency_pairs_query
+        from tablelaw.audits.tolerance.pair_queries import dependency_pairs_query
 
         return dependency_pairs_query(snapshot, self.subject, self.tolerance)
 

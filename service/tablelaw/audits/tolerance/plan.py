@@ -113,6 +113,3 @@ def encoding_of(
             "compared by equality; a `computed` column can cast them."
         )
     return ColumnEncoding.of(snapshot, name, tolerance)
-
-
-reading_of = encoding_of

@@ -107,7 +107,9 @@ def current_anomaly_pairs() -> Query:
 def current_anomaly_rows() -> Query:
     """The rows that an audit flagged when it was last made."""
     names = "neighbours score impact witness_key point"
-    return _violations("audit", "finding_id audit dependent", names)
+    return _violations("audit", "finding_id audit dependent", names).add_columns(
+        t.violations.c.rank
+    )
 
 
 @defines_view
