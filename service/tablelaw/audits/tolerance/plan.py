@@ -71,7 +71,8 @@ def plan_audit(snapshot: Snapshot, settings: AuditSettings) -> AuditPlan:
 
 def audit_tolerances(snapshot: Snapshot, settings: AuditSettings) -> Tolerances:
     """Return the audit's own tolerances, with None for each identifier that was given none."""
-    numbers = (column for column in snapshot.info.usable_columns if column.numeric)
+    named = map(snapshot.column, (*settings.determinant, *(settings.dependent or ())))
+    numbers = (column for column in named if column.numeric)
     return {column.name: None for column in numbers if is_identifier(column)} | settings.tolerances
 
 
