@@ -1,5 +1,6 @@
 """TPC-H lineitem at scale 0.1 in Postgres: the read beside COPY, and a default profile."""
 
+import shutil
 import subprocess
 
 import duckdb
@@ -12,13 +13,16 @@ from tests.support import postgres
 from tests.support.tables import open_table
 
 
-def load_lineitem(url: str) -> None:
-    described = duckdb.sql(f"FROM '{tables.tpch('lineitem', 0.1)}'")
+def load_lineitem(url: str, scale: float = 0.1) -> None:
+    described = duckdb.sql(f"FROM '{tables.tpch('lineitem', scale)}'")
     layout = ", ".join(map("{} {}".format, described.columns, described.types))
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute(f"CREATE TABLE lineitem ({layout})")
-        with connection.cursor().copy("COPY lineitem FROM STDIN (FORMAT csv, HEADER)") as copy:
-            copy.write(tables.tpch_csv("lineitem", 0.1).read_bytes())
+        with (
+            connection.cursor().copy("COPY lineitem FROM STDIN (FORMAT csv, HEADER)") as copy,
+            tables.tpch_csv("lineitem", scale).open("rb") as file,
+        ):
+            shutil.copyfileobj(file, copy)
         connection.execute("VACUUM ANALYZE lineitem")
 
 
