@@ -68,7 +68,8 @@ def _result(table: OpenTable, rule: Rule, measured: Measured) -> RuleResult:
     if not compared_rows:
         return RuleResult(rule, None, _why_nothing_was_compared(table, rule))
     nameable = violating_rows and table.snapshot.row_key
-    rows = rule.law.evidence(table.where(rule.where), MAX_VIOLATIONS) if nameable else ()
+    limit = min(violating_rows, MAX_VIOLATIONS)
+    rows = rule.law.evidence(table.where(rule.where), limit) if nameable else ()
     return RuleResult(
         rule,
         passed=violating_rows <= rule.max_error * compared_rows,

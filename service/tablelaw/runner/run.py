@@ -31,7 +31,7 @@ from tablelaw.sources.patterns import (
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.store.connection import Store, open_store
 from tablelaw.store.publishing import plan_run, publish, publish_between_tables
-from tablelaw.store.recall import known_tables, recall
+from tablelaw.store.recall import known_tables, recall, tables_with_accepted_rules
 
 log = logging.getLogger(__name__)
 
@@ -151,7 +151,7 @@ class _Run:
                 )
 
     def _results(self, store: Store, outcome: RunOutcome) -> Iterator[TableResult]:
-        known = [parse_table_name(n) for n in known_tables(store, self.name, self.job.source)]
+        known = self._known_tables(store)
         try:
             available = self.source.tables()
         except TablelawError as error:
@@ -177,6 +177,13 @@ class _Run:
                 # The command line seldom collects, and a cycle may hold the last table's arrays.
                 gc.collect(0)
             yield self._analysed(store, name, settings, len(names))
+
+    def _known_tables(self, store: Store) -> list[TableName]:
+        """The tables that the job has had, and those whose accepted rules it owes a check."""
+        known = [*map(parse_table_name, known_tables(store, self.name, self.job.source))]
+        accepted = [*map(parse_table_name, tables_with_accepted_rules(store, self.origin))]
+        owed = (name for entry in self.job.tables for name in matching_tables(entry.name, accepted))
+        return known if self.ad_hoc else [*dict.fromkeys([*known, *owed])]
 
     def _unreachable(
         self, store: Store, outcome: RunOutcome, known: Sequence[TableName], error: TablelawError

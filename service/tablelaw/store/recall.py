@@ -59,6 +59,12 @@ def known_tables(store: Store, job: str, source: str) -> list[str]:
         return [name for its_source, name in tables_of(connection, job) if its_source == source]
 
 
+def tables_with_accepted_rules(store: Store, origin: Origin) -> list[str]:
+    query = select(*acceptances.c["table_name", "source", "source_url"]).distinct()
+    with store.reading() as connection:
+        return sorted({r.table_name for r in connection.execute(query) if origin.is_source_of(r)})
+
+
 def tables_of(connection: Connection, job: str) -> list[tuple[str, str]]:
     """The source and the name of each table that a job is known to have.
 
