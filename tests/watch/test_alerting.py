@@ -119,7 +119,8 @@ def test_a_metric_can_be_explained_and_muted(job):
     assert sorted(row["period"] for row in history) == [
         str(YESTERDAY - timedelta(back)) for back in range(28, -1, -1)
     ]
-    assert unusual["detail"] in job.invoke("explain", metric["finding_id"], "--store", job.store)
+    explained = job.invoke("explain", metric["finding_id"], "--store", job.store)
+    assert unusual["detail"] in " ".join(explained.split())
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ class WatchResult:
     """None if the table is compared with earlier runs alone."""
     metrics: Sequence[Metric]
     """By kind, and the oldest first. A table's first result also has some weeks of its past."""
+    calendar_columns: Sequence[str] = ()
+    """Those that hold a part of the date, such as the month."""
     state: Mapping[str, Any] | None = None
     """What the next run compares with, as JSON without cell values. None leaves it as it was."""
 

@@ -86,14 +86,15 @@ def store_discoveries(
 ) -> list[Change]:
     """Insert the result's laws, and those of `before` that are still tracked. It is used up."""
     result = attempt.result
+    calendar = result.watch.calendar_columns if result.watch else ()
     changes: list[Change] = []
     ranked = enumerate(chain.from_iterable(result.discoveries.values()), first_rank)
     while batch := [_tracked(attempt, found, True, rank) for rank, found in islice(ranked, _BATCH)]:
-        changes += _compare(batch, before)
+        changes += _compare(batch, before, calendar)
         _insert(attempt, batch)
     again = (_tracked(attempt, found.measured, found.accepted) for found in result.remeasured)
     unreported = [found for found in again if found.finding_id in before]
-    changes += _compare(unreported, before)
+    changes += _compare(unreported, before, calendar)
     carried = [*_pending(attempt, before)]
     skipped = {column.name: column.skipped_reason for column in result.columns}
     for old in before.values():
@@ -147,7 +148,9 @@ def _tracked(
     return Tracked(finding_id, subject, law.definition(), rank is not None, *counts, None, *rest)
 
 
-def _compare(measured: list[Tracked], before: dict[str, Tracked]) -> Iterator[Change]:
+def _compare(
+    measured: list[Tracked], before: dict[str, Tracked], calendar: Collection[str]
+) -> Iterator[Change]:
     """Yield the news about each law, and note on it what has now been told."""
     for found in measured:
         error = found.error
@@ -155,14 +158,14 @@ def _compare(measured: list[Tracked], before: dict[str, Tracked]) -> Iterator[Ch
         if old is None:
             yield found.change("new", None, error)
         elif old.alert_state is not None or old.error != error or not found.accepted:
-            yield from _news(found, old)
+            yield from _news(found, old, calendar)
 
 
-def _news(found: Tracked, old: Tracked) -> Iterator[Change]:
+def _news(found: Tracked, old: Tracked, calendar: Collection[str]) -> Iterator[Change]:
     """The error is a share of the whole table, so a bad night is judged by its own rows too."""
     told, counts = old.present_state, (old.judged_counts, found.judged_counts)
     state, name = advance(told, found.error, bool(found.accepted))
-    detail = None if told.broken else breach(found.subject, *counts, told.surge)
+    detail = None if told.broken else breach(found.subject, *counts, told.surge, calendar)
     state = state._replace(surge=next_surge(told.surge, *counts), counts=None)
     found.alert_state = None if state == AlertState(found.error) else state
     if detail is not None:

@@ -22,10 +22,13 @@ _ALWAYS = ("table", "rule", "audit", "column")
 _MOST_NAMED = 3
 
 
-def breach(subject: Subject, before: Counts, after: Counts, surge: int) -> str | None:
+def breach(
+    subject: Subject, before: Counts, after: Counts, surge: int, calendar: Collection[str]
+) -> str | None:
     """Say how the newest rows break a discovered law that held, unless it only wobbles.
 
-    `surge` is the most rows that newly broke it in a recent run.
+    `surge` is the most rows that newly broke it in a recent run. A law about the `calendar`
+    columns, such as the month, may hold only because the table has yet to see another.
     """
     (had, support), new = before, after[0] - before[0]
     added = max(after[1] - support, 0)
@@ -33,6 +36,8 @@ def breach(subject: Subject, before: Counts, after: Counts, surge: int) -> str |
         return None
     usual = 5 * added * had / support + 5 * math.sqrt(had) + 3 * surge
     if subject.kind not in _STRUCTURAL:
+        if not set(calendar).isdisjoint(subject.all_columns):
+            return None
         usual = max(usual, _MIN_ROWS - 1, _MIN_SHARE * added)
     if new <= usual:
         return None

@@ -15,10 +15,10 @@ from tablelaw.watch.queries import Scans
 from tablelaw.watch.search.arrivals import choose_time, is_current
 from tablelaw.watch.search.bands import MIN_PERIODS
 from tablelaw.watch.search.categories import Category, Survey
-from tablelaw.watch.search.days import completed, pooled
+from tablelaw.watch.search.days import calendar_columns, completed, pooled
 from tablelaw.watch.search.history import Digest, History
 from tablelaw.watch.search.judging import Judged, Observed, judge
-from tablelaw.watch.search.metrics import METRICS, Key, Mean
+from tablelaw.watch.search.metrics import METRICS, Key, Mean, Means
 from tablelaw.watch.settings import WatchSettings
 from tablelaw.watch.wording import worded
 
@@ -76,9 +76,11 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
     metrics = [worded(each, night.newest, new_categories(each), watch.values) for each in judged]
     # A backfill changes nothing, but a mistyped day far ahead must not end the learning.
     if any(run_date < each.run_date <= date.today() + timedelta(1) for each in stored.nights):
-        return WatchResult(time, [replace(metric, new=False) for metric in metrics])
+        return WatchResult(
+            time, [replace(metric, new=False) for metric in metrics], observed.calendar
+        )
     state = history.after(night, known).as_json(watch.digest)
-    return WatchResult(time, metrics, {**state, "rows_read": rows_read})
+    return WatchResult(time, metrics, observed.calendar, {**state, "rows_read": rows_read})
 
 
 def _time_columns(snapshot: Snapshot, settings: WatchSettings) -> list[str]:
@@ -112,8 +114,10 @@ def _observe(scans: Scans, survey: Survey, time: str | None, table: OpenTable) -
     counts = survey.days[time]
     latest = [*counts][-_MEASURED_DAYS:]
     measured = scans.means(survey, time, latest[0])
-    days = completed({day: measured[day] for day in latest}, survey, time)
-    return Observed(run_date, table.row_count, time, counts, days, pooled(days))
+    days: Mapping[date, Means] = {day: measured[day] for day in latest}
+    calendar = calendar_columns(days)
+    days = completed(days, survey, time, calendar)
+    return Observed(run_date, table.row_count, time, counts, days, pooled(days), calendar)
 
 
 def _unknown(

@@ -1,16 +1,17 @@
 """The metrics of a table's days, made ready to be judged."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from tablelaw.watch.search.categories import Survey, novelty
 from tablelaw.watch.search.metrics import Key, Mean, Means
 
 
-def completed(days: Mapping[date, Means], survey: Survey, time: str) -> dict[date, Means]:
+def completed(
+    days: Mapping[date, Means], survey: Survey, time: str, calendar: Sequence[str]
+) -> dict[date, Means]:
     """Add the shares of new categories, and leave out what only follows the calendar."""
-    calendar = _calendar_columns(days)
     new = {key: novelty(each, time, survey.days[time]) for key, each in survey.categories.items()}
     whole: dict[date, Means] = {}
     for day, means in days.items():
@@ -23,7 +24,7 @@ def completed(days: Mapping[date, Means], survey: Survey, time: str) -> dict[dat
     return whole
 
 
-def _calendar_columns(days: Mapping[date, Means]) -> set[str | None]:
+def calendar_columns(days: Mapping[date, Means]) -> list[str]:
     """The columns that hold a part of the date, such as the month, and so jump now and then."""
     parts = [
         (day.year, (day.month + 2) // 3, day.month, day.isocalendar().week, day.day) for day in days
@@ -35,8 +36,8 @@ def _calendar_columns(days: Mapping[date, Means]) -> set[str | None]:
             # Late in the evening, the day in another time zone is the next.
             near = sum(abs(size - math.log(n)) < 0.03 for size, n in zip(sizes, part, strict=True))
             if (2 * near > len(days) and len(set(part)) > 1) or near == len(days):
-                calendar.add(key.column)
-    return calendar
+                calendar.add(str(key.column))
+    return sorted(calendar)
 
 
 def pooled(days: Mapping[date, Means]) -> Means:

@@ -31,6 +31,7 @@ class Observed:
     days: Mapping[date, Means]
     """The metrics of the latest days that have rows, in order."""
     totals: Means
+    calendar: Sequence[str] = ()
     by_day: bool = False
     """A filter picks other rows for each run date, so rows that are gone are not lost."""
 
