@@ -53,6 +53,24 @@ def as_floats(values: pa.Array | pa.ChunkedArray) -> NDArray[np.float64]:
     return floats
 
 
+def by_frequency(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.intp]]:
+    """Return a column's values, the most common first, and each row's place in them from 1.
+
+    NULL has the place 0.
+    """
+    encoded = values.combine_chunks().dictionary_encode()
+    codes = np.nan_to_num(as_floats(encoded.indices) + 1).astype(np.intp)
+    counts = np.bincount(codes, minlength=len(encoded.dictionary) + 1)
+    order = np.argsort(-counts[1:], kind="stable")
+    places = np.concatenate([[0], np.argsort(order) + 1])
+    return encoded.dictionary.take(to_arrow(order)), places[codes]
+
+
+def is_cut(text: str | None) -> bool:
+    """Whether a text of the sample may be only the start of its cell."""
+    return text is not None and len(text) >= MAX_TEXT_LENGTH
+
+
 def _identifying(snapshot: Snapshot) -> Sequence[Column]:
     """Return the declared key, or else a few columns from all over the table."""
     if keys := snapshot.info.declared_keys:

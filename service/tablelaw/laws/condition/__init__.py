@@ -1,0 +1,1 @@
+"""Conditions: a value of one column that fixes another."""

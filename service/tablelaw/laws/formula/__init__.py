@@ -1,0 +1,1 @@
+"""Formulas: a column that is computed from others in its row."""

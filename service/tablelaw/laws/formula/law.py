@@ -1,0 +1,166 @@
+"""The law that two sums or products of a row's columns are equal."""
+
+import operator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+from sqlalchemy import BigInteger, Double, and_, case, cast, func, or_
+
+from tablelaw.errors import UsageError
+from tablelaw.laws.formula.search.equations import PRECISION, SINGLE_PRECISION
+from tablelaw.laws.notation import ARITHMETIC, Tree, evaluate, leaves, parse, typeset
+from tablelaw.laws.protocols import Law
+from tablelaw.laws.scanning import RowLaw
+from tablelaw.sources.functions.doubles import (
+    LARGEST,
+    MAX_FACTORS,
+    SMALLEST,
+    as_double,
+    as_moment,
+    double,
+)
+from tablelaw.sources.protocols import Expression, Snapshot
+
+_IN_SQL = ARITHMETIC | {"/": lambda a, b: a / func.nullif(b, double(0), type_=Double)}
+_FACTORS = ARITHMETIC | {"+": max, "-": max, "*": operator.add, "/": operator.add}
+
+
+def _checked(text: str, relations: tuple[str, ...] = ()) -> str:
+    for side in parse(text, relations)[0]:
+        if evaluate(side, lambda _: 1, lambda _: 1, _FACTORS) > MAX_FACTORS:
+            raise ValueError(f"multiplies more than {MAX_FACTORS} numbers. Write it as a `check`")
+        if any(isinstance(n, float) and n and not SMALLEST <= n <= LARGEST for n in leaves(side)):
+            raise ValueError(f"can hold numbers from {SMALLEST} to {LARGEST}")
+    return text
+
+
+def _equation(text: str) -> str:
+    sides, _ = parse(text, ("=",))
+    if len(sides) != 2 or not any(isinstance(n, str) for side in sides for n in leaves(side)):
+        raise ValueError("should be one equation of columns, such as total = net + tax")
+    return _checked(text, ("=",))
+
+
+@dataclass(frozen=True, slots=True)
+class Formula(RowLaw):
+    """It is computed to 14 digits. NaN and infinity break it; a division by zero is no test."""
+
+    kind = "formula"
+    heading = "Formulas"
+    declared_by = ("formula",)
+
+    formula: Annotated[str, AfterValidator(_equation)]
+    """An equation of columns, numbers, + - * / and brackets. Dates and times count in days."""
+    within: Annotated[
+        str,
+        AfterValidator(_checked),
+        BeforeValidator(lambda value: value, json_schema_input_type=str | float),
+    ] = "0"
+    """How far the sides may differ: a number, a duration, or such as `0.005 * quantity`."""
+    nulls: Literal["ignore", "zero"] = "ignore"
+    """`zero` counts a NULL on the right side as 0. Otherwise its row is no test."""
+
+    @property
+    def _sides(self) -> tuple[Tree, ...]:
+        return parse(self.formula, ("=",))[0]
+
+    @property
+    def _allowance(self) -> Tree:
+        return parse(self.within)[0][0]
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return _names(*self._sides, self._allowance)
+
+    @property
+    def blamed_column(self) -> str | None:
+        return self._sides[0] if isinstance(self._sides[0], str) else None
+
+    def describe(self, values: bool = True) -> str:
+        return typeset(self.formula) + ", with NULL as 0" * (self.nulls == "zero")
+
+    def meaning(self) -> str:
+        margin = "exactly" if self.within == "0" else f"to within {typeset(self.within)}"
+        return f"In each row, {self.describe()}. It should hold {margin}."
+
+    def identity(self) -> object:
+        # A discovered allowance may change with the rows, while the law stays the same.
+        return [self._sides, self.nulls]
+
+    def implies(self, other: Law) -> bool:
+        """A formula explains a dependency among its own columns, and a dependency of its result."""
+        if other.kind != "dependency":
+            return False
+        *determinant, dependent = other.column_names
+        own = set(self.column_names)
+        return dependent in own and (own - {dependent} <= {*determinant} or {*determinant} <= own)
+
+    def validate(self, snapshot: Snapshot) -> None:
+        for column in map(snapshot.column, self.column_names):
+            if column.kind in ("text", "other"):
+                raise UsageError(
+                    f"A formula needs numbers, dates or times, but {column.name!r} of "
+                    f"{snapshot.info.name} has the type {column.data_type}. Convert it under "
+                    "`computed`."
+                )
+
+    def holds(self, snapshot: Snapshot) -> Expression:
+        left, right = (self._value(snapshot, side) for side in self._sides)
+        excess: Expression = func.abs(left - right, type_=Double)
+        if self.within != "0":
+            excess -= self._value(snapshot, self._allowance, unsigned=True)
+        size = self._value(
+            snapshot, ("+", self._sides[0], self._sides[1]), unsigned=True, added=True
+        )
+        types = {snapshot.column(name).data_type.lower() for name in self.column_names}
+        noise = size * double(SINGLE_PRECISION if types & {"real", "float"} else PRECISION)
+        # NaN equals itself in SQL, so both tests compare with zero. The first is the cheaper.
+        return or_(excess <= double(0), excess - noise <= double(0))
+
+    def compared(self, snapshot: Snapshot) -> Expression:
+        if "/" in self.formula + self.within:
+            return self.holds(snapshot).is_not(None)
+        needed = (name for name in self.column_names if not self._is_zero_if_null(name))
+        return and_(True, *(snapshot.relation.c[name].is_not(None) for name in needed))
+
+    def expected(self, snapshot: Snapshot) -> Expression | None:
+        if (name := self.blamed_column) is None or snapshot.column(name).kind == "interval":
+            return None
+        value = self._value(snapshot, self._sides[1])
+        if not snapshot.column(name).numeric:
+            return snapshot.as_text(name, as_moment(snapshot, name, value))
+        steps = double(10.0 ** self._places())
+        whole = snapshot.column(name).kind == "integer"
+        rounded = (
+            cast(func.round(value), BigInteger) if whole else func.round(value * steps) / steps
+        )
+        return case((func.abs(value) < double(1e18), snapshot.as_text(name, rounded)))
+
+    def _places(self) -> int:
+        """The decimal places of an expected value: none that are finer than the allowance."""
+        ignoring_columns = ARITHMETIC | {"/": lambda a, b: b and a / b}
+        fixed = evaluate(self._allowance, lambda _: 0, float, ignoring_columns)
+        return next((places for places in range(6) if 10.0**-places <= 2.01 * fixed), 6)
+
+    def _is_zero_if_null(self, name: str) -> bool:
+        return self.nulls == "zero" and name not in _names(self._sides[0])
+
+    def _value(
+        self, snapshot: Snapshot, tree: Tree, unsigned: bool = False, added: bool = False
+    ) -> Expression:
+        def cell(name: str) -> Expression:
+            value = as_double(snapshot, name)
+            value = func.coalesce(value, double(0)) if self._is_zero_if_null(name) else value
+            return func.abs(value, type_=Double) if unsigned else value
+
+        operators = _IN_SQL | {"-": operator.add} if added else _IN_SQL
+        value: Expression = evaluate(tree, cell, double, operators)
+        return value
+
+
+def _names(*trees: Tree) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(n for tree in trees for n in leaves(tree) if isinstance(n, str)))
+
+
+LAWS = (Formula,)

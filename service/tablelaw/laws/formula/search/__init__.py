@@ -1,0 +1,1 @@
+"""The search for formulas in a sample, on arrays alone."""

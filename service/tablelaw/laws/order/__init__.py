@@ -1,0 +1,1 @@
+"""Orders: columns whose values ascend within each row."""

@@ -1,0 +1,68 @@
+"""Proposes the orders that a table's sample obeys, and joins those that hold into chains."""
+
+from collections.abc import Sequence
+
+from tablelaw.compute.rounding import decimal_places
+from tablelaw.compute.sample import as_floats
+from tablelaw.compute.table import OpenTable
+from tablelaw.laws.finders import Finder, Found, Search
+from tablelaw.laws.notation import quoted
+from tablelaw.laws.order.law import MAX_COLUMNS, Order, family
+from tablelaw.laws.order.search import Floats, Step, chains, find_steps, reduced
+from tablelaw.laws.protocols import Law
+from tablelaw.laws.settings import DiscoverySettings
+
+_MOST_STEPS = 40
+
+
+class OrderFinder(Finder):
+    def __init__(self) -> None:
+        self._steps: dict[Law, Step] = {}
+
+    def propose(self, table: OpenTable, settings: DiscoverySettings) -> list[Order]:
+        alike: dict[str, dict[str, Floats]] = {}
+        for column in table.snapshot.info.usable_columns:
+            if (group := family(column)) and group != "interval":
+                values = as_floats(table.sample()[column.name])
+                if column.numeric:
+                    group = "count" if decimal_places(values, share=0.98) == 0 else "measure"
+                alike.setdefault(group, {})[column.name] = values
+        error, check = float(settings.max_error), table.budget.check
+        steps = [
+            step
+            for group, values in alike.items()
+            for step in find_steps(values, error, group in ("date", "time"), check)
+        ]
+        best = sorted(reduced(steps), key=lambda step: -step.overlap)[:_MOST_STEPS]
+        self._steps = {_order([step]): step for step in best}
+        return [_order([step]) for step in best]
+
+    def find(self, search: Search) -> Found:
+        formulas: list[set[str]] = []
+        for each in search.found.get("formula", ()):
+            # Formulas that share a column also explain the order of their other columns.
+            own = set(each.law.column_names)
+            formulas.append(
+                own.union(*(o for o in formulas if o & own and 2 in (len(o), len(own))))
+            )
+        held = {
+            each.law: each
+            for each in super().find(search).laws.get("order", ())
+            if not any(columns.issuperset(each.law.column_names) for columns in formulas)
+        }
+        joined = chains([self._steps[law] for law in held], MAX_COLUMNS)
+        longer = [_order(chain) for chain in joined if len(chain) > 1]
+        counted = Order.measure(longer, search.table)
+        held |= {each.law: each for each in counted if search.settings.allows(each)}
+        # The steps of a chain may each hold well enough, though not all together.
+        parts = ([c] if _order(c) in held else [[step] for step in c] for c in joined)
+        laws = dict.fromkeys(_order(part) for each in parts for part in each)
+        return Found({"order": [held[law] for law in laws]})
+
+
+def _order(chain: Sequence[Step]) -> Order:
+    steps = (f" {'<' if step.strict else '<='} {quoted(step.upper)}" for step in chain)
+    return Order(quoted(chain[0].lower) + "".join(steps))
+
+
+FINDER = OrderFinder
