@@ -8,20 +8,39 @@ from tests.support.cli import stored, tablelaw, write_config
 ODD = 'a: "b" #c'
 
 
-def test_a_starting_configuration_runs_with_its_examples_turned_on(database, tmp_path):
-    amounts = [float(n) for n in range(20)]
-    database.load("or.ders", **{"no": ["x"] * 20, ODD: ["y"] * 20, "net": amounts, "vat": amounts})
+def test_a_starting_configuration_runs_with_its_discovered_rules_turned_on(database, tmp_path):
+    net = [n * 37 % 1009 for n in range(200)]
+    vat = [n * n % 89 for n in range(200)]
+    gross = [a + b + 500 * (a == 37) for a, b in zip(net, vat, strict=True)]
+    states = ["no", "it's: #1\n"] * 100
+    columns = {"year": [2026] * 200, "id": [*range(200)], "no": states, "net": net, ODD: vat}
+    database.load("or.ders", **columns, gross=gross, path=["${HOME}", "/"] * 100)
     database.load("people", id=[1, 2])
     database.execute("CREATE SCHEMA tablelaw; CREATE TABLE tablelaw.runs (run_id int)")
 
-    assert tablelaw("init", database.url, cwd=tmp_path).returncode == 0
+    assert "name cell values" in tablelaw("init", database.url, cwd=tmp_path).stdout
 
     path = tmp_path / "tablelaw.yml"
-    path.write_text(re.sub(r"# (rules:|audits:|  - \{)", r"\1", path.read_text()))
+    path.write_text(re.sub(r"# (rules:|key:|  - \{)", r"\1", path.read_text()))
     orders, _ = load_config(path).jobs["nightly"].tables
-    assert orders.rules[0].rule.law.column_names == ("no", ODD)
+    rules = {(each.rule.law.kind, each.rule.law.column_names): each.rule for each in orders.rules}
+    assert orders.key == ("id",)
+    assert float(rules["formula", ("gross", "net", ODD)].max_error) == 1 / 200
+    assert set(rules["values", ("no",)].law.values) == set(states)
+    assert tablelaw("run", cwd=tmp_path).returncode == 0
+    database.execute('UPDATE "or.ders" SET net = 1 WHERE id = 9')
     assert tablelaw("run", cwd=tmp_path).returncode == 1
-    assert stored(tmp_path, "SELECT dependent, passed FROM current_audits") == [("vat", 1)]
+    assert ("formula",) in stored(tmp_path, "SELECT kind FROM current_rules WHERE NOT passed")
+
+
+def test_init_does_not_search_a_very_large_table(duckdb_database, tmp_path):
+    duckdb_database.execute("CREATE TABLE events AS SELECT 1 AS n FROM range(3000000)")
+
+    written = tablelaw("init", duckdb_database.url, "-o", "-", cwd=tmp_path).stdout
+
+    assert "It was not searched" in written
+    assert "rules:" not in written
+    assert "name cell values" not in written
 
 
 def test_init_writes_no_password_and_overwrites_nothing(postgres_database, tmp_path):

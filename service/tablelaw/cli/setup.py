@@ -19,13 +19,16 @@ def init(
     header: options.HeaderOption = None,
     null: options.NullOption = None,
 ) -> None:
-    """Write a commented configuration from a source's catalog."""
+    """Write a commented configuration with the laws that a source's tables obey."""
+    from tablelaw.cli.console import progress_line
+    from tablelaw.runner.control import RunControl
     from tablelaw.runner.init import PASSWORD_VARIABLE, starting_config
 
     settings = options.source_settings(
         source, delimiter=delimiter, encoding=encoding, header=header, null=null
     )
-    text = starting_config(settings, output.resolve().parent)
+    with progress_line() as progress:
+        text, has_values = starting_config(settings, output.resolve().parent, RunControl(progress))
     if output == Path("-"):
         print(text, end="")
         return
@@ -36,6 +39,8 @@ def init(
         raise UsageError(
             f"Cannot write {output} ({error.strerror}). Choose a file with -o."
         ) from None
+    if has_values:
+        print("Some of the commented rules name cell values. Read them before you share the file.")
     password = f"set {PASSWORD_VARIABLE}, then run " if PASSWORD_VARIABLE in text else ""
     print(f"Wrote {output}. Next: {password}tablelaw check -c {output}")
 

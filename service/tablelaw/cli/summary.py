@@ -17,6 +17,7 @@ from tablelaw.words import counted, listed
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
 _ID_LENGTH = 8
+_COLUMN_KINDS = ("filled", "range", "values", "format")
 # Dependencies to choose from, for each line that is shown.
 _CHOICE = 4
 
@@ -148,14 +149,39 @@ def _print_changes(changes: Sequence[Change], top: int) -> None:
 
 def _print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     sections: dict[str, list[Sequence[Measured]]] = {}
-    for found in outcome.result.discoveries.values():
-        sections.setdefault(found[0].law.heading, []).append(found)
+    for kind, found in outcome.result.discoveries.items():
+        if kind not in _COLUMN_KINDS:
+            sections.setdefault(found[0].law.heading, []).append(found)
     for heading, kinds in sections.items():
         lines: Iterable[Line] = (_law(outcome, each, values) for found in kinds for each in found)
         total = sum(map(len, kinds))
         if kinds[0][0].kind == "dependency":
             lines, total = _dependencies(outcome, top)
         print_section(heading, lines, top, total)
+    columns = _columns(outcome, values)
+    print_section("Columns", columns, top, len(columns))
+
+
+def _columns(outcome: TableOutcome, values: bool) -> list[Line]:
+    """One line for each column: first those with exceptions, then those that say the most."""
+    laws: dict[str, list[Measured]] = {column.name: [] for column in outcome.result.columns}
+    for kind in _COLUMN_KINDS:
+        for found in outcome.result.discoveries.get(kind, ()):
+            laws.setdefault(found.law.column_names[0], []).append(found)
+
+    def part(name: str, found: Measured) -> Text:
+        words = found.law.describe(values).removeprefix(f"{name} ").removeprefix("is ")
+        rows = found.violating_rows
+        exceptions = f" except in {counted(rows, 'row')}" if rows else ""
+        id_ = _short(outcome.published.finding_id(found.law))
+        return Text.assemble(id_, " ", printable(words), (exceptions, "yellow"))
+
+    def rank(name: str) -> tuple[bool, bool]:
+        telling = any(each.kind in ("values", "format") for each in laws[name])
+        return not any(each.violating_rows for each in laws[name]), not telling
+
+    names = sorted(filter(laws.get, laws), key=rank)
+    return [(name, Text("  ").join(part(name, each) for each in laws[name])) for name in names]
 
 
 def _law(outcome: TableOutcome, found: Measured, values: bool = False) -> Line:
@@ -168,7 +194,11 @@ def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]
     """The lines and their number. Equivalent columns take one line, not one each way."""
     result = outcome.result
     found = result.discoveries["dependency"]
-    groups = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
+    # A formula may have taken the place of some members' dependencies.
+    pairs = {each.law.column_names for each in found}
+    alike = (o.columns for o in result.observations if o.kind == "equivalent_columns")
+    kept = ((first, *(name for name in rest if (first, name) in pairs)) for first, *rest in alike)
+    groups = [group for group in kept if len(group) > 1]
     links = {(group[0], member) for group in groups for member in group[1:]}
     links |= {(member, first) for first, member in links}
 

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 KINDS = {
     "reference": "laws.reference",
     "rollup": "laws.rollup",
+    "formula": "laws.formula",
     "dependency": "laws.dependency",
     "key": "laws.dependency",
+    "order": "laws.order",
+    "condition": "laws.condition",
     "filled": "laws.filled",
     "values": "laws.values",
     "range": "laws.range",

@@ -33,7 +33,9 @@ class ConditionFinder(Finder):
             if (filled is not None or equals is not None) and not any(
                 map(is_cut, [*is_in, equals])
             ):
-                listed = tuple(sorted(is_in, key=lambda text: (text is None, text)))
+                listed = tuple(
+                    sorted(is_in, key=lambda text: (text is None, len(text or ""), text))
+                )
                 yield Condition(each.when, listed, each.then, equals, filled, each.only_then)
 
 

@@ -6,11 +6,12 @@ from typing import Annotated, Self
 from pydantic import Field
 from sqlalchemy import and_, case, false, literal, not_, or_, true
 
+from tablelaw.findings.laws import CellMapping
 from tablelaw.laws.columns import Value
-from tablelaw.laws.protocols import CellMapping
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.values.law import MAX_VALUES, Values
 from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.words import quoted_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Condition(RowLaw):
 
     kind = "condition"
     heading = "Conditions"
+    compared_rows_are = "that it applies to"
     declared_by = ("when",)
 
     when: str
@@ -108,7 +110,7 @@ class Condition(RowLaw):
 
 def _shown(value: str) -> str:
     is_number = value.lstrip("-").replace(".", "", 1).isdigit()
-    return value if is_number or value in ("true", "false") else f"'{value}'"
+    return value if is_number or value in ("true", "false") else quoted_value(value)
 
 
 LAWS = (Condition,)

@@ -2,7 +2,7 @@
 
 import operator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 from sqlalchemy import BigInteger, Double, and_, case, cast, func, or_
@@ -23,7 +23,7 @@ from tablelaw.sources.functions.doubles import (
 from tablelaw.sources.protocols import Expression, Snapshot
 
 _IN_SQL = ARITHMETIC | {"/": lambda a, b: a / func.nullif(b, double(0), type_=Double)}
-_FACTORS = ARITHMETIC | {"+": max, "-": max, "*": operator.add, "/": operator.add}
+_FACTORS: dict[str, Any] = {"+": max, "-": max, "*": operator.add, "/": operator.add}
 
 
 def _checked(text: str, relations: tuple[str, ...] = ()) -> str:
@@ -89,12 +89,11 @@ class Formula(RowLaw):
         return [self._sides, self.nulls]
 
     def implies(self, other: Law) -> bool:
-        """A formula explains a dependency among its own columns, and a dependency of its result."""
-        if other.kind != "dependency":
+        """A formula explains what else holds among its columns, and what they determine."""
+        if other.kind not in ("dependency", "condition") or len(other.column_names) < 2:
             return False
-        *determinant, dependent = other.column_names
-        own = set(self.column_names)
-        return dependent in own and (own - {dependent} <= {*determinant} or {*determinant} <= own)
+        own, its = set(self.column_names), set(other.column_names)
+        return its <= own or (own <= its and other.column_names[-1] in own)
 
     def validate(self, snapshot: Snapshot) -> None:
         for column in map(snapshot.column, self.column_names):

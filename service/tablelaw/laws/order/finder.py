@@ -57,7 +57,7 @@ class OrderFinder(Finder):
         # The steps of a chain may each hold well enough, though not all together.
         parts = ([c] if _order(c) in held else [[step] for step in c] for c in joined)
         laws = dict.fromkeys(_order(part) for each in parts for part in each)
-        return Found({"order": [held[law] for law in laws]})
+        return Found({"order": sorted((held[law] for law in laws), key=lambda m: m.error > 0)})
 
 
 def _order(chain: Sequence[Step]) -> Order:

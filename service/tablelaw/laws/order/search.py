@@ -63,6 +63,9 @@ def _judged(low: Floats, high: Floats, error: float, moments: bool) -> tuple[boo
     # Columns that are nearly always equal are copies, which is a formula.
     if len(outside) > expected / 8 or len(inside) < max(0.05 * len(gaps), 10 * len(outside), 10):
         return None
+    # Two flags in order are a condition.
+    if len(np.unique(low)) < 3 and len(np.unique(high)) < 3:
+        return None
     ties = len(gaps) - len(inside) - len(outside)
     if not moments:
         # A bound is a sharp edge, while a mere tendency thins out on both sides of equality.

@@ -53,11 +53,11 @@ def _scored(
     offset = abs(middle) > 1.5 * median(allowances[Rounding.TARGET])
     for constant in _constants(form, middle) if offset else [0.0]:
         misses = np.abs(residuals - constant)
-        errors = [1 - np.count_nonzero(misses <= each) / len(misses) for each in allowances]
+        errors = [1 - float(np.mean(misses <= each)) for each in allowances]
         if errors[Rounding.NONE] > errors[Rounding.TARGET] + 0.005:
             errors[Rounding.NONE] = 1
         for rounding in [each for each in Rounding if errors[each] <= _ROUGH_ERROR][:1]:
-            yield rounding, float(errors[rounding]), replace(form, constant=constant)
+            yield rounding, errors[rounding], replace(form, constant=constant)
 
 
 def _plainness(form: Equation) -> tuple[int, int, int]:
