@@ -34,7 +34,8 @@ def test_findings_are_said_in_words_and_stored_without_values(tmp_path):
 
 def test_a_short_screen_shows_different_rules_before_their_echoes(tmp_path):
     rows = (
-        f"{n},{n % 7},{n % 5},{n % 7 + n % 5},{n % 12},{n % 12 // 3 + (n == 7)}" for n in range(900)
+        f"{n},{n % 7},{n % 5},{(n % 7 + n % 5) ** 3},{n % 12},{n % 12 // 3 + (n == 7)}"
+        for n in range(900)
     )
     (tmp_path / "t.csv").write_text("\n".join(["id,net,vat,total,sku,brand", *rows]))
 
