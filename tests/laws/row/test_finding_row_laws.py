@@ -67,7 +67,7 @@ def test_columns_whose_ranges_lie_apart_or_that_only_tend_to_an_order_have_none(
 def test_a_dependency_is_not_told_as_conditions():
     codes = np.arange(ROWS) % 4
 
-    assert not discovered({"code": codes, "name": np.array(["a", "b", "c", "c"])[codes]})
+    assert not discovered({"code": codes, "name": np.array(["a", "b", "c", "d"])[codes]})
 
 
 @pytest.mark.parametrize("rows", [20, 60, 400, 3000])
