@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import duckdb
 import psycopg
@@ -14,16 +15,21 @@ from tests.support.tables import open_table
 
 
 def load_lineitem(url: str, scale: float = 0.1) -> None:
-    described = duckdb.sql(f"FROM '{tables.tpch('lineitem', scale)}'")
+    load_table(url, "lineitem", tables.tpch("lineitem", scale), tables.tpch_csv("lineitem", scale))
+
+
+def load_table(url: str, name: str, parquet: Path, csv: Path) -> None:
+    """The Parquet file gives the types, and the CSV file the same rows."""
+    described = duckdb.sql(f"FROM '{parquet}'")
     layout = ", ".join(map("{} {}".format, described.columns, described.types))
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(f"CREATE TABLE lineitem ({layout})")
+        connection.execute(f"CREATE TABLE {name} ({layout})")
         with (
-            connection.cursor().copy("COPY lineitem FROM STDIN (FORMAT csv, HEADER)") as copy,
-            tables.tpch_csv("lineitem", scale).open("rb") as file,
+            connection.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv, HEADER)") as copy,
+            csv.open("rb") as file,
         ):
             shutil.copyfileobj(file, copy)
-        connection.execute("VACUUM ANALYZE lineitem")
+        connection.execute(f"VACUUM ANALYZE {name}")
 
 
 def seconds_to_copy(url: str, query: str) -> float:

@@ -82,10 +82,9 @@ def cost(name: str, url: object, table: str = "*") -> list[str]:
 
 
 def costs() -> Iterator[list[str]]:
+    flights = f"FROM read_csv('{tables.nycflights_csv('flights')}', nullstr = 'NA')"
     files = {
-        "flights": tables.from_query(
-            "flights.parquet", f"FROM '{tables.nycflights_csv('flights')}'"
-        ),
+        "flights": tables.from_query("typed-flights.parquet", flights),
         "lineitem": tables.tpch("lineitem", 0.1),
     }
     small = tables.from_query("flights-1000.csv", f"FROM '{files['flights']}' LIMIT 1000")
@@ -94,7 +93,8 @@ def costs() -> Iterator[list[str]]:
     if postgres.find_binaries() is not None:
         with postgres.local_cluster() as cluster:
             for name, path in files.items():
-                load_table(cluster.url, name, path)
+                rows = tables.from_query(f"typed-{name}.csv", f"FROM '{path}'")
+                load_table(cluster.url, name, path, rows)
                 yield cost(f"{name}, Postgres", cluster.url, name)
 
 
