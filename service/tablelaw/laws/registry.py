@@ -29,6 +29,7 @@ KINDS = {
     "format": "laws.format",
     "check": "laws.check",
     "row_count": "laws.row_count",
+    "fresh": "laws.fresh",
     "tolerance_dependency": "audits.discovery",
     "tolerance_key": "audits.discovery",
 }

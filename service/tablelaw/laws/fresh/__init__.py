@@ -1,0 +1,1 @@
+"""Rules on the age of the newest row."""
