@@ -77,7 +77,8 @@ class Range(ColumnLaw):
         if text is None:
             return None
         if (bound := parsed(column, text)) is None:
-            raise self.mismatch(snapshot, f"Write `{setting}` as {example(column)}.")
+            wanted = example(column) or "a number, a date or a time, on such a column"
+            raise self.mismatch(snapshot, f"Write `{setting}` as {wanted}.")
         if setting == "max" and isinstance(bound, datetime) and len(text) <= len(str(date.max)):
             return datetime.combine(bound, time.max, bound.tzinfo)
         return bound

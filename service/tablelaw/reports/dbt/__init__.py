@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from tablelaw.errors import UsageError
+from tablelaw.errors import UsageError, escaped
 from tablelaw.reports.dbt.generic_tests import DbtTests, literal_text
 from tablelaw.store.exports import TableRule
 
@@ -27,7 +27,7 @@ def dbt_files(rules: Sequence[TableRule]) -> tuple[dict[Path, str], list[str]]:
         try:
             project.add(one)
         except UsageError as reason:
-            left_out.append(f"Left out: {one.title}, as {str(reason).rstrip('.')}.")
+            left_out.append(f"Left out {one.title}: {escaped(str(reason)).rstrip('.')}.")
     document = {"version": 2, "sources": project.sources()}
     properties = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=1000)
     notes = "".join(f"# {line}\n" for line in left_out)
