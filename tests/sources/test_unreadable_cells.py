@@ -115,6 +115,7 @@ def test_codes_and_mixtures_stay_text(tmp_path, odd):
     ("name", "cells", "count"),
     [
         ("section", ["1.0", "1.00", "1.1", "1.10", "2"], 5),
+        ("section", [f"{n}.10" for n in range(3000)] + ["1.1"], 3001),
         ("part_no", ["1.1", "1.10", "1.1", "N/A"], 3),
         ("price", ["7.5", "7.50", "7.5", "N/A"], 2),
     ],

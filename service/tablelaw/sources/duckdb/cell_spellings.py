@@ -59,6 +59,10 @@ def both(first: str, second: str) -> str:
     return f"CASE WHEN {first} THEN {second} ELSE false END"
 
 
+def decimals(mark: str) -> str:
+    return f"strlen(regexp_extract(§, '[{mark}](\\d*)', 1))"
+
+
 def number(mark: str, currency: str | None = None) -> Spelling:
     """Numbers as accountants write them too, in one currency or, by default, in any."""
     point, group = (".", ",") if mark == "point" else (",", ".")

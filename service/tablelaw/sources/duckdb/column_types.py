@@ -20,6 +20,7 @@ from tablelaw.sources.duckdb.cell_spellings import (
     TEXT,
     Spelling,
     both,
+    decimals,
     matches,
     number,
 )
@@ -51,6 +52,8 @@ class _Cells:
     digits: Mapping[str, tuple[int, int]]
     """For each decimal mark, the most digits before it and after it."""
     days_swap: bool
+    fewest_decimals: int
+    """The fewest digits after a point."""
 
 
 class Survey:
@@ -85,6 +88,12 @@ class Survey:
         return self.is_typed and self.has(mark) and set(self.fitting) & set(MARKS) == {mark}
 
     @property
+    def is_even(self) -> bool:
+        """Whether all numbers are plain, with equally many decimals, so each has one form."""
+        scale = self.digits("point")[1]
+        return all("float" in c.spellings and c.fewest_decimals == scale for c in self.readable)
+
+    @property
     def holds_codes(self) -> bool:
         whole = bool({"integer", *MARKS} & set(self.fitting)) and not any(map(self.has, MARKS))
         return whole and any(cells.code and not cells.placeholder for cells in self.unreadable)
@@ -99,14 +108,14 @@ def survey(connection: DuckDBPyConnection, cells: str, columns: Sequence[str]) -
     tests = ", ".join(spelling.test for spelling in SPELLINGS.values())
     # Signs and group marks count as digits here, which errs on the safe side.
     digits = ", ".join(
-        f"(max(instr(§ || '{m}', '{m}') - 1), max(strlen(regexp_extract(§, '[{m}](\\d*)', 1))))"
-        for m in MARKS.values()
+        f"(max(instr(§ || '{m}', '{m}') - 1), max({decimals(m)}))" for m in MARKS.values()
     )
     day_first, month_first = (SPELLINGS[f"{order} TIMESTAMP"].value for order in DAY_ORDERS)
     swaps = both(matches(r"\d\d?[-/]\d\d?[-/].*"), f"{day_first} <> {month_first}")
     findings = (
-        f"[{tests}], {CURRENCY}, {matches(PLACEHOLDER)}, {matches(_CODE)}, "
-        f"sum(size), count(*), [{digits}], bool_or({swaps})"
+        f"CASE WHEN regexp_matches(§, '\\d|(?i:^ *-?(nan|inf))') THEN [{tests}] ELSE [] END, "
+        f"{CURRENCY}, {matches(PLACEHOLDER)}, {matches(_CODE)}, "
+        f"sum(size), count(*), [{digits}], bool_or({swaps}), min({decimals('.')})"
     )
     rows = connection.execute(
         f"SELECT name, {findings.replace('§', 'cell')} FROM (SELECT name, cell, count(*) AS size "
@@ -114,11 +123,12 @@ def survey(connection: DuckDBPyConnection, cells: str, columns: Sequence[str]) -
         "WHERE trim(cell) <> '' GROUP BY ALL"
     )
     found: dict[str, list[_Cells]] = {}
-    for name, fits, currency, placeholder, code, count, distinct, sizes, swap in rows.fetchall():
+    for name, fits, *marks, sizes, swap, fewest in rows.fetchall():
+        currency, placeholder, code, count, distinct = marks
         spellings = frozenset(compress(SPELLINGS, fits))
         by_mark = dict(zip(MARKS, sizes, strict=True))
         found.setdefault(name, []).append(
-            _Cells(spellings, currency, placeholder, code, count, distinct, by_mark, swap)
+            _Cells(spellings, currency, placeholder, code, count, distinct, by_mark, swap, fewest)
         )
     return {name: Survey(groups) for name, groups in found.items()}
 
@@ -156,7 +166,7 @@ def _choose_number(column: Survey, tables_mark: str | None) -> Typing:
         return Typing(SPELLINGS["float"], bool(column.unreadable)) if fits else Typing(TEXT)
     spelling = number(mark, column.currency)
     precision = _NARROW_DIGITS if whole + scale <= _NARROW_DIGITS else _WIDE_DIGITS
-    not_rounded = f"strlen(regexp_extract(§, '[{MARKS[mark]}](\\d*)', 1)) <= {scale}"
+    not_rounded = f"{decimals(MARKS[mark])} <= {scale}"
     plain = mark == "point" and all("float" in cells.spellings for cells in column.readable)
     value = "§" if plain else spelling.value
     sql_type, test = f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}"

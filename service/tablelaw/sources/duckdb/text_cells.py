@@ -106,19 +106,25 @@ class TextCells:
         short = all(found.digits(mark)[1] <= _MAX_IDENTIFIER_SCALE for mark in MARKS)
         return (found.unique and short) or bool(_IDENTIFIER.search(self._names[cell]))
 
+    def _may_merge(self, cell: str) -> bool:
+        return self._may_be_identifier(cell) and not self._surveys[cell].is_even
+
     def _checked(self, cell: str, readable: str, missing: str, misfit: str) -> str:
         """Choose one of three expressions for a cell, given its cast `v§`."""
         typing = self._typings[cell]
         if typing.spelling is EMPTY:
             return f"CASE WHEN § IS NULL THEN {readable} ELSE {misfit} END".replace("§", cell)
-        expected = "trim(§) = ''"
+        test, expected = typing.spelling.test, "trim(§) = ''"
+        known = cell in self._surveyed_in_full
+        if self._may_be_identifier(cell) and not self._may_merge(cell) and not known:
+            # Its text is not being kept, so a second form of a number must be surveyed.
+            test = "false"
         if typing.has_unreadable:
-            known = cell in self._surveyed_in_full
             expected = "true" if known else f"{expected} OR {matches(PLACEHOLDER)}"
         # Most cells are spelled as DuckDB spells them, which is quicker to see than a pattern.
         return (
             f"CASE WHEN CAST(v§ AS VARCHAR) IS NOT DISTINCT FROM § THEN {readable} "
-            f"WHEN v§ IS NOT NULL AND {typing.spelling.test} THEN {readable} "
+            f"WHEN v§ IS NOT NULL AND {test} THEN {readable} "
             f"WHEN {expected} THEN {missing} ELSE {misfit} END"
         ).replace("§", cell)
 
@@ -139,8 +145,8 @@ class TextCells:
             value = self._checked(cell, "v§", "NULL", f"error('{_MISFIT}')")
             values.append(f"{cell if typing.spelling is TEXT else value} AS v{cell}")
             kept.append(f"v{cell}")
-            if typing.has_unreadable or self._may_be_identifier(cell):
-                same = "CAST(v§ AS VARCHAR) = §" if self._may_be_identifier(cell) else "v§ NOTNULL"
+            if typing.has_unreadable or self._may_merge(cell):
+                same = "CAST(v§ AS VARCHAR) = §" if self._may_merge(cell) else "v§ NOTNULL"
                 values.append(cell)
                 kept.append(
                     f"CASE WHEN {same} THEN NULL ELSE {_FILLED} END AS §".replace("§", cell)
@@ -184,7 +190,7 @@ class TextCells:
 
     def _losses(self, into: str, cell: str) -> tuple[int, tuple[int, ...], bool]:
         """Count a column's unreadable cells, number the first, and say if identifiers merge."""
-        identifier = self._may_be_identifier(cell)
+        identifier = self._may_merge(cell)
         if not identifier and not self._typings[cell].has_unreadable:
             return 0, (), False
         value = f"v{cell}"
