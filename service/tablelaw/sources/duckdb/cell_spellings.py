@@ -21,7 +21,7 @@ _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?"
 _ANY_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/. ]\w+[-/. ]\d{4}|\w+ \d\d?, \d{4}"
 _NOT_AMBIGUOUS = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y"]
 _NOT_AMBIGUOUS += ["%b %d, %Y", "%B %d, %Y"]
-_CLOCKS = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""]
+_CLOCKS = ["", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p"]
 # A double keeps 17 digits, and exponents of up to 99 neither overflow nor vanish.
 _FLOAT = (
     r"-?(0|[1-9]\d{0,14})|-?(0|[1-9]\d*)?\.\d+([eE][-+]?0?\d\d?)?|-?[1-9]\d*[eE][-+]0?\d\d?"
@@ -60,7 +60,8 @@ def both(first: str, second: str) -> str:
 
 
 def decimals(mark: str) -> str:
-    return f"strlen(regexp_extract(§, '[{mark}](\\d*)', 1))"
+    after = f"split_part(§, '{mark}', 2)"
+    return f"(strlen({after}) - strlen(ltrim({after}, '0123456789')))"
 
 
 def number(mark: str, currency: str | None = None) -> Spelling:
@@ -90,7 +91,7 @@ def _parsed(sql_type: str, pattern: str, value: str = "§") -> Spelling:
 
 def _calendar(sql_type: str, order: str) -> Spelling:
     clocks = _CLOCKS if sql_type == "TIMESTAMP" else [""]
-    formats = [day + clock for day in DAY_ORDERS[order] + _NOT_AMBIGUOUS for clock in clocks]
+    formats = [day + clock for clock in clocks for day in DAY_ORDERS[order] + _NOT_AMBIGUOUS]
     pattern = f"({_ANY_DAY})( {_CLOCK}( [AP]M)?)?"
     return _parsed(sql_type, pattern, f"try_strptime(trim(§), {formats})")
 

@@ -67,13 +67,19 @@ def _decoded(path: Path, layout: Layout, characters: str) -> str:
     )
 
 
+def _is_filled(cell: str) -> str:
+    return f"trim({cell}, {_BLANKS}) <> ''"
+
+
 def without_rows(rows: str, layout: Layout, dropped: Sequence[Row], null: str | None) -> str:
     """Select all rows but the blank ones and those that equal one of the `dropped`."""
     first, *others = cells = cell_names(len(layout.names))
     value = "nullif(ltrim(COLUMNS(*)), '')" if layout.spaced else "COLUMNS(*)"
     value = value if null is None else f"nullif({value}, {text_literal(null)})"
-    some = f"coalesce({', '.join([*others, 'NULL'])})"
-    kept = [f"CASE WHEN {some} IS NULL THEN trim({first}, {_BLANKS}) <> '' ELSE true END"]
+    # The first test settles nearly every row, and is by far the cheapest.
+    filled = [f"{cell} IS NOT NULL" for cell in others[:1]]
+    filled += [f"coalesce({', '.join(others)}) IS NOT NULL"] * (len(others) > 1)
+    kept = [f"({' OR '.join([*filled, _is_filled(first)])})"]
     for row in dropped:
         texts = map(text_literal, [*row, *[""] * len(cells)])
         same = (
