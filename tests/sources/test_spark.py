@@ -20,6 +20,8 @@ from tablelaw.sources.partitioning import map_parts
 from tests.advice import test_decisions as decisions
 from tests.audits import test_audits as audits
 from tests.laws.dependency import test_evidence as evidence
+from tests.laws.reference import test_reference as references
+from tests.laws.rollup import test_rollups as rollups
 from tests.runner import test_rules as rules
 from tests.sources import test_joins as joins
 from tests.sources import test_snapshot as shared
@@ -66,6 +68,8 @@ def write(folder, part, table):
 
 class TestLikeAnySource:
     test_join = staticmethod(joins.test_a_table_joins_itself_and_another_without_its_filter)
+    test_total = staticmethod(rollups.test_a_total_and_a_count_are_found_in_spite_of_wrong_rows)
+    test_orphans = staticmethod(references.test_a_filter_on_a_table_leaves_its_own_parents_whole)
     test_computed = staticmethod(shared.test_computed_columns_come_last_and_know_their_origin)
     test_key = staticmethod(shared.test_a_key_must_be_unique_among_the_filtered_rows)
     test_failure = staticmethod(

@@ -93,3 +93,16 @@ def test_a_key_that_was_never_validated_is_counted(postgres_database):
     """)
 
     assert orphans(discovered(postgres_database)) == {"b: (p, q) is in a (x, y)": 2}
+
+
+def test_a_well_named_column_may_use_a_small_part_of_its_parent(duckdb_database):
+    duckdb_database.execute("""
+        CREATE TABLE dim_product AS SELECT n AS product_sk FROM range(50000) AS t(n);
+        CREATE TABLE sales AS
+        SELECT CASE WHEN n % 20 < 3 THEN 60000 + n ELSE n % 90 END AS product_sk
+        FROM range(2000) AS t(n)
+    """)
+
+    assert orphans(discovered(duckdb_database)) == {
+        "sales: product_sk is in dim_product.product_sk": 300
+    }

@@ -134,3 +134,17 @@ def test_a_dictionary_of_frames_is_several_tables_and_one_of_columns_is_one():
         "orders": ["customer_id is in customers.id"],
     }
     assert tablelaw.profile(tables["orders"], kinds=["reference"]).row_count == 300
+
+
+def test_a_files_cell_that_is_no_number_breaks_both_laws(tmp_path):
+    orders = "".join(f"{n},{'lost' if n == 3 else 2 * n}\n" for n in range(1, 201))
+    lines = "".join(f"{n},{n}\n" * 2 for n in range(1, 201))
+    (tmp_path / "orders.csv").write_text(f"id,total\n{orders}")
+    (tmp_path / "lines.csv").write_text(f"order_id,cost\nX17,5\n{lines}")
+
+    results = tablelaw.profile(tmp_path, ["*"], kinds=["reference", "rollup"])
+
+    assert {each.label: each.violating_rows for own in results.values() for each in own.laws} == {
+        "order_id is in orders.id": 1,
+        "total is the sum of cost over its rows in lines": 1,
+    }

@@ -92,6 +92,10 @@ def test_a_total_and_a_count_are_found_in_spite_of_wrong_rows(database):
     found = discovered(database, "rollup")
 
     assert {label: each.violating_rows for label, each in found.items()} == {TOTAL: 2, COUNT: 0}
+    with open_table(database, "orders", key="id") as table:
+        first, last = found[TOTAL].law.evidence(table, 5)
+    assert (first.row_key, last.row_key) == ({"id": 1}, {"id": 300})
+    assert Decimal(first.expected) == tables["orders"]["total"][0] - Decimal("0.01")
 
 
 @pytest.mark.parametrize("rounded", ["total", "lines"])

@@ -12,7 +12,7 @@ from tablelaw.laws.finders import Found, SourceSearch
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.reference.joins import Join, all_filled, labelled
 from tablelaw.laws.reference.law import Reference
-from tablelaw.laws.reference.orphans import count_orphans
+from tablelaw.laws.reference.orphans import Orphans
 from tablelaw.laws.reference.search.candidates import Candidate, candidates
 from tablelaw.laws.reference.search.choice import choose
 from tablelaw.laws.reference.search.index import KeyIndex
@@ -94,7 +94,7 @@ class ReferenceFinder:
             self._reasons[name] = f"Its references were not all counted. {error}"
         for each in own:
             counted = self._counted.get(_place(name, _law(each)))
-            each.orphans = counted.error if counted and counted.compared_rows else 1
+            each.orphans = _orphan_share(counted) if counted else 1
 
     def _is_settled(self, candidate: Candidate) -> bool:
         return _place(_name(candidate.table), _law(candidate)) in self._counted
@@ -106,7 +106,7 @@ class ReferenceFinder:
             if key and key.table.sampled < 1 and key not in self._unique:
                 self._unique[key] = _is_nearly_unique(join)
             if key is None or self._unique.get(key, True):
-                self._counted[_place(name, law)] = count_orphans(law, join)
+                self._counted[_place(name, law)] = Orphans(join).measured(law)
         except (SourceError, UsageError) as error:
             self._reasons[name] = f"Whether {law.describe()} was not counted. {error}"
 
@@ -114,6 +114,13 @@ class ReferenceFinder:
         """Whether the catalog has said where these columns refer to."""
         columns = {column.name for column in candidate.columns}
         return any(columns == set(law.columns) for law in self._declared[_name(candidate.table)])
+
+
+def _orphan_share(counted: Measured) -> float:
+    """A file's cells such as N/A are orphans, but they are no evidence against a reference."""
+    unreadable: int = counted.measures.get("unreadable_cells", 0)
+    rows = counted.compared_rows - unreadable
+    return max(0, counted.violating_rows - unreadable) / rows if rows > 0 else 1
 
 
 def _is_nearly_unique(join: Join) -> bool:

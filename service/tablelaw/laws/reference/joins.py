@@ -42,6 +42,15 @@ class Join:
             self.parent_key.append(parent.relation.c[its] if alike else parent.as_text(its))
 
 
+def require_all_rows(other: Snapshot) -> None:
+    """Call it before a row is blamed for what another table lacks."""
+    if other.info.filtered:
+        raise SourceError(
+            f"Row security hides rows of {other.info.name}, so they cannot be told from missing "
+            "ones. Let the role read all of that table."
+        )
+
+
 def all_filled(key: Sequence[Expression]) -> Expression:
     return and_(*(part.is_not(None) for part in key))
 
@@ -55,6 +64,9 @@ def labelled(key: Sequence[Expression]) -> list[Expression]:
 
 
 def _comparable(one: Column, other: Column) -> bool:
+    if one.unreadable_cells or other.unreadable_cells:
+        # Only the text of a file's column has the cells that its type cannot hold.
+        return False
     if "other" in (one.kind, other.kind):
         return one.data_type == other.data_type
     kinds = {one.kind, other.kind}

@@ -15,6 +15,7 @@ from tablelaw.words import listed
 if TYPE_CHECKING:
     from tablelaw.compute.table import OpenTable
     from tablelaw.laws.reference.joins import Join
+    from tablelaw.laws.reference.orphans import Orphans
     from tablelaw.sources.protocols import Query, Snapshot
 
 KeyColumns = Annotated[ColumnNames, Field(min_length=1)]
@@ -67,24 +68,16 @@ class Reference(Law):
 
     @classmethod
     def measure(cls, laws: Sequence[Self], table: "OpenTable") -> Sequence[Measured]:
-        from tablelaw.laws.reference.orphans import count_orphans
-
-        return [count_orphans(law, law.join(table.snapshot)) for law in laws]
+        return [law._orphans(table.snapshot).measured(law) for law in laws]
 
     def violations(self, snapshot: "Snapshot") -> "Query":
-        from tablelaw.laws.reference.orphans import orphans_query
-
-        return orphans_query(self.join(snapshot))
+        return self._orphans(snapshot).rows()
 
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
-        from tablelaw.laws.reference.orphans import first_orphans
-
-        return first_orphans(self.join(table.snapshot), limit)
+        return self._orphans(table.snapshot).first_rows(limit)
 
     def missing_keys(self, snapshot: "Snapshot", limit: int) -> Sequence[tuple[Cells, int]]:
-        from tablelaw.laws.reference.orphans import missing_keys
-
-        return missing_keys(self.join(snapshot), limit)
+        return self._orphans(snapshot).missing_keys(limit)
 
     def export(self, target: ExportTarget[Exported]) -> Exported:
         from sqlalchemy import Cast
@@ -100,6 +93,11 @@ class Reference(Law):
             # Unlike types are compared as text, which only its own query does.
             return Law.export(self, target)
         return target.reference(self.columns, known[0], self.referenced)
+
+    def _orphans(self, snapshot: "Snapshot") -> "Orphans":
+        from tablelaw.laws.reference.orphans import Orphans
+
+        return Orphans(self.join(snapshot))
 
 
 LAWS = (Reference,)

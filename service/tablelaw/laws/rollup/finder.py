@@ -40,7 +40,7 @@ class RollupFinder:
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         info, sample = table.snapshot.info, table.sample()
         numbers = (c.name for c in info.usable_columns if c.numeric and c.derived_from is None)
-        amounts = [name for name in numbers if np.nan_to_num(as_floats(sample[name])).any()]
+        amounts = [name for name in numbers if _holds_amounts(as_floats(sample[name]))]
         self._amounts[info.name], self._row_counts[info.name] = amounts, table.row_count
         if "reference" not in settings.searched_kinds:
             self._references = self._references or ReferenceFinder()
@@ -120,6 +120,12 @@ class RollupFinder:
             if match := best_match(values, totals, counts, allowances, max_error):
                 key, (places, rounded) = (link.columns, link.referenced), forms[match.allowance]
                 yield Rollup(name, str(lines), *key, terms[match.total], places, rounded)
+
+
+def _holds_amounts(values: Numbers) -> bool:
+    """Postgres refuses a product that is too large or too small for a double."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return bool(len(sizes) and sizes.min() > 1e-100 and sizes.max() < 1e100)
 
 
 def _sample(

@@ -6,12 +6,19 @@ from dataclasses import replace
 from functools import reduce
 from operator import mul
 
-from sqlalchemy import Double, and_, cast, func, literal, select
+from sqlalchemy import Double, and_, cast, func, literal, or_, select
 
-from tablelaw.errors import SourceError, UsageError
+from tablelaw.errors import UsageError
 from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.laws.evidence import rows_where
-from tablelaw.laws.reference.joins import Join, all_equal, all_filled, labelled, other_table
+from tablelaw.laws.reference.joins import (
+    Join,
+    all_equal,
+    all_filled,
+    labelled,
+    other_table,
+    require_all_rows,
+)
 from tablelaw.laws.rollup.law import Rollup
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
@@ -40,18 +47,18 @@ class Totals:
         rounding = half_unit(self._places) * (count + 1 if law.rounded == "lines" else 1)
         error = (noise(columns) + count * _ERROR_PER_ADDITION) * size
         excess = func.abs(as_double(header, law.column) - self._expected) - error
-        self._compared = all_filled([header.relation.c[law.column], *join.parent_key])
+        # A file's cell that is no number is NULL but for its text, and breaks the law.
+        value = header.relation.c[law.column]
+        written = header.as_text(law.column) if columns[0].unreadable_cells else value
+        self._compared = all_filled([written, *join.parent_key])
         # Every source takes NaN for the greatest number, so a NaN on either side breaks the law.
-        self._broken = and_(self._compared, excess > rounding)
+        self._broken = and_(self._compared, or_(value.is_(None), excess > rounding))
 
     def measured(self) -> Measured:
         counts = (func.count().filter(test) for test in (self._broken, self._compared))
         [(violating, compared)] = self._header.rows(select(*counts).select_from(self._joined))
-        if violating and self._lines.info.filtered:
-            raise SourceError(
-                f"Row security hides rows of {self._lines.info.name}, so its totals are not known. "
-                "Let the role read all of that table."
-            )
+        if violating:
+            require_all_rows(self._lines)
         return Measured(self._law, violating, compared)
 
     def violations(self) -> Query:

@@ -27,6 +27,7 @@ MAX_ORPHANS = 0.3
 _PRIOR = -3
 # Values can prove an inclusion, but not that it is meant as a reference.
 _MOST_FROM_VALUES = 7
+_WELL_NAMED = 6
 _LOWEST_RIVAL = -3
 _COLUMNS_PER_PART = 3
 
@@ -45,7 +46,8 @@ class Candidate:
     @property
     def doubt(self) -> float:
         """What its orphans take from the evidence."""
-        return 1 + 18 * self.orphans if self.orphans else 0
+        slope = 12 if self.named >= _WELL_NAMED else 18
+        return 1 + slope * self.orphans if self.orphans else 0
 
     @property
     def score(self) -> float:
@@ -79,6 +81,9 @@ def _single(table: TableSketch, column: ColumnSketch, key: Key) -> Iterator[Cand
         values = _number_evidence(column, key, shared)
         # Most whole numbers are counts and amounts, unless their names say otherwise.
         names += 0.5 if column.words.marked else -3.5 * bool(column.words.text)
+        if names >= _WELL_NAMED:
+            # Its rows may well use only a part of the parent, such as the newest.
+            values = max(values, 0)
     else:
         # Any date is in a calendar, and in any table with a row for each day.
         values, names = 0, 1.5 * (names - key_evidence(column.words, target.words)) + 1
@@ -154,7 +159,8 @@ def _orphans(values: Codes, counts: np.ndarray, parent: Codes, sampled: float) -
     if sampled >= 1:
         return float(counts[~found].sum() / counts.sum())
     hits = np.count_nonzero(found)
-    return max(0.0, 1 - (hits + 3 * sqrt(hits) + 6) / (sampled * len(values)))
+    missing = max(0, int(len(values) - (hits + 3 * sqrt(hits) + 6) / sampled))
+    return float(np.sort(counts)[:missing].sum() / counts.sum())
 
 
 def _name_evidence(table: TableSketch, column: ColumnSketch, key: Key) -> float:

@@ -97,10 +97,10 @@ class TableSketch:
         for columns in dict.fromkeys([*known, *single, *self._composite_keys()]):
             codes = combined(columns)
             present = codes[codes != NULL]
-            if columns in known or len(present) > max(1, len(codes) // 2):
+            if len(present) > (0 if columns in known else max(1, len(codes) // 2)):
                 values = distinct(present)
                 parts = [values] if len(columns) == 1 else [distinct(c.rows) for c in columns]
-                duplicates = 1 - len(values) / max(1, len(present))
+                duplicates = 1 - len(values) / len(present)
                 primary = columns in known[:1] or self._looks_primary(columns)
                 self.keys.append(Key(self, columns, values, tuple(parts), duplicates, primary))
         for column in self.columns:
