@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import and_, false, func, not_, select, true
+from sqlalchemy import and_, case, false, func, not_, select, true
 
 from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.findings.laws import Measured, ViolatingRow
@@ -82,7 +82,8 @@ class RowLaw(AggregateLaw):
     def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
         # Counting the few rows that are not compared is cheaper, and all laws share the last count.
         tests = not_(self.holds(snapshot)), self.compared(snapshot).is_not(true()), true()
-        return [func.count().filter(and_(selected, test)) for test in tests]
+        # DuckDB 2.0 takes twice as long over many FILTER clauses.
+        return [func.count(case((and_(selected, test), 1))) for test in tests]
 
     def measured(self, totals: Sequence[Any]) -> Measured:
         violating_rows, uncompared_rows, rows = map(int, totals)

@@ -24,6 +24,7 @@ class Step:
     strict: bool
     overlap: float
     """The share of rows that would break it if the columns were unrelated."""
+    error: float
 
 
 def find_steps(
@@ -40,8 +41,8 @@ def find_steps(
         for upper in (names[i] for i in np.flatnonzero(above <= 2 * error * compared + 2)):
             if upper == lower or not _overlap(ranges[lower], ranges[upper]) > _MIN_OVERLAP / 2:
                 continue
-            if judged := _judged(values[lower], values[upper], error, moments):
-                yield Step(lower, upper, *judged)
+            if step := _step(lower, upper, values, error, moments):
+                yield step
 
 
 def _overlap(low: Floats, high: Floats) -> float:
@@ -51,51 +52,64 @@ def _overlap(low: Floats, high: Floats) -> float:
     return float(np.searchsorted(high, low[:: len(low) // 500 + 1]).mean() / len(high))
 
 
-def _judged(low: Floats, high: Floats, error: float, moments: bool) -> tuple[bool, float] | None:
-    known = np.isfinite(low) & np.isfinite(high)
-    low, high = low[known], high[known]
-    gaps = high - low
-    inside, outside = np.sort(gaps[gaps > 0]), -gaps[gaps < 0]
-    overlap = _overlap(np.sort(low), np.sort(high))
-    expected = overlap * len(gaps)
-    if overlap < _MIN_OVERLAP or expected < _MIN_EXPECTED or len(outside) > error * len(gaps):
+def _step(
+    lower: str, upper: str, values: Mapping[str, Floats], error: float, moments: bool
+) -> Step | None:
+    known = np.isfinite(values[lower]) & np.isfinite(values[upper])
+    low, high = values[lower][known], values[upper][known]
+    gaps, ranges = high - low, (np.sort(low), np.sort(high))
+    inside = np.sort(gaps[gaps > 0])
+    overlap, rows, broken = _overlap(*ranges), len(gaps), int(np.count_nonzero(gaps < 0))
+    if overlap < _MIN_OVERLAP or overlap * rows < max(_MIN_EXPECTED, 8 * broken):
         return None
     # Columns that are nearly always equal are copies, which is a formula.
-    if len(outside) > expected / 8 or len(inside) < max(0.05 * len(gaps), 10 * len(outside), 10):
+    if broken > error * rows or len(inside) < max(0.05 * rows, 10 * broken, 10):
         return None
     # Two flags in order are a condition.
-    if len(np.unique(low)) < 3 and len(np.unique(high)) < 3:
+    if all(np.count_nonzero(np.diff(each)) < 2 for each in ranges):
         return None
-    ties = len(gaps) - len(inside) - len(outside)
-    if not moments:
-        # A bound is a sharp edge, while a mere tendency thins out on both sides of equality.
-        reach = inside[len(inside) // 10]
-        near_inside, near_outside = np.sum(inside <= reach), np.sum(outside <= reach)
-        touching = np.count_nonzero((gaps == 0) & (low > np.sort(low)[len(low) // 20]))
-        if near_outside > near_inside / 15 or near_outside > max(touching / 4, len(outside) / 2):
-            return None
-        if overlap < _ALIKE and touching < max(3, len(gaps) / 2000):
-            return None
+    if not (moments or _is_bound(low, high, overlap)):
+        return None
     # Equality is ruled out only if the least gap is common, so that ties had every chance.
-    strict = ties <= len(outside) / 10 and np.count_nonzero(inside == inside[0]) >= 10 + 10 * ties
-    return bool(strict), overlap
+    ties, allowed = rows - len(inside) - broken, rows / 150 if moments else broken / 10
+    strict = ties <= allowed and np.count_nonzero(inside == inside[0]) >= 10 + 4 * ties
+    return Step(lower, upper, bool(strict), overlap, broken / rows)
+
+
+def _is_bound(low: Floats, high: Floats, overlap: float) -> bool:
+    """A bound is a sharp edge, while a mere tendency thins out on both sides of equality."""
+    gaps = high - low
+    inside, broken = np.sort(gaps[gaps > 0]), gaps < 0
+    reach = inside[len(inside) // 10]
+    near = np.count_nonzero(broken & (gaps >= -reach))
+    touching = np.count_nonzero((gaps == 0) & (low > np.sort(low)[len(low) // 20]))
+    touches = touching >= max(3, len(gaps) / 2000)
+    if near > np.count_nonzero(inside <= reach) / 15 or not (touches or overlap >= _ALIKE):
+        return False
+    # A tendency among counts fails where they are small, but a mistake happens anywhere.
+    large = np.count_nonzero(broken & (high > np.sort(high)[len(high) // 2]))
+    anywhere = touches and large >= max(3, broken.sum() / 4)
+    return bool(anywhere or near <= max(touching / 4, broken.sum() / 2))
 
 
 def reduced(steps: Sequence[Step]) -> list[Step]:
-    """Drop the steps that follow from others."""
-    above: dict[str, set[str]] = {}
+    """Drop each step that follows from two others, unless they have many more exceptions."""
+    above: dict[str, dict[str, float]] = {}
     for step in steps:
-        above.setdefault(step.lower, set()).add(step.upper)
-    return [
-        step
-        for step in steps
-        if not any(step.upper in above.get(middle, ()) for middle in above[step.lower])
-    ]
+        above.setdefault(step.lower, {})[step.upper] = step.error
+
+    def follows(step: Step) -> bool:
+        return any(
+            error + above.get(middle, {}).get(step.upper, 1) <= step.error + _MAX_ERROR / 2
+            for middle, error in above[step.lower].items()
+        )
+
+    return [step for step in steps if not follows(step)]
 
 
 def chains(steps: Collection[Step], most_columns: int) -> list[list[Step]]:
     """Cover the steps with chains, each grown from the strongest step that is left."""
-    ranked = sorted(steps, key=lambda step: -step.overlap)
+    ranked = sorted(steps, key=lambda step: (step.error > 0, -step.overlap))
     left, found = list(ranked), []
     while left:
         chain = [left.pop(0)]

@@ -1,6 +1,7 @@
 """Proposes the columns that are never negative. Any other bound would be a cell's value."""
 
-import numpy as np
+from statistics import median
+
 import pyarrow as pa
 
 from tablelaw.compute.sample import as_floats
@@ -19,8 +20,8 @@ class RangeFinder(ColumnFinder):
         if not len(positive) or len(negative) > error * (len(cells) - cells.null_count):
             return None
         # A temperature thins out below zero, while wrong signs are as large as right ones.
-        tail = len(negative) > 2 and np.median(-negative) < np.median(positive) / 4
-        return None if tail and len(np.unique(negative)) > 1 else Range(column.name, min="0")
+        tail = len(set(negative)) > 2 and -median(negative) < median(positive) / 4
+        return None if tail else Range(column.name, min="0")
 
 
 FINDER = RangeFinder

@@ -47,8 +47,11 @@ def _scored(
 ) -> Iterator[tuple[Rounding, float, Equation]]:
     """Yield it with each likely constant, after the rounding that it needs and its error."""
     residuals, noise = form.residuals(values)
-    allowances = [noise + form.allowance(each, values) for each in Rounding]
     middle = median(residuals) if with_constant else 0
+    loosest = noise + form.allowance(Rounding.ALL, values)
+    if np.mean(np.abs(residuals - middle) <= 2 * loosest) < 1 - _ROUGH_ERROR:
+        return
+    allowances = [noise + form.allowance(each, values) for each in Rounding]
     # A constant within the rounding would only centre the error of a rough fit.
     offset = abs(middle) > 1.5 * median(allowances[Rounding.TARGET])
     for constant in _constants(form, middle) if offset else [0.0]:

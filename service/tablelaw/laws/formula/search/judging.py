@@ -33,11 +33,13 @@ def completed(equation: Equation, values: Values, filled: Values) -> Equation:
         best = (1, 0, "")
         for name in (name for name in numbers if len(broken) and name not in equation.columns):
             for sign in (1, -1):
-                mended = np.count_nonzero(np.abs(missing - sign * filled[name][broken]) <= allowed)
+                mended = _count(np.abs(missing - sign * filled[name][broken]) <= allowed)
                 if mended > best[0]:
                     moved = np.abs(residuals - sign * equation.scale * filled[name]) > allowance
-                    if 2 * (gain := len(broken) - int(np.count_nonzero(moved))) > mended:
-                        best = max(best, (gain, sign, name))
+                    harmed = _count(moved) - (len(broken) - mended)
+                    # The column may have wrong cells of its own.
+                    if 2 * harmed < mended or (mended >= 5 and harmed <= len(moved) / 150):
+                        best = (mended, sign, name)
         if best[0] < 2:
             break
         equation = replace(equation, terms=(*equation.terms, (best[1], (Factor(best[2]),))))
@@ -67,7 +69,7 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
     if counts[Rounding.NONE] > error * rows and not _is_rounding(equation, rounding, cells, plain):
         return None
     obeying = cells[equation.target][equation.excess(rounding, cells) <= 0]
-    if not (plain and equation.constant in (0, 1)) and len(np.unique(obeying)) < _MIN_DISTINCT:
+    if not (plain and equation.constant in (0, 1)) and len(set(obeying.tolist())) < _MIN_DISTINCT:
         return None
     return Candidate(equation, rounding, null_is_zero, by_chance[-1] - broken)
 
