@@ -85,9 +85,10 @@ def holds_twice(path: Path, line: str) -> bool:
     """Whether a line, with its line end, comes again in a file in UTF-8."""
     wanted, count, rest = line.encode(), 0, b""
     with path.open("rb") as file:
-        while count < 2 and (chunk := file.read(_CHUNK)):
-            count += (rest + chunk).count(wanted)
-            rest = chunk[len(chunk) - len(wanted) + 1 :]
+        # Small chunks stay in the processor's cache.
+        while count < 2 and (chunk := file.read(2**16)):
+            count += (text := rest + chunk).count(wanted)
+            rest = text[1 - len(wanted) :]
     return count > 1
 
 
