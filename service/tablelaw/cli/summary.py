@@ -232,7 +232,8 @@ def _varied(ranked: Sequence[Measured], lines: int) -> list[Measured]:
 
 def _flagged(result: TableResult, values: bool) -> Iterator[Line]:
     rows = [(audit, row) for audit in result.audits for row in audit.rows]
-    for audit, row in sorted(rows, key=lambda pair: -pair[1].score):
+    # The audits take turns, since their impacts are in different units.
+    for audit, row in sorted(rows, key=lambda pair: (pair[1].rank or 0, -pair[1].score)):
         yield wording.row_name(row.row_key), wording.flagged_row(audit, row, values)
 
 
