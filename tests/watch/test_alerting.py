@@ -138,3 +138,15 @@ def test_the_watch_follows_discovery_unless_it_is_set(job, settings, watched):
     job.night()
 
     assert bool(job.sql("SELECT metric FROM current_metrics")) == watched
+
+
+def test_a_new_category_is_shown_by_explain_and_is_nowhere_else(job, tmp_path):
+    job.database.execute(f"UPDATE orders SET status = 'CANARY' WHERE {LAST_DAY} AND id % 5 = 0")
+
+    _, line = job.night()
+
+    assert "status has 1 new value in 20% of rows" in line
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("store.sqlite*"))
+    assert "CANARY" not in line + job.output + stored.decode("latin-1")
+    explained = job.invoke("explain", line[-9:-1], "--store", job.store)
+    assert "'CANARY' is new, and is in 20 rows." in explained

@@ -169,3 +169,11 @@ def test_the_time_column_must_hold_times(duckdb_database):
 
     with pytest.raises(UsageError, match=r"watch\.time must be a date or a timestamp"):
         watched(duckdb_database, time="code")
+
+
+def test_a_monthly_table_with_a_long_past_is_watched(duckdb_database):
+    duckdb_database.execute("""
+        CREATE TABLE orders AS SELECT (DATE '2026-03-01' - to_months(n // 50))::date AS placed_on,
+            if(n < 50, 100, 1) * (20 + n % 7) AS amount, n AS id FROM range(5000) AS numbers (n)""")
+
+    assert news(watched(duckdb_database)) == ["amount is 100 times its usual size on 2026-03-01"]

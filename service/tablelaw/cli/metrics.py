@@ -1,4 +1,4 @@
-"""The watch on the terminal: a table's section, and `explain` for a metric."""
+"""`tablelaw explain` for a metric."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -6,28 +6,51 @@ from dataclasses import asdict
 from rich.text import Text
 
 from tablelaw.cli.console import Line, out, print_grid, printable
+from tablelaw.cli.documents import print_json
+from tablelaw.config.jobs import Config
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.metrics import Metric
+from tablelaw.runner.control import RunControl
+from tablelaw.runner.explain import read_again
+from tablelaw.runner.recipe import recipe_from
+from tablelaw.store.connection import Store
+from tablelaw.store.metrics import latest_periods, new_categories
 from tablelaw.watch.search.metrics import METRICS
-from tablelaw.words import percent
+from tablelaw.watch.step import revealed_categories
+from tablelaw.words import counted, percent, quoted_value
 
 
-def print_metric(finding: StoredFinding, periods: Sequence[Metric]) -> None:
+def explain_metric(
+    store: Store, finding: StoredFinding, config: Config | None, count: int, as_json: bool
+) -> None:
+    """List the latest periods. The source is read only for categories, which are not stored."""
+    periods = latest_periods(store, finding, count)
+    new: dict[str, int] = {}
+    if digests := new_categories(store, finding):
+        new = read_again(
+            finding,
+            recipe_from(finding, config),
+            RunControl(),
+            lambda table, _: revealed_categories(
+                table.snapshot, periods[-1], digests, finding.digest
+            ),
+        )
+    label, meaning = finding.subject.label, METRICS[periods[-1].metric].meaning
+    if as_json:
+        about = {"finding_id": finding.finding_id, "kind": "metric", "label": label}
+        listed = [asdict(each) | {"period": each.period.isoformat()} for each in periods]
+        more = {"meaning": meaning, "periods": listed, "new_categories": new}
+        print_json(about | {"table_name": finding.table_name} | more)
+        return
     place = f"  metric of {finding.table_name}, job {finding.job}"
-    out.print(Text.assemble((printable(finding.subject.label), "bold"), (printable(place), "dim")))
-    out.print(METRICS[periods[-1].metric].meaning, end="\n\n")
+    out.print(Text.assemble((printable(label), "bold"), (printable(place), "dim")))
+    out.print(meaning)
+    for text, rows in new.items():
+        out.print(
+            Text(printable(f"{quoted_value(text)} is new, and is in {counted(rows, 'row')}."))
+        )
+    out.print()
     print_grid(list(_lines(periods)), indent=2)
-
-
-def metric_document(finding: StoredFinding, periods: Sequence[Metric]) -> dict[str, object]:
-    return {
-        "finding_id": finding.finding_id,
-        "kind": "metric",
-        "table_name": finding.table_name,
-        "label": finding.subject.label,
-        "meaning": METRICS[periods[-1].metric].meaning,
-        "periods": [asdict(each) | {"period": each.period.isoformat()} for each in periods],
-    }
 
 
 def _lines(periods: Sequence[Metric]) -> Iterator[Line]:

@@ -1,4 +1,4 @@
-"""Tells a webhook what changed. A message holds names and counts, never a cell or a row's key."""
+"""Sends alerts to a webhook. A message holds only what the store does, and no row's key."""
 
 import html
 import logging

@@ -10,7 +10,7 @@ from tablelaw.findings.metrics import Metric
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.connection import Store
 from tablelaw.store.inserts import insert_all
-from tablelaw.store.tables import metrics, watch_states
+from tablelaw.store.tables import metrics, targets, watch_states
 from tablelaw.store.views import view
 
 
@@ -48,6 +48,15 @@ def watch_state(connection: Connection, target_id: int) -> Mapping[str, Any] | N
     query = select(watch_states.c.state).filter_by(target_id=target_id)
     state: Mapping[str, Any] | None = connection.scalar(query)
     return state
+
+
+def new_categories(store: Store, finding: StoredFinding) -> Sequence[str]:
+    """The digests of the values or formats that made a metric unusual in the last run."""
+    place = {name: getattr(finding, name) for name in ("job", "source", "table_name")}
+    with store.reading() as connection:
+        target_id = connection.execute(select(targets.c.target_id).filter_by(**place)).scalar_one()
+        state = watch_state(connection, target_id)
+    return state["new_categories"].get(finding.subject.label, ()) if state else ()
 
 
 def latest_periods(store: Store, finding: StoredFinding, count: int) -> Sequence[Metric]:

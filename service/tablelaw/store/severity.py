@@ -13,6 +13,8 @@ Counts = tuple[int, int]
 
 # Laws of these kinds seldom hold by chance, so one row against a clean record is news.
 _STRUCTURAL = ("reference", "rollup", "formula", "order")
+# Of one column, so are these, though a stray row is not worth waking anyone.
+_PLAIN = ("key", "filled", "format")
 _MIN_SUPPORT = 100
 _MIN_ROWS = 5
 _MIN_SHARE = 0.05
@@ -38,7 +40,8 @@ def breach(
     if subject.kind not in _STRUCTURAL:
         if not set(calendar).isdisjoint(subject.all_columns):
             return None
-        usual = max(usual, _MIN_ROWS - 1, _MIN_SHARE * added)
+        plain = subject.kind in _PLAIN and len(subject.all_columns) == 1
+        usual = max(usual, _MIN_ROWS - 1, 0 if plain and not had else _MIN_SHARE * added)
     if new <= usual:
         return None
     share = f"{percent(after[0] / after[1])} of {counted(after[1], 'row')}"

@@ -105,7 +105,8 @@ class Scans:
                 self._generated.add(column.name)
             if column.kind == "integer" and _counts_up(filled):
                 self._serial.add(column.name)
-            if len(self._grouped) == _MAX_CATEGORY_COLUMNS or not filled:
+            unwieldy = any(len(value) == _MAX_TEXT or "\0" in value for value in values)
+            if len(self._grouped) == _MAX_CATEGORY_COLUMNS or unwieldy or not filled:
                 continue
             if len(values) <= min(12 if column.kind == "integer" else 200, len(filled) / 5):
                 plain = snapshot.relation.c[column.name] if column.kind == "integer" else text

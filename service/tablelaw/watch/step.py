@@ -1,14 +1,14 @@
 """Watches one table: measures it, judges the metrics, and says what the next run must know."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import UsageError
-from tablelaw.findings.metrics import WatchResult
+from tablelaw.findings.metrics import Metric, WatchResult
 from tablelaw.sources.names import with_run_date
 from tablelaw.sources.protocols import Snapshot
 from tablelaw.watch.queries import Scans
@@ -27,6 +27,8 @@ FALSE_ALARM_CHANCE = 0.03
 _MAX_TIME_COLUMNS = 8
 _MEASURED_DAYS = 70
 _MAX_KNOWN = 2000
+_MAX_NAMED = 20
+_UTC = ZoneInfo("UTC")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class Watch:
     """That of the table's last result."""
     tables: int = 1
     """The number of tables in the job, which share its false alarms."""
-    zone: ZoneInfo = field(default_factory=lambda: ZoneInfo("UTC"))
+    zone: ZoneInfo = _UTC
     values: bool = False
     """Cell values may be in the result."""
     where: str | None = None
@@ -52,7 +54,7 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
     comparable = watch.state is not None and watch.state["rows_read"] == rows_read
     stored = History.from_json(watch.state if comparable else None, watch.digest)
     scans = Scans(table.snapshot, watch.zone)
-    survey = scans.survey(_time_columns(table.snapshot, watch.settings))
+    survey = scans.survey(time_columns(table.snapshot, watch.settings))
     time = _chosen_time(survey, table, watch.settings, stored.time_column)
     history = stored.until(run_date, time)
     observed = _observe(scans, survey, time, table)
@@ -80,10 +82,25 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
             time, [replace(metric, new=False) for metric in metrics], observed.calendar
         )
     state = history.after(night, known).as_json(watch.digest)
-    return WatchResult(time, metrics, observed.calendar, {**state, "rows_read": rows_read})
+    new = {
+        metric.label: [watch.digest(metric.columns[0], c.text) for c in categories[:_MAX_NAMED]]
+        for each, metric in zip(judged, metrics, strict=True)
+        if metric.detail and (categories := new_categories(each))
+    }
+    state |= {"rows_read": rows_read, "new_categories": new}
+    return WatchResult(time, metrics, observed.calendar, state)
 
 
-def _time_columns(snapshot: Snapshot, settings: WatchSettings) -> list[str]:
+def revealed_categories(
+    snapshot: Snapshot, metric: Metric, digests: Collection[str], digest: Digest
+) -> dict[str, int]:
+    """Read the values or formats that a state holds as digests, each with its number of rows."""
+    key = Key(metric.metric, metric.column_name)
+    found = Scans(snapshot, _UTC).survey([]).categories.get(key, ())
+    return {each.text: each.rows for each in found if digest(str(key.column), each.text) in digests}
+
+
+def time_columns(snapshot: Snapshot, settings: WatchSettings) -> list[str]:
     times = [c.name for c in snapshot.info.usable_columns if c.kind in ("date", "timestamp")]
     if settings.time is None:
         return times[:_MAX_TIME_COLUMNS]
@@ -112,9 +129,10 @@ def _observe(scans: Scans, survey: Survey, time: str | None, table: OpenTable) -
     if time is None:
         return Observed(run_date, table.row_count, None, {}, {}, scans.means(survey)[None])
     counts = survey.days[time]
-    latest = [*counts][-_MEASURED_DAYS:]
+    # The first day is often partial, and stands for all that are too old to count.
+    latest = [*counts][1:][-_MEASURED_DAYS:]
     measured = scans.means(survey, time, latest[0])
-    days: Mapping[date, Means] = {day: measured[day] for day in latest}
+    days: Mapping[date, Means] = {day: measured.get(day, {}) for day in latest}
     calendar = calendar_columns(days)
     days = completed(days, survey, time, calendar)
     return Observed(run_date, table.row_count, time, counts, days, pooled(days), calendar)
