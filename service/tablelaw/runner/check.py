@@ -28,6 +28,7 @@ from tablelaw.store.recall import recall
 from tablelaw.store.schema import REVISIONS, stored_revision
 from tablelaw.store.sqlite import PREFIX, SqliteBackend
 from tablelaw.urls import without_password
+from tablelaw.watch.step import time_columns
 
 _STORE_STATES = {None: "will be created", REVISIONS[-1]: "up to date"}
 
@@ -110,6 +111,8 @@ def _check_table(task: Task, rules: Sequence[tuple[str, Rule]], budget: Budget) 
     budget.progress("opening")
     with task.snapshot(budget) as snapshot:
         _check_columns(task, snapshot)
+        if watch := task.settings.watch:
+            time_columns(snapshot, watch)
         refused = []
         for place, rule in rules:
             try:
