@@ -9,9 +9,7 @@ from tablelaw.cli import options
 from tablelaw.errors import UsageError
 
 if TYPE_CHECKING:
-    from tablelaw.findings.history import StoredFinding
     from tablelaw.findings.identity import RowKey
-    from tablelaw.store.connection import Store
 
 
 def explain(
@@ -46,7 +44,10 @@ def explain(
         if found.subject.kind == "metric":
             if sql or pair:
                 raise UsageError("No rows break a metric. Leave out --sql and --pair.")
-            _explain_metric(opened, found, rows, output_format)
+            from tablelaw.cli.metrics import explain_metric
+
+            loaded = load_config(config) if config else None
+            explain_metric(opened, found, loaded, rows, output_format == "json")
             return
     if audit_name is not None and found.audit is not None:
         found = replace(found, audit=audit_name)
@@ -61,18 +62,6 @@ def explain(
         print_json(explanation_document(found, told))
     else:
         print_explanation(found, recipe, told)
-
-
-def _explain_metric(store: "Store", found: "StoredFinding", count: int, output_format: str) -> None:
-    from tablelaw.cli.documents import print_json
-    from tablelaw.cli.metrics import metric_document, print_metric
-    from tablelaw.store.metrics import latest_periods
-
-    periods = latest_periods(store, found, count)
-    if output_format == "json":
-        print_json(metric_document(found, periods))
-    else:
-        print_metric(found, periods)
 
 
 def _row_key(text: str) -> "RowKey":

@@ -8,7 +8,14 @@ from typing import Any
 
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import LimitError, StoppedError, TablelawError, UsageError, in_our_words
+from tablelaw.errors import (
+    LimitError,
+    SourceError,
+    StoppedError,
+    TablelawError,
+    UsageError,
+    in_our_words,
+)
 from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.between_tables import BetweenTables
@@ -126,7 +133,13 @@ class _Analysis:
         job = task.job_tables, task.job.timezone, task.job.evidence == "values"
         watch = Watch(settings, previous.digest, previous.watch_state, *job, task.settings.where)
         with self._step(table, "watching"):
-            self._add(watch=watch_table(table, watch))
+            try:
+                self._add(watch=watch_table(table, watch))
+            except SourceError as error:
+                # The watch fails no run, unless the fault may pass and another attempt can help.
+                if error.transient:
+                    raise
+                self._shortfalls.append(f"It could not be watched. {error}")
 
     def _discover(self, table: OpenTable) -> None:
         if (settings := self._discovery) is None:
