@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 from typer.testing import CliRunner
 
+import tablelaw
 from tablelaw.audits.tolerance.audit import run_audit
 from tablelaw.audits.tolerance.pair_queries import audit_pairs_query
 from tablelaw.cli.app import app
@@ -178,3 +179,14 @@ def test_no_stored_figure_gives_a_cell_back(duckdb_database, tmp_path, usual, to
 
     assert (rank, impact) == (1, pytest.approx(7351.93 - usual))
     assert stored_figures(7351.93, "keys") == stored_figures(7360.11, "keys") != []
+
+
+def test_an_audit_for_double_payments_passes_where_there_is_no_pair(database):
+    days = [date(2026, 3, 1), date(2026, 4, 1)]
+    columns = {"vendor": ["v", "v"], "day": days, "invoice": ["A100", "A101"]}
+    audit = {"name": "twice", "same": "vendor", "determinant": "day", "dependent": "invoice"}
+    audit["tolerances"] = {"day": {"within": "3d"}}
+
+    found = tablelaw.profile(database.url, database.load("t", **columns), audits=[audit])
+
+    assert [(each.passed, each.close_pairs) for each in found.audits] == [(True, 0)]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tablelaw.audits.tolerance.column_kinds import names_identifier
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.findings.audits import AuditResult
 from tablelaw.findings.evidence import Rule, RuleResult
 from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
+from tablelaw.identifiers import names_identifier
 
 _HIDDEN_ROWS = (
     "Row security hides rows from this role, and it holds only for the others. Use a role that "

@@ -95,7 +95,8 @@ def _measured(
     if not totals.compared_rows:
         names = " and ".join(repr(each.name) for each in (*plan.determinants, dependent))
         reason = f"Nothing was compared: no row has a value in {names}. Check the table's load."
-    elif not totals.neighbours:
+    elif not totals.neighbours and (dependent.is_ranged and not plan.settings.strict):
+        # Other audits look for pairs that should not exist, such as one invoice paid twice.
         reason = (
             "Nothing was compared: no two rows are close. "
             "Widen the tolerance, or name fewer columns in `determinant` and `same`."

@@ -4,13 +4,9 @@ import re
 
 from sqlalchemy import func, select
 
+from tablelaw.identifiers import names_identifier
 from tablelaw.sources.protocols import Column, Snapshot
 
-_ID_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "ref", "zip", "postcode", "sku"}
-# A whole number under one of these names is no amount, though a decimal one may be.
-_ENTITIES = {"vendor", "supplier", "customer", "client", "employee", "account", "invoice", "phone"}
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
-_JOINED_ID = re.compile(r"(cust|order|part|supp|user|item|product|zip|post)(id|no|num|key|code)")
 _CURRENCY = r"(?:[-+(\s$€£¥₹]|USD|EUR|GBP|CHF|JPY)*"
 # A leading zero marks a code.
 _AMOUNT = re.compile(
@@ -24,16 +20,6 @@ _SAMPLED_ROWS, _LONGEST_AMOUNT = 1000, 64
 
 def is_identifier(column: Column) -> bool:
     return names_identifier(column.name, whole=column.kind not in ("decimal", "float"))
-
-
-def names_identifier(name: str, *, whole: bool) -> bool:
-    """Whether a name such as `vendor_no` marks an identifier. `whole` rules out fractions."""
-    words = [word.lower() for word in _WORD.findall(name)] or [""]
-    last = words[-1]
-    if last in _ENTITIES:
-        return whole
-    stem = last.removeprefix(next(filter(last.startswith, _ENTITIES), ""))
-    return words[0] == "id" or stem in _ID_WORDS or bool(_JOINED_ID.fullmatch(last))
 
 
 def hides_numbers(snapshot: Snapshot, column: Column, *, or_nothing: bool) -> bool:

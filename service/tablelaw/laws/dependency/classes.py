@@ -7,11 +7,11 @@ here gives a class's values as `v0`, `v1`, ... and its number of rows as `size`.
 from typing import Literal
 
 from sqlalchemy import FromClause, Subquery, and_, case, func, or_, select, true
-from sqlalchemy.dialects.postgresql import array
 
 from tablelaw.compute.pushdown.queries import known
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.laws.dependency.search.clarity import Clarity
+from tablelaw.sources.functions.types import same_group
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 Scope = Nulls | Literal["gaps"]
@@ -96,16 +96,7 @@ def has_value(snapshot: Snapshot, name: str, value: Expression, nulls: Scope) ->
     plain = snapshot.column(name).kind != "other"
     if plain and nulls == "ignore":
         return own == value
-    if snapshot.dialect != "postgres":
-        return own.is_not_distinct_from(value)
-    # Postgres cannot hash a join on IS NOT DISTINCT FROM, and an extension's = may lie off the
-    # search path. Arrays compare their elements as GROUP BY does, but take a NULL array for empty.
-    equal: Expression = array([own]) == array([value])
-    return (
-        equal
-        if plain
-        else and_(equal, own.is_not_distinct_from(None) == value.is_not_distinct_from(None))
-    )
+    return same_group(snapshot.dialect, own, value, may_be_array=not plain)
 
 
 def _cells(snapshot: Snapshot, subject: Subject, nulls: Scope, mark: Expression | None) -> Query:

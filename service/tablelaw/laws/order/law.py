@@ -11,6 +11,7 @@ from tablelaw.laws.notation import parse, typeset
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.sources.functions.literals import may_hold_nan, typed_literal
+from tablelaw.sources.functions.types import compare_as_doubles
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 
 _SIGNS = ("<", "<=", ">", ">=")
@@ -104,12 +105,7 @@ def _step(snapshot: Snapshot, lower: str, upper: str, strict: bool) -> Expressio
     if kinds == {"date", "timestamp"}:
         # A date stands for its whole day.
         low, high = cast(low, Date), cast(high, Date)
-    elif (
-        "decimal" in kinds
-        and first.data_type != second.data_type
-        and snapshot.dialect != "postgres"
-    ):
-        # Only Postgres has a decimal type that can hold any two others.
+    elif compare_as_doubles(snapshot.dialect, first, second):
         low, high = cast(low, Double), cast(high, Double)
     test = low < high if strict else low <= high
     # Every database sorts NaN above all numbers.

@@ -5,13 +5,13 @@ in full. A cell that its column's type cannot hold becomes NULL, and its text is
 """
 
 import logging
-import re
 from collections.abc import Sequence
 from itertools import compress
 
 import duckdb
 
 from tablelaw.errors import SourceError
+from tablelaw.identifiers import names_identifier
 from tablelaw.sources.duckdb.cell_spellings import EMPTY, MARKS, PLACEHOLDER, TEXT, matches
 from tablelaw.sources.duckdb.column_types import Typing, choose_types, survey
 from tablelaw.sources.duckdb.loaded import Loaded, Written, numbered
@@ -25,7 +25,6 @@ _MAX_IDENTIFIER_SCALE = 4
 _NAMED_ROWS = 5
 _FILLED = "CASE WHEN trim(§) <> '' THEN § END"
 _MISFIT = "tablelaw: another spelling"
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|code|key|version))$|[a-z]I[dD]$")
 
 
 def cell_names(count: int) -> list[str]:
@@ -104,7 +103,7 @@ class TextCells:
             return False
         found = self._surveys[cell]
         short = all(found.digits(mark)[1] <= _MAX_IDENTIFIER_SCALE for mark in MARKS)
-        return (found.unique and short) or bool(_IDENTIFIER.search(self._names[cell]))
+        return (found.unique and short) or names_identifier(self._names[cell], whole=False)
 
     def _may_merge(self, cell: str) -> bool:
         return self._may_be_identifier(cell) and not self._surveys[cell].is_even
@@ -205,7 +204,7 @@ class TextCells:
             f"SELECT count(DISTINCT {value}), count(DISTINCT {_as_written(value, cell, True)}), "
             f"count(*) FROM {into} WHERE {value} IS NOT NULL"
         ).fetchall()
-        named = bool(_IDENTIFIER.search(self._names[cell]))
+        named = names_identifier(self._names[cell], whole=False)
         return unreadable, tuple(first or ()), values < texts and (named or texts == rows)
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import false, func, select
+from sqlalchemy import and_, false, func, select
+from sqlalchemy.dialects.postgresql import array
 
 from tablelaw.sources.protocols import Column, DialectName, Expression, Snapshot
 
@@ -30,3 +31,22 @@ def can_index(dialect: DialectName, data_types: Sequence[str]) -> bool:
     if dialect == "duckdb":
         return bool(data_types) and not any(map(_DUCKDB_CANNOT_INDEX.search, data_types))
     return 0 < len(data_types) <= _POSTGRES_INDEX_COLUMNS
+
+
+def same_group(
+    dialect: DialectName, one: Expression, other: Expression, *, may_be_array: bool
+) -> Expression:
+    """Compare as GROUP BY does, with NULL equal to NULL, in a form that a join can hash."""
+    if dialect != "postgres":
+        return one.is_not_distinct_from(other)
+    # Postgres cannot hash a join on IS NOT DISTINCT FROM, and an extension's = may lie off the
+    # search path. Arrays compare their elements as GROUP BY does, but take a NULL array for empty.
+    equal: Expression = array([one]) == array([other])
+    both_null = one.is_not_distinct_from(None) == other.is_not_distinct_from(None)
+    return and_(equal, both_null) if may_be_array else equal
+
+
+def compare_as_doubles(dialect: DialectName, one: Column, other: Column) -> bool:
+    """Only Postgres has a decimal type that can hold any two others."""
+    unlike = "decimal" in (one.kind, other.kind) and one.data_type != other.data_type
+    return unlike and dialect != "postgres"

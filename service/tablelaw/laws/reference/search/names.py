@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
-_IDENTIFIER_WORDS = {"id", "uuid", "guid", "key", "pk", "fk", "sk", "ref"}
-_IDENTIFIER_WORDS |= {"code", "cd", "no", "nr", "num", "number"}
+from tablelaw.identifiers import IDENTIFIER_WORDS, words_of
+
 _RUN_TOGETHER = re.compile(r"(id|key|code|num|number)$")
 _PREPOSITIONS = {"at", "by", "for", "from", "of", "to", "via", "with"}
 _SHORTEST_PART = 3
@@ -24,12 +23,12 @@ class Name:
 
 
 def table_stem(name: str) -> str:
-    return _without_plural("".join(_words(name)))
+    return _without_plural("".join(words_of(name)))
 
 
 def column_names(names: Sequence[str]) -> list[Name]:
     """Read a table's column names, without a short prefix that all of them have."""
-    words = [_words(name) for name in names]
+    words = [words_of(name) for name in names]
     words = [each[:-1] if each and each[-1].isdigit() else each for each in words]
     if len(names) > 1 and len({tuple(each) for each in words}) == 1:
         return [Name()] * len(names)
@@ -75,13 +74,9 @@ def key_evidence(column: Name, key: Name) -> float:
     return 0
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
-
-
 def _name(words: list[str]) -> Name:
     text = "".join(words)
-    stem = "".join(word for word in words if word not in _IDENTIFIER_WORDS)
+    stem = "".join(word for word in words if word not in IDENTIFIER_WORDS)
     if stem == text:
         stem = _RUN_TOGETHER.sub("", text)
     marked = stem != text or (len(words) > 1 and words[-1] in _PREPOSITIONS)
