@@ -18,7 +18,12 @@ from tests.support import postgres
 
 def search(url: object) -> tuple[Measured, int]:
     """Time a job that looks for references alone, and count those that it stores."""
-    job = {"source": "it", "discovery": {"kinds": ["reference"]}, "tables": [{"name": "*"}]}
+    job = {
+        "source": "it",
+        "discovery": {"kinds": ["reference"]},
+        "watch": False,
+        "tables": [{"name": "*"}],
+    }
     with tempfile.TemporaryDirectory() as folder:
         config = {"sources": {"it": {"url": str(url)}}, "jobs": {"references": job}}
         Path(folder, "tablelaw.yml").write_text(json.dumps(config))
