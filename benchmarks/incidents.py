@@ -47,8 +47,10 @@ def _nycflights() -> dict[str, str]:
 
 def _payments() -> dict[str, str] | None:
     path = public("ledgers/corporate_payments_2010.parquet")
-    # The payments have no total, second date or parent table, so these are made from them.
-    made = "(Amount * 0.08)::DECIMAL(14, 2) AS tax, Amount + tax AS total"
+    # The payments have no total, second date or parent table, so these are made up. The total
+    # leaves the real amount out, or its formula would give away every incident in that column.
+    made = "(hash(InvNum, Date) % 50000 / 100)::DECIMAL(14, 2) AS net"
+    made += ", (net * 0.08)::DECIMAL(14, 2) AS tax, net + tax AS total"
     made += ", Date + (hash(InvNum) % 30)::INT AS cleared"
     vendors = f"SELECT DISTINCT VendorNum FROM '{path}'"
     return path and {"payments": f"SELECT *, {made} FROM '{path}'", "vendors": vendors}

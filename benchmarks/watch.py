@@ -108,6 +108,12 @@ def report(job: Job, results: list[tuple[date, Incident | None, list[str]]]) -> 
     print(
         f"Incidents named on their first night: {caught} of {len(planted)}, {once} in one alert.\n"
     )
+    for place, name in enumerate(("largest", "middle", "smallest")):
+        sized = [
+            bool(found) for each, found in planted if each.kind.sizes.index(each.size) == place
+        ]
+        print(f"- Of the {name} size of each kind: {sum(sized)} of {len(sized)}.")
+    print()
     rows = []
     for kind in KINDS:
         for table in job.tables:

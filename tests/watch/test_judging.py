@@ -8,6 +8,7 @@ import pytest
 from tablelaw.watch.search.bands import tail_limit
 from tablelaw.watch.search.judging import Observed, judge
 from tablelaw.watch.search.metrics import Key, Mean
+from tablelaw.watch.step import FALSE_ALARM_CHANCE
 
 START = date(2025, 1, 1)
 FIRST_NIGHT = 70
@@ -17,7 +18,9 @@ def day(number):
     return START + timedelta(number)
 
 
-def alerts(counts, nights=30, visible=lambda age, night: 1, columns=None, chance=0.03):
+def alerts(
+    counts, nights=30, visible=lambda age, night: 1, columns=None, chance=FALSE_ALARM_CHANCE
+):
     """Map each night with an alert to its metrics. `visible` is the share of a day that is in."""
     history, found = [], {}
     for night in range(FIRST_NIGHT, FIRST_NIGHT + nights):

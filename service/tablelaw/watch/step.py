@@ -22,8 +22,8 @@ from tablelaw.watch.search.metrics import METRICS, Key, Mean, Means
 from tablelaw.watch.settings import WatchSettings
 from tablelaw.watch.wording import worded
 
-FALSE_ALARM_CHANCE = 0.03
-"""How often a quiet night may raise an alert, for a whole job."""
+FALSE_ALARM_CHANCE = 0.05
+"""The most that a quiet night may risk an alert, for a whole job. Least changes cut it further."""
 _MAX_TIME_COLUMNS = 8
 _MEASURED_DAYS = 70
 _MAX_KNOWN = 2000

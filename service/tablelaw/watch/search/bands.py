@@ -60,9 +60,14 @@ def bands(
         residuals = y - expected
         spread = np.sqrt(_median(residuals[:past][-_RECENT:] ** 2) * 2 + scale.noise(expected))
         # A lasting change counts once, so it does not widen the band for weeks.
-        steps = np.abs(y - np.clip(y, np.fmin(expected, carried), np.fmax(expected, carried)))
-        limit = tail_limit((steps / (spread + 1e-9))[:past][-_RECENT:], chances)
-        width = np.nan_to_num(limit * spread)
+        steps = y - np.clip(y, np.fmin(expected, carried), np.fmax(expected, carried))
+        steps = (steps / (spread + 1e-9))[:past][-_RECENT:]
+        # Each side has its own tail, as large batches do not make an empty day any likelier.
+        fall, rise = (
+            np.nan_to_num(tail_limit(np.maximum(side, 0), chances / 2) * spread)
+            for side in (-steps, steps)
+        )
+        width = np.minimum(fall, rise)
         offsets = [np.zeros_like(y), *_calendar_offsets(days, residuals, width, past)]
         if first_seen:
             seen = np.array([[each.get(key, np.nan) for key in keys] for each in first_seen])
@@ -72,8 +77,8 @@ def bands(
             margin = np.fmax(scale.z * _median(np.abs(seen - late)) - width, 0)
             offsets += [late - margin, late + margin]
         low, high = expected + np.fmin.reduce(offsets), expected + np.fmax.reduce(offsets)
-        usual = scale.widened(low, high, width)
-        unchanged = scale.widened(np.fmin(low, carried), np.fmax(high, carried), width)
+        usual = scale.widened(low, high, fall, rise)
+        unchanged = scale.widened(np.fmin(low, carried), np.fmax(high, carried), fall, rise)
         return Bands(values, scale.natural(expected), usual, unchanged, residuals)
 
 
@@ -126,7 +131,7 @@ class _Scale:
         binomial = np.maximum(expected * (1 - expected), 0) + 1 / self._rows
         return self._each(binomial, np.exp(-expected), self._variance) / self._rows
 
-    def widened(self, low: Floats, high: Floats, width: Floats) -> Range:
+    def widened(self, low: Floats, high: Floats, fall: Floats, rise: Floats) -> Range:
         """Take the widest of the learned width, sampling error, and what is too small to tell."""
         below, above = self.natural(low), self.natural(high)
         least, z = self._least, self.z
@@ -144,8 +149,8 @@ class _Scale:
             sampled[1] + self._count * z**2 / 4,
             self._each(least, above * (least - 1), np.log(least)),
         )
-        below = np.minimum(self.natural(low - width), below - down)
-        above = np.maximum(self.natural(high + width), above + up)
+        below = np.minimum(self.natural(low - fall), below - down)
+        above = np.maximum(self.natural(high + rise), above + up)
         below = np.where(self._share | self._count, np.maximum(below, 0) * ~self._only_up, below)
         return below, np.where(self._share, np.minimum(above, 1), above)
 

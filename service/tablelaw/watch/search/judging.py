@@ -18,8 +18,10 @@ _GAP = Key("days_without_rows")
 _DAY = timedelta(days=1)
 _MAX_FRESH_DAYS = 7
 _FIRST_DAYS_KEPT = 28
-# The parts of a table's false alarms. The metrics of its columns share the rest evenly.
+# The parts of a table's false alarms. The metrics of its columns share the rest.
 _WEIGHTS = {ROWS: 0.3, _GAP: 0.1, Key("duplicate_share"): 0.1, LOST: 0.05, TABLE_ROWS: 0.05}
+# NULL is the commonest fault of a column, so it gets more of them.
+_NULL_PARTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,8 +163,9 @@ def _series(
     keys = list(dict.fromkeys(key for _, means in periods[-judged:] for key in means))
     if not keys:
         return [], {}
-    rest = (1 - sum(_WEIGHTS.values())) / len(keys)
-    chances = chance * np.array([_WEIGHTS.get(key, rest) for key in keys])
+    parts = np.array([_NULL_PARTS if key.metric == "null_share" else 1 for key in keys])
+    rest = (1 - sum(_WEIGHTS.values())) * parts / parts.sum()
+    chances = chance * np.array([_WEIGHTS.get(*each) for each in zip(keys, rest, strict=True)])
     found = bands(periods, keys, chances, judged, early=early, first_seen=first_seen)
     changed = (found.values < found.unchanged[0]) | (found.values > found.unchanged[1] + 1e-9)
 
