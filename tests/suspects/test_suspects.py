@@ -1,12 +1,8 @@
 from random import Random
 
-from tablelaw.findings.evidence import Rule
-from tablelaw.laws.dependency.finder import discover
-from tablelaw.laws.dependency.law import DependencyLaw
-from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.runner.rules import check_rules
-from tablelaw.suspects.finder import find_suspects
-from tests.support.tables import open_table
+import pytest
+
+from tests.suspects.support import profiled, suspects
 
 ROWS = range(480)
 
@@ -21,18 +17,6 @@ def addresses():
     }
 
 
-def suspects(database, columns, engine="hybrid", rules=(), **discovery):
-    rows = len(next(iter(columns.values())))
-    name = database.load("t", id=list(range(rows)), **columns)
-    settings = DiscoverySettings(**discovery)
-    with open_table(database, name, engine, key="id") as table:
-        dependencies = discover(table, settings).dependencies
-        found = find_suspects(table, settings, dependencies, check_rules(table, rules))
-    cells = {(each.row_key["id"], each.column_name): each for each in found}
-    assert len(cells) == len(found)
-    return cells
-
-
 def test_a_typo_is_found_with_its_witness(database, engine):
     table = addresses()
     table["city"][24] = "typo"
@@ -41,7 +25,7 @@ def test_a_typo_is_found_with_its_witness(database, engine):
 
     assert (cell, suspect.observed, suspect.expected) == ((24, "city"), "typo", "c0")
     assert (suspect.subject.label, suspect.witness_key) == ("zip → city", {"id": 0})
-    assert suspect.confidence == 19 / 20
+    assert suspect.confidence > 0.9
 
 
 def test_the_cell_that_explains_most_is_blamed(database):
@@ -84,7 +68,7 @@ def test_a_tendency_has_no_suspects(database):
     table = {"day": days, "open": status}
 
     assert suspects(database, table) == {}
-    declared = Rule(DependencyLaw(("day",), "open"))
+    declared = {"determinant": "day", "dependent": "open"}
     assert suspects(database, table, rules=[declared]).keys() == {(200, "open")}
 
 
@@ -149,12 +133,15 @@ def test_a_result_that_was_not_calculated_is_not_suspect(duckdb_database):
     table["length"] = [str(end - start) for start, end in zip(*table.values(), strict=True)]
     table["length"][:3] = ["NA", None, "99"]
 
-    assert suspects(duckdb_database, table).keys() == {(2, "length")}
+    found = suspects(duckdb_database, table)
+
+    assert found.keys() == {(0, "length"), (2, "length")}
+    assert (found[0, "length"].reason, found[2, "length"].expected) == ("placeholder", "-2")
 
 
 def test_null_is_suspect_under_a_rule_that_counts_it_and_is_never_expected(database):
     table = {"zip": [1, 1, 1, 2, 2, 2], "city": ["Ely", "Ely", None, None, None, "Rye"]}
-    declared = Rule(DependencyLaw(("zip",), "city"))
+    declared = {"determinant": "zip", "dependent": "city"}
 
     assert suspects(database, table) == {}
     [(cell, suspect)] = suspects(database, table, rules=[declared]).items()
@@ -168,17 +155,17 @@ def test_the_textbook_answer_accuses_no_cell(duckdb_database):
     assert suspects(duckdb_database, table, keep="all") == {}
 
 
-def test_the_rows_of_one_odd_entity_are_suspect_with_less_confidence(duckdb_database):
+def test_the_rows_of_one_odd_entity_are_a_fact_that_is_said_once(duckdb_database):
     planes = [row % 40 for row in ROWS]
     table = {"plane": planes, "model": [p % 4 for p in planes]}
     table["engine"] = ["refitted" if p == 0 else f"e{p % 4}" for p in planes]
     table["engine"][7] = "typo"
 
-    found = suspects(duckdb_database, table)
+    result = profiled(duckdb_database, table)
 
-    typo = found.pop((7, "engine"))
-    assert found.keys() == {(row, "engine") for row in ROWS if planes[row] == 0}
-    assert max(each.confidence for each in found.values()) < 0.5 < typo.confidence
+    assert [(each.row_key, each.observed) for each in result.suspects] == [({"id": 7}, "typo")]
+    [note] = [each for each in result.observations if each.kind == "exceptions"]
+    assert (note.row_count, "refitted" in note.message) == (12, False)
 
 
 def test_a_cell_that_is_as_likely_wrong_as_its_twin_has_half_the_confidence(duckdb_database):
@@ -187,7 +174,7 @@ def test_a_cell_that_is_as_likely_wrong_as_its_twin_has_half_the_confidence(duck
 
     [suspect] = suspects(duckdb_database, table).values()
 
-    assert (suspect.row_key, suspect.confidence) == ({"id": 0}, 20 / 21 / 2)
+    assert (suspect.row_key, suspect.confidence) == ({"id": 0}, pytest.approx(0.45, abs=0.05))
 
 
 def test_a_missing_value_spelled_out_is_never_expected(duckdb_database):

@@ -36,7 +36,8 @@ def explain(
     from tablelaw.runner.control import RunControl
     from tablelaw.runner.recipe import recipe_from
     from tablelaw.store.connection import open_store
-    from tablelaw.store.lookup import find_finding
+    from tablelaw.store.lookup import find_finding, listed_suspects
+    from tablelaw.suspects.explaining import explain_suspects
 
     keys = pair and (_row_key(pair[0]), _row_key(pair[1]))
     with open_store(options.store_url(store, config), create=False) as opened:
@@ -49,11 +50,21 @@ def explain(
             loaded = load_config(config) if config else None
             explain_metric(opened, found, loaded, rows, output_format == "json")
             return
+        cells = listed_suspects(opened, found) if found.subject.kind == "cells" else ()
     if audit_name is not None and found.audit is not None:
         found = replace(found, audit=audit_name)
     recipe = recipe_from(found, load_config(config) if config else None)
     with progress_line() as progress:
-        told = explaining.explain(found, recipe, 0 if sql else rows, keys, RunControl(progress))
+        examples, control = 0 if sql else rows, RunControl(progress)
+        if cells:
+            told = explaining.read_again(
+                found,
+                recipe,
+                control,
+                lambda table, _: explain_suspects(table, found.subject.label, cells, examples),
+            )
+        else:
+            told = explaining.explain(found, recipe, examples, keys, control)
     if sql:
         if told.sql is None:
             raise UsageError("No rows break this finding, so there is no SQL that lists them.")

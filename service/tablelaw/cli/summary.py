@@ -7,6 +7,7 @@ from rich.text import Text
 
 from tablelaw.cli import wording
 from tablelaw.cli.console import Line, out, print_grid, printable, verdict_mark
+from tablelaw.cli.suspects import grouped
 from tablelaw.findings.history import Change
 from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
@@ -33,8 +34,7 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     _print_laws(outcome, values, top)
     if result.tolerance is not None and not result.tolerance_dependencies:
         out.print("  No dependency stands out within this tolerance.")
-    cells = ((wording.row_name(s.row_key), wording.suspect(s, values)) for s in result.suspects)
-    print_section("Suspect cells", cells, top // 2, len(result.suspects))
+    _print_suspects(result, values, top // 2)
     flagged = sum(audit.flagged_rows or 0 for audit in result.audits)
     print_section("Flagged rows", _flagged(result, values), top // 2, flagged)
     _print_notes([*_notes(result)], top)
@@ -87,6 +87,15 @@ def print_section(
     if shown:
         _print_title(title, len(shown), total)
         print_grid(shown, indent=4)
+
+
+def _print_suspects(result: TableResult, values: bool, top: int) -> None:
+    groups = grouped(result.suspects, values)
+    lines = (
+        (_short(first.subject.finding_id(result.source, result.table_name)), rows, fault)
+        for first, rows, fault in groups
+    )
+    print_section("Suspect cells", lines, top, len(groups))
 
 
 def _print_notes(notes: Sequence[str], top: int) -> None:

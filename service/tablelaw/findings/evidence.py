@@ -75,8 +75,6 @@ class Offence:
     expected: str | None
     class_rows: int
     majority_rows: int
-    differing: tuple[str, ...] = ()
-    """Of the further columns that were compared, those where the witness has another value."""
 
     @property
     def row_key(self) -> RowKey:
@@ -130,20 +128,22 @@ class RuleResult:
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
-    """A cell that differs from the clear majority of its class under `subject`.
+    """A cell that is probably wrong.
 
-    It may lie in the determinant, if that explains more; nothing is `expected` then.
+    Its `subject` is the law or rule that it breaks, or else names its column. Under a dependency it
+    may lie in the determinant, if that explains more; nothing is `expected` then.
     """
 
     subject: Subject
     row_key: RowKey
     column_name: str
     confidence: float
-    witness_key: RowKey
+    """The estimated chance that it is wrong."""
+    witness_key: RowKey | None
     fingerprint: str
     observed: str | None = None
     expected: str | None = None
-    reason: str | None = None
+    reason: str = ""
     """Why it is doubted, in words that hold no cell value."""
 
 
@@ -152,7 +152,14 @@ class Observation:
     """Something said once about columns, or about the file that they were read from."""
 
     kind: Literal[
-        "equivalent_columns", "duplicate_rows", "amounts_as_text", "unreadable_cells", "file_notice"
+        "equivalent_columns",
+        "duplicate_rows",
+        "amounts_as_text",
+        "unreadable_cells",
+        "file_notice",
+        "units_as_text",
+        "placeholders",
+        "exceptions",
     ]
     columns: tuple[str, ...]
     message: str

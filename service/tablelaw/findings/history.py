@@ -8,7 +8,7 @@ from secrets import token_bytes
 from typing import TYPE_CHECKING, Any, Literal
 
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.identity import RowKey, Subject
 
 if TYPE_CHECKING:
     from tablelaw.laws.protocols import Law
@@ -111,6 +111,13 @@ class Published:
 
     def finding_id(self, law: "Law") -> str:
         return law.concealed_subject(self.digest).finding_id(self.source, self.table_name)
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSuspect:
+    row_key: RowKey
+    column_name: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -162,10 +162,10 @@ class _Analysis:
             self._between.observe(table, settings)
 
     def _find_suspects(self, table: OpenTable) -> None:
-        rules = [each for each in self.result.rules if each.rule.subject.terms is None]
+        result, digest = self.result, self._previous.digest
         with self._step(table, "looking for suspect cells"):
-            found = find_suspects(table, self._discovery, self.result.dependencies, rules)
-            self._add(suspects=found)
+            found = find_suspects(table, self._discovery, result.discoveries, result.rules, digest)
+            self._add(suspects=found.cells, observations=[*result.observations, *found.notes])
 
     def _advise(self, table: OpenTable) -> None:
         for settings in self._task.settings.decisions:

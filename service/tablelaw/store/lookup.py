@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from tablelaw.errors import UsageError
-from tablelaw.findings.history import StoredFinding
+from tablelaw.findings.history import StoredFinding, StoredSuspect
 from tablelaw.findings.identity import Subject
 from tablelaw.laws.registry import law_from
 from tablelaw.store import muting
@@ -29,6 +29,12 @@ def find_finding(store: Store, id_or_prefix: str) -> StoredFinding:
             query = _current(findings, pointer).where(starts_with(findings.c.finding_id, prefix))
             rows = connection.execute(query.limit(_MOST_MATCHES))
             found += [_stored(connection, row, read(row)) for row in rows]
+        # Suspects that stem from no reported law have an id too, which many of them share.
+        cells = _current(t.suspects, t.targets.c.published_id)
+        cells = cells.where(starts_with(t.suspects.c.finding_id, prefix))
+        own = {(row.finding_id, row.run_id): row for row in connection.execute(cells)}.values()
+        known = {each.finding_id for each in found}
+        found += [_stored(connection, r, _cells(r)) for r in own if r.finding_id not in known]
     the_only({each.finding_id for each in found}, prefix, "current finding")
     return max(found, key=lambda each: each.run_id)
 
@@ -38,6 +44,16 @@ def rules_accepted_from(store: Store, discovery_id: str) -> list[StoredFinding]:
     with store.reading() as connection:
         rows = {row.finding_id: row for row in connection.execute(query)}.values()
         return [_stored(connection, row, _check(row)) for row in rows]
+
+
+def listed_suspects(store: Store, finding: StoredFinding) -> list[StoredSuspect]:
+    """The most certain come first."""
+    query = _current(t.suspects, t.targets.c.published_id).where(
+        t.suspects.c.finding_id == finding.finding_id, t.attempts.c.run_id == finding.run_id
+    )
+    with store.reading() as connection:
+        rows = connection.execute(query.order_by(t.suspects.c.confidence.desc()))
+        return [StoredSuspect(row.row_key, row.column_name, row.reason) for row in rows]
 
 
 def _current(findings: Table, pointer: ColumnElement[int]) -> Query:
@@ -64,6 +80,10 @@ def _check(row: AnyRow) -> dict[str, Any]:
         return own
     rule = checked_rule(row)
     return own | {"rule": rule, "law": rule.law}
+
+
+def _cells(row: AnyRow) -> dict[str, Any]:
+    return {"subject": Subject("cells", (row.column_name,), text=row.label)}
 
 
 def _metric(row: AnyRow) -> dict[str, Any]:

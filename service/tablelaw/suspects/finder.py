@@ -1,86 +1,167 @@
-"""Find the cells that are probably wrong, under the useful dependencies and the declared ones."""
+"""Finds the cells that are probably wrong: in themselves, in their class, or under a law."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import chain, islice
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.dependencies import Dependency
-from tablelaw.findings.evidence import Offence, RuleResult, Suspect
+from tablelaw.findings.evidence import Observation, RuleResult, Suspect
 from tablelaw.findings.identity import Subject
-from tablelaw.laws.dependency.classes import Scope
-from tablelaw.laws.dependency.rows import offences
+from tablelaw.findings.laws import CellMapping, Measured, row_fingerprint
+from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.suspects.search.dependencies import (
-    are_gaps,
-    best_witnesses,
-    blame,
-    clarity_at,
-    consequences,
-    flawed_constants,
-    is_missing,
-    strays,
-)
+from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
+from tablelaw.suspects.search import facts
+from tablelaw.suspects.search.blame import Case, merged
+from tablelaw.suspects.search.columns import Judged, judge_values
+from tablelaw.suspects.search.doubts import Doubt, Values
+from tablelaw.suspects.search.exceptions import Exceptions
+from tablelaw.suspects.search.laws import BREAKS, Broken, is_trusted, law_cases
+from tablelaw.suspects.search.majorities import Vote
+from tablelaw.suspects.search.rows import Rows
+from tablelaw.suspects.search.sequences import out_of_sequence
 
 MAX_SUSPECTS = 10_000
-"""Cells kept for a table, the most certain first. As many rows are read for each dependency."""
-MAX_DEPENDENCIES = 64
-"""Broken dependencies that are examined, narrow and well ranked ones first. Each costs a query."""
+"""Cells kept for a table, the most certain first."""
+# A row that is surely wrong in one of two cells gives each a little less than a half.
+_MIN_CONFIDENCE = 0.4
+_MAX_LAWS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Suspects:
+    cells: Sequence[Suspect] = ()
+    notes: Sequence[Observation] = ()
 
 
 def find_suspects(
     table: OpenTable,
     settings: DiscoverySettings | None,
-    dependencies: Sequence[Dependency],
-    rules: Sequence[RuleResult] = (),
-) -> list[Suspect]:
-    """Under `keep: all` many dependencies are chance, so only the rules count."""
-    snapshot = table.snapshot
-    if not snapshot.row_key:
-        return []
-    checked = [r for r in rules if r.rule.subject.dependent is not None and r.passed is not None]
-    found = {
-        rule.subject: offences(
-            snapshot,
-            rule.subject,
-            rule.nulls or "equal",
-            MAX_SUSPECTS,
-            clarity_at(rule.max_error, declared=True),
-        )
-        for rule in (result.rule for result in checked if result.violating_rows)
+    discoveries: Mapping[str, Sequence[Measured]],
+    rules: Sequence[RuleResult],
+    digest: CellMapping,
+) -> Suspects:
+    """Without discovery, and under `keep: all`, only the rules count."""
+    if not table.snapshot.row_key:
+        return Suspects()
+    useful = settings if settings and settings.keep == "useful" else None
+    found = _search(table, useful, discoveries if useful else {}, rules, digest)
+    # A cell is listed once, and under a rule if it breaks one.
+    cells = {(*s.row_key.values(), s.column_name): s for s in (*found.cells, *_under_rules(rules))}
+    return Suspects(nlargest(MAX_SUSPECTS, cells.values(), lambda s: s.confidence), found.notes)
+
+
+def _search(
+    table: OpenTable,
+    settings: DiscoverySettings | None,
+    discoveries: Mapping[str, Sequence[Measured]],
+    rules: Sequence[RuleResult],
+    digest: CellMapping,
+) -> Suspects:
+    declared, intact = _declared_dependencies(rules)
+    named = dict.fromkeys(name for vote in declared for name in vote.subject.all_columns)
+    if not (names := table.profiled_columns if settings else tuple(named)):
+        return Suspects()
+    stated = {subject.all_columns for subject in (*intact, *(vote.subject for vote in declared))}
+    discovered = map(Dependency.of, discoveries.get("dependency", ()))
+    dependencies = [each for each in discovered if each.subject.all_columns not in stated]
+    laws = _broken_laws(discoveries, digest)
+    broken = {law: each.found.violating_rows for law, each in laws.items()}
+    small = table.row_count * len(names) <= WHOLE_CELLS
+    reader = (WholeTable if small else LargeTable)(table, names, broken)
+    judged = judge_values(
+        reader.values() if settings else dict.fromkeys(names, Values("other", {}))
+    )
+    exceptions = Exceptions(judged, declared, intact)
+    if settings:
+        exceptions.add_discovered(dependencies, settings.max_error)
+        exceptions.add_hidden(reader.sample, table.row_count)
+    table.budget.check()
+    exceptions.judge(reader.tallies(exceptions.votes))
+    wanted, witnesses = exceptions.wanted()
+    rows = reader.rows({**judged.wanted(), **wanted}, witnesses)
+    cases = [*exceptions.cases(rows)]
+    for law, expected in zip(laws.values(), rows.broken, strict=False):
+        own, told = law_cases(law, expected, rows, judged)
+        cases += own
+        exceptions.facts += told
+    constants = {each.dependent: each.subject for each in dependencies if not each.determinant}
+    cases += _in_themselves(judged, rows, constants, whole=small)
+    best = nlargest(MAX_SUSPECTS, merged(cases), lambda case: (case.doubt.confidence, -case.row))
+    cells = [_suspect(table, rows, c) for c in best if c.doubt.confidence >= _MIN_CONFIDENCE]
+    return Suspects(cells, [*judged.notes, *facts.notes(exceptions.facts)])
+
+
+def _declared_dependencies(rules: Iterable[RuleResult]) -> tuple[list[Vote], list[Subject]]:
+    """Return the broken ones and the others, of those that bind all rows."""
+    broken, intact = [], []
+    for result in rules:
+        rule = result.rule
+        if rule.law.kind != "dependency" or rule.where or result.passed is None:
+            continue
+        if result.violating_rows:
+            # Whoever allows more error expects larger minorities.
+            rival_share = max(0.25, 2 * float(rule.max_error))
+            rows, nulls = result.compared_rows or 0, rule.nulls or "equal"
+            vote = Vote(rule.law.subject, "declared", rows, nulls, rival_share, rule.subject)
+            broken.append(vote)
+        else:
+            intact.append(rule.law.subject)
+    return broken, intact
+
+
+def _broken_laws(
+    discoveries: Mapping[str, Sequence[Measured]], digest: CellMapping
+) -> dict[RowLaw, Broken]:
+    trusted = filter(is_trusted, chain.from_iterable(discoveries.values()))
+    return {
+        found.law: Broken(found, found.law.concealed_subject(digest), found.law.blamed_column)
+        for found in islice(trusted, _MAX_LAWS)
+        if isinstance(found.law, RowLaw)
     }
-    intact = [result.rule.subject for result in checked if not result.violating_rows]
-    if settings is not None and settings.keep == "useful" and dependencies:
-        stated = {(r.rule.subject.columns, r.rule.subject.dependent) for r in checked}
-        unstated = [d for d in dependencies if (d.determinant, d.dependent) not in stated]
-        found |= _under_discoveries(table, settings, unstated)
-        intact += [d.subject for d in best_witnesses(unstated) if not d.violating_rows]
-    return blame({subject: rows for subject, rows in found.items() if rows}, intact, MAX_SUSPECTS)
 
 
-def _under_discoveries(
-    table: OpenTable, settings: DiscoverySettings, dependencies: Sequence[Dependency]
-) -> dict[Subject, list[Offence]]:
-    clarity = clarity_at(settings.max_error, declared=False)
-    columns = table.counts(table.profiled_columns).columns
-    patchy = {
-        c.name for c in columns if are_gaps(c.null_count, table.row_count, settings.max_error)
-    }
+def _under_rules(rules: Iterable[RuleResult]) -> Iterator[Suspect]:
+    """A rule's violating rows are known already. They are suspects if it blames one column."""
+    for result in rules:
+        law, subject = result.rule.law, result.rule.subject
+        own = law.column_names[0] if law.kind == "reference" and not law.column_names[1:] else None
+        column = law.blamed_column if isinstance(law, RowLaw) else own
+        for row in result.violations if column else ():
+            cell = subject, row.row_key, column or "", 0.95, None, row.fingerprint
+            yield Suspect(*cell, row.observed, row.expected, BREAKS)
 
-    def has_gaps(each: Dependency) -> bool:
-        return len(each.determinant) == 1 and each.dependent in patchy
 
-    def read(each: Dependency) -> list[Offence]:
-        also = consequences(each, dependencies)
-        scope: Scope = "gaps" if has_gaps(each) else each.nulls
-        rows = offences(table.snapshot, each.subject, scope, MAX_SUSPECTS, clarity, also)
-        if len(each.determinant) == 1:
-            return rows
-        # What several columns give is mostly calculated, and is left out for a reason.
-        return [row for row in rows if not is_missing(row.values[each.dependent])]
+def _in_themselves(
+    judged: Judged, rows: Rows, constants: Mapping[str, Subject], whole: bool
+) -> Iterator[Case]:
+    """The order of the rows is evidence only in a table that is read whole, and is dirty."""
+    for name, doubts in judged.doubts.items():
+        cells = rows.columns[name]
+        subject = constants.get(name) or Subject("cells", (name,))
+        for row, value in enumerate(cells if doubts else ()):
+            if value in doubts:
+                yield Case(row, name, doubts[value], subject, (name,))
+        if whole and judged.is_dirty:
+            for row in out_of_sequence(cells, doubts, judged.values[name].kind):
+                yield Case(row, name, Doubt("out of sequence", 0.85), subject, (name,))
 
-    flawed = [d for d in best_witnesses(dependencies) if d.violating_rows or has_gaps(d)]
-    found = {each.subject: rows for each in flawed[:MAX_DEPENDENCIES] if (rows := read(each))}
-    texts = {column.name for column in table.snapshot.info.columns if column.kind == "text"}
-    constants = flawed_constants(dependencies, found, texts)[:MAX_DEPENDENCIES]
-    return found | {
-        each.subject: strays(read(each), text=each.dependent in texts) for each in constants
-    }
+
+def _suspect(table: OpenTable, rows: Rows, case: Case) -> Suspect:
+    parts = table.snapshot.row_key
+    key = dict(zip(parts, rows.keys[case.row], strict=True))
+    witness = None if case.witness is None else zip(parts, rows.keys[case.witness], strict=True)
+    values = {name: rows.columns[name][case.row] for name in case.columns}
+    return Suspect(
+        subject=case.subject,
+        row_key=key,
+        column_name=case.column,
+        confidence=round(case.doubt.confidence, 2),
+        witness_key=None if witness is None else dict(witness),
+        fingerprint=row_fingerprint(key, values),
+        observed=values[case.column],
+        expected=case.doubt.expected,
+        reason=case.doubt.reason,
+    )

@@ -5,7 +5,7 @@ commonest value of their class, for a key all but the first of their class.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Subquery, case, func, literal, not_, null, or_, select
@@ -14,14 +14,12 @@ from tablelaw.compute.pushdown.queries import class_profiles
 from tablelaw.findings.evidence import Offence
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.laws.dependency.classes import (
-    Scope,
     compared,
     has_value,
     impure_classes,
     repeated_classes,
     rows_of,
 )
-from tablelaw.laws.dependency.search.clarity import Clarity
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 
 
@@ -65,25 +63,19 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
 def offences(
     snapshot: Snapshot,
     subject: Subject,
-    nulls: Scope,
+    nulls: Nulls,
     limit: int,
-    clarity: Clarity | None = None,
-    also: Sequence[str] = (),
 ) -> list[Offence]:
-    """The first violating rows by name, each with its values and a witness.
-
-    With `clarity`, only those that differ from a clear majority. Each row is `also` compared with
-    its witness in some further columns.
-    """
+    """The first violating rows by name, each with its values and a witness."""
     snapshot = snapshot.as_written()
     columns, parts = subject.all_columns, snapshot.row_key
-    own = [*parts.values(), *(snapshot.relation.c[name] for name in (*also, *columns))]
-    shown = _Shown(own, of_witness=own[: len(parts) + len(also)])
+    own = [*parts.values(), *(snapshot.relation.c[name] for name in columns)]
+    shown = _Shown(own, of_witness=own[: len(parts)])
     if subject.dependent is None:
         members = _repeated_rows(snapshot, subject, nulls, shown).subquery("members").c
         expected: Expression = null()
     else:
-        members = _differing_rows(snapshot, subject, nulls, shown, clarity).subquery("members").c
+        members = _differing_rows(snapshot, subject, nulls, shown).subquery("members").c
         expected = snapshot.as_text(subject.dependent, members.expected)
     row, witness = [*members][: len(own)], [*members][len(own) :][: len(shown.of_witness)]
     values = [*map(snapshot.as_text, columns, row[-len(columns) :])]
@@ -91,19 +83,17 @@ def offences(
         select(members.size, members.majority, expected, *values)
         .add_columns(*map(snapshot.row_key_part, parts, row))
         .add_columns(*map(snapshot.row_key_part, parts, witness))
-        .add_columns(*(row[at] != witness[at] for at in range(len(parts), len(witness))))
         .where(members.offends > 0)
         .order_by(*(row[: len(parts)] or values))
         .limit(limit)
     )
-    return list(_offences(fetched, tuple(parts), columns, also))
+    return list(_offences(fetched, tuple(parts), columns))
 
 
 def _offences(
     fetched: Iterable[tuple[Any, ...]],
     parts: tuple[str, ...],
     columns: tuple[str, ...],
-    also: Sequence[str],
 ) -> Iterator[Offence]:
     texts: dict[str, str] = {}
     for size, majority, *cells in fetched:
@@ -116,13 +106,12 @@ def _offences(
             key_parts=parts,
             row=tuple(islice(rest, len(parts))),
             witness=tuple(islice(rest, len(parts))),
-            differing=tuple(compress(also, rest)),
             class_rows=int(size),
             majority_rows=int(majority),
         )
 
 
-def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Scope, shown: _Shown) -> Query:
+def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _Shown) -> Query:
     mark = _witness_mark(snapshot) if _needs_only_mark(snapshot, shown) else None
     classes = repeated_classes(snapshot, subject, nulls, mark)
     key = [snapshot.relation.c[name] for name in subject.columns]
@@ -142,13 +131,12 @@ def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Scope, shown: _S
 def _differing_rows(
     snapshot: Snapshot,
     subject: Subject,
-    nulls: Scope,
+    nulls: Nulls,
     shown: _Shown,
-    clarity: Clarity | None,
 ) -> Query:
     """The violating rows, and the few others among which their witnesses are chosen."""
     mark = _witness_mark(snapshot)
-    classes = impure_classes(snapshot, subject, nulls, mark, clarity)
+    classes = impure_classes(snapshot, subject, nulls, mark)
     agrees = has_value(snapshot, subject.all_columns[-1], classes.c.expected, nulls)
     offends = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]

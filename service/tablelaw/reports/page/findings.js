@@ -167,14 +167,15 @@ function suspectsSection(table) {
     rowColumn,
     column("Column", "column_name", code),
     ...valueColumns,
-    column("Breaks", "label", code),
+    column("Reason", "reason"),
+    column("Finding", "label", code),
     witnessColumn,
     figure("Confidence", "confidence", meter),
   ];
   const suspects = grid(table.list("suspects"), columns, { view: "current_suspects" });
   return section(
     "Suspects",
-    "Cells that differ from the clear majority of like rows.",
+    "Cells that are probably wrong.",
     card(null, suspects),
   );
 }

@@ -23,7 +23,7 @@ _MEANINGS = {
     "complete": "The reducts listed are all that there are.",
     "complete_level": "After a partial search: up to this many columns, nothing is missing.",
     "conditions": "The columns that may explain the decision.",
-    "confidence": "How clear the majority is that the cell differs from, up to 1.",
+    "confidence": "The estimated chance that the cell is wrong.",
     "core": "The conditions that are in every reduct.",
     "correct_rows": "Rows at the node that have the predicted value.",
     "coverage": "The share of the rows with the value that meet the premise.",

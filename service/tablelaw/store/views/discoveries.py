@@ -108,7 +108,7 @@ def current_observations() -> Query:
 
 @defines_view
 def current_suspects() -> Query:
-    """Cells that differ from the clear majority of their class."""
+    """Cells that are probably wrong."""
     return published(
         t.suspects,
         "finding_id label row_key column_name confidence witness_key observed expected",

@@ -1,0 +1,58 @@
+"""Suspect cells on the terminal, one line for all that have the same fault."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tablelaw.cli.wording import row_name
+from tablelaw.findings.evidence import Suspect
+from tablelaw.words import listed, quoted_value
+
+_FAULTS = {
+    "misspelling": "a misspelling",
+    "variant": "a variant",
+    "garbled text": "garbled",
+    "placeholder": "a placeholder",
+    "broken format": "in a format of its own",
+    "outlier": "far from all other values",
+    "stray value": "unlike the usual values",
+    "missing value": "missing",
+}
+
+
+def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, str]]:
+    """Return each group's first cell, its rows and its fault. Columns and reasons take turns."""
+    groups: dict[tuple[str, str], list[Suspect]] = {}
+    for cell in cells:
+        groups.setdefault((cell.column_name, _fault(cell, values)), []).append(cell)
+    turns: Counter[tuple[str, str]] = Counter()
+    lines = []
+    for (column, fault), (first, *others) in sorted(
+        groups.items(), key=lambda group: (-round(group[1][0].confidence, 1), -len(group[1]))
+    ):
+        turns[column, first.reason] += 1
+        rows = row_name(first.row_key) + f" and {len(others):,} more" * bool(others)
+        lines.append((turns[column, first.reason], (first, rows, fault)))
+    return [line for _, line in sorted(lines, key=lambda each: each[0])]
+
+
+def _fault(cell: Suspect, values: bool) -> str:
+    column, subject = cell.column_name, cell.subject
+    named = f"{column} {quoted_value(cell.observed)}" if values else column
+    expected = quoted_value(cell.expected) if values and cell.expected is not None else None
+    if cell.reason in ("misspelling", "variant"):
+        return f"{named} is {_FAULTS[cell.reason]} of {expected or 'a commoner value'}"
+    if cell.witness_key is not None and cell.reason in ("breaks a dependency", "missing value"):
+        if subject.dependent is None:
+            return f"{named} breaks {subject.label}"
+        if column != subject.dependent:
+            return f"{named} does not fit the row's {subject.dependent}"
+        others = f"others with its {listed(subject.columns)}" if subject.columns else "others"
+        if not values:
+            return f"{column} differs from {others}"
+        return f"{column} is {quoted_value(cell.observed)}; {others} have {expected}"
+    fault = f"is {_FAULTS.get(cell.reason, cell.reason)}"
+    if cell.reason.startswith("breaks"):
+        fault = f"breaks {subject.label}"
+    return f"{column if cell.observed is None else named} {fault}" + (
+        f"; expected {expected}" if expected else ""
+    )

@@ -1,0 +1,266 @@
+"""Reads what the search for wrong cells needs of a table, in a few queries for all its laws.
+
+A small table is read once. Of a large one, the sample shows what is worth counting, the source
+counts that, and only the rows with a doubtful cell are read.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from math import ceil
+from typing import Any, Literal, NamedTuple
+
+import pyarrow as pa
+from sqlalchemy import Text, case, cast, func, literal, not_, null, or_, select, true, union_all
+
+from tablelaw.compute.table import OpenTable
+from tablelaw.laws.scanning import RowLaw
+from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
+from tablelaw.sources.row_keys import row_key_columns
+from tablelaw.suspects.search.columns import judge_values
+from tablelaw.suspects.search.doubts import Cell, Tally, Values
+from tablelaw.suspects.search.majorities import Vote
+from tablelaw.suspects.search.numbers import DATES, NUMBERS, TAIL_VALUES, far_out, position
+from tablelaw.suspects.search.rows import Rows, Wanted
+
+WHOLE_CELLS = 250_000
+"""A table with no more cells is read whole."""
+MAX_VALUES = 20_000
+"""A large table's column of text is counted in full if it has no more values."""
+_SAMPLE_CELLS = 75_000
+_MAX_COMBINATIONS = 20_000
+_MAX_ROWS, _MAX_CELLS = 20_000, 1_000_000
+_LONGEST_TEXT = 250
+_SEPARATOR, _NULL = "\x1f", "\x1e"
+
+
+class WholeTable:
+    def __init__(self, table: OpenTable, names: Sequence[str], laws: Mapping[RowLaw, int]) -> None:
+        snapshot = table.snapshot
+        # The source takes differently spelled values of these kinds for equal, as 1.0 and 1.00.
+        kinds, exact = ("decimal", "float", "interval", "other"), snapshot.as_written()
+        respelled = [name for name in names if exact.column(name).kind in kinds]
+        query = select().order_by(*snapshot.row_key.values())
+        self.sample = _rows(snapshot, query, names, laws, respelled)
+        self._columns = [snapshot.column(name) for name in names]
+
+    def values(self) -> dict[str, Values]:
+        return {c.name: _values(c, self.sample.counts[c.name]) for c in self._columns}
+
+    def tallies(self, votes: Sequence[Vote]) -> list[Tally]:
+        return [self.sample.tally(vote.subject.all_columns) for vote in votes]
+
+    def rows(self, wanted: Wanted, witnesses: Wanted) -> Rows:
+        return self.sample
+
+
+class _Count(NamedTuple):
+    """A request to count the combinations of some columns, in the rows that meet a condition."""
+
+    names: Sequence[str]
+    where: Expression = true()
+    limit: int = MAX_VALUES + 1
+    impure: bool = False
+    """Keep the classes of all but the last column that have several values of the last."""
+    end: Literal["least", "greatest"] | None = None
+    """Which of a column's values to keep, if there are more than the limit."""
+
+
+class LargeTable:
+    def __init__(self, table: OpenTable, names: Sequence[str], laws: Mapping[RowLaw, int]) -> None:
+        self._table, self._snapshot, self._names, self._laws = table, table.snapshot, names, laws
+        self._witnesses: dict[tuple[Sequence[str], tuple[Cell, ...]], str] = {}
+
+    @cached_property
+    def sample(self) -> Rows:
+        """Its numbers and times may be spelled otherwise than the source spells them."""
+        drawn = self._table.sample()
+        drawn = drawn.slice(0, max(_SAMPLE_CELLS // drawn.num_columns, 1000))
+        return Rows({name: drawn[name].cast(pa.string()).to_pylist() for name in self._names})
+
+    def values(self) -> dict[str, Values]:
+        """Count exactly where the sample has doubts or lacks values. Elsewhere it will do."""
+        table, sample = self._table, self.sample.counts
+        profiles = {each.name: each for each in table.counts(table.profiled_columns).columns}
+        seen = {name: _values(self._snapshot.column(name), sample[name]) for name in self._names}
+        unseen = [name for name in seen if len(seen[name].counts) < profiles[name].distinct_count]
+        ends = self._ends([name for name in unseen if seen[name].kind in NUMBERS + DATES])
+        doubts = judge_values(seen).doubts
+        asked, values = [], {}
+        for name, own in seen.items():
+            nulls, scale = profiles[name].null_count, table.row_count / (own.nulls + own.filled)
+            values[name] = replace(own, nulls=ceil(nulls / scale), scale=scale)
+            odd = own.unreadable or bool(doubts[name]) or _is_far(own, ends.get(name, {}))
+            if profiles[name].distinct_count > MAX_VALUES:
+                asked += self._tails(name, values[name]) if odd and name in ends else ()
+            elif odd or (own.kind == "text" and name in unseen):
+                asked.append(_Count([name]))
+                values[name] = replace(own, counts={}, nulls=nulls)
+        for each, tally in zip(asked, self._count(asked), strict=True):
+            counts = values[each.names[0]].counts
+            counts.update((value, count) for (value,), count in tally.items() if value is not None)
+        return values
+
+    def _ends(self, names: Sequence[str]) -> dict[str, dict[str, int]]:
+        snapshot = self._snapshot
+        ends = [
+            snapshot.as_text(name, end(snapshot.relation.c[name])).label(None)
+            for name in names
+            for end in (func.min, func.max)
+        ]
+        found = [
+            text
+            for start in range(0, len(ends), 1000)
+            for text in snapshot.rows(select(*ends[start : start + 1000]))[0]
+        ]
+        return {
+            n: dict.fromkeys(filter(None, found[2 * at :][:2]), 1) for at, n in enumerate(names)
+        }
+
+    def _tails(self, name: str, sampled: Values) -> list[_Count]:
+        """Ask for the last values at each end, and keep of the sample's those that lie between."""
+        dated, column = sampled.kind in DATES, self._snapshot.relation.c[name]
+        placed = sorted((at, v) for v in sampled.counts if (at := position(v, dated)) is not None)
+        kept = {value for _, value in placed[len(placed) // 50 : -len(placed) // 50]}
+        for value in sampled.counts.keys() - kept:
+            del sampled.counts[value]
+        known, last = column.is_not(None), TAIL_VALUES
+        ends = [
+            _Count([name], known, last, end="least"),
+            _Count([name], known, last, end="greatest"),
+        ]
+        return ends + [_Count([name], column.is_(None))] * sampled.unreadable
+
+    def tallies(self, votes: Sequence[Vote]) -> list[Tally]:
+        asked = [_Count(v.subject.all_columns, impure=True, limit=_MAX_COMBINATIONS) for v in votes]
+        return self._count(asked)
+
+    def _count(self, asked: Sequence[_Count]) -> list[Tally]:
+        tallies: list[dict[tuple[Cell, ...], int]] = [{} for _ in asked]
+        if asked:
+            width = max(len(each.names) for each in asked)
+            parts = [_counting(self._snapshot, *each, width) for each in enumerate(asked)]
+            for at, count, witness, *cells in sorted(
+                self._snapshot.rows(union_all(*parts)), key=repr
+            ):
+                names = asked[at].names
+                tallies[at][tuple(cells[: len(names)])] = count
+                self._witnesses[tuple(names), tuple(cells[: len(names)])] = witness
+        return list(tallies)
+
+    def rows(self, wanted: Wanted, witnesses: Wanted) -> Rows:
+        """Read the rows that are `wanted` or break a law, and one row for each of `witnesses`."""
+        snapshot = self._snapshot
+        sized = [(rows, not_(law.holds(snapshot))) for law, rows in self._laws.items()]
+        sized += [(sum(t.values()), _among(snapshot, n, t)) for n, t in wanted.items() if t]
+        if marks := {self._witnesses[n, cells] for n, its in witnesses.items() for cells in its}:
+            sized.append((len(marks), _mark(snapshot).in_(sorted(marks))))
+        tests = [test for _, test in sorted(sized, key=lambda each: each[0])]
+        if not tests:
+            return Rows(dict.fromkeys(self._names, ()))
+        limit = min(_MAX_ROWS, _MAX_CELLS // len(self._names))
+        order = [*snapshot.row_key.values()]
+        if sum(rows for rows, _ in sized) > limit:
+            # A fault that many rows have must not crowd out the rare ones.
+            order.insert(0, case(*((test, at) for at, test in enumerate(tests))))
+        query = select().where(or_(*tests)).order_by(*order).limit(limit)
+        return _rows(snapshot, query, self._names, self._laws)
+
+
+def _values(column: Column, counts: Mapping[Cell, int]) -> Values:
+    filled = {value: count for value, count in counts.items() if value is not None}
+    return Values(column.kind, filled, counts.get(None, 0), column.unreadable_cells > 0)
+
+
+def _is_far(sampled: Values, ends: Mapping[str, int]) -> bool:
+    """The sample's tail ends before the table's, so a slight doubt is reason enough to look."""
+    doubts = far_out({**ends, **sampled.counts}, sampled.kind in DATES) if ends else {}
+    return any(doubt.confidence > 0.1 for doubt in doubts.values())
+
+
+def _cell(snapshot: Snapshot, name: str) -> Expression:
+    """Some cells of a file differ only in their text, as all that are unreadable do."""
+    merges = snapshot.as_written().column(name).kind != snapshot.column(name).kind
+    return snapshot.as_text(name) if merges else snapshot.relation.c[name]
+
+
+def _text(snapshot: Snapshot, name: str, value: Expression | None = None) -> Expression:
+    """Spell a value. A long one ends in its digest, so that it stays apart from others."""
+    text = snapshot.as_text(name, value)
+    if snapshot.column(name).kind not in ("text", "other"):
+        return text
+    cut = func.concat(func.left(text, _LONGEST_TEXT), "… ", func.md5(text))
+    return case((func.length(text) > _LONGEST_TEXT, cut), else_=text)
+
+
+def _among(
+    snapshot: Snapshot, names: Sequence[str], wanted: Iterable[tuple[Cell, ...]]
+) -> Expression:
+    texts = [func.coalesce(_text(snapshot, name), _NULL) for name in names]
+    joined = (_SEPARATOR.join(_NULL if c is None else c for c in cells) for cells in wanted)
+    # No SQL literal can hold a NUL.
+    return func.concat_ws(_SEPARATOR, *texts).in_(sorted(t for t in joined if "\0" not in t))
+
+
+def _mark(snapshot: Snapshot) -> Expression:
+    """Return a value that names a row and has a minimum."""
+    first, *others = map(snapshot.row_key_part, snapshot.row_key)
+    if others or first is not next(iter(snapshot.row_key.values())):
+        return func.concat_ws(_SEPARATOR, *(cast(part, Text) for part in (first, *others)))
+    return first
+
+
+def _counting(snapshot: Snapshot, number: int, asked: _Count, width: int) -> Query:
+    columns = [_cell(snapshot, name) for name in asked.names]
+    cells = select(*(c.label(f"v{at}") for at, c in enumerate(columns)), func.count().label("size"))
+    if asked.impure or asked.end:
+        marked = _mark(snapshot) if asked.impure else snapshot.relation.c[asked.names[0]]
+        cells = cells.add_columns(func.min(marked).label("mark"))
+    found = cells.where(asked.where).group_by(*columns).subquery()
+    if asked.impure:
+        rivals = func.count().over(partition_by=[*found.c][: len(columns) - 1] or None)
+        counted = select(found, rivals.label("rivals")).subquery()
+        found = select(counted).where(counted.c.rivals > 1).subquery()
+    *determinant, last = [*found.c][: len(columns)]
+    # If the limit cuts a class short, its majority must be among what is read.
+    order: list[Any] = [*determinant, found.c.size.desc(), last]
+    if asked.end:
+        order = [found.c.mark if asked.end == "least" else found.c.mark.desc()]
+    first = select(found).order_by(*order).limit(asked.limit).subquery()
+    texts = [_text(snapshot, name, first.c[f"v{at}"]) for at, name in enumerate(asked.names)]
+    texts += [cast(null(), Text)] * (width - len(texts))
+    labelled = (text.label(f"v{at}") for at, text in enumerate(texts))
+    mark = first.c.mark if asked.impure else null()
+    return select(literal(number).label("number"), first.c.size, mark.label("mark"), *labelled)
+
+
+def _rows(
+    snapshot: Snapshot,
+    query: Query,
+    names: Sequence[str],
+    laws: Collection[RowLaw],
+    respelled: Sequence[str] = (),
+) -> Rows:
+    """Read the rows that a query selects. Equal values of `respelled` columns get one spelling."""
+    selected = [_text(snapshot, name) for name in names]
+    selected += map(snapshot.canonical, respelled)
+    for law in laws:
+        expected = law.expected(snapshot)
+        selected.append(case((not_(law.holds(snapshot)), func.coalesce(expected, _NULL))))
+    labelled = (value.label(f"c{at}") for at, value in enumerate(selected))
+    query = query.add_columns(*labelled, *row_key_columns(snapshot)).select_from(snapshot.relation)
+    fetched = snapshot.rows(query)
+    read: Iterator[Sequence[Any]] = iter(
+        zip(*fetched, strict=True) if fetched else [()] * len(query.selected_columns)
+    )
+    columns: dict[str, Sequence[Any]] = dict(zip(names, read, strict=False))
+    for name, canonical in zip(respelled, read, strict=False):
+        first: dict[object, Cell] = {}
+        pairs = zip(canonical, columns[name], strict=True)
+        columns[name] = [t if same is None else first.setdefault(same, t) for same, t in pairs]
+    broken = [
+        {at: None if text == _NULL else text for at, text in enumerate(texts) if text is not None}
+        for texts in islice(read, len(laws))
+    ]
+    return Rows(columns, list(zip(*read, strict=True)), broken)

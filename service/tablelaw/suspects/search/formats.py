@@ -1,0 +1,109 @@
+"""Values that are not written as the rest of their column is."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Callable, Mapping
+from itertools import islice
+
+from tablelaw.suspects.search.doubts import Doubt, Doubts, excess_of_rare
+
+NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d+)?|-?\.\d+")
+_CLASSES = str.maketrans(
+    string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
+)
+_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
+_LETTER = re.compile(r"[^\W\d_]")
+_USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
+_MIN_ROWS, _MIN_VALUES = 30, 8
+
+# From the strictest to the loosest. "AB-12" is "AA-99", then "AB-9" and then "a-9".
+_SHAPES: tuple[Callable[[str], str], ...] = (
+    lambda value: value.translate(_CLASSES),
+    lambda value: _DIGITS.sub("9", value),
+    lambda value: _LETTERS.sub("a", _DIGITS.sub("9", value)),
+)
+
+
+def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Doubts:
+    """Doubt the text in a column of `numbers`. Among whole numbers, some of it may be codes."""
+    rows = sum(counts.values())
+    measured = 2 * sum(count for value, count in numbers.items() if "." in value) > len(numbers)
+    others = {value: count for value, count in counts.items() if value not in numbers}
+    sizes = _sizes(others, _SHAPES[2])
+    doubts: Doubts = {}
+    for value, count in others.items():
+        alike = sizes[_SHAPES[2](value)] if _DIGITS.search(value) else count
+        recurs = alike > max(2, rows / 100)
+        inside = NUMBER.findall(value)
+        expected = inside[0] if len(inside) == 1 and measured else None
+        doubts[value] = Doubt("not a number", 0.4 if recurs and not measured else 0.95, expected)
+    return doubts
+
+
+def broken_formats(counts: Mapping[str, int], dirt: float) -> Doubts:
+    """Doubt the rare shapes, under the strictest notion of a shape that fits most values.
+
+    Words have no format, so the usual shapes must hold digits or be short codes in capitals. Codes
+    vary for good reasons, unlike dates and the like, so theirs are doubted only as far as the table
+    has other `dirt`.
+    """
+    rows = sum(counts.values())
+    if rows < _MIN_ROWS or len(counts) < _MIN_VALUES:
+        return {}
+    if 2 * sum(_is_coded(value) for value in islice(counts, _MIN_ROWS)) < min(
+        len(counts), _MIN_ROWS
+    ):
+        return {}
+    for shape_of in _SHAPES:
+        shapes = {value: shape_of(value) for value in counts}
+        sizes = _sizes(counts, shapes.__getitem__)
+        usual = [shape for shape, size in sizes.most_common(10) if size >= _USUAL_SHARE * rows]
+        # Several usual lengths mean that the length is free.
+        if shape_of is _SHAPES[0] and len(usual) > 1:
+            continue
+        odd = 1 - sum(sizes[shape] for shape in usual) / rows
+        if 0 < odd <= _ODD_SHARE:
+            example = next(value for value in counts if shapes[value] == usual[0])
+            numeric = odd < _USUAL_SHARE and len(_LETTER.findall(example)) <= len(example) / 4
+            backed = 1 if numeric else min(1, 3 * dirt / odd)
+            excess = excess_of_rare(sizes.values(), honest=0.25)
+            scale = {size: max(share, 0.9 * (dirt > odd / 3)) for size, share in excess.items()}
+            return {
+                value: Doubt(
+                    "broken format",
+                    backed
+                    * scale[sizes[shape]]
+                    / (1 + (counts[value] / max(5, dirt * rows / 3)) ** 2),
+                )
+                for value, shape in shapes.items()
+                if shape not in usual
+            }
+        if not odd:
+            break
+    return {}
+
+
+def _is_coded(value: str) -> bool:
+    return bool(_DIGITS.search(value)) or (len(value) < 5 and value.isupper())
+
+
+def _sizes(counts: Mapping[str, int], shape_of: Callable[[str], str]) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for value, count in counts.items():
+        sizes[shape_of(value)] += count
+    return sizes
+
+
+def unit_spellings(counts: Mapping[str, int]) -> int:
+    """If nearly all values are a number and then one unit, count the spellings of that unit."""
+    total, others, units = sum(counts.values()), 0, Counter[str]()
+    for value, count in counts.items():
+        if found := re.fullmatch(r"\d+(?:\.\d+)? ?([^\W\d_]\D*)", value):
+            units[found[1]] += count
+        elif (others := others + count) > total / 10:
+            return 0
+    common = [unit.casefold() for unit, count in units.items() if count > total / 20]
+    bare = {unit.strip(". ") for unit in common}
+    respelled = len(bare) < len(common)
+    return len(units) if respelled else 0

@@ -1,0 +1,75 @@
+"""Dependencies that too many wrong cells hide, found by comparing pairs of rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from tablelaw.compute.counts import Floats, Integers
+from tablelaw.findings.identity import Subject
+from tablelaw.suspects.search.doubts import Cell, Doubts, is_missing
+from tablelaw.suspects.search.majorities import Vote
+
+_MIN_PAIRS, _MAX_PAIRS = 30, 1000
+_MAX_COLUMNS = 100
+_STRONG = 0.7
+# So many rows report on each thing, at the least.
+_REPORTS = 5
+_CONTESTED_COLUMNS, _CONTESTED_AGREEMENT, _CONTESTED_LIFT = 3, 0.3, 10
+
+
+def hidden_dependencies(
+    columns: Mapping[str, Sequence[Cell]], doubts: Mapping[str, Doubts], rows: int
+) -> Iterator[Vote]:
+    """Yield for each column the one that predicts it best, if that is well enough.
+
+    Rows that agree in the determinant are paired at random, and compared with how often any two
+    rows agree. Missing and evidently wrong cells take no part.
+    """
+    names = list(columns)[:_MAX_COLUMNS]
+    if len(names) < 2:
+        return
+    codes = np.column_stack([_codes(columns[name], doubts[name]) for name in names])
+    codes = codes[np.random.default_rng(0).permutation(len(codes))]
+    chance = _agreement(codes, np.arange(len(codes) - 1), np.arange(1, len(codes)))[1]
+    agreement = np.array([_within_classes(codes, at) for at in range(len(names))])
+    np.fill_diagonal(agreement, 0)
+    gain = (agreement - chance) / np.maximum(1 - chance, 1e-9)
+    far = (agreement > _CONTESTED_AGREEMENT) & (agreement > _CONTESTED_LIFT * chance)
+    dirty = np.array([bool(doubts[name]) for name in names])
+    # Sources disagree on several things at once, and write them in ways of their own.
+    repeated = codes.max(axis=0) * _REPORTS <= len(codes)
+    records = (far & dirty & (gain < 0.9)).sum(axis=1) * repeated
+    record = int(records.argmax())
+    for at, name in enumerate(names):
+        best = int(gain[:, at].argmax())
+        contested = records[record] >= _CONTESTED_COLUMNS and far[record, at]
+        if contested and gain[record, at] < 0.99 and (best == record or gain[best, at] < 0.9):
+            yield Vote(Subject("dependency", (names[record],), name), "contested", rows)
+        elif gain[best, at] >= _STRONG:
+            yield Vote(Subject("dependency", (names[best],), name), "hidden", rows)
+
+
+def _codes(cells: Sequence[Cell], wrong: Doubts) -> Integers:
+    """Number the values from 1. Those that take no part are 0."""
+    codes = {
+        value: 0 if value in wrong or is_missing(value) else code
+        for code, value in enumerate(dict.fromkeys(cells), 1)
+    }
+    return np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells))
+
+
+def _within_classes(codes: Integers, determinant: int) -> Floats:
+    order = np.argsort(codes[:, determinant], kind="stable")
+    values = codes[order, determinant]
+    at = np.flatnonzero((values[1:] == values[:-1]) & (values[1:] > 0))
+    # A column that hardly repeats says little, and its few repeats are often the same record.
+    return _agreement(codes, order[at], order[at + 1])[0] * (len(at) >= _MIN_PAIRS)
+
+
+def _agreement(codes: Integers, firsts: Integers, seconds: Integers) -> tuple[Floats, Floats]:
+    """Return for each column a low and a high estimate of the share of these pairs that agree."""
+    step = len(firsts) // _MAX_PAIRS + 1
+    first, second = codes[firsts[::step]], codes[seconds[::step]]
+    pairs = ((first > 0) & (second > 0)).sum(axis=0)
+    agreeing = ((first == second) & (first > 0)).sum(axis=0)
+    return agreeing / (pairs + 3), (agreeing + 1) / (pairs + 1)
