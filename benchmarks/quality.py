@@ -1,9 +1,10 @@
 """How many wrong cells the suspects find, and how many right ones they accuse."""
 
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 from random import Random
+from statistics import mean
 from typing import Any
 
 import duckdb
@@ -13,11 +14,15 @@ import tablelaw
 from benchmarks.measure import print_table
 from benchmarks.tables import NOT_RUN, nycflights_csv, public, tpch
 
-Cells = set[tuple[int, str]]
+Cells = Set[tuple[int, str]]
 Table = dict[str, list[Any]]
 
 SCORES = ["errors", "suspects", "precision", "recall", "F1"]
-BREWERY_STATE = {"determinant": "brewery_id", "dependent": "state"}
+TUNED = ["hospital", "flights", "beers", "billionaire"]
+OPEN_TUNED = ["alcohol_use", "county_deaths", "infections", "nitrate_violations", "vaccination"]
+OPEN_UNSEEN = ["county_cases", "flood_maps", "median_earnings", "test_scores"]
+# Every cell of this column has a unit that its clean twin lacks, which is one note's worth.
+NOTED = {("beers", "ounces")}
 RATES = (0.002, 0.02)
 
 
@@ -29,9 +34,10 @@ def _text(path: Path) -> Table:
     return _query(f"FROM read_csv('{path}', all_varchar = true)")
 
 
-def _suspects(source: object, **settings: Any) -> Cells:
-    found = tablelaw.profile(source, **settings).suspects
-    return {(suspect.row_key["_row"] - 1, suspect.column_name) for suspect in found}
+def _suspects(source: object) -> dict[tuple[int, str], float]:
+    """Return the confidence of each suspect cell."""
+    found = tablelaw.profile(source).suspects
+    return {(each.row_key["_row"] - 1, each.column_name): each.confidence for each in found}
 
 
 def _scores(errors: Cells, suspects: Cells) -> list[object]:
@@ -44,23 +50,40 @@ def _scores(errors: Cells, suspects: Cells) -> list[object]:
     return [f"{len(errors):,}", f"{len(suspects):,}", *(f"{share:.3f}" for share in shares)]
 
 
-def _labelled(name: str, note: str, only: Sequence[str] = (), **settings: Any) -> list[object]:
-    """Score against the clean twin. Errors count in `only` these columns; suspects in any."""
-    dirty, clean = public(f"dirty/{name}_dirty.csv"), public(f"dirty/{name}_clean.csv")
-    if dirty is None or clean is None:
-        return [name, note, NOT_RUN]
-    errors = {
-        (row, column)
-        for (column, found), right in zip(_text(dirty).items(), _text(clean).values(), strict=True)
-        for row in range(len(found))
-        if found[row] != right[row] and (column in only or not only)
-    }
-    return [name, note, *_scores(errors, _suspects(dirty, **settings))]
+def _labelled(names: Sequence[str], judged: list[tuple[float, bool]]) -> Iterator[list[object]]:
+    """Score against the clean twins, and note each suspect's confidence and whether it is wrong."""
+    scores = []
+    for name in names:
+        stem = f"dirty/{name}" if name in TUNED else f"dirty/open_data/{name}"
+        dirty, clean = public(f"{stem}_dirty.csv"), public(f"{stem}_clean.csv")
+        if dirty is None or clean is None:
+            yield [name, NOT_RUN]
+            continue
+        found, right = _text(dirty), _text(clean)
+        errors = {
+            (row, column)
+            for column, own in zip(found, right.values(), strict=True)
+            for row, value in enumerate(own)
+            if value != found[column][row] and (name, column) not in NOTED
+        }
+        suspects = _suspects(dirty)
+        judged += [(confidence, cell in errors) for cell, confidence in suspects.items()]
+        scores.append(2 * len(errors & suspects.keys()) / (len(errors) + len(suspects)))
+        accused = len(_suspects(clean)) / sum(map(len, right.values()))
+        yield [name, *_scores(errors, suspects.keys()), f"{accused:.3%}"]
+    if scores:
+        yield ["mean", "", "", "", "", f"{mean(scores):.3f}", ""]
+
+
+def _calibration(judged: Sequence[tuple[float, bool]]) -> Iterator[list[object]]:
+    for low, high in ((0, 0.6), (0.6, 0.8), (0.8, 0.9), (0.9, 1), (0, 1)):
+        if own := [each for each in judged if low <= each[0] < high]:
+            confidence, wrong = map(mean, zip(*own, strict=True))
+            yield [f"{low} to {high}", f"{len(own):,}", f"{confidence:.2f}", f"{wrong:.3f}"]
 
 
 def _false_alarms() -> Iterator[list[object]]:
-    names = [f"dirty/{name}_clean.csv" for name in ("hospital", "beers", "flights")]
-    names += ["ledgers/nyc_taxis_2019_03.csv", "ledgers/boston_earnings_2017.csv"]
+    names = ["ledgers/nyc_taxis_2019_03.csv", "ledgers/boston_earnings_2017.csv"]
     paths = {name: public(name) for name in (*names, "dependencies/adult.csv")}
     paths |= {"nycflights13": nycflights_csv("flights"), "TPC-H lineitem": tpch("lineitem", 0.1)}
     for name, path in paths.items():
@@ -120,18 +143,15 @@ def _planted() -> Iterator[list[object]]:
         before = len(_suspects(pa.table(table)))
         for rate in RATES:
             spoiled, errors = _spoiled(table, columns, rate)
-            yield [name, f"{rate:.1%}", *_scores(errors, _suspects(pa.table(spoiled))), before]
+            found = _suspects(pa.table(spoiled)).keys()
+            yield [name, f"{rate:.1%}", *_scores(errors, found), before]
 
 
 def main() -> None:
-    place = ["city", "state"]
-    labelled = [
-        _labelled("hospital", "defaults"),
-        _labelled("beers", "city and state", place),
-        _labelled("beers", "with the rule brewery_id → state", place, rules=[BREWERY_STATE]),
-        _labelled("flights", "max_error 0.3", max_error=0.3),
-        _labelled("flights", "max_error 0.5", max_error=0.5),
-    ]
-    print_table(["table", "settings", *SCORES], labelled)
+    for title, groups in (("tuned on", [TUNED, OPEN_TUNED]), ("not tuned on", [OPEN_UNSEEN])):
+        judged: list[tuple[float, bool]] = []
+        scores = [row for names in groups for row in _labelled(names, judged)]
+        print_table([title, *SCORES, "accused in the clean twin"], scores)
+        print_table(["confidence", "suspects", "its mean", "share wrong"], _calibration(judged))
     print_table(["planted in", "share of cells", *SCORES, "suspects before"], _planted())
     print_table(["table with no known errors", "suspects"], _false_alarms())

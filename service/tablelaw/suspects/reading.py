@@ -87,7 +87,8 @@ class LargeTable:
         unseen = [name for name in seen if len(seen[name].counts) < profiles[name].distinct_count]
         ends = self._ends([name for name in unseen if seen[name].kind in NUMBERS + DATES])
         doubts = judge_values(seen).doubts
-        asked, values = [], {}
+        asked: list[_Count] = []
+        values = {}
         for name, own in seen.items():
             nulls, scale = profiles[name].null_count, table.row_count / (own.nulls + own.filled)
             values[name] = replace(own, nulls=ceil(nulls / scale), scale=scale)
