@@ -219,6 +219,70 @@ def test_nothing_private_is_stored_unasked(database, tmp_path, seed):
     assert found == set()
 
 
+# The column of a primary key, its value in row n, and whether it is excluded.
+PRIVATE_KEYS = [
+    ("contact", f"'{MARKER}' || n || '@example.org'", False),
+    ("ref", f"'{MARKER}' || n", True),
+    ("reach", f"'+44 {AMOUNT}' || n", False),
+    ("account_no", f"{AMOUNT}000 + n", False),
+]
+
+
+def test_a_private_primary_key_is_written_nowhere(database, tmp_path):
+    tables = []
+    for name, value, excluded in PRIVATE_KEYS:
+        kind = "bigint" if name == "account_no" else "text"
+        database.execute(
+            f"""CREATE TABLE by_{name} ({name} {kind} PRIMARY KEY, zip int, town text, cost int);
+            INSERT INTO by_{name} SELECT {value}, 100 + 50 * (n % 5),
+                'T' || CASE n WHEN 7 THEN 9 ELSE n % 5 END, CASE n WHEN 8 THEN 90 ELSE 10 END
+            FROM generate_series(1, 200) s(n)"""
+        )
+        tables.append(
+            {
+                "name": f"by_{name}",
+                "exclude": [name] * excluded,
+                "rules": [{"determinant": ["zip"], "dependent": "town"}],
+                "audits": [{"name": "costs", "determinant": ["zip"], "dependent": ["cost"]}],
+                "decisions": [{"decision": "town", "conditions": ["zip"]}],
+            }
+        )
+
+    written = run_and_collect(tmp_path, {"shop": database.url}, tables)
+    [(finding,), *_] = stored(tmp_path, "SELECT finding_id FROM current_rules")
+    tablelaw("mute", finding, "--baseline", cwd=tmp_path)
+    again = tablelaw("run", cwd=tmp_path)
+
+    for view in ("suspects", "violations", "anomaly_rows", "anomaly_pairs", "inconsistent_rows"):
+        found = stored(tmp_path, f"SELECT DISTINCT table_name FROM current_{view}")
+        assert len(found) == len(tables), view
+    assert "hidden:" in stored(tmp_path, "SELECT row_key FROM current_mutes")[0][0]
+    assert "contact=hidden:" in again.stdout
+    written["terminal"] = again.stdout + again.stderr
+    written |= {p.name: p.read_bytes().decode("latin-1") for p in tmp_path.glob("tablelaw.sqlite*")}
+    assert leaks(written) == []
+
+
+def test_neither_an_impact_nor_the_label_of_a_check_gives_a_value_away(database, tmp_path):
+    # The neighbours' median is 0, so the exact impact would be the cell.
+    costs = [int(AMOUNT) * (n == 7) for n in range(100)]
+    database.load("t", size=[5] * 100, cost=costs, note=["a"] * 100)
+    audit = {"name": "costs", "determinant": ["size"], "dependent": ["cost"]}
+    rule = {"check": f"note = '{MARKER}' OR size > 10 OR size = 99887766 -- {MARKER}"}
+
+    written = run_and_collect(
+        tmp_path, {"shop": database.url}, [{"name": "t", "audits": [audit], "rules": [rule]}]
+    )
+
+    figures = stored(tmp_path, "SELECT impact, score FROM current_anomaly_rows")
+    assert [impact for impact, _ in figures] == [1e6]
+    assert [place for place, text in written.items() if AMOUNT in text + str(figures)] == []
+    label = "note = '…' OR size > 10 OR size = …"
+    assert stored(tmp_path, "SELECT label FROM current_rules") == [(label,)]
+    assert "OR size > 10" in written["alerts"]
+    assert MARKER not in written["alerts"] + written["log"]
+
+
 def test_explain_fills_variables_in_again(duckdb_database, tmp_path):
     duckdb_database.load("t", id=[1, 2, 3, 4], a=[5, 5, 6, 6], region=["n", "n", "s", "s"])
     table = {"name": "t", "where": "region = '${REGION}'", "rules": [{"unique": ["a"]}]}

@@ -12,7 +12,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
 
 _INTERNAL = {"fingerprint", "recipe", "subject", "sample", "point", "law"}
-_INTERNAL |= {"discoveries", "remeasured", "pending", "state"}
+_INTERNAL |= {"discoveries", "remeasured", "pending", "state", "row_names"}
 _CELL_VALUES = {"observed", "expected"}
 # These kinds have a list of their own, with typed fields.
 _LISTS = {

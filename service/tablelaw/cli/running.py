@@ -1,8 +1,9 @@
 """Runs jobs on the terminal: progress while they work, and each table's outcome."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from tablelaw.cli.console import err, printable, progress_line
@@ -10,6 +11,7 @@ from tablelaw.cli.documents import print_json, table_document
 from tablelaw.cli.summary import print_between_tables, print_summary
 from tablelaw.config.jobs import Config
 from tablelaw.errors import ExitStatus, StoppedError, TablelawError
+from tablelaw.findings.row_names import renamed
 from tablelaw.runner.control import RunControl, TableOutcome
 from tablelaw.runner.run import run_job
 
@@ -46,12 +48,14 @@ class Terminal:
         values = ad_hoc or config.job(name).evidence == "values"
 
         def finished(table: TableOutcome) -> None:
+            table = _with_row_names(table, conceal=not ad_hoc)
             if self.as_json:
                 self._documents.append({"job": name, **_document(table, values)})
             else:
                 print_summary(table, values=values, top=self.top)
 
         def related(tables: Sequence[TableOutcome]) -> None:
+            tables = [_with_row_names(table, conceal=not ad_hoc) for table in tables]
             if not self.as_json:
                 print_between_tables(tables, values=values, top=self.top)
                 return
@@ -69,6 +73,12 @@ class Terminal:
         for problem in outcome.problems:
             _complain(name, problem)
         return outcome.exit_status
+
+
+def _with_row_names(table: TableOutcome, conceal: bool) -> TableOutcome:
+    names = table.result.row_names
+    new_name = partial(names.stored, digest=table.published.digest) if conceal else names.shown
+    return replace(table, result=renamed(table.result, new_name))
 
 
 def _document(table: TableOutcome, values: bool) -> dict[str, Any]:

@@ -77,8 +77,10 @@ class ViolatingRow:
 
 
 def row_fingerprint(row_key: RowKey, values: Cells) -> str:
-    """A digest of a row's name and of the values concerned. A mute lapses when it changes."""
-    return short_digest(json.dumps([row_key, values], sort_keys=True))
+    """A digest of the values concerned with the row's name, and after a colon one without it."""
+    cells = json.dumps(values, sort_keys=True)
+    named = f"[{json.dumps(row_key, sort_keys=True)}, {cells}]"
+    return f"{short_digest(named)}:{short_digest(cells)}"
 
 
 class Converted(Sequence[Item], Generic[Item]):

@@ -11,6 +11,7 @@ from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
 from tablelaw.findings.laws import Converted, Measured, Remeasured
 from tablelaw.findings.metrics import WatchResult
+from tablelaw.findings.row_names import RowNames
 from tablelaw.findings.schema import SchemaAdvice
 
 TableStatus = Literal["ok", "partial", "empty", "skipped", "failed"]
@@ -64,6 +65,7 @@ class TableResult:
     decisions: Sequence[DecisionResult] = ()
     schema_advice: SchemaAdvice | None = None
     watch: WatchResult | None = None
+    row_names: RowNames = field(default_factory=RowNames, repr=False)
 
     @property
     def laws(self) -> list[Measured]:

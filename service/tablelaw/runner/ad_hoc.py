@@ -85,7 +85,7 @@ def _analysed(
     between, results = BetweenTables(control), {}
     for name, entry in tables.items():
         task = Task(source, name, entry.model_copy(update={"name": str(name)}), job, job.today())
-        work = partial(analyse_table, task, PreviousRun(), between)
+        work = partial(analyse_table, task, PreviousRun(), between, stored=False)
         results[name], error = control.perform(task, work)
         if error is not None:
             error.add_note(f"The table is {name}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from tablelaw.audits.discovery.law import ToleranceLaw
@@ -14,10 +15,12 @@ from tablelaw.findings.explanations import Example, Explanation
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import RowKey
 from tablelaw.findings.laws import ViolatingRow
+from tablelaw.findings.row_names import renamed, rows_in
 from tablelaw.laws.concealment import is_concealed, revealed
 from tablelaw.laws.protocols import Law
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.recipe import Recipe
+from tablelaw.runner.row_names import by_found_key, in_source
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import parse_table_name
@@ -66,6 +69,11 @@ def explain(
     """Read up to `examples` violating rows, or under a tolerance the given `pair` instead."""
 
     def read(table: OpenTable, law: Law | None) -> Explanation:
+        told = explained(table, law)
+        names = by_found_key(table.snapshot, recipe.found_key, rows_in(told))
+        return renamed(told, names.shown)
+
+    def explained(table: OpenTable, law: Law | None) -> Explanation:
         if law is not None and not isinstance(law, ToleranceLaw):
             if pair is not None:
                 raise UsageError("--pair is for audits and tolerance dependencies. Leave it out.")
@@ -74,7 +82,9 @@ def explain(
 
         subject = finding.subject if law is None else law.subject
         audit = audit_behind(finding, recipe, law)
-        return explain_under_tolerance(table.snapshot, subject, audit, examples, pair, table.budget)
+        own = partial(in_source, table.snapshot, recipe.found_key, finding.digest)
+        rows = pair and (own(pair[0]), own(pair[1]))
+        return explain_under_tolerance(table.snapshot, subject, audit, examples, rows, table.budget)
 
     return read_again(finding, recipe, control, read)
 

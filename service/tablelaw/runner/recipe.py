@@ -21,6 +21,8 @@ class Recipe(Settings):
     limits: LimitSettings = LimitSettings.model_construct()
     selects_by_day: bool = True
     """Another run date would select other rows."""
+    found_key: tuple[str, ...] = ()
+    """The discovered key by which the store names the rows."""
     catalog: dict[str, Any] | None = None
     """What exports need to know of the table's form, keys and types."""
 

@@ -17,7 +17,9 @@ from tablelaw.errors import (
     in_our_words,
 )
 from tablelaw.findings.history import PreviousRun
+from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
+from tablelaw.runner import row_names
 from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import declared_rules, with_every_check
 from tablelaw.runner.discovery import Discovery
@@ -31,11 +33,11 @@ _FILTERED = "Row security filtered the rows, so a key or a rule may hold only fo
 
 
 def analyse_table(
-    task: Task, previous: PreviousRun, between: BetweenTables, budget: Budget
+    task: Task, previous: PreviousRun, between: BetweenTables, budget: Budget, stored: bool = True
 ) -> tuple[TableResult, TablelawError | None]:
     """Return the table's result and, if it failed, the error. Only a stop is raised."""
     started = time.monotonic()
-    analysis = _Analysis(task, previous, between)
+    analysis = _Analysis(task, previous, between, stored)
     error = None
     try:
         budget.progress("opening")
@@ -57,7 +59,10 @@ class _Analysis:
     Optional steps import their code when they run, which keeps start-up short.
     """
 
-    def __init__(self, task: Task, previous: PreviousRun, between: BetweenTables) -> None:
+    def __init__(
+        self, task: Task, previous: PreviousRun, between: BetweenTables, stored: bool
+    ) -> None:
+        self._stored = stored
         self._task = task
         self._previous = previous
         self._between = between
@@ -74,16 +79,22 @@ class _Analysis:
             columns=table.column_profiles,
             recipe={"catalog": catalog_facts(table.snapshot.info)},
         )
+        if self._stored:
+            self._add(row_names=row_names.judge_primary_key(table.snapshot, self._task.settings))
         self._check_rules(table)
         if table.row_count == 0:
             cause = "No row passes the filter." if self._task.settings.where else "It has no rows."
             self._add(status="empty", reason=_FILTERED if self.result.filtered else cause)
             return
         self._audit(table)
+        # The checks' mutes must hold even if a search then uses up the time.
+        self._read_named_rows(table)
         self._watch(table)
         self._discover(table)
         self._find_suspects(table)
         self._advise(table)
+        self._read_named_rows(table)
+        self._choose_key(table)
         reasons = [reason for reason in dict.fromkeys(self._shortfalls) if reason]
         self._add(
             engine=table.engine,
@@ -105,6 +116,7 @@ class _Analysis:
             engine=made.engine,
             rules=made.rules,
             audits=made.audits,
+            row_names=made.row_names,
             watch=made.watch,
         )
 
@@ -180,6 +192,20 @@ class _Analysis:
 
             with self._step(table, "finding the normal form"):
                 self._add(schema_advice=advise(table, self._task.settings.normalize))
+
+    def _read_named_rows(self, table: OpenTable) -> None:
+        snapshot, names = table.snapshot, self.result.row_names
+        if self._stored and row_names.is_named_by_place(snapshot, self._task.settings):
+            with self._step(table, "naming rows"):
+                self._add(row_names=row_names.with_contents(names, snapshot, rows_in(self.result)))
+
+    def _choose_key(self, table: OpenTable) -> None:
+        made = self.result
+        if made.row_names.contents:
+            filtered = self._task.settings.where is not None
+            names = row_names.with_found_key(made.row_names, table, made.keys, filtered)
+            shown = {"found_key": names.shown_key} if names.shown_key else {}
+            self._add(row_names=names, recipe={**made.recipe, **shown})
 
     @contextmanager
     def _step(self, table: OpenTable, doing: str) -> Iterator[None]:

@@ -86,6 +86,20 @@ def without_literals(message: str, sql: str, variables: Iterable[str]) -> str:
     return re.sub(r"""[^\s"']+""", blanked, message)
 
 
+def without_private_literals(sql: str) -> str:
+    """Blank out texts and long numbers, and drop comments. Short numbers are mostly bounds."""
+    shown, end = "", 0
+    for token in _tokens(sql):
+        shown += " " * (token.start() > end)
+        end = token.end()
+        if token[0] == "'":
+            # This literal is never closed.
+            return f"{shown}'…".strip()
+        is_long = len(token["number"] or "") > 5 and len(token["number"].rstrip("0")) > 3
+        shown += "'…'" if token["text"] else "…" if is_long else token[0]
+    return shown.strip()
+
+
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
     """Append underscores until the name is free, in any case of its letters."""
     folded = {name.casefold() for name in taken}

@@ -1,6 +1,6 @@
 """Whole rows as an Arrow table, to hand to people. All sources give the same types."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 
 import pyarrow as pa
@@ -47,6 +47,19 @@ def rows_named(snapshot: Snapshot, keys: Sequence[RowKey | None], budget: Budget
     places = {key: place for place, key in enumerate(zip(*parts, strict=True))}
     rows = read.select(range(len(values))).take(pa.array(map(places.get, named), pa.int64()))
     return _typed(snapshot, rows.rename_columns(list(values)))
+
+
+def texts_at(
+    snapshot: Snapshot, keys: Collection[tuple[object, ...]], columns: Sequence[str]
+) -> Iterator[tuple[tuple[object, ...], tuple[str | None, ...]]]:
+    """Yield each of these rows' key, with the text of some columns. Few rows are held at once."""
+    texts = _numbered([snapshot.as_text(name) for name in columns])
+    query = select(*texts, *row_key_columns(snapshot)).where(*_among(snapshot, list(keys)))
+    with closing(snapshot.batches(query)) as batches:
+        for batch in batches:
+            for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                if (key := row[len(texts) :]) in keys:
+                    yield key, row[: len(texts)]
 
 
 def _among(snapshot: Snapshot, keys: Sequence[tuple[object, ...]]) -> Iterator[Expression]:

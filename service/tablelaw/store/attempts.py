@@ -1,16 +1,14 @@
 """An attempt while it is being written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from tablelaw.findings.audits import AnomalyRow
-from tablelaw.findings.evidence import Suspect, Violation
 from tablelaw.findings.history import Digest
 from tablelaw.findings.tables import TableResult
-from tablelaw.store.secrets import sealed
+from tablelaw.store.fingerprints import for_the_store
 
 _CELL_VALUES = ("observed", "expected", "point")
 
@@ -24,10 +22,11 @@ class Attempt:
     keep_values: bool
     digest: Digest
 
+    def __post_init__(self) -> None:
+        # Whatever is written is taken from here, so no table can get a private key.
+        self.result = for_the_store(self.result, self.digest)
+
     @property
     def withheld(self) -> Mapping[str, None]:
         """The columns to store as NULL, whatever the findings hold."""
         return {} if self.keep_values else dict.fromkeys(_CELL_VALUES)
-
-    def fingerprints(self, rows: Iterable[Violation | AnomalyRow | Suspect]) -> list[str]:
-        return [sealed(self.digest, row.row_key, row.fingerprint) for row in rows]

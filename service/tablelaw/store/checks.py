@@ -15,6 +15,7 @@ from tablelaw.findings.tables import TableResult
 from tablelaw.store import muting
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.check_ids import check_ids
+from tablelaw.store.fingerprints import fingerprints, recognised
 from tablelaw.store.inserts import insert_all, insert_one
 from tablelaw.store.rules import law_columns
 from tablelaw.store.tables import anomaly_pairs, attempts, checks, violations
@@ -166,14 +167,15 @@ def _insert(attempt: Attempt, check: _Check, made: RowMapping | None) -> None:
             connection.execute(earlier.where(violations.c.check_id == made["check_id"])).all()
         )
     absent = {} if values["kind"] == "audit" else _OF_AUDITS_ONLY
-    fingerprints = attempt.fingerprints(check.rows)
+    stored, by_name = fingerprints(connection, check.values["finding_id"], check.rows)
+    since = {own: seen[old] for own, old in recognised(by_name, seen).items()}
     insert_all(
         connection,
         violations,
         check.rows,
         {"check_id": check_id, **attempt.withheld, **absent},
-        fingerprint=fingerprints,
-        first_seen_at=(seen.get(digest, attempt.finished_at) for digest in fingerprints),
+        fingerprint=stored,
+        first_seen_at=(since.get(own, attempt.finished_at) for own in stored),
     )
 
 

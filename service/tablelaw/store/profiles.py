@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
+from tablelaw.findings.evidence import Suspect
 from tablelaw.findings.history import Change, ChangeName, Severity
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.tables import TableResult
 from tablelaw.store import tables as t
 from tablelaw.store.attempts import Attempt
+from tablelaw.store.fingerprints import fingerprints
 from tablelaw.store.inserts import insert_all
 
 
@@ -18,14 +20,17 @@ def store_profile(attempt: Attempt) -> None:
     positions = range(1, len(result.columns) + 1)
     insert_all(connection, t.column_profiles, result.columns, owner, position=positions)
     insert_all(connection, t.observations, result.observations, owner)
-    subjects = {cell.subject for cell in result.suspects}
-    ids = {each: each.finding_id(result.source, result.table_name) for each in subjects}
+    cells: dict[Subject, list[Suspect]] = {}
+    for cell in result.suspects:
+        cells.setdefault(cell.subject, []).append(cell)
+    ids = {each: each.finding_id(result.source, result.table_name) for each in cells}
+    stored = {each: iter(fingerprints(connection, ids[each], cells[each])[0]) for each in cells}
     insert_all(
         connection,
         t.suspects,
         result.suspects,
         {**owner, **attempt.withheld},
-        fingerprint=attempt.fingerprints(result.suspects),
+        fingerprint=(next(stored[cell.subject]) for cell in result.suspects),
         finding_id=(ids[cell.subject] for cell in result.suspects),
         label=(cell.subject.label for cell in result.suspects),
     )

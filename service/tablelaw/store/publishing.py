@@ -16,6 +16,7 @@ from tablelaw.store.attempts import Attempt
 from tablelaw.store.checks import store_checks
 from tablelaw.store.connection import Store
 from tablelaw.store.discoveries import replace_pending, store_discoveries, tracked_in
+from tablelaw.store.fingerprints import conceal_mutes
 from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
 from tablelaw.store.metrics import store_metrics
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
@@ -119,6 +120,7 @@ def _publish(
     id_ = insert_one(connection, attempts, result, **ids, finished_at=moment, first_result=first)
     create_key(connection)
     attempt = Attempt(connection, id_, result, moment, keep_values, digest_of(connection))
+    conceal_mutes(connection, result, attempt.digest)
     moves: dict[str, object] = {}
     changes: list[Change] = []
 

@@ -23,6 +23,9 @@ def digest_of(connection: Connection) -> Digest:
 
 
 def sealed(digest: Digest, row_key: RowKey, fingerprint: str) -> str:
-    """The form in which a row's fingerprint is stored."""
-    message = f"{to_json(row_key)}{fingerprint}".encode()
-    return hashlib.blake2b(message, key=digest.key, digest_size=16).hexdigest()
+    """The stored fingerprint of a row that is known by its name."""
+    return keyed(digest, f"{to_json(row_key)}{fingerprint}", 16)
+
+
+def keyed(digest: Digest, text: str, size_bytes: int) -> str:
+    return hashlib.blake2b(text.encode(), key=digest.key, digest_size=size_bytes).hexdigest()

@@ -1,5 +1,6 @@
 """What people decide about findings: to accept one as a rule, or to mute it."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -20,7 +21,7 @@ from sqlalchemy import (
 
 from tablelaw.errors import UsageError
 from tablelaw.findings.evidence import Rule
-from tablelaw.findings.history import StoredFinding
+from tablelaw.findings.history import Digest, StoredFinding
 from tablelaw.findings.identity import RowKey
 from tablelaw.store import tables as t
 from tablelaw.store.check_ids import check_ids
@@ -28,6 +29,7 @@ from tablelaw.store.connection import Store
 from tablelaw.store.inserts import insert_all
 from tablelaw.store.lookup import checked_prefix, starts_with, the_only
 from tablelaw.store.rules import law_columns
+from tablelaw.store.secrets import digest_of
 from tablelaw.store.types import now
 
 # A row as a user names it: by its key, or by the value of a key of one column.
@@ -102,7 +104,7 @@ def mute_rows(
         rows = _listed_rows(connection, finding.finding_id)
         if not rows:
             raise UsageError(f"No rows are listed under {finding.subject.label}.")
-        rows = _chosen(rows, names, "listed under this finding")
+        rows = _chosen(rows, names, "listed under this finding", finding.digest)
         _mute(connection, finding, rows, by, expires_at)
     return len({str(row.row_key) for row in rows})
 
@@ -118,7 +120,8 @@ def unmute(store: Store, id_or_prefix: str, names: Sequence[RowName] | None) -> 
         )
         found = found or connection.execute(query.where(t.mutes.c.finding_id.in_(accepted))).all()
         finding_id = the_only({row.finding_id for row in found}, prefix, "muted finding")
-        rows = _chosen([_Mutable(row.fingerprint, row.row_key) for row in found], names, "muted")
+        rows = [_Mutable(row.fingerprint, row.row_key) for row in found]
+        rows = _chosen(rows, names, "muted", digest_of(connection))
         _lift(connection, finding_id, rows)
     return len(rows)
 
@@ -153,27 +156,41 @@ def _listed_rows(connection: Connection, finding_id: str) -> list[_Mutable]:
     return [_Mutable(*row) for row in connection.execute(union(violations, suspects))]
 
 
-def _chosen(rows: list[_Mutable], names: Sequence[RowName] | None, state: str) -> list[_Mutable]:
+def _chosen(
+    rows: list[_Mutable], names: Sequence[RowName] | None, state: str, digest: Digest
+) -> list[_Mutable]:
     if names is None:
         return rows
     chosen: dict[str, _Mutable] = {}
     for number, name in enumerate(names, start=1):
         matches = {
-            row.fingerprint: row for row in rows if row.row_key and _names(name, row.row_key)
+            row.fingerprint: row
+            for row in rows
+            if row.row_key and _names(name, row.row_key, digest)
         }
         if not matches:
             raise UsageError(
                 f"Row {number} of those given is not {state}. Give its row_key as a view shows it."
             )
+        if isinstance(name, str) and len({str(row.row_key) for row in matches.values()}) > 1:
+            example = json.dumps(next(iter(matches.values())).row_key)
+            raise UsageError(f"Row {number} of those given fits several. Give it as {example}.")
         chosen |= matches
     return list(chosen.values())
 
 
-def _names(name: RowName, row_key: RowKey) -> bool:
-    texts = {column: str(value) for column, value in row_key.items()}
+def _names(name: RowName, row_key: RowKey, digest: Digest) -> bool:
+    """A hidden part is named by its value or its digest, and a file's row by number or key."""
+
+    def has(column: str, value: object) -> bool:
+        own = str(row_key[column])
+        return own == str(value) or (Digest.is_digest(own) and own == digest(column, str(value)))
+
+    place = row_key.keys() & {"_file", "_row"}
+    forms = [form for form in (set(row_key), place, row_key.keys() - place) if form]
     if isinstance(name, str):
-        return [name] == list(texts.values())
-    return texts == {column: str(value) for column, value in name.items()}
+        return any(has(min(form), name) for form in forms if len(form) == 1)
+    return set(name) in forms and all(has(column, value) for column, value in name.items())
 
 
 def _mute(

@@ -11,7 +11,7 @@ from tablelaw.findings.laws import ViolatingRow
 from tablelaw.laws.evidence import rows_where
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.sources.functions.types import is_boolean
-from tablelaw.sources.names import mentioned_columns
+from tablelaw.sources.names import mentioned_columns, without_private_literals
 from tablelaw.sources.protocols import Expression, Snapshot
 
 if TYPE_CHECKING:
@@ -36,6 +36,10 @@ class Check(RowLaw):
 
     def describe(self, values: bool = True) -> str:
         return " ".join(self.check.split())
+
+    def label(self, values: bool = True) -> str:
+        """A label reaches alerts and logs, where the values that the SQL names do not belong."""
+        return without_private_literals(self.check)
 
     def validate(self, snapshot: Snapshot) -> None:
         if not is_boolean(snapshot, self.holds(snapshot)):
