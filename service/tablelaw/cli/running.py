@@ -48,14 +48,14 @@ class Terminal:
         values = ad_hoc or config.job(name).evidence == "values"
 
         def finished(table: TableOutcome) -> None:
-            table = _with_row_names(table, conceal=not ad_hoc)
+            table = _as_shown(table, values, real_keys=ad_hoc)
             if self.as_json:
                 self._documents.append({"job": name, **_document(table, values)})
             else:
                 print_summary(table, values=values, top=self.top)
 
         def related(tables: Sequence[TableOutcome]) -> None:
-            tables = [_with_row_names(table, conceal=not ad_hoc) for table in tables]
+            tables = [_as_shown(table, values, real_keys=ad_hoc) for table in tables]
             if not self.as_json:
                 print_between_tables(tables, values=values, top=self.top)
                 return
@@ -75,10 +75,12 @@ class Terminal:
         return outcome.exit_status
 
 
-def _with_row_names(table: TableOutcome, conceal: bool) -> TableOutcome:
-    names = table.result.row_names
-    new_name = partial(names.stored, digest=table.published.digest) if conceal else names.shown
-    return replace(table, result=renamed(table.result, new_name))
+def _as_shown(table: TableOutcome, values: bool, real_keys: bool) -> TableOutcome:
+    result, names = table.result, table.result.row_names
+    if not values:
+        result = replace(result, audits=[audit.without_values() for audit in result.audits])
+    new_name = names.shown if real_keys else partial(names.stored, digest=table.published.digest)
+    return replace(table, result=renamed(result, new_name))
 
 
 def _document(table: TableOutcome, values: bool) -> dict[str, Any]:
