@@ -7,9 +7,10 @@ from tablelaw.words import listed, percent, shortened
 
 
 def row_name(key: RowKey) -> str:
-    if set(key) == {"_row"}:
-        return f"row {key['_row']}"
-    return ", ".join(f"{name}={'NULL' if value is None else value}" for name, value in key.items())
+    parts = {name: f"{name}={'NULL' if value is None else value}" for name, value in key.items()}
+    if "_row" in key and "_file" not in key:
+        parts["_row"] = f"row {key['_row']}"
+    return ", ".join(parts.values())
 
 
 def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:

@@ -130,8 +130,12 @@ def _texts(plan: AuditPlan, encoding: ColumnEncoding, rows: pa.Table) -> list[An
 
 
 def _fingerprints(plan: AuditPlan, dependent: ColumnEncoding, rows: pa.Table) -> list[str]:
+    def is_text(r: ColumnEncoding) -> bool:
+        # An identifier counts as a number, so that its mutes hold with or without a tolerance.
+        return r.tolerance is None and (r in plan.same or r.column.kind != "integer")
+
     cells = [
-        _texts(plan, r, rows) if r.tolerance is None else cells_of(rows[plan.label(r)])
+        _texts(plan, r, rows) if is_text(r) else cells_of(rows[plan.label(r)])
         for r in sorted((*plan.same, *plan.determinants, dependent), key=lambda r: r.name)
     ]
     spelled = (repr(row).encode() for row in zip(*cells, strict=True))
