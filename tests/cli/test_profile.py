@@ -26,7 +26,7 @@ def test_findings_are_said_in_words_and_stored_without_values(tmp_path):
     assert done.returncode == 0
     assert "sku determines brand  except in 1 row (0.33%)" in done.stdout
     assert "id is unique" in done.stdout
-    assert "row 8  brand is 'odd'; others with its sku have 'b2'" in done.stdout
+    assert "row 8, id=7  brand is 'odd'; others with its sku have 'b2'" in done.stdout
     [(finding_id,)] = stored(tmp_path, "SELECT finding_id FROM current_dependencies")
     assert finding_id[:8] in done.stdout
     assert stored(tmp_path, "SELECT observed, expected FROM current_suspects") == [(None, None)]
