@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from tablelaw.budget import Budget
@@ -23,9 +25,22 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _DiskCache(FunctionCache):  # type: ignore[misc]
+    """Numba 0.68 prepares its whole compiler before it loads machine code, which needs only the
+    runtime. That would take an eighth of a small table's time.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. A long kernel polls `Budget.halted`."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _DiskCache(function)
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
