@@ -45,7 +45,6 @@ class Settings(BaseModel):
         defer_build=True,
         hide_input_in_errors=True,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
     )
 
     @classmethod

@@ -36,7 +36,6 @@ class Law(ABC):
         extra="forbid",
         hide_input_in_errors=True,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
     )
 
     kind: ClassVar[str]
