@@ -8,6 +8,8 @@ from sqlalchemy import make_url
 
 from tablelaw.config.loading import load_config
 from tablelaw.runner.run import run_job
+from tablelaw.store.connection import open_store
+from tablelaw.store.exports import rules_to_export
 from tests.support.cli import stored, write_config
 from tests.support.sources import open_snapshot, row_count
 
@@ -119,3 +121,6 @@ def test_a_pass_on_hidden_rows_needs_the_entry_to_accept_them(
     verdicts = dict(stored(tmp_path, "SELECT name, passed FROM current_rules"))
     assert verdicts == {"holds": passed, "fails": 0}
     assert stored(tmp_path, "SELECT passed FROM current_audits") == [(passed,)]
+    with open_store(config.store) as store:
+        counts = {one.rule.name: one.violating_rows for one in rules_to_export(store, ())}
+    assert counts["holds"] == (0 if passed else None)

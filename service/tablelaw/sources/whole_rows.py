@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import or_, select
+from sqlalchemy import false, or_, select
 
 from tablelaw.budget import Budget
 from tablelaw.errors import MemoryLimitError
@@ -67,7 +67,8 @@ def _among(snapshot: Snapshot, keys: Sequence[tuple[object, ...]]) -> Iterator[E
     for at, name in enumerate(snapshot.row_key):
         part, values = snapshot.row_key_part(name), {key[at] for key in keys}
         known = [part.in_(list(values - {None}))] if values - {None} else []
-        yield or_(*known, part.is_(None))
+        # Beside another test, DuckDB goes through the whole list for each row.
+        yield or_(false(), *known, *[part.is_(None)] * (None in values))
 
 
 def _numbered(texts: Sequence[Expression]) -> list[Expression]:

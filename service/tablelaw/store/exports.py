@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, literal, null, select
+from sqlalchemy import ColumnElement, Connection, case, func, literal, null, select
 
 from tablelaw.errors import UsageError, escaped
 from tablelaw.findings.evidence import Rule
@@ -111,8 +111,11 @@ def _named(connection: Connection, rules: Sequence[AnyRow], text: str) -> list[A
 
 
 def _checked() -> Query:
-    names = ("finding_id", "law_kind", "law", "max_error", "discovery_id", "violating_rows")
+    names = ("finding_id", "law_kind", "law", "max_error", "discovery_id")
+    # A pass that was withdrawn has counted only the rows that row security shows.
+    counted = case((t.checks.c.passed.is_not(None), t.checks.c.violating_rows))
     query = _on_tables(*t.checks.c[names], *t.checks.c["name", "row_filter", "severity"])
+    query = query.add_columns(counted.label("violating_rows"))
     query = query.join(t.checks, t.checks.c.attempt_id == t.targets.c.latest_id)
     return query.where(t.checks.c.kind == "rule")
 
