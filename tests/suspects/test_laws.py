@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import date, timedelta
 from random import Random
 
 from hypothesis import given, settings
@@ -126,3 +127,41 @@ def test_minorities_are_the_rows_that_differ_from_a_commonest_value(pairs):
         assert sum(each.rows for each in own) == (size - most if most else 0)
         assert all(pairs.count((left, each.expected)) == most == each.majority for each in own)
     assert all(each.cells[0] is not None for each in found)
+
+
+def test_cells_that_break_a_formula_or_the_order_of_events_are_suspect(database):
+    random = Random(8)
+    net, tax = ([random.randrange(100, 900) for _ in ROWS] for _ in range(2))
+    ordered = [date(2025, 1, 1) + timedelta(random.randrange(300)) for _ in ROWS]
+    shipped = [day + timedelta(random.randrange(1, 30)) for day in ordered]
+    total = [sum(pair) for pair in zip(net, tax, strict=True)]
+    right, total[3], shipped[4] = total[3], total[3] + 40, ordered[4] - timedelta(9)
+    table = {"net": net, "tax": tax, "total": total, "ordered": ordered, "shipped": shipped}
+
+    assert faults(database, table) == {
+        (3, "total"): ("breaks a law", str(right)),
+        (4, "shipped"): ("breaks a law", None),
+    }
+
+
+def test_a_formula_that_omits_a_rare_term_accuses_no_cell(duckdb_database):
+    random, rows = Random(9), range(2400)
+    net, tax = ([random.randrange(100, 900) for _ in rows] for _ in range(2))
+    total = [net[row] + tax[row] + (row % 100 == 0) * random.randrange(5, 90) for row in rows]
+
+    result = profiled(duckdb_database, {"net": net, "tax": tax, "total": total})
+
+    assert [each.violating_rows for each in result.discoveries["formula"]] == [24]
+    assert not result.suspects
+
+
+def test_a_thing_with_several_true_values_is_not_outvoted_for_a_few_typos(duckdb_database):
+    random = Random(10)
+    routes = [row % 30 + 30 * (random.random() < 0.3) for row in ROWS]
+    table = {"flight": [f"F{row % 30}" for row in ROWS]}
+    for at, name in enumerate(("origin", "target", "crew")):
+        words = ["".join(random.choices("abcdefgh", k=9)) for _ in range(60)]
+        table[name] = [words[route] for route in routes]
+        table[name][at] = table[name][at].upper()
+
+    assert faults(duckdb_database, table).keys() == {(0, "origin"), (1, "target"), (2, "crew")}

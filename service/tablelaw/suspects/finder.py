@@ -145,7 +145,7 @@ def _in_themselves(
             if value in doubts:
                 yield Case(row, name, doubts[value], subject, (name,))
         if whole and judged.is_dirty:
-            for row in out_of_sequence(cells, doubts, judged.values[name].kind):
+            for row in out_of_sequence(cells, doubts, judged.values[name].kind, judged.dirt):
                 yield Case(row, name, Doubt("out of sequence", 0.85), subject, (name,))
 
 

@@ -96,6 +96,10 @@ def _evident(values: Values) -> Doubts:
     numbers = {value: count for value, count in counts.items() if NUMBER.fullmatch(value)}
     if sum(numbers.values()) > _NUMERIC_SHARE * sum(counts.values()):
         return likeliest(missing, among_numbers(counts, numbers), far_out(numbers, dated=False))
+    padded = sum(value != value.strip() for value in counts)
+    if len(counts) > 0.8 * values.filled and padded > len(counts) / 20:
+        # Free text that nobody trimmed has no right spelling.
+        return likeliest(missing, misdecoded(counts))
     slips = likeliest(misspellings(counts), misspelled_words(counts)) | variants(counts)
     return likeliest(missing, slips | misdecoded(counts), broken_formats(counts, 0))
 

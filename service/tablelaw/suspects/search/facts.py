@@ -44,20 +44,28 @@ def explained(
     values: Mapping[str, Values],
 ) -> Fact | None:
     """Look for another column with values that mark most of these rows, and few others."""
-    for name, own in values.items() if len(exceptions) >= _MIN_BLOCK else ():
-        if name in columns or own.kind not in _EXPLAINING_KINDS:
-            continue
-        among = Counter(map(rows.columns[name].__getitem__, exceptions))
+    if len(exceptions) < _MIN_BLOCK:
+        return None
+    # Values that are missing together are missing for a reason. A wrong value has no such excuse.
+    blank = all(is_missing(rows.columns[columns[-1]][row]) for row in exceptions)
+
+    def marked(name: str) -> set[int]:
+        cells = rows.columns[name]
         marks = {
             value
-            for value, count in among.items()
-            if count >= max(_MIN_BLOCK, _MOST * own.rows_with(value)) and not is_missing(value)
+            for value, count in Counter(map(cells.__getitem__, exceptions)).items()
+            if count >= max(_MIN_BLOCK, _MOST * values[name].rows_with(value))
+            and (blank or not is_missing(value))
         }
-        if 2 * sum(map(among.__getitem__, marks)) >= len(exceptions):
-            marked = {row for row in exceptions if rows.columns[name][row] in marks}
-            how = f"that their {name} sets apart"
-            return Fact(len(marked), subject, (*columns, name), how, marked)
-    return None
+        return {row for row in exceptions if cells[row] in marks} if marks else set()
+
+    others = (n for n, own in values.items() if n not in columns and own.kind in _EXPLAINING_KINDS)
+    found = {name: marked(name) for name in others}
+    name = max(found, key=lambda name: len(found[name]), default=None)
+    if name is None or 2 * len(found[name]) < len(exceptions):
+        return None
+    how = f"that their {name} sets apart"
+    return Fact(len(found[name]), subject, (*columns, name), how, found[name])
 
 
 def notes(facts: Iterable[Fact]) -> Iterator[Observation]:

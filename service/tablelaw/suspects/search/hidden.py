@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tablelaw.compute.counts import Floats, Integers
+from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.findings.identity import Subject
 from tablelaw.suspects.search.doubts import Cell, Doubts, is_missing
 from tablelaw.suspects.search.majorities import Vote
@@ -34,19 +34,34 @@ def hidden_dependencies(
     agreement = np.array([_within_classes(codes, at) for at in range(len(names))])
     np.fill_diagonal(agreement, 0)
     gain = (agreement - chance) / np.maximum(1 - chance, 1e-9)
-    far = (agreement > _CONTESTED_AGREEMENT) & (agreement > _CONTESTED_LIFT * chance)
     dirty = np.array([bool(doubts[name]) for name in names])
-    # Sources disagree on several things at once, and write them in ways of their own.
-    repeated = codes.max(axis=0) * _REPORTS <= len(codes)
-    records = (far & dirty & (gain < 0.9)).sum(axis=1) * repeated
-    record = int(records.argmax())
+    contested = _contested(codes, agreement, chance, gain, dirty)
+    record = int(contested.sum(axis=1).argmax())
     for at, name in enumerate(names):
         best = int(gain[:, at].argmax())
-        contested = records[record] >= _CONTESTED_COLUMNS and far[record, at]
-        if contested and gain[record, at] < 0.99 and (best == record or gain[best, at] < 0.9):
+        if contested[record, at]:
             yield Vote(Subject("dependency", (names[record],), name), "contested", rows)
         elif gain[best, at] >= _STRONG:
             yield Vote(Subject("dependency", (names[best],), name), "hidden", rows)
+
+
+def _contested(
+    codes: Integers, agreement: Floats, chance: Floats, gain: Floats, dirty: Flags
+) -> Flags:
+    """Tell for each pair of columns whether the rows are reports on the first, in conflict.
+
+    Sources disagree on several things at once. They also leave out or garble values, about as often
+    as they disagree, and no other column tells which of them is right. A thing that truly has
+    several values, as a flight number has routes, shows none of this.
+    """
+    far = (agreement > _CONTESTED_AGREEMENT) & (agreement > _CONTESTED_LIFT * chance)
+    damaged = (codes == 0).mean(axis=0) > (1 - agreement) / 5
+    best = gain.max(axis=0)
+    repeated = codes.max(axis=0) * _REPORTS <= len(codes)
+    plausible = far & damaged & ((gain == best) | (best < 0.9)) & (gain < 0.99) & repeated[:, None]
+    several = (plausible & dirty & (gain < 0.9)).sum(axis=1) >= _CONTESTED_COLUMNS
+    contested: Flags = plausible & several[:, None]
+    return contested
 
 
 def _codes(cells: Sequence[Cell], wrong: Doubts) -> Integers:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tablelaw.compute.counts import Integers
 from tablelaw.suspects.search.doubts import Cell, Doubts, is_missing
 from tablelaw.suspects.search.numbers import NUMBERS, position
 
@@ -15,7 +14,7 @@ _LONGEST_BREAK = 50
 _FAR_SHARE = 0.02
 
 
-def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str) -> list[int]:
+def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str, dirt: float) -> list[int]:
     """Return the rows whose value belongs far from them, while the rows around them are in order.
 
     The longest sorted subsequence must run through the whole table. A value that is only a little
@@ -29,7 +28,7 @@ def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str) -> list[in
     if len(rank) < _MIN_VALUES:
         return []
     ranks = np.array([rank[value] for value in cells if value in rank])
-    kept = np.array(_longest_ordered(ranks))
+    kept = np.array(max((_longest_sorted((way * ranks).tolist()) for way in (1, -1)), key=len))
     if (
         len(kept) < _MIN_SORTED_SHARE * len(rows)
         or np.bincount(ranks[kept]).max() > len(kept) / 4
@@ -44,15 +43,11 @@ def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str) -> list[in
     follows = np.append(steps, False) & np.append(False, steps)
     in_block = np.convolve(follows, [1, 1, 1], "same") > 0
     far &= ~in_block
-    # Another series may be interleaved. Chance alone leaves about 2√n of n values in order.
-    if len(_longest_ordered(ranks[far])) > 3 * far.sum() ** 0.5:
+    # Far more of them than there are evident errors are another series that is interleaved.
+    if far.mean() > 4 * dirt:
         return []
     found: list[int] = rows[far].tolist()
     return found
-
-
-def _longest_ordered(ranks: Integers) -> list[int]:
-    return max(_longest_sorted(ranks.tolist()), _longest_sorted((-ranks).tolist()), key=len)
 
 
 def _longest_sorted(values: Sequence[int]) -> list[int]:
