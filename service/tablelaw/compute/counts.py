@@ -18,6 +18,7 @@ ColumnSets = NDArray[np.uint64]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+SampleCodes = NDArray[np.uint16]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +106,9 @@ class Counts(Protocol):
         self, determinants: ColumnSets, dependents: Integers, *, ignore_nulls: bool = False
     ) -> ClassSums:
         """Count `determinants[i] → dependents[i]` in full."""
+
+    def random_rows(self, most: int) -> SampleCodes:
+        """Return each column's codes, 0 for NULL, in up to `most` rows that are in random order.
+
+        An engine that cannot draw them cheaply returns no row.
+        """

@@ -153,6 +153,7 @@ class Observation:
 
     kind: Literal[
         "equivalent_columns",
+        "calendar_parts",
         "duplicate_rows",
         "amounts_as_text",
         "unreadable_cells",

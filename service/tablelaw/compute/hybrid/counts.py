@@ -7,7 +7,15 @@ import numpy as np
 
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ClassSums, ColumnCounts, ColumnSets, Floats, Integers, Verdicts
+from tablelaw.compute.counts import (
+    ClassSums,
+    ColumnCounts,
+    ColumnSets,
+    Floats,
+    Integers,
+    SampleCodes,
+    Verdicts,
+)
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows
 from tablelaw.compute.hybrid.encoding import Codes
@@ -98,6 +106,15 @@ class HybridCounts:
             impure_rn=sums[partitions.RN],
             dependent_squares=squares,
         )
+
+    def random_rows(self, most: int) -> SampleCodes:
+        drawn = np.random.default_rng(0).choice(self.rows, min(most, self.rows), replace=False)
+        words = self._table.words[np.searchsorted(self._table.weights.cumsum(), drawn, "right")]
+        sample = np.empty((len(self.columns), len(drawn)), dtype=np.uint16)
+        for codes, field in zip(sample, self._table.fields, strict=False):
+            values, places = np.unique(unpack(words, field), return_inverse=True)
+            codes[:] = places + values.all()
+        return sample
 
     def _judge_step(
         self,

@@ -18,6 +18,7 @@ from tablelaw.compute.counts import (
     Flags,
     Floats,
     Integers,
+    SampleCodes,
     Verdicts,
 )
 from tablelaw.compute.pushdown.candidates import (
@@ -94,6 +95,10 @@ class PushdownCounts:
         candidates = Candidates(flags, dependents, unlimited, ignore_nulls)
         sums, _ = self._settle(candidates)
         return from_matrix(sums, self._dependent_squares(candidates, compared_rows=sums[:, ROWS]))
+
+    def random_rows(self, most: int) -> SampleCodes:
+        """The shard in memory holds the table's first rows, which are no random ones."""
+        return np.zeros((self._width, 0), dtype=np.uint16)
 
     def _accepted(self, candidates: Candidates) -> Flags:
         least, most = self._statistics.violation_bounds(candidates)
