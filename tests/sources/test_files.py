@@ -21,7 +21,8 @@ from sqlalchemy import func, select
 from tablelaw.budget import Budget
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, TablelawError, UsageError
-from tablelaw.sources.opening import open_data
+from tablelaw.sources.opening import kept_open, open_data, open_source
+from tablelaw.sources.settings import SourceSettings
 from tablelaw.sources.unreadable import unreadable_cells
 from tests.support.cli import COMMAND
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
@@ -300,3 +301,19 @@ def test_a_killed_processs_copy_is_removed_by_the_next_command_but_a_live_ones_s
         holder.send_signal(signal.SIGKILL)
 
     assert copies_after_a_command() == 0
+
+
+def test_a_file_that_was_kept_open_is_free_for_writers_afterwards(duckdb_database):
+    duckdb_database.load("first", a=[1])
+    duckdb_database.load("second", b=[1, 2])
+    source = open_source(SourceSettings(url=duckdb_database.url))
+    write = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])"]
+
+    def read(name):
+        with source.snapshot(name, TableSettings(name="*"), RUN_DATE, Budget()) as snapshot:
+            return snapshot.info.columns[0].name, row_count(snapshot)
+
+    with kept_open(source):
+        assert [read(name) for name in source.tables()] == [("a", 1), ("b", 2)]
+
+    assert subprocess.run([*write, duckdb_database.url], check=False).returncode == 0

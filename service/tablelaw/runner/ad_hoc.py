@@ -16,7 +16,7 @@ from tablelaw.runner.between_tables import BetweenTables, completed
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
-from tablelaw.sources.opening import open_data, open_frames, open_source
+from tablelaw.sources.opening import kept_open, open_data, open_frames, open_source
 from tablelaw.sources.patterns import matching_tables, no_match_error, select_tables
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.sources.settings import SourceSettings
@@ -83,14 +83,16 @@ def _analysed(
     source: Source, job: JobSettings, tables: Mapping[TableName, TableSettings], control: RunControl
 ) -> dict[str, TableResult]:
     between, results = BetweenTables(control), {}
-    for name, entry in tables.items():
-        task = Task(source, name, entry.model_copy(update={"name": str(name)}), job, job.today())
-        work = partial(analyse_table, task, PreviousRun(), between, stored=False)
-        results[name], error = control.perform(task, work)
-        if error is not None:
-            error.add_note(f"The table is {name}.")
-            raise error
-    additions = between.results()
+    with kept_open(source):
+        for name, entry in tables.items():
+            settings = entry.model_copy(update={"name": str(name)})
+            task = Task(source, name, settings, job, job.today())
+            work = partial(analyse_table, task, PreviousRun(), between, stored=False)
+            results[name], error = control.perform(task, work)
+            if error is not None:
+                error.add_note(f"The table is {name}.")
+                raise error
+        additions = between.results()
     return {str(name): completed(own, additions.get(name)) for name, own in results.items()}
 
 

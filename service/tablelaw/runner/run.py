@@ -3,6 +3,7 @@
 import gc
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
@@ -20,7 +21,7 @@ from tablelaw.runner.recipe import recipe_of
 from tablelaw.runner.supervision import SupervisedRun, supervised_run
 from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
-from tablelaw.sources.opening import open_source
+from tablelaw.sources.opening import kept_open, open_source
 from tablelaw.sources.patterns import (
     is_pattern,
     matching_tables,
@@ -74,6 +75,7 @@ def run_job(
             run_id=run_id,
             exclusive=not ad_hoc,
         ) as supervised,
+        run.held,
     ):
         outcome = run.execute(store, supervised)
         if config.retention is not None:
@@ -96,6 +98,7 @@ class _Run:
         self.source_settings = config.sources[self.job.source]
         self.origin = origin_of(config, self.job.source)
         self.between = BetweenTables(control)
+        self.held = ExitStack()
 
     @cached_property
     def source(self) -> Source:
@@ -157,6 +160,7 @@ class _Run:
         except TablelawError as error:
             yield from self._unreachable(store, outcome, known, error)
             return
+        self.held.enter_context(kept_open(self.source))
         selection = select_tables(self.job.tables, available)
         absent = {}
         for entry in selection.unmatched:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -31,6 +32,11 @@ def open_source(settings: SourceSettings) -> Source:
     from tablelaw.sources.duckdb.files import file_source
 
     return file_source(Path(settings.url).expanduser(), settings)
+
+
+def kept_open(source: Source) -> AbstractContextManager[object]:
+    """Let a source that is slow to open stay open between the snapshots of the block."""
+    return getattr(source, "kept_open", nullcontext)()
 
 
 def open_data(name: str, data: object) -> Source:

@@ -164,7 +164,7 @@ class Snapshot(Protocol):
 
 
 class Source(Protocol):
-    """A database or file. It holds no lock or connection between calls."""
+    """A database or file. It holds no lock or connection between calls, unless `kept_open`."""
 
     def tables(self) -> Sequence[TableName]:
         """Every table and view outside the system's own schemas, in order."""

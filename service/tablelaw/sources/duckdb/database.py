@@ -1,17 +1,21 @@
 """A DuckDB database file as a source."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from tablelaw.budget import Budget
 from tablelaw.errors import SourceError
 from tablelaw.sources.duckdb.connection import Connection, connect
+from tablelaw.sources.duckdb.reuse import CatalogPool
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import mentioned_columns
 from tablelaw.sources.protocols import Snapshot, TableName
@@ -21,9 +25,27 @@ from tablelaw.sources.snapshot import SqlSnapshot
 from tablelaw.sources.spelling import quoted, text_literal
 
 _RETRY_SECONDS = 0.1
+# Attaching a file takes longer than reading a small table, but it keeps writers out.
+_REUSE_SECONDS = 5
 _TABLES = """
     SELECT table_schema, table_name FROM information_schema.tables
     WHERE table_catalog = current_database() ORDER BY ALL
+"""
+_HERE = "database_name = current_database()"
+# DuckDB lists its whole catalog whatever the filter, so these are asked once, for all tables.
+_SIZES = f"""
+    SELECT schema_name, table_name, estimated_size, contains(sql, 'COLLATE')
+    FROM duckdb_tables() WHERE {_HERE}
+"""
+_KEYS = f"""
+    SELECT schema_name, table_name, constraint_type = 'PRIMARY KEY', constraint_column_names
+    FROM duckdb_constraints() WHERE {_HERE} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')
+    UNION ALL SELECT schema_name, table_name, false, TRY_CAST(expressions AS VARCHAR[]) AS parts
+    FROM duckdb_indexes() WHERE {_HERE} AND is_unique AND parts IS NOT NULL
+"""
+_FORMULAS = f"""
+    SELECT schema_name, table_name, column_name, generation_expression
+    FROM duckdb_columns() WHERE {_HERE} AND is_generated
 """
 _NAME_IN_USE = """
     FROM duckdb_schemas() WHERE lower({name}) IN (lower(database_name), lower(schema_name))
@@ -36,22 +58,34 @@ class DatabaseSource:
     def __init__(self, path: Path, lock_timeout_seconds: float) -> None:
         self._path = path
         self._lock_timeout_seconds = lock_timeout_seconds
+        self._pool = CatalogPool(self._attach)
+        self._may_keep = False
 
     def tables(self) -> Sequence[TableName]:
         with connect(Budget()) as connection:
-            self._attach(connection)
-            return _Attached(connection).tables()
+            return self._attach(connection).tables()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Let the snapshots in the block share an attachment for a few seconds at a time."""
+        self._may_keep = True
+        try:
+            yield
+        finally:
+            self._may_keep = False
+            self._pool.close()
 
     @contextmanager
     def snapshot(
         self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
-        with connect(budget) as connection:
-            self._attach(connection)
-            session = DuckdbSession(connection, _Attached(connection), name)
-            yield SqlSnapshot(session, settings, run_date)
+        with self._pool.borrowed(budget, self._keeps) as catalog:
+            yield SqlSnapshot(DuckdbSession(catalog.connection, catalog, name), settings, run_date)
 
-    def _attach(self, connection: Connection) -> None:
+    def _keeps(self, catalog: "_Attached") -> bool:
+        return self._may_keep and time.monotonic() < catalog.attached_at + _REUSE_SECONDS
+
+    def _attach(self, connection: Connection) -> "_Attached":
         deadline = time.monotonic() + self._lock_timeout_seconds
         while not self._try_to_attach(connection):
             if time.monotonic() > deadline:
@@ -62,6 +96,7 @@ class DatabaseSource:
                 )
             time.sleep(_RETRY_SECONDS)
         self._take_own_name(connection)
+        return _Attached(connection)
 
     def _take_own_name(self, connection: Connection) -> None:
         """Filters may use the name that DuckDB gives the file, and so do views from before 2.0.
@@ -95,38 +130,34 @@ class _Attached:
     """Implements `Catalog`."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
+        self.attached_at = time.monotonic()
         self.stand_ins: dict[TableName, str] = {}
 
     def tables(self) -> Sequence[TableName]:
-        return [TableName(*row) for row in self._connection.rows(_TABLES)]
+        return [TableName(*row) for row in self.connection.rows(_TABLES)]
 
     def read(self, name: TableName) -> StoredTable:
-        return _read_table(self._connection, name)
+        return _read_table(self.connection, name, *(rows[name] for rows in self._listings))
+
+    @cached_property
+    def _listings(self) -> list[dict[TableName, list[Any]]]:
+        return [self._by_table(query) for query in (_SIZES, _KEYS, _FORMULAS)]
+
+    def _by_table(self, query: str) -> dict[TableName, list[Any]]:
+        rows = defaultdict(list)
+        for schema, table, *rest in self.connection.rows(query):
+            rows[TableName(schema, table)].append(rest)
+        return rows
 
 
-def _read_table(connection: Connection, name: TableName) -> StoredTable:
-    this_table = (
-        f"database_name = current_database() AND schema_name = {text_literal(name.schema or '')} "
-        f"AND table_name = {text_literal(name.name)}"
-    )
-    listed = connection.rows(
-        f"SELECT estimated_size, contains(sql, 'COLLATE') FROM duckdb_tables() WHERE {this_table}"
-    )
-    if not listed:
+def _read_table(
+    connection: Connection, name: TableName, sizes: list[Any], keys: list[Any], formulas: list[Any]
+) -> StoredTable:
+    if not sizes:
         return StoredTable(name, stored_columns(connection, f"FROM {quoted(name)}"))
-    [(estimated_rows, may_collate)] = listed
+    [(estimated_rows, may_collate)] = sizes
     columns = stored_columns(connection, f"FROM {quoted(name)}", may_collate=may_collate)
-    keys = connection.rows(
-        "SELECT constraint_type = 'PRIMARY KEY', constraint_column_names FROM duckdb_constraints() "
-        f"WHERE {this_table} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') UNION ALL "
-        "SELECT false, TRY_CAST(expressions AS VARCHAR[]) AS parts FROM duckdb_indexes() "
-        f"WHERE {this_table} AND is_unique AND parts IS NOT NULL"
-    )
-    formulas = connection.rows(
-        "SELECT column_name, generation_expression FROM duckdb_columns() "
-        f"WHERE {this_table} AND is_generated"
-    )
     names = [stored.column.name for stored in columns]
     # An index compares bytes, so it proves nothing of a column with a collation.
     indexable = [stored.column.name for stored in columns if stored.canonical is not ranked]

@@ -1,18 +1,17 @@
 """A source of tables whose rows are numbered: files, sheets or data frames."""
 
 import glob
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-import duckdb
-
 from tablelaw.budget import Budget
-from tablelaw.sources.duckdb.connection import Connection, connect
+from tablelaw.sources.duckdb.connection import Connection
+from tablelaw.sources.duckdb.reuse import CatalogPool
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Snapshot, TableName
@@ -70,8 +69,7 @@ class LoadedSource:
 
     def __init__(self, loaders: Mapping[str, Loader]) -> None:
         self._loaders = {TableName(None, name): load for name, load in loaders.items()}
-        self._kept: list[tuple[_LoadedTables, ExitStack]] = []
-        weakref.finalize(self, _close_all, self._kept)
+        self._pool = CatalogPool(partial(_LoadedTables, loaders=self._loaders))
 
     def tables(self) -> Sequence[TableName]:
         return list(self._loaders)
@@ -80,25 +78,9 @@ class LoadedSource:
     def snapshot(
         self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
-        with ExitStack() as held:
-            try:
-                catalog, kept = self._kept.pop()
-                held.push(kept)
-                catalog.connection = catalog.connection.resumed(budget)
-            except IndexError:
-                catalog = _LoadedTables(held.enter_context(connect(budget)), self._loaders)
+        with self._pool.borrowed(budget, keep=lambda _: len(self._loaders) > 1) as catalog:
             yield SqlSnapshot(DuckdbSession(catalog.connection, catalog, name), settings, run_date)
             catalog.check_unchanged()
-            if len(self._loaders) > 1:
-                # A connection that cannot be paused is closed, and its tables are read again.
-                with suppress(duckdb.Error):
-                    catalog.connection.pause()
-                    self._kept.append((catalog, held.pop_all()))
-
-
-def _close_all(kept: Sequence[tuple[object, ExitStack]]) -> None:
-    for _, held in kept:
-        held.close()
 
 
 class _LoadedTables:
