@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import Numeric, Text, case, cast, column, func, select
+from sqlalchemy import Text, column, func, select
 
 from tablelaw.compute.counts import ColumnCounts
 from tablelaw.compute.pushdown.queries import known
 from tablelaw.findings.evidence import Observation
 from tablelaw.sources.amounts import AmountFormat, amount_format
+from tablelaw.sources.functions.amounts import as_amount
 from tablelaw.sources.protocols import Snapshot
 
 _SAMPLE_ROWS = 200
@@ -43,10 +44,6 @@ def _samples(snapshot: Snapshot, names: Sequence[str], skip_nulls: bool = False)
 
 
 def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:
-    """What is no amount becomes NULL, since one stray value would otherwise fail each query."""
-    text = column(name, Text)
-    digits = func.translate(text, f"({found.decimal_mark}{found.ornaments}", "-.")
-    matches = text.bool_op("RLIKE" if snapshot.dialect == "spark" else "~")
-    number = case((matches(found.pattern), cast(digits, Numeric(38, 6))))
+    number = as_amount(snapshot.dialect, column(name, Text), found)
     statement = snapshot.sql(select(number.label("amount")))
     return statement.removeprefix("SELECT ").rpartition(" AS ")[0]

@@ -3,7 +3,7 @@
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Date, case, cast, func, literal
+from sqlalchemy import Date, Integer, case, cast, func, literal
 
 from tablelaw.sources.protocols import Expression, Snapshot
 
@@ -24,3 +24,11 @@ def day_of(snapshot: Snapshot, name: str, zone: ZoneInfo, first: date, last: dat
     return case(
         (snapshot.relation.c[name].is_not(None), func.least(func.greatest(day, start), end))
     )
+
+
+def day_number(snapshot: Snapshot, name: str) -> Expression:
+    """The days from 1970 to a column's day, in the snapshot's time zone."""
+    day = day_of(snapshot, name, ZoneInfo(str(snapshot.timezone)), date.min, date.max)
+    if snapshot.dialect == "spark":
+        return func.unix_date(day, type_=Integer)
+    return cast(day.op("-")(day_literal(date(1970, 1, 1))), Integer)
