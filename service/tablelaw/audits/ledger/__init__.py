@@ -1,0 +1,1 @@
+"""The standard tests that auditors make of a ledger of payments."""

@@ -1,0 +1,101 @@
+"""Runs the ledger tests on a table."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import accumulate
+
+from sqlalchemy import func, select
+
+from tablelaw.audits.ledger.digits import digits
+from tablelaw.audits.ledger.duplicates import duplicates
+from tablelaw.audits.ledger.entries import Candidate, Found, Ledger, open_ledger
+from tablelaw.audits.ledger.gaps import gaps
+from tablelaw.audits.ledger.members import MAX_GROUP_ROWS, Members, members
+from tablelaw.audits.ledger.near_duplicates import near_duplicates
+from tablelaw.audits.ledger.outsized import outsized
+from tablelaw.audits.ledger.settings import LedgerSettings
+from tablelaw.audits.ledger.splits import splits
+from tablelaw.audits.ledger.wording import money
+from tablelaw.compute.table import OpenTable
+from tablelaw.errors import LimitError
+from tablelaw.findings.history import Digest
+from tablelaw.findings.identity import Subject
+from tablelaw.findings.ledger import LEDGER_KIND, DigitShare, LedgerGroup, LedgerResult, LedgerTest
+from tablelaw.sources.whole_rows import rows_named
+from tablelaw.words import counted, listed
+
+_MAX_TEST_ROWS = 200_000
+_NAMED_AMOUNTS = 3
+# Each test, with the settings that it needs.
+_TESTS: dict[str, tuple[Callable[[Ledger], Found], Sequence[str]]] = {
+    "duplicate": (duplicates, ("party", "document")),
+    "near_duplicate": (near_duplicates, ("party", "document")),
+    "split": (splits, ("limits",)),
+    "outsized": (outsized, ("party",)),
+    "gap": (gaps, ("document",)),
+    "digits": (digits, ()),
+}
+
+
+def audit_ledger(
+    table: OpenTable, settings: LedgerSettings, digest: Digest, only: Collection[str] = _TESTS
+) -> tuple[LedgerResult, str | None]:
+    """Return the result and, if a limit cut a test short, why. The other tests still stand."""
+    ledger = open_ledger(table.snapshot, settings, table.budget)
+    amount = ledger.entries.c.amount
+    [(readable, total)] = table.snapshot.rows(select(func.count(amount), func.sum(amount)))
+    tests, shortfall = {}, None
+    shares: Sequence[DigitShare] = ()
+    for name in only:
+        test, needs = _TESTS[name]
+        if missing := [f"`{each}`" for each in needs if not getattr(settings, each)]:
+            tests[name] = LedgerTest(name, note=f"It needs {listed(missing)}.")
+            continue
+        table.budget.progress(f"ledger test {name}")
+        try:
+            found = test(ledger)
+            tests[name], shares = _with_rows(ledger, name, found, digest), found.digits or shares
+        except LimitError as error:
+            tests[name] = LedgerTest(name, note=(shortfall := str(error)))
+    notes = []
+    if unread := table.row_count - readable:
+        notes.append(f"Rows with no amount that can be read, which no total holds: {unread:,}.")
+    if not table.snapshot.row_key:
+        notes.append("The rows of this view have no names, so none are listed. Set its `key`.")
+    scope = settings.model_dump(include=set(LedgerSettings.model_fields), exclude_none=True)
+    figures = table.row_count, Decimal(total or 0)
+    return LedgerResult(
+        str(table.snapshot.info.name), scope, *figures, tests, shares, notes
+    ), shortfall
+
+
+def with_source_rows(table: OpenTable, test: LedgerTest) -> LedgerTest:
+    keys = [row.row_key for group in test.groups for row in group.rows]
+    return (
+        replace(test, source_rows=rows_named(table.snapshot, keys, table.budget)) if keys else test
+    )
+
+
+def _with_rows(ledger: Ledger, test: str, found: Found, digest: Digest) -> LedgerTest:
+    first = found.candidates[: ledger.settings.max_groups]
+    sizes = accumulate(min(each.row_count, MAX_GROUP_ROWS) for each in first)
+    kept = [each for each, size in zip(first, sizes, strict=True) if size <= _MAX_TEST_ROWS]
+    rows = members(ledger, kept) if ledger.snapshot.row_key else [Members([], {})] * len(kept)
+    groups = []
+    for rank, (each, own) in enumerate(zip(kept, rows, strict=True), start=1):
+        terms = f"{test} {digest(test, json.dumps(each.identity))}"
+        subject = Subject(LEDGER_KIND, (), terms=terms, text=f"{test}: {each.reason}")
+        score = 1 - (rank - 1) / len(kept) if each.score is None else each.score
+        words = each.reason, _details(each, own)
+        groups.append(
+            LedgerGroup(subject, rank, score, each.row_count, *words, each.amount, own.rows)
+        )
+    return LedgerTest(test, found.count, found.note, groups)
+
+
+def _details(candidate: Candidate, own: Members) -> str:
+    causes = [f"{money(amount)} in {counted(rows, 'row')}" for amount, rows in own.amounts.items()]
+    commonest = f"most often {listed(causes[:_NAMED_AMOUNTS])}" * bool(causes)
+    return ", ".join(filter(None, [candidate.details, commonest]))
