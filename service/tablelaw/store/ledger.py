@@ -1,0 +1,58 @@
+"""Storing what the ledger tests found. A group that the test did not list last time is news."""
+
+from sqlalchemy import func, select
+
+from tablelaw.findings.history import Change
+from tablelaw.findings.ledger import LEDGER_KIND, LedgerTest
+from tablelaw.store import tables as t
+from tablelaw.store.attempts import Attempt
+from tablelaw.store.inserts import insert_all
+
+
+def store_ledger(attempt: Attempt, previous_id: int | None) -> list[Change]:
+    if (ledger := attempt.result.ledger) is None:
+        return []
+    shared, tests = {"attempt_id": attempt.attempt_id}, list(ledger.tests.values())
+    insert_all(attempt.connection, t.ledger_tests, tests, shared)
+    insert_all(attempt.connection, t.ledger_digits, ledger.digits, shared)
+    return [change for test in tests for change in _store_groups(attempt, test, previous_id)]
+
+
+def _store_groups(attempt: Attempt, test: LedgerTest, previous_id: int | None) -> list[Change]:
+    connection, groups, values = attempt.connection, test.groups, attempt.keep_values
+    table = attempt.result.source, attempt.result.table_name
+    ids = [group.subject.finding_id(*table) for group in groups]
+    shared = {"attempt_id": attempt.attempt_id, "test": test.test}
+    insert_all(
+        connection,
+        t.ledger_groups,
+        groups,
+        shared,
+        finding_id=ids,
+        label=(group.subject.label for group in groups),
+        reason=(group.told(values) for group in groups),
+        amount=(float(g.amount) if values and g.amount is not None else None for g in groups),
+    )
+    rows = [row for group in groups for row in group.rows]
+    owners = (id_ for id_, group in zip(ids, groups, strict=True) for _ in group.rows)
+    insert_all(connection, t.ledger_rows, rows, shared, finding_id=owners)
+    known = _listed_before(attempt, test.test, previous_id)
+    return [
+        Change(id_, LEDGER_KIND, group.subject.label, "new")
+        for id_, group in zip(ids, groups, strict=True)
+        if id_ not in known
+    ]
+
+
+def _listed_before(attempt: Attempt, test: str, previous_id: int | None) -> set[str]:
+    """A night on which the test did not run is passed over, lest all its groups return as news."""
+    if previous_id is None:
+        return set()
+    target = select(t.attempts.c.target_id).filter_by(attempt_id=previous_id).scalar_subquery()
+    tests = t.ledger_tests.c
+    last = select(func.max(tests.attempt_id)).join_from(t.attempts, t.ledger_tests)
+    last = last.where(t.attempts.c.target_id == target, tests.attempt_id <= previous_id)
+    last = last.where(tests.test == test, tests.group_count.is_not(None))
+    ran = attempt.connection.scalar(last)
+    query = select(t.ledger_groups.c.finding_id).filter_by(attempt_id=ran, test=test)
+    return set(attempt.connection.scalars(query))
