@@ -25,6 +25,7 @@ def upgrade() -> None:
     _grade_changes()
     _note_origins()
     _create_metrics()
+    _create_ledgers()
 
 
 def _on_postgres() -> bool:
@@ -189,15 +190,36 @@ def _note_origins() -> None:
     )
 
 
-def _create_metrics() -> None:
-    def owner(table: str, parent: str, key: str) -> sa.Column:
-        named = sa.ForeignKey(f"{parent}.{key}", name=f"{table}_{key}_fk", ondelete="CASCADE")
-        return sa.Column(key, ID, named, nullable=False)
+def _owner(table: str, parent: str, key: str) -> sa.Column:
+    named = sa.ForeignKey(f"{parent}.{key}", name=f"{table}_{key}_fk", ondelete="CASCADE")
+    return sa.Column(key, ID, named, nullable=False)
 
+
+def _create_ledgers() -> None:
+    def create(table: str, optional: dict, **required) -> None:
+        op.create_table(
+            table,
+            _owner(table, "attempts", "attempt_id"),
+            *(sa.Column(name, type_, nullable=False) for name, type_ in required.items()),
+            *(sa.Column(name, type_) for name, type_ in optional.items()),
+        )
+        op.create_index(f"{table}_attempt_id_ix", table, ["attempt_id"])
+
+    text, count, real = sa.Text, sa.BigInteger, sa.Double
+    create("ledger_tests", {"group_count": count, "note": text}, test=text)
+    words = dict.fromkeys(("finding_id", "test", "label", "reason"), text)
+    create("ledger_groups", {"amount": real}, **words, rank=count, score=real, row_count=count)
+    op.create_index("ledger_groups_finding_id_ix", "ledger_groups", ["finding_id"])
+    create("ledger_rows", {}, finding_id=text, test=text, row_key=JSON)
+    shares = {"observed_share": real, "expected_share": real}
+    create("ledger_digits", {}, digits=sa.Integer, row_count=count, **shares)
+
+
+def _create_metrics() -> None:
     texts = ("finding_id", "label", "metric", "scope")
     op.create_table(
         "metrics",
-        owner("metrics", "attempts", "attempt_id"),
+        _owner("metrics", "attempts", "attempt_id"),
         *(sa.Column(name, sa.Text, nullable=False) for name in texts),
         sa.Column("period", sa.Date, nullable=False),
         sa.Column("value", sa.Double, nullable=False),
@@ -211,5 +233,5 @@ def _create_metrics() -> None:
     op.create_index("metrics_attempt_id_ix", "metrics", ["attempt_id"])
     op.create_index("metrics_finding_id_ix", "metrics", ["finding_id"])
     state = sa.Column("state", JSON, nullable=False)
-    op.create_table("watch_states", owner("watch_states", "targets", "target_id"), state)
+    op.create_table("watch_states", _owner("watch_states", "targets", "target_id"), state)
     op.create_index("watch_states_target_id_ix", "watch_states", ["target_id"])

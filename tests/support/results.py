@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from tablelaw.audits.discovery import finder as tolerance
-from tablelaw.findings import decisions, schema
+from tablelaw.findings import decisions, ledger, schema
 from tablelaw.findings.audits import (
     AnomalyPair,
     AnomalyRow,
@@ -145,7 +145,17 @@ def full_table(name="public.orders", text="Ley"):
         decisions=[decision],
         schema_advice=advice,
         watch=WatchResult("day", [Metric("row_count", None, "day", date(2026, 1, 1), 10, 5, 20)]),
+        ledger=paid_twice(name, text),
     )
+
+
+def paid_twice(name, text):
+    subject = Subject(ledger.LEDGER_KIND, (), terms="duplicate 1", text="duplicate: paid twice")
+    rows = [ledger.LedgerRow({"id": 7}, Decimal(5))]
+    group = ledger.LedgerGroup(subject, 1, 1.0, 2, "paid twice", f"party {text}", Decimal(5), rows)
+    tests = {"duplicate": ledger.LedgerTest("duplicate", 1, groups=[group])}
+    digits = [ledger.DigitShare(10, 40, 0.04, 0.041)]
+    return ledger.LedgerResult(name, {}, ROWS, Decimal(5), tests, digits)
 
 
 class Nights:

@@ -12,6 +12,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from tablelaw.cli.audit import audit
 from tablelaw.cli.demo import demo
 from tablelaw.cli.explain import explain
 from tablelaw.cli.export import export
@@ -35,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _PANELS: dict[str, Sequence[Callable[..., None]]] = {
-    "Explore": (demo, profile, reduce, normalize),
+    "Explore": (demo, profile, audit, reduce, normalize),
     "Run every night": (init, check, run, serve),
     "Read and triage": (sql, explain, accept, mute, report, export),
     "Upkeep": (migrate, prune, schema),

@@ -12,8 +12,8 @@ from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
 
 _INTERNAL = {"fingerprint", "recipe", "subject", "sample", "point", "law"}
-_INTERNAL |= {"discoveries", "remeasured", "pending", "state", "row_names"}
-_CELL_VALUES = {"observed", "expected"}
+_INTERNAL |= {"discoveries", "remeasured", "pending", "state", "row_names", "source_rows"}
+_CELL_VALUES = {"observed", "expected", "amount", "details"}
 # These kinds have a list of their own, with typed fields.
 _LISTS = {
     "dependency": "dependencies",

@@ -32,6 +32,7 @@ def explain(
     from tablelaw.cli.documents import print_json
     from tablelaw.cli.explanation import explanation_document, print_explanation
     from tablelaw.config.loading import load_config
+    from tablelaw.findings.ledger import LEDGER_KIND
     from tablelaw.runner import explain as explaining
     from tablelaw.runner.control import RunControl
     from tablelaw.runner.recipe import recipe_from
@@ -54,6 +55,13 @@ def explain(
     if audit_name is not None and found.audit is not None:
         found = replace(found, audit=audit_name)
     recipe = recipe_from(found, load_config(config) if config else None)
+    if found.subject.kind == LEDGER_KIND:
+        if sql or pair:
+            raise UsageError("A ledger group has no query and no pair. Leave out --sql and --pair.")
+        from tablelaw.cli.ledger import explain_group
+
+        explain_group(found, recipe, rows, output_format == "json")
+        return
     with progress_line() as progress:
         examples, control = 0 if sql else rows, RunControl(progress)
         if cells:

@@ -38,6 +38,12 @@ EngineOption = Annotated[
     typer.Option(help="Count in memory (hybrid), in the database (pushdown), or by size."),
 ]
 WhereOption = Annotated[str | None, typer.Option(metavar="SQL", help="A filter on the rows.")]
+KeyOption = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Name rows by this; repeatable.")
+]
+EvidenceOption = Annotated[
+    Literal["keys", "values"], typer.Option(help="Whether cell values may be stored.")
+]
 ExcludeOption = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out; repeatable.")
 ]

@@ -28,13 +28,9 @@ def profile(
         typer.Option(metavar="SHARE", help="Also find which numbers move together, this closely."),
     ] = None,
     engine: options.EngineOption = "auto",
-    evidence: Annotated[
-        Literal["keys", "values"], typer.Option(help="Whether cell values may be stored.")
-    ] = "keys",
+    evidence: options.EvidenceOption = "keys",
     where: options.WhereOption = None,
-    key: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Name rows by this; repeatable.")
-    ] = None,
+    key: options.KeyOption = None,
     exclude: options.ExcludeOption = None,
     memory: options.MemoryOption = None,
     time_per_table: options.TimeOption = None,

@@ -1,6 +1,6 @@
 """Runs jobs on the terminal: progress while they work, and each table's outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -20,6 +20,7 @@ from tablelaw.runner.run import run_job
 class Terminal:
     as_json: bool = False
     top: int = 10
+    finished: Callable[[TableOutcome], None] = lambda _outcome: None
     _documents: list[dict[str, Any]] = field(default_factory=list)
 
     def run_jobs(
@@ -48,6 +49,7 @@ class Terminal:
         values = ad_hoc or config.job(name).evidence == "values"
 
         def finished(table: TableOutcome) -> None:
+            self.finished(table)
             table = _as_shown(table, values, real_keys=ad_hoc)
             if self.as_json:
                 self._documents.append({"job": name, **_document(table, values)})

@@ -10,6 +10,7 @@ from tablelaw.cli.console import Line, out, print_grid, printable, verdict_mark
 from tablelaw.cli.suspects import grouped
 from tablelaw.findings.history import Change
 from tablelaw.findings.laws import Measured
+from tablelaw.findings.ledger import LEDGER_KIND
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.runner.control import TableOutcome
@@ -30,7 +31,13 @@ def print_summary(outcome: TableOutcome, *, values: bool, top: int) -> None:
     print_section("Checks", _checks(outcome))
     _print_watch(outcome, top)
     if not outcome.published.first:
-        _print_changes([c for c in outcome.published.changes if c.kind != "metric"], top)
+        # Metrics and ledger groups have sections of their own.
+        changes = outcome.published.changes
+        _print_changes([c for c in changes if c.kind not in ("metric", LEDGER_KIND)], top)
+    if result.ledger is not None:
+        from tablelaw.cli.ledger import print_ledger
+
+        print_ledger(outcome, result.ledger, values, top)
     _print_laws(outcome, values, top)
     if result.tolerance is not None and not result.tolerance_dependencies:
         out.print("  No dependency stands out within this tolerance.")
@@ -92,7 +99,7 @@ def print_section(
 def _print_suspects(result: TableResult, values: bool, top: int) -> None:
     groups = grouped(result.suspects, values)
     lines = (
-        (_short(first.subject.finding_id(result.source, result.table_name)), rows, fault)
+        (short_id(first.subject.finding_id(result.source, result.table_name)), rows, fault)
         for first, rows, fault in groups
     )
     print_section("Suspect cells", lines, top, len(groups))
@@ -111,7 +118,7 @@ def _print_title(title: str, shown: int, total: int) -> None:
     out.print(Text.assemble("  ", (title, "cyan"), (more, "dim")))
 
 
-def _short(finding_id: str) -> Text:
+def short_id(finding_id: str) -> Text:
     return Text(finding_id[:_ID_LENGTH], "dim")
 
 
@@ -124,7 +131,7 @@ def _checks(outcome: TableOutcome) -> Iterator[Line]:
             detail += "; muted" if verdict.muted else f"; {verdict.muted_rows:,} muted"
         if verdict.passed is False and verdict.severity == "warn":
             mark = Text("warn", "yellow")
-        yield _short(verdict.finding_id), mark, verdict.label, detail
+        yield short_id(verdict.finding_id), mark, verdict.label, detail
 
 
 def _print_watch(outcome: TableOutcome, top: int) -> None:
@@ -135,7 +142,7 @@ def _print_watch(outcome: TableOutcome, top: int) -> None:
     alerts = {c.label for c in outcome.published.changes if c.severity == "alert"}
     lines: list[Line] = [
         (
-            _short(each.subject.finding_id(result.source, result.table_name)),
+            short_id(each.subject.finding_id(result.source, result.table_name)),
             Text("alert", "red") if each.label in alerts else Text("info", "dim"),
             each.detail or "",
         )
@@ -150,7 +157,7 @@ def _print_watch(outcome: TableOutcome, top: int) -> None:
 def _print_changes(changes: Sequence[Change], top: int) -> None:
     def line(news: Change) -> Line:
         name = Text(news.change, _CHANGE_STYLES.get(news.change, ""))
-        return _short(news.finding_id), name, news.label, wording.change(news)
+        return short_id(news.finding_id), name, news.label, wording.change(news)
 
     ordered = sorted(changes, key=lambda news: news.priority)
     print_section("Changes", map(line, ordered), top, len(changes))
@@ -182,7 +189,7 @@ def _columns(outcome: TableOutcome, values: bool) -> list[Line]:
         words = found.law.describe(values).removeprefix(f"{name} ").removeprefix("is ")
         rows = found.violating_rows
         exceptions = f" except in {counted(rows, 'row')}" if rows else ""
-        id_ = _short(outcome.published.finding_id(found.law))
+        id_ = short_id(outcome.published.finding_id(found.law))
         return Text.assemble(id_, " ", printable(words), (exceptions, "yellow"))
 
     def rank(name: str) -> tuple[bool, bool]:
@@ -196,7 +203,7 @@ def _columns(outcome: TableOutcome, values: bool) -> list[Line]:
 def _law(outcome: TableOutcome, found: Measured, values: bool = False) -> Line:
     law = found.law
     words = law.describe(values), law.extent(found, outcome.result.row_count or 0)
-    return _short(outcome.published.finding_id(law)), *words
+    return short_id(outcome.published.finding_id(law)), *words
 
 
 def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]:
@@ -213,7 +220,7 @@ def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]
 
     def lines() -> Iterator[Line]:
         for group in groups:
-            id_ = _short(outcome.published.finding_id(DependencyLaw(group[:1], group[1])))
+            id_ = short_id(outcome.published.finding_id(DependencyLaw(group[:1], group[1])))
             yield id_, f"{listed(group)} determine each other", "always"
         others = (each for each in found if each.law.column_names not in links)
         for each in _varied(list(islice(others, top * _CHOICE)), top - len(groups)):
@@ -247,6 +254,7 @@ def _flagged(result: TableResult, values: bool) -> Iterator[Line]:
 
 
 def _notes(result: TableResult) -> Iterator[str]:
+    yield from result.ledger.notes if result.ledger else ()
     for observation in result.observations:
         if observation.kind != "equivalent_columns":
             yield observation.message

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, model_validator
 
 from tablelaw.advice.settings import DecisionSettings, NormalizeSettings
+from tablelaw.audits.ledger.settings import LedgerSettings
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.laws.settings import DiscoverySettings, RuleSettings
 from tablelaw.settings import switch
@@ -32,6 +33,8 @@ class TableSettings(ReadSettings):
     """Judges each night's rows by the table's past. Default: the job's setting."""
     rules: tuple[RuleSettings, ...] = ()
     audits: tuple[AuditSettings, ...] = ()
+    ledger: LedgerSettings | None = None
+    """The columns by which the ledger tests look for double payments and the like."""
     decisions: tuple[DecisionSettings, ...] = ()
     normalize: Normalize = None
 

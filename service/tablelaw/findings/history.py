@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from secrets import token_bytes
 from typing import TYPE_CHECKING, Any, Literal
@@ -104,6 +104,8 @@ class Published:
     current: bool
     """The `current_*` views show its discoveries."""
     digest: Digest
+    muted: Collection[str] = ()
+    """The ids of the table's findings that are muted as a whole."""
 
     @property
     def verdicts(self) -> list[Verdict]:

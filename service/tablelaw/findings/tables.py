@@ -10,6 +10,7 @@ from tablelaw.findings.decisions import DecisionResult
 from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
 from tablelaw.findings.laws import Converted, Measured, Remeasured
+from tablelaw.findings.ledger import LedgerResult
 from tablelaw.findings.metrics import WatchResult
 from tablelaw.findings.row_names import RowNames
 from tablelaw.findings.schema import SchemaAdvice
@@ -65,6 +66,7 @@ class TableResult:
     decisions: Sequence[DecisionResult] = ()
     schema_advice: SchemaAdvice | None = None
     watch: WatchResult | None = None
+    ledger: LedgerResult | None = None
     row_names: RowNames = field(default_factory=RowNames, repr=False)
 
     @property
@@ -92,4 +94,6 @@ class TableResult:
     def starved(self) -> bool:
         """A limit ended the search before its first level, and left nothing else to tell."""
         early = self.complete_level is not None and self.complete_level < 1
-        return early and not (self.remeasured or self.decisions or self.schema_advice)
+        return early and not (
+            self.remeasured or self.decisions or self.schema_advice or self.ledger
+        )

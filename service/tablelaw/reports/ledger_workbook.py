@@ -25,7 +25,9 @@ def write_workbook(
     if any(test.groups and test.source_rows is None for test in tests):
         raise UsageError("The workbook needs the groups' rows. Audit with whole_rows=True.")
     with open_workbook(Path(path)) as workbook:
-        workbook.add_sheet("summary", ["item", "value", "listed", "at stake", "note"], _summary(ledger))
+        workbook.add_sheet(
+            "summary", ["item", "value", "listed", "at stake", "note"], _summary(ledger)
+        )
         for test in tests:
             own = test.source_rows.column_names if test.source_rows else []
             workbook.add_sheet(test.test, [*_GROUP_COLUMNS, *own], _rows(test, marks or {}))
@@ -42,7 +44,9 @@ def _summary(ledger: LedgerResult) -> Iterator[Row]:
     yield line("rows", ledger.row_count)
     yield line("control total", ledger.amount)
     for name, setting in ledger.scope.items():
-        yield from (line(name, each) for each in (setting if isinstance(setting, tuple) else [setting]))
+        yield from (
+            line(name, each) for each in (setting if isinstance(setting, tuple) else [setting])
+        )
     yield from (line("note", None, None, None, note) for note in ledger.notes)
     yield line()
     for test in ledger.tests.values():
@@ -53,7 +57,9 @@ def _summary(ledger: LedgerResult) -> Iterator[Row]:
         left_out = test.group_count - len(test.groups)
         notes = [test.note, f"The last {left_out:,} groups are left out." * bool(left_out)]
         at_stake = sum(group.amount or 0 for group in test.groups)
-        yield line(title, test.group_count, len(test.groups), at_stake, " ".join(filter(None, notes)))
+        yield line(
+            title, test.group_count, len(test.groups), at_stake, " ".join(filter(None, notes))
+        )
 
 
 def _rows(test: LedgerTest, marks: Marks) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from functools import partial
 
 from tablelaw.advice.decisions.analysis import check_decision
 from tablelaw.advice.normal_forms.analysis import check_normalize
+from tablelaw.audits.ledger.entries import ledger_entries
 from tablelaw.audits.tolerance.audit import check_audit
 from tablelaw.budget import Budget
 from tablelaw.compute.choice import choose_engine
@@ -145,6 +146,8 @@ def _plan(task: Task, snapshot: Snapshot, budget: Budget) -> str:
 def _check_columns(task: Task, snapshot: Snapshot) -> None:
     for audit in task.settings.audits:
         check_audit(snapshot, audit)
+    if task.settings.ledger is not None:
+        ledger_entries(snapshot, task.settings.ledger)
     for decision in task.settings.decisions:
         check_decision(snapshot, decision)
     if task.settings.normalize is not None:

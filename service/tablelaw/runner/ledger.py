@@ -39,7 +39,9 @@ def audit(
     """
     roles = {"amount": amount, "date": date, "party": party, "document": document}
     steering = {"limits": limits, "split_days": split_days, "max_groups": max_groups}
-    ledger = AdHocLedger.checked({**roles, **steering, "account": account, "whole_rows": whole_rows})
+    ledger = AdHocLedger.checked(
+        {**roles, **steering, "account": account, "whole_rows": whole_rows}
+    )
     return ledger_of(
         analyse_one(source, table, control=None, discovery=False, ledger=ledger, **settings)
     )

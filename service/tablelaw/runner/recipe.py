@@ -29,7 +29,7 @@ class Recipe(Settings):
 
 def recipe_of(task: Task, source: SourceSettings) -> dict[str, Any]:
     """Return a `Recipe` as JSON, without the password or Spark's options, which may hold one."""
-    reading = {"key", "exclude", "where", "computed", "audits"}
+    reading = {"key", "exclude", "where", "computed", "audits", "ledger"}
     table = task.settings.model_dump(mode="json", include=reading, exclude_defaults=True)
     discovery = task.job.discovery_for(task.settings)
     return {

@@ -90,6 +90,7 @@ class _Analysis:
         # The checks' mutes must hold even if a search then uses up the time.
         self._read_named_rows(table)
         self._watch(table)
+        self._test_ledger(table)
         self._discover(table)
         self._find_suspects(table)
         self._advise(table)
@@ -152,6 +153,16 @@ class _Analysis:
                 if error.transient:
                     raise
                 self._shortfalls.append(f"It could not be watched. {error}")
+
+    def _test_ledger(self, table: OpenTable) -> None:
+        if self._task.settings.ledger is None:
+            return
+        from tablelaw.runner.ledger_step import ledger_step
+
+        with self._step(table, "testing the ledger"):
+            ledger, shortfall = ledger_step(self._task, table, self._previous.digest)
+            self._shortfalls.append(shortfall)
+            self._add(ledger=ledger)
 
     def _discover(self, table: OpenTable) -> None:
         if (settings := self._discovery) is None:

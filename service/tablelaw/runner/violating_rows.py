@@ -1,5 +1,6 @@
 """Reads the whole rows behind a stored finding, to hand to those who mend them."""
 
+import logging
 from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ from tablelaw.compute.table import OpenTable
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import RowKey
+from tablelaw.findings.ledger import LEDGER_KIND
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.scanning import TableLaw
 from tablelaw.runner.control import RunControl
@@ -16,17 +18,34 @@ from tablelaw.runner.recipe import Recipe
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.whole_rows import rows_named, rows_of, typed
 
+log = logging.getLogger(__name__)
+
 MAX_NAMED_ROWS = 1_000_000
 """The limit on rows that are read by their keys, as those with a witness are."""
 
 
 def violating_rows(finding: StoredFinding, recipe: Recipe, control: RunControl) -> pa.Table:
     """Each row that breaks it now, muted or not, and then its witness if it has one."""
+    if finding.subject.kind == LEDGER_KIND:
+        return _of_ledger_group(finding, recipe, control)
 
     def read(table: OpenTable, law: Law | None) -> pa.Table:
         return _of_audit(table, finding, recipe) if law is None else _of_law(table, law)
 
     return read_again(finding, recipe, control, read)
+
+
+def _of_ledger_group(finding: StoredFinding, recipe: Recipe, control: RunControl) -> pa.Table:
+    from tablelaw.runner.ledger import group_again
+
+    test = group_again(finding, recipe, control)
+    if test.source_rows is None:
+        raise UsageError("The rows of this view have no names. Set its `key`, and run its job.")
+    if len(test.source_rows) < (size := test.groups[0].row_count):
+        log.warning(
+            "Only the first %d of the group's %d rows are listed.", len(test.source_rows), size
+        )
+    return test.source_rows
 
 
 def _of_law(table: OpenTable, law: Law) -> pa.Table:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import StoredFinding, StoredSuspect
 from tablelaw.findings.identity import Subject
+from tablelaw.findings.ledger import LEDGER_KIND
 from tablelaw.laws.registry import law_from
 from tablelaw.store import muting
 from tablelaw.store import tables as t
@@ -90,11 +91,16 @@ def _metric(row: AnyRow) -> dict[str, Any]:
     return {"subject": Subject("metric", (), text=row.label)}
 
 
+def _ledger_group(row: AnyRow) -> dict[str, Any]:
+    return {"subject": Subject(LEDGER_KIND, (), terms=row.test, text=row.label)}
+
+
 # Each table that holds findings with ids, the attempt that is current for it, and how a row reads.
 _LISTED = (
     (t.discoveries, t.targets.c.published_id, _discovery),
     (t.checks, t.targets.c.latest_id, _check),
     (t.metrics, t.targets.c.latest_id, _metric),
+    (t.ledger_groups, t.targets.c.published_id, _ledger_group),
 )
 
 

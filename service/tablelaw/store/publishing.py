@@ -18,6 +18,7 @@ from tablelaw.store.connection import Store
 from tablelaw.store.discoveries import replace_pending, store_discoveries, tracked_in
 from tablelaw.store.fingerprints import conceal_mutes
 from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
+from tablelaw.store.ledger import store_ledger
 from tablelaw.store.metrics import store_metrics
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
 from tablelaw.store.recall import Origin, tables_of
@@ -143,7 +144,7 @@ def _publish(
         connection.execute(update(targets).filter_by(target_id=target.target_id).values(moves))
     news, current = _logged(attempt, changes), "published_id" in moves
     table = result.source, result.table_name
-    return Published(*table, id_, verdicts, news, first, current, attempt.digest)
+    return Published(*table, id_, verdicts, news, first, current, attempt.digest, _muted(attempt))
 
 
 def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
@@ -151,7 +152,11 @@ def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
     store_profile(attempt)
     store_advice(attempt)
     tracked = tracked_in(attempt.connection, previous_id)
-    return [*column_changes(attempt, previous_id), *store_discoveries(attempt, tracked)]
+    return [
+        *column_changes(attempt, previous_id),
+        *store_discoveries(attempt, tracked),
+        *store_ledger(attempt, previous_id),
+    ]
 
 
 def _head(connection: Connection, attempt_id: int | None) -> _Head:
@@ -163,15 +168,19 @@ def _head(connection: Connection, attempt_id: int | None) -> _Head:
     return _Head(*connection.execute(query).one())
 
 
+def _muted(attempt: Attempt) -> set[str]:
+    query = select(mutes.c.finding_id).where(muting.in_force)
+    query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=attempt.result.table_name)
+    return set(attempt.connection.scalars(query))
+
+
 def _logged(
     attempt: Attempt, changes: list[Change], earlier: Sequence[Change] = ()
 ) -> list[Change]:
     """Store the changes, and return those that are not muted."""
     if not changes:
         return changes
-    query = select(mutes.c.finding_id).where(muting.in_force)
-    query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=attempt.result.table_name)
-    muted = set(attempt.connection.scalars(query))
+    muted = _muted(attempt)
     changes = one_alert_per_cause(changes, muted, earlier)
     insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
     return [change for change in changes if change.finding_id not in muted]

@@ -264,6 +264,24 @@ metrics = _part(
 # What the next run's watch compares with. It is replaced by each run, and outlives pruning.
 watch_states = _part(targets, "watch_states", *required(state=Json))
 
+ledger_tests = _part(
+    attempts, "ledger_tests", *required(test=Text), *optional(group_count=BigInteger, note=Text)
+)
+ledger_groups = _part(
+    attempts,
+    "ledger_groups",
+    *required(finding_id=Text, test=Text, label=Text, reason=CellText),
+    *required(rank=BigInteger, score=Double, row_count=BigInteger),
+    *optional(amount=Double),
+    Index(None, "finding_id"),
+)
+ledger_rows = _part(attempts, "ledger_rows", *required(finding_id=Text, test=Text, row_key=Json))
+ledger_digits = _part(
+    attempts,
+    "ledger_digits",
+    *required(digits=Integer, row_count=BigInteger, observed_share=Double, expected_share=Double),
+)
+
 change_log = _part(
     attempts,
     "change_log",

@@ -106,7 +106,7 @@ def _excess(
     return Candidate(
         (party, first),
         rows,
-        f"{rows:,} amounts{' of one party' * bool(whose)} {trait}, against {expected:,.0f} expected",
+        f"{rows:,} amounts{' of one party' * bool(whose)} {trait}; {expected:,.0f} are expected",
         f"party {quoted_value(party)}" * bool(whose),
         Decimal(total),
         [{**whose, **({"is_round": 1} if first is None else {"digits": str(first)})}],

@@ -67,7 +67,7 @@ class Ledger:
         return rows[0][-1] if rows else 0, [row[:-1] for row in rows]
 
 
-def open_ledger(snapshot: Snapshot, settings: LedgerSettings, budget: Budget) -> Ledger:
+def ledger_entries(snapshot: Snapshot, settings: LedgerSettings) -> Subquery:
     """Raise a UsageError if a column does not suit its role. A blank text counts as NULL."""
     amount = _amount(snapshot, settings.amount)
     party, document = _text(snapshot, settings.party), _text(snapshot, settings.document)
@@ -92,7 +92,7 @@ def open_ledger(snapshot: Snapshot, settings: LedgerSettings, budget: Budget) ->
     }
     named = (value.label(name) for name, value in columns.items())
     query = select(*named, *row_key_columns(snapshot)).select_from(snapshot.relation)
-    return Ledger(snapshot, settings, budget, query.subquery())
+    return query.subquery()
 
 
 def _amount(snapshot: Snapshot, name: str) -> Expression:

@@ -158,7 +158,7 @@ def _under_other_parties(ledger: Ledger) -> tuple[int, list[Candidate]]:
     """The more parties use the document's number or the amount, the likelier is chance."""
     entry = ledger.entries.c
     shared = _shared_documents(ledger)
-    document, amount, rows, parties, days, cancelled = shared.c
+    document, amount, _, parties, days, cancelled = shared.c
     query, users = select(shared), []
     for own, value in ((document, entry.document), (amount, entry.amount)):
         counts = select(value, func.count(entry.party.distinct()).label("parties"))

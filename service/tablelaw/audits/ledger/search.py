@@ -3,12 +3,11 @@
 import re
 from datetime import date, timedelta
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
 MIN_SCORE = 0.05
@@ -85,7 +84,7 @@ def _affix(short: str, long: str) -> Likeness | None:
 
 
 def _mistyped(left: str, right: str, days: tuple[int | None, int | None]) -> Likeness:
-    at = len(commonprefix([left, right]))
+    at = Prefix.similarity(left, right)
     swapped = left[at + 1 :] != right[at + 1 :]
     step = abs(ord(left[at]) - ord(right[at]))
     if not swapped and step <= 3 and right[at].isdigit() and _LAST_DIGIT.match(left, at):

@@ -1,13 +1,11 @@
 """Settings of the ledger tests."""
 
 from decimal import Decimal
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from tablelaw.settings import Settings
-
-ROLES = ("amount", "date", "party", "document", "account")
 
 
 class LedgerSettings(Settings):
@@ -28,13 +26,6 @@ class LedgerSettings(Settings):
     """The parts of a split purchase lie within this many consecutive days."""
     max_groups: int = Field(default=10_000, ge=1, le=100_000)
     """The most groups to list for each test; all are counted."""
-
-    @model_validator(mode="after")
-    def _one_role_each(self) -> Self:
-        names = [name for role in ROLES if (name := getattr(self, role)) is not None]
-        if len(set(names)) < len(names):
-            raise ValueError("a column may be only one of " + ", ".join(ROLES))
-        return self
 
 
 class AdHocLedger(LedgerSettings):

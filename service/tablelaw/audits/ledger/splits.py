@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Double, case, cast, func, select
 
@@ -55,7 +55,7 @@ def _parts(ledger: Ledger, limit: Decimal) -> Query:
     account, party, first, rows, total = daily.subquery().c
     last, earlier = first, first - width
     if width > 1:
-        window = {"partition_by": [account, party], "order_by": first}
+        window: dict[str, Any] = {"partition_by": [account, party], "order_by": first}
         sums = [func.max(first), func.sum(rows), func.sum(total)]
         ahead = (each.over(**window, range_=(0, width - 1)).label(None) for each in sums)
         before = func.coalesce(func.lag(first).over(**window), earlier).label(None)
@@ -93,7 +93,7 @@ def _bunches(ledger: Ledger, limit: Decimal) -> Iterator[Candidate]:
     )
     # One amount that recurs is a rent or a fee.
     near = near.having(func.min(own) < func.max(own), under >= _MIN_Z**2, under >= 1.5 * beside)
-    found = [(*row, None) for row in ledger.snapshot.rows(near)]
+    found: list[Any] = [(*row, None) for row in ledger.snapshot.rows(near)]
     by_party = near.add_columns(entry.party).where(entry.party.is_not(None)).group_by(entry.party)
     found += ledger.snapshot.rows(by_party.order_by(entry.party))
     for rows, others, total, party in found:

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from tablelaw.audits.ledger.digits import digits
 from tablelaw.audits.ledger.duplicates import duplicates
-from tablelaw.audits.ledger.entries import Candidate, Found, Ledger, open_ledger
+from tablelaw.audits.ledger.entries import Candidate, Found, Ledger, ledger_entries
 from tablelaw.audits.ledger.gaps import gaps
 from tablelaw.audits.ledger.members import MAX_GROUP_ROWS, Members, members
 from tablelaw.audits.ledger.near_duplicates import near_duplicates
@@ -43,7 +43,9 @@ def audit_ledger(
     table: OpenTable, settings: LedgerSettings, digest: Digest, only: Collection[str] = _TESTS
 ) -> tuple[LedgerResult, str | None]:
     """Return the result and, if a limit cut a test short, why. The other tests still stand."""
-    ledger = open_ledger(table.snapshot, settings, table.budget)
+    ledger = Ledger(
+        table.snapshot, settings, table.budget, ledger_entries(table.snapshot, settings)
+    )
     amount = ledger.entries.c.amount
     [(readable, total)] = table.snapshot.rows(select(func.count(amount), func.sum(amount)))
     tests, shortfall = {}, None

@@ -4,7 +4,7 @@ from functools import cache
 
 from sqlalchemy import TableClause, column, table
 
-from tablelaw.store.views import advice, checks, discoveries, metrics, runs  # noqa: F401
+from tablelaw.store.views import advice, checks, discoveries, ledger, metrics, runs  # noqa: F401
 from tablelaw.store.views.building import VIEWS
 
 __all__ = ["VIEWS", "view"]

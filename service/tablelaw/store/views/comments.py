@@ -169,6 +169,22 @@ _MEANINGS = {
     "violating_pairs": "Close pairs that are not within tolerance on the dependent.",
     "violating_rows": "The rows to set aside for it to hold.",
     "witness_key": "A row that has the expected value, as a JSON object.",
+    "test": "duplicate, near_duplicate, split, outsized, gap or digits.",
+    "group_id": "The group's id, which stays the same from run to run.",
+    "group_count": "The groups found, listed or not; NULL if the test did not run.",
+    "note": "Why the test did not run, or what else it found.",
+    "amount": "The money at stake, with evidence: values.",
+    "digits": "The first two digits, from 10 to 99.",
+    "observed_share": "The share of the amounts that begin so.",
+    "expected_share": "The share that Benford's law expects.",
+    **{
+        f"{name}.{column}": meaning
+        for name in ("current_ledger_groups", "ledger_group_history")
+        for column, meaning in (
+            ("rank", "Its place among the groups of its test, from 1."),
+            ("score", "Within a test, the higher is to be read first."),
+        )
+    },
 }
 
 
