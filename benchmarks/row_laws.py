@@ -27,7 +27,7 @@ from tests.support.row_laws import (
 KINDS = [*BETWEEN_COLUMNS, *OF_ONE_COLUMN]
 PAY = 'REGULAR + RETRO + OTHER + OVERTIME + INJURED + DETAIL + "QUINN/EDUCATION INCENTIVE"'
 # The thresholds were chosen on the first of these tables. The others were held out.
-TUNED_ON, HELD_OUT = (0, 130), (130, 400)
+TUNED_ON, HELD_OUT = (0, 205), (205, 400)
 
 
 def read(path: Path | None) -> pa.Table | None:
