@@ -13,7 +13,7 @@ from tablelaw.laws.finders import Finder
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.laws.values.law import Values
 
-_MOST = 12
+_MOST = 8
 
 
 class ConditionFinder(Finder):

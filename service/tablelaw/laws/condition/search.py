@@ -51,22 +51,33 @@ def find_implications(
         premise = capped[when] if listed else np.where(capped[when], width - 1, 0)
         joint = np.bincount((cells * width + premise).ravel(), minlength=len(targets) * width**2)
         tables = joint.reshape(len(targets), width, width)
-        # Only the pairs in which some common value of `when` is nearly pure need a closer look.
-        nulls, filled = tables[:, 0], tables[:, 1:].sum(axis=1)
-        pure = tables[:, 1:-1].max(axis=1) >= np.maximum((1 - error) * filled, least)
-        gaps = nulls.sum(axis=1) >= _MIN_EXPECTED
-        for place in np.flatnonzero((pure.any(axis=1) | gaps) & (targets != at)):
+        for place in np.flatnonzero(_promising(tables, error) & (targets != at)):
             then = names[targets[place]]
             found += _of_nulls(when, then, tables[place], error, least)
             found += _of_values(when, then, tables[place, 1:], error, least)
     return _strongest(found)
 
 
+def _pure(obeying: Codes, sizes: Codes, error: float) -> NDArray[np.bool_]:
+    """Mark the codes, along the last axis, whose rows obey far more often than rows at large."""
+    chance = 1 - obeying.sum(axis=-1, keepdims=True) / sizes.sum(axis=-1, keepdims=True).clip(1)
+    few_exceptions = sizes - obeying <= np.minimum(error, chance / _MIN_LIFT) * sizes
+    pure: NDArray[np.bool_] = few_exceptions & (sizes * chance >= _MIN_EXPECTED / 3)
+    return pure
+
+
+def _promising(tables: Codes, error: float) -> NDArray[np.bool_]:
+    """Screen many tables of counts at once. Each has a row for each code of its outcome."""
+    nulls = _pure(tables[:, 0], tables.sum(axis=1), error).any(axis=1)
+    values = _pure(tables[:, 1:-1], tables[:, 1:].sum(axis=1, keepdims=True), error)
+    promising: NDArray[np.bool_] = nulls | values.any(axis=(1, 2))
+    return promising
+
+
 def _deciding(obeying: Codes, sizes: Codes, error: float, least: float) -> tuple[Codes, float]:
     """Return the codes that give an outcome, and their strength. The last stands for many."""
     chance = 1 - obeying.sum() / max(sizes.sum(), 1)
-    pure = sizes - obeying <= min(error, chance / _MIN_LIFT) * sizes
-    codes = np.flatnonzero((pure & (sizes * chance >= _MIN_EXPECTED / 3))[:-1])
+    codes = np.flatnonzero(_pure(obeying, sizes, error)[:-1])
     support = sizes[codes].sum()
     strength = obeying[codes].sum() - (1 - chance) * support
     sound = support >= least and strength >= max(_MIN_EXPECTED, 0.01 * sizes.sum())

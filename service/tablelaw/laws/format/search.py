@@ -49,6 +49,9 @@ def _pattern(
         # Words of any length are prose, not a code.
         if not used or (not fixed and used != ["9"]):
             return None
+        # A letter that seldom stands among digits is a typo, which the pattern must not allow.
+        if min(kinds[kind] for kind in used) < lengths.total() / 10:
+            return None
         repeat = "+" if not fixed else f"{{{length}}}" * (length > 1)
         parts.append(f"[{''.join(map(_CLASSES.__getitem__, used))}]{repeat}")
     escaped = (re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", sign) for sign in signs)

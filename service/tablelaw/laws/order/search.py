@@ -117,6 +117,8 @@ def chains(steps: Collection[Step], most_columns: int) -> list[list[Step]]:
             seen = {chain[0].lower, *(step.upper for step in chain)}
             # A lone step may share its neighbour with another chain, as its context.
             free = left + ranked if len(chain) == 1 else left
+            # An exact step would be lost in a chain with one that has many exceptions.
+            free = [s for s in free if abs(s.error - chain[0].error) <= _MAX_ERROR]
             after = [s for s in free if s.lower == chain[-1].upper and s.upper not in seen]
             before = [s for s in free if s.upper == chain[0].lower and s.lower not in seen]
             if not (after or before):
