@@ -1,12 +1,14 @@
 from datetime import date, datetime
 from decimal import Decimal
 
+import pytest
+
 from tablelaw.laws.formula.law import Formula
 from tests.laws.row.test_counting_row_laws import CELLS, check_numbers
 from tests.support import spark
 from tests.support.tables import open_table
 
-pytestmark = spark.NEEDS_CLUSTER
+pytestmark = [*spark.NEEDS_CLUSTER, pytest.mark.slow]
 
 
 def test_spark_finds_and_counts_them_too(spark_database):

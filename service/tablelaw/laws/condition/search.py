@@ -70,8 +70,7 @@ def _promising(tables: Codes, error: float) -> NDArray[np.bool_]:
     """Screen many tables of counts at once. Each has a row for each code of its outcome."""
     nulls = _pure(tables[:, 0], tables.sum(axis=1), error).any(axis=1)
     values = _pure(tables[:, 1:-1], tables[:, 1:].sum(axis=1, keepdims=True), error)
-    promising: NDArray[np.bool_] = nulls | values.any(axis=(1, 2))
-    return promising
+    return np.asarray(nulls | values.any(axis=(1, 2)))
 
 
 def _deciding(obeying: Codes, sizes: Codes, error: float, least: float) -> tuple[Codes, float]:
