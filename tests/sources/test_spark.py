@@ -32,6 +32,7 @@ from tests.support.postgres import free_port
 from tests.support.pushdown import assert_counts_equal_the_oracle, counts_in_shards, findings, shop
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
 from tests.support.tables import open_table
+from tests.suspects import test_laws as suspect_laws
 from tests.suspects import test_suspects as suspects
 
 pytestmark = spark.NEEDS_CLUSTER
@@ -134,6 +135,7 @@ class TestAtLength:
     )
     test_rule = staticmethod(rules.test_a_broken_rule_names_its_rows_and_their_witnesses)
     test_suspect = staticmethod(suspects.test_a_typo_is_found_with_its_witness)
+    test_tallies = staticmethod(suspect_laws.test_the_source_counts_and_selects_as_memory_does)
     test_audit = staticmethod(audits.test_month_five_alone_is_flagged_in_the_cost_table)
     test_category = staticmethod(audits.test_a_category_is_flagged_against_a_clear_majority)
     test_cuts = staticmethod(decisions.test_numbers_with_many_values_get_supervised_cuts)

@@ -31,6 +31,7 @@ def test_other_spellings_of_a_common_value_are_found_with_that_value(database):
     ("usual", "rare"),
     [
         (["insured", "pending"], "uninsured"),
+        (["Married-civ-spouse", "Divorced"], "Married-AF-spouse"),
         (["Type A", "Type B"], "Type C"),
         (["AL", "AR", "AZ", "CA"], "AK"),
         (["EU", "AS", "AF", "SA"], "NA"),

@@ -7,6 +7,8 @@ from tablelaw.cli.wording import row_name
 from tablelaw.findings.evidence import Suspect
 from tablelaw.words import listed, quoted_value
 
+# Among the faults that are this certain, the commonest come first.
+_SURE = 0.85
 _FAULTS = {
     "misspelling": "a misspelling",
     "variant": "a variant",
@@ -27,7 +29,7 @@ def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, 
     turns: Counter[tuple[str, str]] = Counter()
     lines = []
     for (column, fault), (first, *others) in sorted(
-        groups.items(), key=lambda group: (-round(group[1][0].confidence, 1), -len(group[1]))
+        groups.items(), key=lambda group: (-min(group[1][0].confidence, _SURE), -len(group[1]))
     ):
         turns[column, first.reason] += 1
         rows = row_name(first.row_key) + f" and {len(others):,} more" * bool(others)

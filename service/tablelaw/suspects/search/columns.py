@@ -162,7 +162,7 @@ def _strays(values: Values, doubts: Doubts, dirt: float) -> Doubts:
         # Zero and one are the defaults of amounts and factors, whose other values are all rare.
         if not constant or usual.rstrip("0").rstrip(".") in ("", "0", "1"):
             return {}
-        if rest[usual] == rows - 1 >= 100:
+        if rest[usual] == rows - 1 >= 100 and values.kind != "timestamp":
             return dict.fromkeys(rare, Doubt(STRAY, 0.6, expected))
     if max(own_dirt, dirt) < _CLEAN:
         return {}

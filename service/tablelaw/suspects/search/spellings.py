@@ -30,10 +30,12 @@ def variants(counts: Mapping[str, int]) -> Doubts:
     """Find values that differ from a commoner one only in case or spaces."""
     usual: dict[str, str] = {}
     doubts: Doubts = {}
-    for value in sorted(counts, key=lambda v: (-counts[v], v != v.strip(), v)):
+    # Stray spaces are the wrong spelling even where they are somewhat more common.
+    weights = {v: count * (4 if v == " ".join(v.split()) else 1) for v, count in counts.items()}
+    for value in sorted(sorted(counts), key=weights.__getitem__, reverse=True):
         folded = "".join(value.casefold().split())
         right = usual.setdefault(folded, value)
-        if right == value or (counts[right] == counts[value] and right != value.strip()):
+        if right == value or weights[right] == weights[value]:
             continue
         # Short codes may differ in case on purpose, and a space may part two numbers.
         deliberate = (
@@ -124,7 +126,7 @@ def _band(similarity: np.ndarray) -> np.ndarray:
 
 
 def _is_slip(value: str, right: str) -> bool:
-    """Another number, another letter as in "type B", or a prefix as in "unpaid" is meant."""
+    """Another number, another word as in "type B", or a prefix as in "unpaid" is meant."""
     if _NUMBERS.sub("", value) == _NUMBERS.sub("", right):
         return False
     if OSA.distance(value, right) > 2 + len(right) // 12:
@@ -133,8 +135,9 @@ def _is_slip(value: str, right: str) -> bool:
     if long.endswith(short) and len(long) > len(short) + 1:
         return False
     ours, theirs = _WORDS.findall(value), _WORDS.findall(right)
-    changed = [max(len(a), len(b)) for a, b in zip(ours, theirs, strict=False) if a != b]
-    return not (len(ours) == len(theirs) > 1 and changed and max(changed) < 3)
+    changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    replaced = (max(map(len, pair)) < 3 or not {*pair[0]} & {*pair[1]} for pair in changed)
+    return not (len(ours) == len(theirs) > 1 and changed and all(replaced))
 
 
 def extends(value: str, other: str) -> bool:
