@@ -70,7 +70,12 @@ def replayed(replay: Replay, store: Path) -> Iterator[tuple[date, Incident | Non
         for incidents, found in planted:
             for each in incidents:
                 own = (t for name, t in set(found) - set(quiet) if name.endswith(each.table.name))
-                yield night, each, [text for text in own if each.column in text]
+                yield night, each, [text for text in own if names(each, text)]
+
+
+def names(incident: Incident, alert: str) -> bool:
+    about_rows = ("row_count", "table_rows", "duplicate_share", "lost_share", "days_without_rows")
+    return incident.column in alert if incident.column else alert.startswith(about_rows)
 
 
 def cost(replay: Replay, folder: Path) -> str:

@@ -118,6 +118,13 @@ def test_a_rolling_window_is_no_loss_but_a_purge_is():
     assert found == {90: ["lost_share"]}
 
 
+def test_a_small_loss_is_told_once_runs_have_shown_that_rows_stay():
+    def visible(age, night):
+        return night < 90 or age < night
+
+    assert alerts(drawn(RATES["steady"]), visible=visible) == {90: ["lost_share"]}
+
+
 def test_many_overdispersed_columns_share_one_budget():
     random = np.random.default_rng(2)
     counts = random.negative_binomial(20, 0.02, 200)

@@ -177,3 +177,19 @@ def test_a_monthly_table_with_a_long_past_is_watched(duckdb_database):
             if(n < 50, 100, 1) * (20 + n % 7) AS amount, n AS id FROM range(5000) AS numbers (n)""")
 
     assert news(watched(duckdb_database)) == ["amount is 100 times its usual size on 2026-03-01"]
+
+
+def test_awkward_columns_are_watched(postgres_database):
+    postgres_database.execute(f"""
+        CREATE TYPE pair AS (a int, b text); CREATE TYPE mood AS ENUM ('it''s', '%s');
+        CREATE TABLE orders AS SELECT DATE '{YESTERDAY}' - n / 50 AS "day", n % 2 = 0 AS "which",
+            ARRAY[n % 3] AS "text", ROW(n % 2, NULL)::pair AS "size", '%s'::mood AS g0,
+            n::money AS paid, 1e200 * n::numeric AS huge, (n % 4)::text::char(5) AS padded,
+            make_interval(n) AS span, md5(n::text)::uuid AS id, NULL::text AS nothing,
+            repeat('é', 200) || n AS long, to_jsonb(n % 3) AS document
+        FROM generate_series(0, 999) AS n""")
+
+    result = watched(postgres_database)
+
+    assert (result.time_column, result.unusual) == ("day", [])
+    assert len({metric.column_name for metric in result.metrics} - {None}) == 13

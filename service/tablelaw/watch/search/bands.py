@@ -42,19 +42,21 @@ def bands(
     chances: Floats,
     judged: int,
     *,
-    early: bool = False,
+    gross: bool = False,
     first_seen: Sequence[Mapping[Key, float]] = (),
 ) -> Bands:
     """Each metric leaves its band by accident with about its chance.
 
     The last `judged` periods teach nothing about the spread. `first_seen` has the residuals that
-    earlier runs found for what was then the newest day, which may have been incomplete.
+    earlier runs found for what was then the newest day, which may have been incomplete. With
+    `gross`, only lost rows and large changes count.
     """
     days, past = [day for day, _ in periods], len(periods) - judged
     table = np.array([[means.get(key, _MISSING) for key in keys] for _, means in periods])
     rows, values, variance = np.moveaxis(table, 2, 0)
     with np.errstate(all="ignore"):
-        scale = _Scale(keys, rows, variance[:past], chances, early or past < MIN_PERIODS)
+        coarse = [past < MIN_PERIODS or (gross and key.metric != "lost_share") for key in keys]
+        scale = _Scale(keys, rows, variance[:past], chances, coarse)
         y = scale.stabilised(values)
         expected, carried = _forecasts(days, y, past)
         residuals = y - expected
@@ -108,7 +110,12 @@ class _Scale:
     """What depends on the kind of each metric. Counts are judged by their logarithms."""
 
     def __init__(
-        self, keys: Sequence[Key], rows: Floats, variance: Floats, chances: Floats, early: bool
+        self,
+        keys: Sequence[Key],
+        rows: Floats,
+        variance: Floats,
+        chances: Floats,
+        coarse: Sequence[bool],
     ) -> None:
         kinds = [METRICS[key.metric] for key in keys]
         # A forecast from a few periods adds about half again to the variance.
@@ -118,7 +125,7 @@ class _Scale:
         self._share = np.array([kind.scale == "share" for kind in kinds])
         self._count = np.array([kind.scale == "count" for kind in kinds])
         self._only_up = np.array([kind.only_up for kind in kinds])
-        self._least = np.array([kind.least_early if early else kind.least for kind in kinds])
+        self._least = np.where(coarse, [k.least_early for k in kinds], [k.least for k in kinds])
 
     def stabilised(self, values: Floats) -> Floats:
         return np.where(self._count, np.log(values), values)

@@ -67,7 +67,7 @@ def judge(observed: Observed, before: Sequence[Night], chance: float) -> tuple[l
     totals = [(each.run_date, each.totals) for each in (*before, night)]
     timed = observed.time_column is not None
     # Beside its days, a table's totals only have to show that its past was rewritten.
-    runs = list(_series(totals, "run", chance, 1, 1, early=timed)[0])
+    runs = list(_series(totals, "run", chance, 1, 1, gross=timed)[0])
     days: list[Judged] = []
     if timed:
         days, night = _days(observed.counts, observed.days, night, before, chance)
@@ -156,7 +156,7 @@ def _series(
     judged: int,
     kept: int,
     *,
-    early: bool = False,
+    gross: bool = False,
     first_seen: Sequence[Mapping[Key, float]] = (),
 ) -> tuple[Sequence[Judged], dict[Key, float]]:
     """Return the last `kept` periods with their bands, and the residuals of the very last."""
@@ -166,7 +166,7 @@ def _series(
     parts = np.array([_NULL_PARTS if key.metric == "null_share" else 1 for key in keys])
     rest = (1 - sum(_WEIGHTS.values())) * parts / parts.sum()
     chances = chance * np.array([_WEIGHTS.get(*each) for each in zip(keys, rest, strict=True)])
-    found = bands(periods, keys, chances, judged, early=early, first_seen=first_seen)
+    found = bands(periods, keys, chances, judged, gross=gross, first_seen=first_seen)
     changed = (found.values < found.unchanged[0]) | (found.values > found.unchanged[1] + 1e-9)
 
     def of_period(at: int) -> Iterator[Judged]:
