@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 Payment = dict[str, Any]
+_AGES_DAYS = (0, 1, 3, 7, 14, 30, 45, 60, 90, 150)
 
 
 def _swapped(text: str, draw: random.Random) -> str:
@@ -41,7 +42,9 @@ CHANGES: dict[str, Callable[[str, random.Random], str]] = {
 }
 
 
-def planted(payments: Sequence[Payment], count: int, seed: int) -> list[tuple[str, int, Payment]]:
+def planted(
+    payments: Sequence[Payment], count: int, seed: int, same_day: bool = True
+) -> list[tuple[str, int, Payment]]:
     """Return each copy with its kind and its original's place. Any payment may be copied."""
     draw = random.Random(seed)
     places = [at for at, each in enumerate(payments) if each["amount"] > 0]
@@ -49,7 +52,7 @@ def planted(payments: Sequence[Payment], count: int, seed: int) -> list[tuple[st
     for number, place in enumerate(draw.sample(places, count)):
         kind, copy = list(CHANGES)[number % len(CHANGES)], dict(payments[place])
         copy["document"] = CHANGES[kind](copy["document"], draw)
-        copy["day"] += timedelta(days=draw.choice([0, 1, 3, 7, 14, 30, 45, 60, 90, 150]))
+        copy["day"] += timedelta(days=draw.choice(_AGES_DAYS[not same_day :]))
         while kind == "other party" and copy["party"] == payments[place]["party"]:
             copy["party"] = draw.choice(payments)["party"]
         copies.append((kind, place, copy))

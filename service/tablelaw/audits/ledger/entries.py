@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import Integer, Numeric, Subquery, Text, case, cast, func, null, select
+from sqlalchemy import BigInteger, Integer, Numeric, Subquery, Text, case, cast, func, null, select
 
 from tablelaw.audits.ledger.settings import LedgerSettings
 from tablelaw.budget import Budget
@@ -82,9 +82,7 @@ def ledger_entries(snapshot: Snapshot, settings: LedgerSettings) -> Subquery:
         "document": document,
         "account": func.coalesce(_text(snapshot, settings.account), ""),
         "prefix": prefix,
-        "number": case(
-            (func.length(number).between(1, _LONGEST_NUMBER), cast(number, Numeric(18, 0)))
-        ),
+        "number": case((func.length(number).between(1, _LONGEST_NUMBER), cast(number, BigInteger))),
         "digits": case(
             (amount >= 10, func.substr(snapshot.as_text(settings.amount, func.floor(amount)), 1, 2))
         ),

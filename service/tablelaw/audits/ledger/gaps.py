@@ -28,17 +28,20 @@ def gaps(ledger: Ledger) -> Found:
     series = select(prefix, func.sum(rows).label("rows"), lines.label("has_lines")).group_by(prefix)
     consecutive = size.filter(following == number + 1) >= _MIN_CONSECUTIVE * (size - 1)
     sequences = series.having(size >= _MIN_NUMBERS, consecutive).cte("sequences")
-    documents = select(func.count(entry.document)).scalar_subquery()
-    [(covered, total)] = ledger.snapshot.rows(select(func.sum(sequences.c.rows), documents))
-    if not covered or 2 * covered < total:
-        return Found(None, note="Most of the documents are in no sequence of numbers.")
     known = select(prefix, number).join_from(steps, sequences, sequences.c.prefix == prefix)
     missing = known.add_columns(following.label("last"), (rows + following_rows).label("rows"))
     repeated = known.add_columns(number.label("last"), rows).where(rows > 1, ~sequences.c.has_lines)
     faults = union_all(missing.where(following > number + 1), repeated).subquery()
+    documents = select(func.count(entry.document)).scalar_subquery()
+    most = select((2 * func.sum(sequences.c.rows) >= documents).label("applies")).subquery()
+    # One query sorts the numbers once. With no fault, its one row tells whether the test applies.
+    query = select(most, faults).outerjoin_from(most, faults, most.c.applies)
     prefix, first, last, _ = faults.c
-    count, found = ledger.first(select(faults).order_by(last - first, prefix, first))
-    return Found(count, [_candidate(p, int(a), int(b), int(n)) for p, a, b, n in found])
+    count, found = ledger.first(query.order_by(last - first, prefix, first))
+    if not found[0][0]:
+        return Found(None, note="Most of the documents are in no sequence of numbers.")
+    candidates = [_candidate(*row[1:]) for row in found if row[1] is not None]
+    return Found(count if candidates else 0, candidates)
 
 
 def _candidate(prefix: str, first: int, last: int, rows: int) -> Candidate:

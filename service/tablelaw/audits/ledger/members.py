@@ -12,7 +12,8 @@ from tablelaw.findings.ledger import LedgerRow
 from tablelaw.sources.protocols import Query
 from tablelaw.sources.row_keys import key_labels, to_row_key
 
-MAX_GROUP_ROWS = 1000
+_MAX_ROWS = 200_000
+_GROUP_CAPS = (1000, 100, 10, 2)
 
 # Each column that is tested, and whether by a range.
 Shape = tuple[tuple[str, bool], ...]
@@ -25,7 +26,9 @@ class Members(NamedTuple):
 
 
 def members(ledger: Ledger, candidates: Sequence[Candidate]) -> list[Members]:
-    """Return the first rows of each group. Those of a view with no key have empty names."""
+    """Return the first rows of each group. If they are too many, large groups give way."""
+    sizes = [each.row_count for each in candidates]
+    cap = next(cap for cap in _GROUP_CAPS if sum(min(size, cap) for size in sizes) <= _MAX_ROWS)
     shapes: dict[tuple[Shape, bool], list[tuple[object, ...]]] = defaultdict(list)
     for place, candidate in enumerate(candidates):
         for part in candidate.parts:
@@ -34,7 +37,7 @@ def members(ledger: Ledger, candidates: Sequence[Candidate]) -> list[Members]:
     found = [Members([], {}) for _ in candidates]
     for (shape, by_amount), parts in shapes.items():
         for place, amount, alike, *key in ledger.snapshot.rows(
-            _query(ledger, shape, by_amount, parts)
+            _query(ledger, shape, by_amount, parts, cap)
         ):
             exact = None if amount is None else Decimal(amount)
             found[place].rows.append(LedgerRow(to_row_key(ledger.snapshot, key), exact))
@@ -48,7 +51,7 @@ def _flat(wanted: Sequence[object]) -> Iterator[object]:
         yield from each if isinstance(each, tuple) else (each,)
 
 
-def _query(ledger: Ledger, shape: Shape, by_amount: bool, parts: list[Any]) -> Query:
+def _query(ledger: Ledger, shape: Shape, by_amount: bool, parts: list[Any], cap: int) -> Query:
     entries = ledger.entries
     typed = (column(f"part_{at}", literal(value).type) for at, value in enumerate(parts[0]))
     wanted = values(*typed, name="wanted").data(parts)
@@ -68,4 +71,4 @@ def _query(ledger: Ledger, shape: Shape, by_amount: bool, parts: list[Any]) -> Q
     order = [count.desc(), amount] * by_amount + [day, *key, amount]
     position = func.row_number().over(partition_by=group, order_by=order).label("position")
     *listed, position_of = select(group, amount, count, *key, position).subquery().c
-    return select(*listed).where(position_of <= MAX_GROUP_ROWS).order_by(listed[0], position_of)
+    return select(*listed).where(position_of <= cap).order_by(listed[0], position_of)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import accumulate
 
 from sqlalchemy import func, select
 
@@ -12,7 +11,7 @@ from tablelaw.audits.ledger.digits import digits
 from tablelaw.audits.ledger.duplicates import duplicates
 from tablelaw.audits.ledger.entries import Candidate, Found, Ledger, ledger_entries
 from tablelaw.audits.ledger.gaps import gaps
-from tablelaw.audits.ledger.members import MAX_GROUP_ROWS, Members, members
+from tablelaw.audits.ledger.members import Members, members
 from tablelaw.audits.ledger.near_duplicates import near_duplicates
 from tablelaw.audits.ledger.outsized import outsized
 from tablelaw.audits.ledger.settings import LedgerSettings
@@ -26,7 +25,6 @@ from tablelaw.findings.ledger import LEDGER_KIND, DigitShare, LedgerGroup, Ledge
 from tablelaw.sources.whole_rows import rows_named
 from tablelaw.words import counted, listed
 
-_MAX_TEST_ROWS = 200_000
 _NAMED_AMOUNTS = 3
 # Each test, with the settings that it needs.
 _TESTS: dict[str, tuple[Callable[[Ledger], Found], Sequence[str]]] = {
@@ -81,9 +79,7 @@ def with_source_rows(table: OpenTable, test: LedgerTest) -> LedgerTest:
 
 
 def _with_rows(ledger: Ledger, test: str, found: Found, digest: Digest) -> LedgerTest:
-    first = found.candidates[: ledger.settings.max_groups]
-    sizes = accumulate(min(each.row_count, MAX_GROUP_ROWS) for each in first)
-    kept = [each for each, size in zip(first, sizes, strict=True) if size <= _MAX_TEST_ROWS]
+    kept = found.candidates[: ledger.settings.max_groups]
     rows = members(ledger, kept) if ledger.snapshot.row_key else [Members([], {})] * len(kept)
     groups = []
     for rank, (each, own) in enumerate(zip(kept, rows, strict=True), start=1):
