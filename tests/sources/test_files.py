@@ -281,7 +281,7 @@ def test_standard_input_is_read_and_its_copy_removed(tmp_path):
 
 
 HOLD_A_COPY = """
-from tablelaw.sources.scratch import scratch_folder
+from tablelaw.scratch import scratch_folder
 with scratch_folder() as folder:
     (folder / "copy").write_text("CANARY"); print(flush=True); input()
 """

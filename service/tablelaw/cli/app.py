@@ -27,7 +27,7 @@ from tablelaw.cli.sql import sql
 from tablelaw.cli.triage import accept, mute
 from tablelaw.cli.upkeep import migrate, prune
 from tablelaw.errors import escaped, in_our_words
-from tablelaw.sources.scratch import remove_abandoned_folders
+from tablelaw.scratch import remove_abandoned_folders
 
 app = typer.Typer(
     help="Find the rules that a database's tables obey, and the rows that break them.",

@@ -7,13 +7,13 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import xlsxwriter
 
 from tablelaw.reports.files import written
 from tablelaw.reports.rows import as_json
+from tablelaw.scratch import scratch_folder
 
 MAX_ROWS = 1_048_576
 _MAX_CHARACTERS = 32_767
@@ -84,8 +84,8 @@ class Workbook:
 
 @contextmanager
 def open_workbook(path: Path) -> Iterator[Workbook]:
-    with written(path) as file, TemporaryDirectory(prefix="tablelaw-") as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+    with written(path) as file, scratch_folder() as folder:
+        options = {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True}
         with xlsxwriter.Workbook(file.buffer, options) as book:
             yield Workbook(book)
 

@@ -9,7 +9,7 @@ import duckdb
 
 from tablelaw.budget import Budget
 from tablelaw.errors import MemoryLimitError, SourceError, TablelawError
-from tablelaw.sources.scratch import scratch_folder
+from tablelaw.scratch import scratch_folder
 
 _SHARE_OF_BUDGET = 0.4
 # What a low limit must keep for the libraries, for evidence, and for DuckDB to overrun its share.

@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from tablelaw.errors import SourceError, UsageError
+from tablelaw.scratch import scratch_folder
 from tablelaw.sources.duckdb.csv_file import load_csv
 from tablelaw.sources.duckdb.csv_text import COMPRESSIONS
 from tablelaw.sources.duckdb.database import DatabaseSource
@@ -16,7 +17,6 @@ from tablelaw.sources.duckdb.json_lines import load_json
 from tablelaw.sources.duckdb.loaded import Loaded, LoadedSource, Loader
 from tablelaw.sources.duckdb.parquet_files import load_parquet
 from tablelaw.sources.protocols import Source
-from tablelaw.sources.scratch import scratch_folder
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.urls import without_password
 
