@@ -60,6 +60,35 @@ def test_counts_are_exact_where_the_first_chunks_mislead(merged, ignore_nulls):
     assert_counts_equal_oracle(counts_of(table, merged=merged), table, ignore_nulls, 2)
 
 
+@pytest.mark.parametrize(("merged", "ignore_nulls"), [(False, False), (True, True)])
+def test_skewed_dependents_are_judged_exactly_at_their_allowance(merged, ignore_nulls):
+    random = Random(0)
+    groups = [random.randrange(200) for _ in range(6000)]
+    table = {
+        "group": groups,
+        "part": [random.choice([None, *range(9)]) for _ in groups],
+        "nearly_unique": [random.randrange(200) for _ in groups],
+    }
+    for flag in range(18):
+        others = [[1], [1, 2], [None]][flag % 3]
+        shares = (0.8 if group % 18 == flag else 0.1 for group in groups)
+        table[f"f{flag}"] = [random.choice(others) if random.random() < s else 0 for s in shares]
+    table = {name: values + values[:500] for name, values in table.items()}
+    counts, names = counts_of(table, merged=merged), list(table)
+    determinant = column_sets.pack([[0, 1]], len(names))
+    asked = column_sets.pack([range(len(names))], len(names))
+    sums = [oracle.class_sums(table, names[:2], name, ignore_nulls) for name in names]
+    violating = np.array([each["rows"] - each["majority_rows"] for each in sums] + [0])
+
+    at, under = (
+        counts.judge(determinant, asked, allowed, ignore_nulls=ignore_nulls).accepted
+        for allowed in (violating, np.maximum(violating - 1, 0))
+    )
+
+    assert column_sets.members(at) == column_sets.members(asked)
+    assert column_sets.members(under) == [tuple(np.flatnonzero(violating[:-1] == 0))]
+
+
 @given(oracle.tables(), st.booleans())
 def test_each_refusal_comes_with_the_agree_set_of_a_real_pair(table, merged):
     width, rows = len(table), list(zip(*table.values(), strict=True))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
@@ -21,6 +22,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+LANES = 16
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -52,6 +54,24 @@ def _count_ones(_context: Any, word: Any) -> Any:
     return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
+def _add_votes(_context: Any, balances: Any, place: Any, votes: Any, weight: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.IntType(32), LANES)
+        start = context.make_array(balances)(context, builder, args[0]).data
+        target = builder.gep(builder.bitcast(start, vector.as_pointer()), [args[1]])
+        zeros = ir.Constant(vector, None)
+        first = builder.insert_element(zeros, args[3], ir.IntType(32)(0))
+        weights = builder.shuffle_vector(first, first, zeros)
+        in_favour = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), LANES))
+        change = builder.select(in_favour, weights, builder.sub(zeros, weights))
+        builder.store(builder.add(builder.load(target, align=4), change), target, align=4)
+
+    return numba.void(balances, numba.int64, numba.uint16, numba.int32), generate
+
+
+# For each bit of `votes`, this adds the weight to that lane of `balances[place]` if the bit is set,
+# and subtracts it if not. Numba 0.68 does not vectorise so short a loop.
+add_votes: Callable[[Any, int, int, int], None] = intrinsic(_add_votes)
 # The bits set in a 64-bit word, inside a kernel. Numba 0.68 lacks `np.bitwise_count`.
 count_ones: Callable[[Any], int] = intrinsic(_count_ones)
 # Numba keeps unsigned types apart, and compiles a step anew for each literal that it is given.

@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Floats, Integers
+from tablelaw.compute.kernels import LANES
 
 Partition = NDArray[np.uint32]
 
 
 class PackedRows(NamedTuple):
-    """Each row's codes side by side, in as few bits as they need. Code 0 is NULL."""
+    """Holds each row's codes side by side, in as few bits as they need. Code 0 is NULL."""
 
     words: Integers
     fields: NDArray[np.uint32]
-    """For each column, its word, shift and mask. The last field is the row column's, and empty."""
+    """Each column has a word, a shift and a mask. The last field, for the row column, is empty."""
     weights: Integers
 
 
@@ -25,21 +26,23 @@ class Scratch(NamedTuple):
     tally: Integers
     clock: Integers
     stack: Partition
-    """A chunk of the root's classes, and after it the refinements along `path`."""
+    """It holds a chunk of the root's classes, followed by its refinements along `path`."""
     ends: Integers
     path: Integers
     codes: Partition
     cursors: Partition
     pairs: Partition
-    """Disjoint pairs of rows from the current determinant's classes."""
+    """These are disjoint pairs of rows from the current determinant's classes."""
     pair_words: Integers
     paired: Integers
-    """The number of `pairs`, and which of their words is in `pair_words`; -1 until asked for."""
+    """It holds the number of `pairs` and which word is in `pair_words`, or -1 if not yet known."""
     classes: Integers
+    balances: NDArray[np.int32]
+    """Each class has the rows with a column's commonest value less the others. Unused, it is 0."""
 
     @staticmethod
     def for_table(table: PackedRows, depth: int) -> "Scratch":
-        """With room for one class of all rows. Only the pages that are touched take memory."""
+        """Allow for one class of all rows. Only the pages that are touched take memory."""
         rows = len(table.weights)
         return Scratch(
             tally=np.zeros(int(table.fields[:, 2].max()) + 1, dtype=np.int64),
@@ -53,6 +56,7 @@ class Scratch(NamedTuple):
             pair_words=np.empty((2, rows // 2), dtype=np.int64),
             paired=np.empty(2, dtype=np.int64),
             classes=np.empty((3, rows), dtype=np.int64),
+            balances=np.zeros((min(rows, 1 << 15), LANES), dtype=np.int32),
         )
 
 
@@ -65,11 +69,11 @@ class Work(NamedTuple):
     """Dependency i's other columns are `columns[starts[i]:ends[i]]`."""
     dependents: Integers
     slack: Integers
-    """How many more rows may violate. Below 0, the dependency is refuted."""
+    """This many more rows may violate. Below 0, the dependency is refuted."""
     uncounted: Integers
-    """The sums leave out the root's entries before this one, for which a bound stood in."""
+    """The sums leave out the root's entries before this one, which were only bounded."""
     witnesses: Integers
-    """Two rows that violate it, if it was refuted with no slack."""
+    """If a dependency with no slack was refuted, these two rows violate it."""
     sums: Floats
 
     def select(self, items: slice | Integers) -> "Work":

@@ -26,9 +26,9 @@ from tablelaw.compute.kernels import in_threads
 
 _DEPENDENCIES_PER_STEP = 1 << 16
 _BYTES_PER_DEPENDENCY = 300
-_ENDLESS_SLACK = 1 << 62
-# Accepting a dependency yields its sums. On smaller tables a second count beats looking them up.
-_REMEMBERED_FROM_ROWS = 5000
+_UNLIMITED_SLACK = 1 << 62
+# The sums of accepted dependencies are cached. In smaller tables it is quicker to count again.
+_CACHED_FROM_ROWS = 5000
 
 
 class HybridCounts:
@@ -42,7 +42,7 @@ class HybridCounts:
         self._budget = budget
         self._null_rows = NullRows(table, columns, budget)
         self._scanner = Scanner(table, columns, squares, budget)
-        self._remembered: dict[bytes, Floats] = {}
+        self._cached_sums: dict[bytes, Floats] = {}
 
     @classmethod
     def from_codes(
@@ -129,11 +129,11 @@ class HybridCounts:
             determinants, owners, columns, allowances[columns], ignore_nulls
         )
         owners, columns = owners[scanned.accepted], columns[scanned.accepted]
-        if len(self._remembered) > _DEPENDENCIES_PER_STEP:
-            self._remembered.clear()
-        if self.rows >= _REMEMBERED_FROM_ROWS:
-            labels = _labels(determinants[owners], columns, ignore_nulls)
-            self._remembered.update(zip(labels, scanned.sums[scanned.accepted], strict=True))
+        if len(self._cached_sums) > _DEPENDENCIES_PER_STEP:
+            self._cached_sums.clear()
+        if self.rows >= _CACHED_FROM_ROWS:
+            keys = _cache_keys(determinants[owners], columns, ignore_nulls)
+            self._cached_sums.update(zip(keys, scanned.sums[scanned.accepted], strict=True))
         accepted = np.zeros((len(determinants), len(allowances)), dtype=np.bool_)
         accepted[owners, columns] = True
         exact = not ignore_nulls and not allowances.any()
@@ -144,11 +144,11 @@ class HybridCounts:
         self, determinants: ColumnSets, dependents: Integers, ignore_nulls: bool
     ) -> Floats:
         sums = np.full((len(dependents), partitions.SUMS), np.nan)
-        if self._remembered:
-            for index, label in enumerate(_labels(determinants, dependents, ignore_nulls)):
-                sums[index] = self._remembered.get(label, np.nan)
+        if self._cached_sums:
+            for index, key in enumerate(_cache_keys(determinants, dependents, ignore_nulls)):
+                sums[index] = self._cached_sums.get(key, np.nan)
         unknown = np.flatnonzero(np.isnan(sums[:, 0]))
-        slack = np.full(len(unknown), _ENDLESS_SLACK)
+        slack = np.full(len(unknown), _UNLIMITED_SLACK)
         scanned = self._scanner.run(determinants, unknown, dependents[unknown], slack, ignore_nulls)
         sums[unknown] = scanned.sums
         return sums
@@ -163,7 +163,7 @@ class HybridCounts:
         return column_sets.from_flags(agree)
 
 
-def _labels(determinants: ColumnSets, dependents: Integers, ignore_nulls: bool) -> list[bytes]:
+def _cache_keys(determinants: ColumnSets, dependents: Integers, ignore_nulls: bool) -> list[bytes]:
     words = np.column_stack([determinants, (2 * dependents + ignore_nulls).astype(np.uint64)])
-    labels: list[bytes] = words.view(f"V{8 * words.shape[1]}").ravel().tolist()
-    return labels
+    keys: list[bytes] = words.view(f"V{8 * words.shape[1]}").ravel().tolist()
+    return keys

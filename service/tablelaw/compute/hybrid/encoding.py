@@ -28,10 +28,10 @@ _BLOCK = 32
 
 
 class Encoder:
-    """A hash table of the values seen, compared byte for byte. Codes follow first appearance.
+    """Keeps the values seen in a hash table, and numbers them in the order of first appearance.
 
-    A record is a word with the value's length and its code, then the value, padded to whole
-    words. A slot holds the upper half of the hash and the place of the record.
+    Values are compared byte for byte. A record is a word with the value's length and its code,
+    then the value, padded to whole words. A slot holds half of the hash and the record's place.
     """
 
     def __init__(self) -> None:
@@ -152,7 +152,7 @@ def _home(hashed: int, slots: Integers) -> int:
 
 @inlined
 def _word(words: Integers, at: int, end: int) -> int:
-    """The bytes from `at` to `end`, at most eight."""
+    """Return the bytes from `at` to `end`, at most eight."""
     word: int = words[np.uint64(at)] << 8 * max(0, at + 8 - end) if at < end else 0
     return word
 

@@ -15,7 +15,7 @@ _ROWS_PER_STEP = 1 << 15
 def pack_rows(
     columns: Sequence[Codes], largest_codes: Sequence[int], weights: Integers
 ) -> PackedRows:
-    """The last field, for the row column, is empty."""
+    """Pack the columns in their order. The last field, for the row column, is empty."""
     fields = np.zeros((len(columns) + 1, 3), dtype=np.uint32)
     word = used = 0
     for field, largest in zip(fields, largest_codes, strict=False):

@@ -1,8 +1,8 @@
 """Kernels over stripped partitions: the classes of two or more rows, one after another.
 
-An entry is a row's number shifted past two flags, for the first row of a class and for a row
+An entry is a row's number and two flags: FIRST marks the first row of a class, and WEIGHTED a row
 that stands for several. So a pass is one flat loop, whatever the sizes of the classes. The loops
-choose by masks, since a branch on the data is mispredicted so often that it triples their time.
+use bit masks, since a branch on the data is mispredicted so often that it triples their time.
 
 `tally` has a cell for each code and is never cleared. Every pass writes above `clock`, and every
 class above the class before, so a cell below the class's base is known to be stale.
@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
-from tablelaw.compute.kernels import as_int, inlined, kernel
+from tablelaw.compute.kernels import add_votes, as_int, inlined, kernel
 
-FIRST, HEAVY, ROW_SHIFT = 1, 2, 2
+FIRST, WEIGHTED, ROW_SHIFT = 1, 2, 2
 MAX_ROWS = 1 << (32 - ROW_SHIFT)
 # The columns of `Work.sums`, which cover the stripped classes only.
 ROWS, CLASSES, SINGLES, MAJORITY, PURE, PDEP, R, RN = range(SUMS := 8)
 # Chunks start small, as most candidates fail at once, and grow to what a core's cache holds.
 _FIRST_CHUNK, _LARGEST_CHUNK = 512, 4096
-# A bound stands in for a count only at a pace that will use up the slack this many times.
-_SAFE_PACE = 1.25
+# A lower bound replaces a count only if, at its rate, it will use up the slack this many times.
+_SAFETY_FACTOR = 1.25
 
 
 @kernel
@@ -43,7 +43,7 @@ def scan(
     while busy and position < len(root):
         size = _load_chunk(root, position, chunk, scratch)
         position += size
-        reach = 1 + (len(root) - position) / size / _SAFE_PACE
+        extrapolation = 1 + (len(root) - position) / size / _SAFETY_FACTOR
         chunk, busy = min(2 * chunk, _LARGEST_CHUNK), False
         determinant = known = start = end = as_int(0)
         for item in range(len(slack)):
@@ -56,16 +56,56 @@ def scan(
             if halted[0]:
                 return
             column, bound = work.dependents[item], 0
-            if may_bound and 0 < 2 * slack[item] < (end - start) * reach:
+            if may_bound and 0 < 2 * slack[item] < (end - start) * extrapolation:
                 bound = _differing_pairs(table, scratch, start, end, column, skipped_code)
-            if bound * reach > slack[item]:
+            if bound * extrapolation > slack[item]:
                 slack[item] -= bound
                 work.uncounted[item] = position
                 work.sums[item] = 0
-            elif not _settle_at_once(table, scratch.stack, start, end, work, item, skipped_code):
+            elif not _decide_quickly(table, scratch.stack, start, end, work, item, skipped_code):
                 count = _count_classes(table, scratch, start, end, column, skipped_code)
                 slack[item] -= _add_classes(scratch.classes, count, work.sums, item)
             busy |= slack[item] >= 0
+
+
+@kernel
+def screen(
+    table: PackedRows,
+    root: Partition,
+    work: Work,
+    scratch: Scratch,
+    skipped_code: int,
+    votes: NDArray[np.uint16],
+    halted: NDArray[np.uint8],
+) -> None:
+    """Refute dependencies on skewed columns, with one pass for all those of a determinant.
+
+    Each of `work.dependents` is a bit of `votes`, which is set in the rows that hold the column's
+    commonest value. A class must lose all its rows with that value, or all the others.
+    """
+    slack, position, chunk, busy = work.slack, as_int(0), as_int(_FIRST_CHUNK), True
+    while busy and position < len(root):
+        position += _load_chunk(root, position, chunk, scratch)
+        chunk, busy = min(2 * chunk, _LARGEST_CHUNK), False
+        determinant = known = classes = rows = as_int(0)
+        for item in range(len(slack)):
+            if slack[item] < 0:
+                continue
+            if work.starts[item] != determinant:
+                scratch.balances[:classes] = 0
+                determinant, last = work.starts[item], work.ends[item] - 1
+                path = work.columns[determinant:last]
+                start, end, known = _descend(table, scratch, path, known, skipped_code, halted)
+                if halted[0]:
+                    return
+                _fetch_codes(table, scratch, start, end, work.columns[last])
+                classes, rows = _balance(table, scratch, start, end, votes, skipped_code)
+            lane, margins = np.uint64(work.dependents[item]), 0
+            for place in range(classes):
+                margins += abs(scratch.balances[np.uint64(place), lane])
+            slack[item] -= (rows - margins) // 2
+            busy |= slack[item] >= 0
+        scratch.balances[:classes] = 0
 
 
 @kernel
@@ -73,7 +113,7 @@ def split_table(table: PackedRows, scratch: Scratch, column: int, skipped_code: 
     """Put all rows on the stack as one class, and refine it."""
     rows = len(table.weights)
     for row in range(rows):
-        scratch.stack[row] = row << ROW_SHIFT | HEAVY * (table.weights[row] > 1) | (row == 0)
+        scratch.stack[row] = row << ROW_SHIFT | WEIGHTED * (table.weights[row] > 1) | (row == 0)
     return _refine(table, scratch, as_int(0), rows, column, skipped_code)
 
 
@@ -122,7 +162,7 @@ def _refine(
     clock = base = scratch.clock[0]
     scratch.clock[0] += end - start + 1
     # A new class is known by its leader, its first row, which takes the place of the code.
-    # `cursors` holds twice its size for now, and one more if the leader is heavy.
+    # `cursors` holds twice its size for now, and one more if the leader is weighted.
     for index in range(end - start):
         entry, code = stack[np.uint64(start + index)], codes[index]
         base += (clock + index - base) & -(entry & FIRST)
@@ -157,7 +197,45 @@ def _fetch_codes(table: PackedRows, scratch: Scratch, start: int, end: int, colu
 
 
 @inlined
-def _pair_off(scratch: Scratch, start: int, end: int) -> int:
+def _balance(
+    table: PackedRows,
+    scratch: Scratch,
+    start: int,
+    end: int,
+    votes: NDArray[np.uint16],
+    skipped_code: int,
+) -> tuple[int, int]:
+    """Split the classes by the fetched codes, and add up the votes of each part without moving it.
+
+    Return the numbers of parts and of rows. Rows are left out once `balances` is full.
+    """
+    tally, stack, codes, balances = (
+        scratch.tally,
+        scratch.stack,
+        scratch.codes,
+        scratch.balances,
+    )
+    clock = base = fresh = scratch.clock[0]
+    rows = 0
+    for index in range(end - start):
+        entry, code = stack[np.uint64(start + index)], codes[index]
+        base += (fresh - base) & -(entry & FIRST)
+        seen = tally[code]
+        is_new = (seen - base) >> 63
+        tally[code] = part = seen + ((fresh - seen) & is_new)
+        fresh -= is_new
+        if code != skipped_code:
+            weight = table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
+            rows += weight
+            add_votes(balances, part - clock, votes[entry >> ROW_SHIFT], weight)
+        if fresh - clock == len(balances):
+            break
+    scratch.clock[0] = fresh
+    return fresh - clock, rows
+
+
+@inlined
+def _pair_rows(scratch: Scratch, start: int, end: int) -> int:
     """Pair each class's first row with its second, its third with its fourth, and so on."""
     count, is_second = 0, 0
     for index in range(start, end):
@@ -180,7 +258,7 @@ def _differing_pairs(
     All dependents share the pairs, and the loop over them vectorises.
     """
     if scratch.paired[0] < 0:
-        scratch.paired[0] = _pair_off(scratch, start, end)
+        scratch.paired[0] = _pair_rows(scratch, start, end)
     count: int = scratch.paired[0]
     if column == len(table.fields) - 1:
         return count
@@ -199,7 +277,7 @@ def _differing_pairs(
 
 
 @inlined
-def _settle_at_once(
+def _decide_quickly(
     table: PackedRows,
     stack: Partition,
     start: int,
@@ -208,7 +286,7 @@ def _settle_at_once(
     item: int,
     skipped_code: int,
 ) -> bool:
-    """Do without a tally where all classes are pure, or where one violation is too many."""
+    """Avoid counting if all classes are pure, or if one violation is too many. Say if it did."""
     column = work.dependents[item]
     is_key = column == len(table.fields) - 1
     word, shift, mask = table.fields[column, 0], table.fields[column, 1], table.fields[column, 2]
@@ -219,7 +297,7 @@ def _settle_at_once(
         if code == skipped_code and not is_key:
             return False
         if (
-            (entry & (HEAVY | FIRST) != FIRST)
+            (entry & (WEIGHTED | FIRST) != FIRST)
             if is_key
             else (code ^ previous) & (entry & FIRST) - 1
         ):
@@ -229,7 +307,7 @@ def _settle_at_once(
             work.witnesses[item, 0] = entry >> ROW_SHIFT
             work.witnesses[item, 1] = stack[index - 1 + (entry & FIRST)] >> ROW_SHIFT
             return True
-        rows += table.weights[entry >> ROW_SHIFT] if entry & HEAVY else 1
+        rows += table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
         classes += entry & FIRST
         previous = code
     work.sums[item, CLASSES] += classes
@@ -252,7 +330,7 @@ def _count_classes(
         same_class = (entry & FIRST) - 1
         base += size & ~same_class
         last += entry & FIRST
-        weight = table.weights[entry >> ROW_SHIFT] if entry & HEAVY else 1
+        weight = table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
         count, growth = 1, weight
         if not is_key:
             weight &= -as_int(code != skipped_code)
@@ -271,7 +349,7 @@ def _count_classes(
 
 @inlined
 def _add_classes(classes: Integers, count: int, sums: Floats, item: int) -> int:
-    """Return their violating rows."""
+    """Add the counted classes to an item's sums, and return their violating rows."""
     rows = filled = singles = majorities = pure = 0
     pdep = r = rn = 0.0
     for index in range(count):

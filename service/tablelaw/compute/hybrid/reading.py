@@ -23,7 +23,7 @@ from tablelaw.sources.protocols import Batches, Snapshot
 def hybrid_counts(
     snapshot: Snapshot, columns: Sequence[str], budget: Budget, probed_rows: int = 1 << 16
 ) -> HybridCounts:
-    """Raise MemoryLimitError as soon as the rows read would not leave room for a search.
+    """Raise MemoryLimitError as soon as the rows read would leave too little memory for a search.
 
     The database groups the table into its finest classes only if that at least halves the first
     rows. Otherwise the GROUP BY costs more than the rows that it saves.
@@ -31,7 +31,7 @@ def hybrid_counts(
     snapshot = snapshot.as_written()
     query = rows_query(snapshot, columns)
     table = _Table(columns, budget)
-    with closing(_watched(snapshot, query, budget)) as batches:
+    with closing(_budgeted(snapshot, query, budget)) as batches:
         table.read(batches, probed_rows)
         if table.rows < probed_rows or 2 * table.distinct_rows() > table.rows:
             table.read(batches)
@@ -39,7 +39,7 @@ def hybrid_counts(
     values = query.subquery().c
     table = _Table(columns, budget)
     finest_classes = select(*values, func.count()).group_by(*values)
-    with closing(_watched(snapshot, finest_classes, budget)) as batches:
+    with closing(_budgeted(snapshot, finest_classes, budget)) as batches:
         table.read(batches)
     return table.counts()
 
@@ -57,7 +57,7 @@ def counts_of_batches(
     return table.counts()
 
 
-def _watched(snapshot: Snapshot, query: Select[Any], budget: Budget) -> Generator[pa.RecordBatch]:
+def _budgeted(snapshot: Snapshot, query: Select[Any], budget: Budget) -> Generator[pa.RecordBatch]:
     rows = 0
     with closing(snapshot.batches(query)) as batches:
         for batch in batches:
@@ -93,7 +93,7 @@ class _Table:
         wait()
 
     def distinct_rows(self) -> int:
-        """An estimate, by a hash of each row's codes."""
+        """Estimate their number by a hash of each row's codes."""
         hashes = np.zeros(self.rows, dtype=np.uint64)
         for parts in self._parts:
             hashes *= np.uint64(1_000_003)

@@ -1,10 +1,11 @@
 """Sorts dependencies so that they share refinements, and scans them on all cores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from queue import LifoQueue
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnCounts, ColumnSets, Flags, Floats, Integers
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
+from tablelaw.compute.hybrid.skew import SkewedColumns
 from tablelaw.compute.kernels import CORES, in_threads
 
 _NO_CODE = -1
@@ -27,11 +29,11 @@ class Scanned:
     accepted: Flags
     witnesses: Integers
     sums: Floats
-    """Complete for what was accepted."""
+    """They are complete only for the accepted dependencies."""
 
 
 class Scanner:
-    """A determinant's *root* is the partition by its finest column, which is made once."""
+    """A determinant's *root* is the partition by its finest column. Each root is made once."""
 
     def __init__(
         self, table: PackedRows, columns: Sequence[ColumnCounts], squares: Floats, budget: Budget
@@ -41,12 +43,13 @@ class Scanner:
         self._width = len(columns)
         self._nullable = {place for place, column in enumerate(columns) if column.null_count}
         self._finest_first = np.append(np.argsort(squares, kind="stable"), self._width)
-        # How finely each column splits the rows: its collision entropy.
-        self._bits = np.append(2 * np.log2(1 + table.weights.sum()) - np.log2(1 + squares), 0)
+        # The collision entropy of a column says how finely it splits the rows.
+        self._entropy = np.append(2 * np.log2(1 + table.weights.sum()) - np.log2(1 + squares), 0)
         self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
+        self._skewed = SkewedColumns(table, squares, budget)
         self._stack_bytes = _FREE_STACK_BYTES
         self._roots: dict[tuple[int, int], Partition] = {}
-        # As many threads scan at once as have room for their scratch memory.
+        # Only as many threads scan at once as the memory limit has working memory for.
         affordable = budget.free_bytes // (4 * _SCRATCH_BYTES_PER_ROW * len(table.weights) + 1)
         self._threads = min(max(1, affordable), CORES)
         self._scratches: LifoQueue[Scratch | None] = LifoQueue()
@@ -75,26 +78,27 @@ class Scanner:
             sums=np.zeros((len(order), partitions.SUMS)),
         )
         skipped_code = 0 if ignore_nulls else _NO_CODE
-        self._scan(work, skipped_code, may_bound=True)
-        # Where bounds did not refute after all, count the part that they stood in for.
+        self._screen(work, skipped_code)
+        self._scan(partitions.scan, work, skipped_code, True)
+        # If a lower bound did not refute a dependency, the rows that it covered are counted now.
         unsure = np.flatnonzero((work.uncounted > 0) & (work.slack >= 0))
         rest = work.select(unsure)
         violating = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
         rest.slack[:] = slack[order[unsure]] - violating.astype(np.int64)
-        self._scan(rest, skipped_code, may_bound=False)
+        self._scan(partitions.scan, rest, skipped_code, False)
         work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
         return Scanned(work.slack[back] >= 0, work.witnesses[back], work.sums[back])
 
     def _paths(self, determinants: ColumnSets) -> tuple[Integers, Integers, Integers]:
-        """Spell each determinant from its root on, in dictionary order; say where each lies.
+        """List the columns of all determinants in dictionary order, with each one's start and end.
 
-        Next to the root come the columns that split most and that most determinants share.
+        The root comes first, then the columns that split most and that most determinants share.
         The empty determinant's root is the row column, whose empty field splits nothing.
         """
         flags = column_sets.to_flags(determinants, self._width)
-        last_first = np.argsort(self._bits * (1 + flags.sum(axis=0)), kind="stable")
+        last_first = np.argsort(self._entropy * (1 + flags.sum(axis=0)), kind="stable")
         flags[:, -1] = True
         roots = self._finest_first[flags[:, self._finest_first].argmax(axis=1)]
         flags[:, -1] = flags[np.arange(len(flags)), roots] = False
@@ -106,7 +110,16 @@ class Scanner:
         starts = len(columns) - np.cumsum(sizes + 1)
         return columns, starts[places], (starts + sizes + 1)[places]
 
-    def _scan(self, work: Work, skipped_code: int, may_bound: bool) -> None:
+    def _screen(self, work: Work, skipped_code: int) -> None:
+        left_out = self._nullable if skipped_code != _NO_CODE else set()
+        for items, lanes, votes in self._skewed.worth_screening(work, left_out):
+            part = work.select(items)._replace(dependents=lanes)
+            self._scan(partitions.screen, part, skipped_code, votes)
+            work.slack[items[part.slack < 0]] = -1
+
+    def _scan(
+        self, kernel: Callable[..., None], work: Work, skipped_code: int, option: Any
+    ) -> None:
         if not len(work.slack):
             return
         firsts = work.columns[work.starts - 1]
@@ -128,8 +141,7 @@ class Scanner:
 
         def scan(task: tuple[Partition, Work]) -> None:
             with self._scratch(depth) as scratch:
-                halted = self._budget.halted
-                partitions.scan(self._table, *task, scratch, skipped_code, may_bound, halted)
+                kernel(self._table, *task, scratch, skipped_code, option, self._budget.halted)
 
         # With the largest first, the threads end together.
         tasks.sort(key=lambda task: -len(task[0]) * len(task[1].slack))
@@ -150,7 +162,7 @@ class Scanner:
 
     @contextmanager
     def _scratch(self, depth: int) -> Iterator[Scratch]:
-        """It is used again and again, since fresh pages cost more than a short scan."""
+        """Lend working memory. It is reused, since fresh pages cost more than a short scan."""
         scratch = self._scratches.get()
         try:
             if scratch is None or len(scratch.path) < depth:

@@ -20,6 +20,8 @@ from tablelaw.laws.dependency.search.search import search_agree_sets, search_lev
 # The rest of the time is kept to measure what a search that ran out had found.
 _SEARCH_SHARE = 0.9
 _MEASURED_PER_BATCH = 1 << 16
+# Looking ahead starts at four columns, and is repaid only by the levels after that.
+_LOOKAHEAD_FROM_LHS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,9 @@ def discover_all(
     judge: Judge = partial(counts.judge, max_violating_rows=allowed_rows)
     search = search_agree_sets
     if allowed_rows:
-        search, judge = search_levels, Lookahead(judge, counts, varying)
+        search = search_levels
+        if not 0 < max_lhs < _LOOKAHEAD_FROM_LHS:
+            judge = Lookahead(judge, counts, varying)
     with budget.running(_SEARCH_SHARE):
         allowed = dict.fromkeys([*searched, width], varying)
         found = search(judge, allowed, width, max_lhs or None, budget)
