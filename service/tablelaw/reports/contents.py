@@ -1,59 +1,50 @@
-"""What the report shows, read from the views at one moment and cut to a size fit for mail."""
+"""What the report shows, read from the views at one moment."""
 
-import operator
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, FromClause, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
-from tablelaw.laws.registry import KINDS
+from tablelaw.laws.registry import KINDS, law_from
+from tablelaw.reports.listings import PLACE, Listing, Lists, Record, listed, records
+from tablelaw.reports.packing import packed
+from tablelaw.reports.values import ReadValues, with_values
 from tablelaw.store.connection import Store
 from tablelaw.store.views import view
 from tablelaw.store.views.building import Query
-
-Record = dict[str, Any]
 
 RECENT_RUNS = 60
 TRENDS_PER_TABLE = 6
 # Each list gets an equal share of LIST_ROWS among the tables, within these bounds.
 LIST_ROWS, SHORTEST_LIST, LONGEST_LIST = 10_000, 50, 1000
+# A metric's past takes about as much space as this many rows of a list.
+_ROWS_PER_METRIC = 15
 
-_PLACE = ("job", "source", "table_name")
 _MOVES = ("broken", "worse", "better")
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    """How a view is listed. A `-` before a column of `order` puts the largest first."""
-
-    order: str
-    per: str = ""
-    """Each group of these columns is a list of its own."""
-    cut: bool = True
-
-
 _LISTINGS = {
     "current_columns": Listing("position", cut=False),
     "current_rules": Listing("label", cut=False),
     "current_audits": Listing("audit dependent", cut=False),
-    "current_violations": Listing("-triage -first_seen_at", "finding_id max_error nulls"),
-    "current_anomaly_rows": Listing("-triage rank -score", "audit dependent"),
-    "current_anomaly_pairs": Listing("-dependent_distance", "audit dependent"),
+    "current_violations": Listing("-triage -first_seen_at", "finding_id"),
+    "current_anomaly_rows": Listing(
+        "-triage rank -score", "finding_id", "-impact impact -score -neighbours"
+    ),
+    "current_anomaly_pairs": Listing("-dependent_distance", "finding_id", "-determinant_distance"),
     "current_audit_samples": Listing("audit", cut=False),
-    "current_dependencies": Listing("declared -mu_plus violating_rows label"),
-    "current_keys": Listing("duplicate_rows -declared label"),
+    "current_findings": Listing("rank", "kind", "-violating_rows -compared_rows"),
+    "current_references": Listing("label", cut=False),
     "current_observations": Listing("kind message"),
-    "current_suspects": Listing("-triage -confidence label"),
-    "current_tolerance_dependencies": Listing("violating_rows label"),
-    "current_tolerance_keys": Listing("label"),
+    "current_suspects": Listing("-confidence label", "triage"),
+    "current_metrics": Listing("muted -unusual of_column column_name metric"),
     "current_mutes": Listing("-created_at"),
     "current_decisions": Listing("entry"),
     "current_attributes": Listing("-significance column_name", "entry"),
     "current_reducts": Listing("-greedy label", "entry"),
-    "current_decision_rules": Listing("-support label", "entry"),
+    "current_decision_rules": Listing("-support label", "entry", "-certainty -coverage"),
     "current_trees": Listing("entry"),
     "current_tree_nodes": Listing("depth node", "entry"),
     "current_normal_forms": Listing("basis"),
@@ -64,32 +55,40 @@ _LISTINGS = {
 _BY_DAY = Listing("run_date run_id", cut=False)
 
 
-def report_contents(store: Store, jobs: Sequence[str]) -> dict[str, Any]:
-    """Return the runs and tables of the given jobs, or of all; each table holds its own lists.
-
-    A row of a list that may be cut has the list's full length as `listed_of`.
-    """
+def report_contents(
+    store: Store, jobs: Sequence[str], read_values: ReadValues | None = None
+) -> dict[str, Any]:
+    """Return the runs and tables of the given jobs, or of all; each table holds its own lists."""
     with store.reading() as connection:
         runs = _recent_runs(connection, jobs)
-        chosen, run_ids = sorted({run["job"] for run in runs}), [run["run_id"] for run in runs]
+        chosen = sorted({run["job"] for run in runs})
         current = view("current_tables")
         query = select(current).where(current.c.job.in_(chosen))
-        tables = _records(connection, query.order_by(*current.c["table_name", "job", "source"]))
-        by_place = {tuple(table[name] for name in _PLACE): table for table in tables}
+        tables = records(connection, query.order_by(*current.c["table_name", "job", "source"]))
         limit = min(max(LIST_ROWS // max(len(tables), 1), SHORTEST_LIST), LONGEST_LIST)
-
-        def add(name: str, rows: Iterable[Record]) -> None:
-            for row in rows:
-                lists = by_place[tuple(row.pop(part) for part in _PLACE)].setdefault("lists", {})
-                listed = lists.setdefault(name, {"names": list(row), "rows": []})
-                listed["rows"].append([_shown(value) for value in row.values()])
-
-        for name, (rows, how) in (_present(chosen) | _histories(run_ids)).items():
-            add(name, _listed(connection, rows, how, limit))
-        measurements = _recent("dependency_history", "label g3", run_ids)
-        for table in tables:
-            add("dependency_history", _trends(connection, table, measurements))
+        lists: dict[tuple[str, ...], Lists] = defaultdict(lambda: defaultdict(list))
+        for name, (rows, how) in (_present(chosen) | _histories(chosen)).items():
+            for row in listed(connection, rows, how, limit):
+                lists[tuple(row.pop(part) for part in PLACE)][name].append(row)
+        for place, own in lists.items():
+            own["finding_history"] = _trends(connection, place, own)
+            own["metric_history"] = _past_of_metrics(connection, place, own["metrics"], limit)
+    for table in tables:
+        place = tuple(table[part] for part in PLACE)
+        own = lists[place]
+        for row in chain(own["findings"], own["rules"]):
+            row["law"] = row["law"] and law_from(row["kind"], row["law"])
+        if read_values is not None:
+            table["values_error"] = with_values(place, own, read_values)
+        table["lists"] = packed(own)
     return {"runs": runs, "tables": tables}
+
+
+def _newest(rows: FromClause, jobs: Sequence[str], per: Sequence[str]) -> Query:
+    newest_first = (rows.c.run_date.desc(), rows.c.run_id.desc())
+    age = func.row_number().over([rows.c[name] for name in per], newest_first).label("age")
+    aged = select(rows, age).where(rows.c.job.in_(jobs)).subquery()
+    return select(aged).where(aged.c.age <= RECENT_RUNS)
 
 
 def _recent_runs(connection: Connection, jobs: Sequence[str]) -> list[Record]:
@@ -97,98 +96,77 @@ def _recent_runs(connection: Connection, jobs: Sequence[str]) -> list[Record]:
     known = set(connection.scalars(select(runs.c.job).distinct()))
     for job in set(jobs) - known:
         raise UsageError(f"The store has no run of a job {job!r}.{suggestion(job, known)}")
-    newest_first = (runs.c.run_date.desc(), runs.c.run_id.desc())
-    age = func.row_number().over(partition_by=runs.c.job, order_by=newest_first).label("age")
-    aged = select(runs, age).where(runs.c.job.in_(jobs or known)).subquery()
-    recent = select(aged).where(aged.c.age <= RECENT_RUNS)
-    return _records(connection, recent.order_by(aged.c.run_id.desc()))
+    recent = _newest(runs, jobs or sorted(known), ["job"])
+    return records(connection, recent.order_by(recent.selected_columns.run_id.desc()))
 
 
 def _present(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
+    queries = {name: select(view(name)).where(view(name).c.job.in_(jobs)) for name in _LISTINGS}
     pairs, audits = view("current_anomaly_pairs").c, view("current_audits").c
     # Only a strict audit fails on its pairs; the others are read by their flagged rows.
-    names = ("job", "finding_id", "audit")
-    strict = tuple_(*pairs[names]).in_(select(*audits[names]).where(audits.strict))
-    lists = {}
-    for name, how in _LISTINGS.items():
-        rows = select(view(name)).where(view(name).c.job.in_(jobs))
-        rows = rows.where(strict) if name == "current_anomaly_pairs" else rows
-        lists[name.removeprefix("current_")] = rows, how
-    return lists
+    strict = select(audits.job, audits.finding_id).where(audits.strict)
+    of_strict = tuple_(pairs.job, pairs.finding_id).in_(strict)
+    queries["current_anomaly_pairs"] = queries["current_anomaly_pairs"].where(of_strict)
+    of_column = view("current_metrics").c.column_name.is_not(None).label("of_column")
+    queries["current_metrics"] = queries["current_metrics"].add_columns(of_column)
+    return {name.removeprefix("current_"): (queries[name], how) for name, how in _LISTINGS.items()}
 
 
-def _recent(name: str, columns: str, run_ids: list[int]) -> Query:
-    rows = view(name)
-    names = (*_PLACE, "run_id", "run_date", *columns.split())
-    return select(*rows.c[names]).where(rows.c.run_id.in_(run_ids))
+def _histories(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
+    """Runs are counted for each table, since those of one job may each read another."""
+    attempts = _newest(view("table_history"), jobs, PLACE)
+    run = (*PLACE, "run_id")
+    attempts = attempts.with_only_columns(*attempts.selected_columns[run])
 
+    def recent(name: str, columns: str) -> Query:
+        rows = view(name).c
+        query = select(*rows[*run, "run_date", *columns.split()])
+        return query.where(tuple_(*rows[run]).in_(attempts))
 
-def _histories(run_ids: list[int]) -> dict[str, tuple[Query, Listing]]:
     changes = view("changes")
     told = "finding_id kind label change error_before error_after detail latest severity priority"
-    news = _recent("changes", told, run_ids).where(~changes.c.muted)
+    news = recent("changes", told).where(~changes.c.muted)
     news = news.where(~changes.c.first_result | (changes.c.change != "new"))
-    suggested = changes.c.kind.in_(KINDS)
-    news = news.add_columns(suggested.label("suggested"))
     by_day = {
         "table_history": "row_count",
-        "rule_history": "finding_id label open_rows max_error nulls",
+        "rule_history": "finding_id label open_rows",
         "audit_history": "finding_id label open_rows audit",
     }
-    histories = {name: (_recent(name, own, run_ids), _BY_DAY) for name, own in by_day.items()}
+    histories = {name: (recent(name, own), _BY_DAY) for name, own in by_day.items()}
     return {"changes": (news, Listing("-latest -run_id priority label")), **histories}
 
 
-def _trends(connection: Connection, table: Record, measurements: Query) -> list[Record]:
-    """Follow a few findings: those whose error has changed, then the first with exceptions."""
+def _of_table(name: str, place: Sequence[str], columns: str, ids: Sequence[str]) -> Query:
+    rows = view(name).c
+    query = select(*rows["finding_id", *columns.split()]).where(rows.finding_id.in_(ids))
+    return query.filter_by(**dict(zip(PLACE, place, strict=True)))
 
-    def listed(name: str) -> Iterator[Record]:
-        own = table.get("lists", {}).get(name, {"rows": []})
-        return (dict(zip(own["names"], row, strict=True)) for row in own["rows"])
 
-    findings = chain(
-        (row for row in listed("changes") if row["suggested"] and row["change"] in _MOVES),
-        (row for row in listed("dependencies") if row["violating_rows"]),
-        (row for row in listed("keys") if row["duplicate_rows"]),
+def _trends(connection: Connection, place: Sequence[str], own: Lists) -> list[Record]:
+    """Follow a few laws: those whose error has changed, then the first with exceptions."""
+    laws: Iterator[Record] = chain(
+        (row for row in own["changes"] if row["kind"] in KINDS and row["change"] in _MOVES),
+        (row for row in own["findings"] if row["violating_rows"]),
     )
-    ids = list(dict.fromkeys(row["finding_id"] for row in findings))[:TRENDS_PER_TABLE]
-    history = view("dependency_history").c
-    own = measurements.where(history.job == table["job"], history.finding_id.in_(ids))
-    return _records(connection, own.order_by(history.run_date, history.run_id)) if ids else []
+    ids = list(dict.fromkeys(row["finding_id"] for row in laws))[:TRENDS_PER_TABLE]
+    if not ids:
+        return []
+    columns = "run_id run_date label violating_rows compared_rows"
+    history = view("finding_history").c
+    recent = history.run_id.in_([run["run_id"] for run in own["table_history"]])
+    query = _of_table("finding_history", place, columns, ids).where(recent)
+    return records(connection, query.order_by(history.run_date, history.run_id))
 
 
-def _listed(connection: Connection, query: Query, how: Listing, limit: int) -> Iterator[Record]:
-    """Each long list takes a query of its own, where a window would sort a million rows whole."""
-    columns = query.selected_columns
-    order = [
-        columns[name[1:]].desc().nulls_last() if name.startswith("-") else columns[name]
-        for name in how.order.split()
-    ]
-    if not how.cut:
-        yield from _records(connection, query.order_by(*order))
-        return
-    names = (*_PLACE, *how.per.split())
-    group = [columns[name] for name in names]
-    counting = query.with_only_columns(*group, func.count()).group_by(*group)
-    lengths = {row[:-1]: row[-1] for row in connection.execute(counting)}
-    long = [key for key, length in lengths.items() if length > limit]
-    short = counting.with_only_columns(*group).having(func.count() <= limit).correlate(None)
-    parts = [query.where(tuple_(*group).in_(short)) if long else query]
-    parts += [query.where(*map(operator.eq, group, key)).limit(limit) for key in long]
-    for part in parts:
-        for row in _records(connection, part.order_by(*order)):
-            yield row | {"listed_of": lengths[tuple(row[name] for name in names)]}
-
-
-def _records(connection: Connection, query: Query) -> list[Record]:
-    result = connection.execute(query)
-    names = list(result.keys())
-    return [dict(zip(names, row, strict=True)) for row in result.all()]
-
-
-def _shown(value: object) -> object:
-    """Row keys become text here, since JavaScript would round a 64-bit integer."""
-    if isinstance(value, dict):
-        parts = (f"{name}={'NULL' if part is None else part}" for name, part in value.items())
-        return ", ".join(parts)
-    return value
+def _past_of_metrics(
+    connection: Connection, place: Sequence[str], metrics: list[Record], limit: int
+) -> list[Record]:
+    """The unusual metrics come first in their list, and then those of the whole table."""
+    if not metrics:
+        return []
+    ids = [row["finding_id"] for row in metrics[: limit // _ROWS_PER_METRIC]]
+    columns = "scope period value expected_low expected_high unusual"
+    period = view("metric_history").c.period
+    since = max(row["period"] for row in metrics) - timedelta(days=RECENT_RUNS)
+    query = _of_table("metric_history", place, columns, ids).where(period > since)
+    return records(connection, query.order_by(period))

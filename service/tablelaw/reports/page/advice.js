@@ -1,4 +1,4 @@
-// A table's page, continued: decision tables and schema advice.
+// A table's decision tables and schema advice.
 
 const OPEN_DEPTH = 2;
 
@@ -6,7 +6,7 @@ function treeBranch(node, childrenOf) {
   const children = childrenOf.get(node.node) ?? [];
   const outcome =
     node.split_column === null
-      ? ["→ ", element("strong", node.prediction ?? "NULL")]
+      ? ["→ ", element("strong", cellValue(node.prediction))]
       : element("span.outcome", "split by ", code(node.split_column));
   const right =
     node.split_column === null ? `, ${share(node.correct_rows / node.row_count)} right` : "";
@@ -84,11 +84,11 @@ function decisionCards(table, decision) {
       "div.side-by-side",
       card(
         decision.complete ? "All reducts" : "Some reducts",
-        grid(own("reducts"), reducts, { view: "current_reducts" }),
+        grid(`reducts-${decision.entry}`, own("reducts"), reducts, { view: "current_reducts" }),
       ),
-      card("Conditions", grid(own("attributes"), attributes, { view: "current_attributes" })),
+      card("Conditions", grid(`attributes-${decision.entry}`, own("attributes"), attributes, { view: "current_attributes" })),
     ),
-    card("Rules", grid(own("decision_rules"), rules, { view: "current_decision_rules" })),
+    card("Rules", grid(`decision_rules-${decision.entry}`, own("decision_rules"), rules, { view: "current_decision_rules" })),
     treeCard(own("trees")[0], own("tree_nodes")),
   ];
 }
@@ -120,7 +120,7 @@ function schemaSection(table) {
       "div.side-by-side",
       card(
         "In the way of the next normal form",
-        grid(obstacles, [
+        grid("obstacles", obstacles, [
           column("Dependency", "label", code),
           figure("Exceptions", "violating_rows"),
         ]),
@@ -128,6 +128,7 @@ function schemaSection(table) {
       card(
         "Candidate keys",
         grid(
+          "candidate-keys",
           table.list("candidate_keys"),
           [column("Key", "label", code), figure("Duplicate rows", "duplicate_rows")],
           { view: "current_candidate_keys" },
@@ -136,7 +137,7 @@ function schemaSection(table) {
     ),
     card(
       "In third normal form",
-      grid(table.list("schema_parts"), parts, { view: "current_schema_parts" }),
+      grid("parts", table.list("schema_parts"), parts, { view: "current_schema_parts" }),
       advice.ddl &&
         element("details", element("summary", "SQL"), element("pre.scroll", advice.ddl)),
     ),

@@ -10,6 +10,11 @@ function readReport() {
       const record = (row) => Object.fromEntries(names.map((key, i) => [key, row[i]]));
       return (unpacked[name] ??= rows.map(record));
     };
+    let byId;
+    table.finding = (id) => {
+      const all = () => ["rules", "audits", "findings", "metrics"].flatMap(table.list);
+      return (byId ??= groupBy(all(), (row) => row.finding_id)).get(id)?.[0];
+    };
     const alone = namesakes.get(table.table_name).length === 1;
     table.title = alone ? table.table_name : `${table.table_name} (${table.job}, ${table.source})`;
     table.href = `#${[table.job, table.source, table.table_name].map(encodeURIComponent).join("/")}`;
@@ -18,47 +23,41 @@ function readReport() {
   return report;
 }
 
-function sidebar(tables) {
-  const links = tables.map((table) =>
-    element(
-      "a",
-      { href: table.href, title: table.title },
-      element(`i.dot.${toneOfTable(table)}`),
-      element("span", table.title),
-    ),
-  );
-  const oninput = ({ target }) => {
-    for (const link of links)
-      link.hidden = !link.title.toLowerCase().includes(target.value.toLowerCase());
-  };
-  return present([
-    element("a.brand", { href: "#" }, "tablelaw"),
-    element("a.home", { href: "#" }, "Overview"),
-    tables.length > FIRST_ROWS &&
-      element("input", {
-        type: "search",
-        placeholder: "Find a table",
-        "aria-label": "Find a table",
-        oninput,
-      }),
-    element("div.tables", element("p.eyebrow", counted(tables.length, "table")), links),
-  ]);
+/** A report is judged when it is written, so one that is opened days later must say so. */
+function notices({ written_at, values_read }) {
+  const days = Math.floor((Date.now() - new Date(written_at)) / DAY);
+  const age = `This report is ${counted(days, "day")} old. For the newest findings, run `;
+  const values = `The cell values were read from the source on ${moment(written_at)}.`;
+  return [
+    days > 0 && element("p.banner.warn", age, command("report")),
+    values_read && element("p.banner.info", values, " They may have changed since the run."),
+  ];
 }
 
-function show(report) {
-  const table = report.tables.find(({ href }) => href === location.hash);
-  const page = document.getElementById("page");
+function show() {
+  const table = report.tables.find(({ href }) => href === pageAddress());
   pendingPlots.disconnect();
   for (const drawn of page.querySelectorAll(".js-plotly-plot")) Plotly.purge(drawn);
-  page.replaceChildren(...present([table ? tablePage(table) : overviewPage(report)]));
-  for (const link of document.querySelectorAll("#sidebar a:not(.brand)")) {
-    link.ariaCurrent = link.getAttribute("href") === (table?.href ?? "#") ? "page" : null;
+  const parts = [notices(report), table ? tablePage(table) : overviewPage(report)];
+  page.replaceChildren(...present(parts));
+  for (const entry of document.querySelectorAll("#sidebar a:not(.brand)")) {
+    entry.ariaCurrent = entry.getAttribute("href") === (table?.href ?? "#") ? "page" : null;
   }
   document.title = `${table?.title ?? "Overview"} · tablelaw report`;
-  scrollTo(0, 0);
+  if (!reveal(choices().get("at"))) scrollTo(0, 0);
 }
 
 const report = readReport();
+const page = document.getElementById("page");
 document.getElementById("sidebar").append(...sidebar(report.tables));
-addEventListener("hashchange", () => show(report));
-show(report);
+document.getElementById("skip").onclick = (event) => {
+  event.preventDefault();
+  page.focus();
+};
+addEventListener("hashchange", () => {
+  page.focus({ preventScroll: true });
+  show();
+});
+addEventListener("beforeprint", preparePlotsForPrint);
+addEventListener("afterprint", releasePlotsAfterPrint);
+show();

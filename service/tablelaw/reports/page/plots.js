@@ -1,29 +1,40 @@
-// Plots, drawn by plotly.js when they come near the screen, and the dependency graph.
+// Plots, drawn by plotly.js when they come near the screen or are printed.
 
-const GRAPH_EDGES = 30;
 const SERIES_COLOURS = ["#4f5bd5", "#e08a00", "#0e9f8e", "#c2409a", "#5aa9e6", "#8a8f2a"];
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 // Plotly reads tags in its texts.
 const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
+function drawPlot(node) {
+  pendingPlots.unobserve(node);
+  // The library takes a moment to compile, which a reader of the overview need not wait for.
+  if (!window.Plotly) {
+    document.head.append(element("script", document.getElementById("plotly").textContent));
+  }
+  node.draw();
+}
+
 const pendingPlots = new IntersectionObserver(
-  (entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      pendingPlots.unobserve(target);
-      // The library takes a moment to compile, which a reader of the overview need not wait for.
-      if (!window.Plotly) {
-        document.head.append(element("script", document.getElementById("plotly").textContent));
-      }
-      target.draw();
-    }
-  },
+  (entries) => entries.forEach(({ isIntersecting, target }) => isIntersecting && drawPlot(target)),
   { rootMargin: "600px" },
 );
 
+/** Draw every plot now, and let it scale to the paper. */
+function preparePlotsForPrint() {
+  document.querySelectorAll(".plot:not(.js-plotly-plot)").forEach(drawPlot);
+  for (const svg of document.querySelectorAll(".plot .main-svg")) {
+    svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+  }
+}
+
+function releasePlotsAfterPrint() {
+  for (const svg of document.querySelectorAll(".plot .main-svg")) svg.removeAttribute("viewBox");
+}
+
 function plot(description, traces, xaxis, yaxis) {
   const node = element("div.plot", { role: "img", "aria-label": description });
-  const axis = ({ title, unit, ...own }) => ({
+  const axis = ({ title, ...own }) => ({
     title: { text: plain(title ?? ""), standoff: 8 },
     gridcolor: colour("line"),
     zeroline: false,
@@ -52,11 +63,13 @@ function plot(description, traces, xaxis, yaxis) {
   return [node, element("p.key", traces.filter((trace) => trace.label).map(entry))];
 }
 
-/** An axis for a column of a table. Moments are stored as seconds since 1970. */
-function columnAxis({ column_name, data_type }) {
-  const isMoment = /^(date|timestamp)/i.test(data_type);
-  return { title: column_name, type: isMoment ? "date" : "linear", unit: isMoment ? 1000 : 1 };
-}
+const columnAxis = ({ column_name, data_type }) => ({
+  title: column_name,
+  type: /^(date|timestamp)/i.test(data_type) ? "date" : "linear",
+});
+
+/** Moments are stored as seconds since 1970. Plotly would show a number in the reader's zone. */
+const onAxis = ({ type }, value) => (type === "date" ? new Date(value * 1000).toJSON() : value);
 
 /** The flagged rows among ordinary ones where values were kept, else their scores alone. */
 function auditPlot(audit, rows, sample, columns) {
@@ -67,13 +80,12 @@ function auditPlot(audit, rows, sample, columns) {
     ? [determinants.find(isMeasured) ?? determinants[0], typed(audit.dependent)].map(columnAxis)
     : [`distance from the neighbours' ${audit.dependent}`, "score"].map((title) => ({
         title,
-        unit: 1,
         rangemode: "tozero",
       }));
   const dots = (label, points, marker, text) => ({
     label,
-    x: points.map((point) => point[0] * x.unit),
-    y: points.map((point) => point[1] * y.unit),
+    x: points.map((point) => onAxis(x, point[0])),
+    y: points.map((point) => onAxis(y, point[1])),
     mode: "markers",
     marker,
     text,
@@ -116,70 +128,12 @@ function trendPlot(title, rows, seriesOf, field, format) {
       hoverinfo: "x+y+text",
     };
   });
-  const days = {
-    type: byDay ? "date" : "category",
-    showgrid: false,
-    tickformat: "%d %b",
-    nticks: 6,
-  };
-  if (byDay && traces.every(({ x }) => new Date(x.at(-1)) - new Date(x[0]) < 6 * DAY))
-    days.dtick = DAY;
-  return card(title, plot(title, traces, days, { rangemode: "tozero", tickformat: format }));
+  const runs = byDay ? dayAxis(traces.flatMap(({ x }) => x)) : { type: "category", showgrid: false };
+  return card(title, plot(title, traces, runs, { rangemode: "tozero", tickformat: format }));
 }
 
-/** Determinants on the left, joined to the columns that they determine on the right. */
-function dependencyGraph(dependencies) {
-  const edges = dependencies.slice(0, GRAPH_EDGES);
-  const leftOf = (edge) => edge.determinant.join(", ") || "∅ (constant)";
-  const rightOf = (edge) => edge.dependent;
-  let [left, right] = [leftOf, rightOf].map((nameOf) => [...new Set(edges.map(nameOf))]);
-  // Each side moves to the mean place of its partners, which undoes most crossings.
-  const untangled = (names, nameOf, others, otherOf) => {
-    const own = groupBy(edges, nameOf);
-    const centre = (name) =>
-      sum(own.get(name), (e) => others.indexOf(otherOf(e))) / own.get(name).length;
-    return names.toSorted((a, b) => centre(a) - centre(b));
-  };
-  for (let round = 0; round < 3; round++) {
-    right = untangled(right, rightOf, left, leftOf);
-    left = untangled(left, leftOf, right, rightOf);
-  }
-  const height = (names, name) => (100 * (names.indexOf(name) + 0.5)) / names.length;
-  const paths = edges.map((edge) => {
-    const [from, to] = [height(left, leftOf(edge)), height(right, rightOf(edge))];
-    const kind = edge.violating_rows ? "approximate" : "exact";
-    return element(`path.${kind}`, { d: `M0 ${from} C50 ${from} 50 ${to} 100 ${to}` });
-  });
-  const light = (isLit) =>
-    paths.forEach((path, i) => path.classList.toggle("dim", !isLit(edges[i])));
-  const side = (selector, names, nameOf) =>
-    element(
-      selector,
-      names.map((name) => {
-        const onmouseenter = () => light((edge) => nameOf(edge) === name);
-        return element(
-          "span",
-          { title: name, onmouseenter, onmouseleave: () => light(() => true) },
-          code(name),
-        );
-      }),
-    );
-  const more = fullLength(dependencies) > edges.length;
-  return (
-    edges.length > 0 && [
-      element(
-        "div.graph",
-        { style: `height: ${34 * Math.max(left.length, right.length)}px` },
-        side("div.from", left, leftOf),
-        element("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, paths),
-        side("div.to", right, rightOf),
-      ),
-      element(
-        "p.key",
-        element("span", element("i.exact"), "exact"),
-        element("span", element("i.approximate"), "with exceptions"),
-        more && `the ${edges.length} strongest`,
-      ),
-    ]
-  );
+function dayAxis(days) {
+  const times = days.map((day) => new Date(day));
+  const few = Math.max(...times) - Math.min(...times) < 6 * DAY;
+  return { type: "date", showgrid: false, tickformat: "%d %b", nticks: 6, dtick: few ? DAY : null };
 }

@@ -1,0 +1,37 @@
+"""Puts a table's lists in words and in a compact form, so that the page need know no kind."""
+
+import json
+from typing import Any
+
+from tablelaw.laws.concealment import is_concealed
+from tablelaw.laws.registry import COLUMN_KINDS
+from tablelaw.reports.listings import Lists, Record
+from tablelaw.watch.search.metrics import METRICS
+from tablelaw.words import row_name
+
+_ROW_KEYS = ("row_key", "witness_key", "left_key", "right_key")
+
+
+def packed(lists: Lists) -> dict[str, Any]:
+    """Each list names its columns once."""
+    packs = {}
+    for name, rows in lists.items():
+        if worded := [_worded(row) for row in rows]:
+            names = list({column: None for row in worded for column in row})
+            packs[name] = {"names": names, "rows": [[*map(row.get, names)] for row in worded]}
+    return packs
+
+
+def _worded(row: Record) -> Record:
+    """Row keys become text here, since JavaScript would round a 64-bit integer."""
+    own = row | {name: row_name(row[name]) for name in _ROW_KEYS if row.get(name)}
+    if "triage" in row:
+        own["row_json"] = json.dumps(row["row_key"], ensure_ascii=False)
+    if law := own.pop("law", None):
+        own["sentence"] = law.describe(values=not is_concealed(law))
+        own["heading"] = law.heading
+        own["of_column"] = law.kind in COLUMN_KINDS
+    if metric := METRICS.get(row.get("metric", "")):
+        own["meaning"] = metric.meaning
+        own["is_share"] = metric.scale == "share"
+    return own
