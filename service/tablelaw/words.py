@@ -1,8 +1,10 @@
 """Counts, lists and values as they stand in a sentence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 _LONGEST_VALUE = 40
+_AMBIGUOUS = re.compile(r"|NULL| .*|.* |'.*|.*, .*")
 
 
 def counted(number: int, noun: str) -> str:
@@ -27,3 +29,16 @@ def shortened(value: str | None) -> str:
 
 def quoted_value(value: str | None) -> str:
     return "NULL" if value is None else f"'{shortened(value)}'"
+
+
+def row_name(key: Mapping[str, object]) -> str:
+    """A part of the key is quoted only if it could be misread, as a trailing space could."""
+
+    def part(name: str, value: object) -> str:
+        if name == "_row" and "_file" not in key:
+            return f"row {value}"
+        if isinstance(value, str) and (_AMBIGUOUS.fullmatch(value) or not value.isprintable()):
+            return f"{name}={value!r}"
+        return f"{name}={'NULL' if value is None else value}"
+
+    return ", ".join(part(name, value) for name, value in key.items())

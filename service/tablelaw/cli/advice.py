@@ -7,13 +7,12 @@ from itertools import groupby
 from tablelaw.cli.console import Line, err, out, printable
 from tablelaw.cli.documents import print_json
 from tablelaw.cli.summary import print_heading, print_section
-from tablelaw.cli.wording import row_name
 from tablelaw.errors import LimitError
 from tablelaw.findings.decisions import DecisionResult, DecisionRule, DecisionTree
 from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.advice_api import advice_of, decision_of
-from tablelaw.words import counted, listed, percent, shortened
+from tablelaw.words import counted, listed, percent, row_name, shortened
 
 _NEXT_FORM = {"1NF": "2NF", "2NF": "3NF", "3NF": "BCNF"}
 

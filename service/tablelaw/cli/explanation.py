@@ -5,13 +5,12 @@ from dataclasses import asdict
 
 from rich.text import Text
 
-from tablelaw.cli import wording
 from tablelaw.cli.console import Line, out, print_grid, printable
 from tablelaw.findings.audits import differing_pairs
 from tablelaw.findings.explanations import Example, Explanation
 from tablelaw.findings.history import StoredFinding
 from tablelaw.runner.recipe import Recipe
-from tablelaw.words import counted, shortened
+from tablelaw.words import counted, row_name, shortened
 
 
 def print_explanation(finding: StoredFinding, recipe: Recipe, told: Explanation) -> None:
@@ -54,7 +53,7 @@ def _print_examples(examples: Sequence[Example]) -> None:
     print_grid([[Text(), *columns], *(line for e in examples for line in _lines(e))], indent=2)
     agreed = [
         (
-            f"{wording.row_name(example.row_key)} and {wording.row_name(example.witness_key)}",
+            f"{row_name(example.row_key)} and {row_name(example.witness_key)}",
             ", ".join(example.agree_set) or "nothing",
         )
         for example in examples
@@ -70,11 +69,11 @@ def _lines(example: Example) -> list[Line]:
         Text(printable(shortened(value)), "bold" * (value != example.witness_values[name]))
         for name, value in example.values.items()
     ]
-    own: Line = [wording.row_name(example.row_key), *cells]
+    own: Line = [row_name(example.row_key), *cells]
     if example.witness_key is None and example.witness_values == example.values:
         return [own]
     other = "expected" if example.witness_key is None else "against"
-    witness = [f"  {other} {wording.row_name(example.witness_key or {})}"]
+    witness = [f"  {other} {row_name(example.witness_key or {})}"]
     witness += map(shortened, example.witness_values.values())
     return [own, [Text(printable(text), "dim") for text in witness]]
 

@@ -14,12 +14,11 @@ from tablelaw.findings.ledger import LEDGER_KIND
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.runner.control import TableOutcome
-from tablelaw.words import counted, listed
+from tablelaw.words import counted, listed, row_name
 
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
 _CHANGE_STYLES = {"broken": "red", "worse": "red", "better": "green"}
 _ID_LENGTH = 8
-_COLUMN_KINDS = ("filled", "range", "values", "format")
 # Dependencies to choose from, for each line that is shown.
 _CHOICE = 4
 
@@ -166,7 +165,7 @@ def _print_changes(changes: Sequence[Change], top: int) -> None:
 def _print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     sections: dict[str, list[Sequence[Measured]]] = {}
     for kind, found in outcome.result.discoveries.items():
-        if kind not in _COLUMN_KINDS:
+        if kind not in COLUMN_KINDS:
             sections.setdefault(found[0].law.heading, []).append(found)
     for heading, kinds in sections.items():
         lines: Iterable[Line] = (_law(outcome, each, values) for found in kinds for each in found)
@@ -181,7 +180,7 @@ def _print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
 def _columns(outcome: TableOutcome, values: bool) -> list[Line]:
     """One line for each column: first those with exceptions, then those that say the most."""
     laws: dict[str, list[Measured]] = {column.name: [] for column in outcome.result.columns}
-    for kind in _COLUMN_KINDS:
+    for kind in COLUMN_KINDS:
         for found in outcome.result.discoveries.get(kind, ()):
             laws.setdefault(found.law.column_names[0], []).append(found)
 
@@ -250,7 +249,7 @@ def _flagged(result: TableResult, values: bool) -> Iterator[Line]:
     rows = [(audit, row) for audit in result.audits for row in audit.rows]
     # The audits take turns, since their impacts are in different units.
     for audit, row in sorted(rows, key=lambda pair: (pair[1].rank or 0, -pair[1].score)):
-        yield wording.row_name(row.row_key), wording.flagged_row(audit, row, values)
+        yield row_name(row.row_key), wording.flagged_row(audit, row, values)
 
 
 def _notes(result: TableResult) -> Iterator[str]:

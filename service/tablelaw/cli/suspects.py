@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tablelaw.cli.wording import row_name
 from tablelaw.findings.evidence import Suspect
-from tablelaw.words import listed, quoted_value
+from tablelaw.words import listed, quoted_value, row_name
 
 # Among the faults that are this certain, the commonest come first.
 _SURE = 0.85

@@ -2,15 +2,7 @@
 
 from tablelaw.findings.audits import AnomalyRow, AuditResult
 from tablelaw.findings.history import Change
-from tablelaw.findings.identity import RowKey
 from tablelaw.words import listed, percent, shortened
-
-
-def row_name(key: RowKey) -> str:
-    parts = {name: f"{name}={'NULL' if value is None else value}" for name, value in key.items()}
-    if "_row" in key and "_file" not in key:
-        parts["_row"] = f"row {key['_row']}"
-    return ", ".join(parts.values())
 
 
 def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:

@@ -33,6 +33,8 @@ KINDS = {
     "tolerance_dependency": "audits.discovery",
     "tolerance_key": "audits.discovery",
 }
+# Laws of these kinds are listed beside their column.
+COLUMN_KINDS = ("filled", "range", "values", "format")
 
 
 @cache

@@ -17,6 +17,8 @@ class Backend(Protocol):
 
     name: str
     """Where the store is, fit to be shown."""
+    url: str
+    """What `--store` takes to reach it from any folder. It holds no password."""
 
     @property
     def driver_error(self) -> type[Exception]: ...

@@ -40,6 +40,19 @@ def find_finding(store: Store, id_or_prefix: str) -> StoredFinding:
     return max(found, key=lambda each: each.run_id)
 
 
+def find_table(store: Store, job: str, source: str, table_name: str) -> StoredFinding:
+    """A table as a finding, with the recipe of the last run that read it."""
+    current = func.coalesce(t.targets.c.published_id, t.targets.c.latest_id)
+    query = select(*t.attempts.c["run_id", "recipe"]).select_from(t.targets)
+    query = query.filter_by(job=job, source=source, table_name=table_name)
+    subject = Subject("table", ())
+    with store.reading() as connection:
+        row = connection.execute(query.join(t.attempts, t.attempts.c.attempt_id == current)).one()
+        place = row.run_id, job, source, table_name, row.recipe
+        finding_id = subject.finding_id(source, table_name)
+        return StoredFinding(finding_id, *place, subject, digest_of(connection))
+
+
 def rules_accepted_from(store: Store, discovery_id: str) -> list[StoredFinding]:
     query = _current(t.checks, t.targets.c.latest_id).where(t.checks.c.discovery_id == discovery_id)
     with store.reading() as connection:

@@ -37,7 +37,7 @@ class PostgresBackend:
 
     def __init__(self, url: str) -> None:
         self.options = connection_options(url)
-        self.name = without_password(url)
+        self.name = self.url = without_password(url)
 
     def engine(self) -> Engine:
         return create_engine(

@@ -34,6 +34,7 @@ class SqliteBackend:
     def __init__(self, url: str, *, create: bool) -> None:
         self.path = Path(url.removeprefix(PREFIX)).expanduser().absolute()
         self.name = str(self.path)
+        self.url = PREFIX + self.name
         if url.removeprefix(PREFIX) == ":memory:" or self.path.is_dir():
             raise UsageError("A SQLite store is a file. Write sqlite:///path/to/store.sqlite.")
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
