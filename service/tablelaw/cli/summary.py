@@ -13,6 +13,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.findings.ledger import LEDGER_KIND
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.dependency.law import DependencyLaw
+from tablelaw.laws.registry import COLUMN_KINDS
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import counted, listed, row_name
 

@@ -86,7 +86,7 @@ def report_contents(
 
 def _newest(rows: FromClause, jobs: Sequence[str], per: Sequence[str]) -> Query:
     newest_first = (rows.c.run_date.desc(), rows.c.run_id.desc())
-    age = func.row_number().over([rows.c[name] for name in per], newest_first).label("age")
+    age = func.row_number().over(partition_by=rows.c[*per], order_by=newest_first).label("age")
     aged = select(rows, age).where(rows.c.job.in_(jobs)).subquery()
     return select(aged).where(aged.c.age <= RECENT_RUNS)
 

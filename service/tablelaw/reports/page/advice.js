@@ -86,9 +86,19 @@ function decisionCards(table, decision) {
         decision.complete ? "All reducts" : "Some reducts",
         grid(`reducts-${decision.entry}`, own("reducts"), reducts, { view: "current_reducts" }),
       ),
-      card("Conditions", grid(`attributes-${decision.entry}`, own("attributes"), attributes, { view: "current_attributes" })),
+      card(
+        "Conditions",
+        grid(`attributes-${decision.entry}`, own("attributes"), attributes, {
+          view: "current_attributes",
+        }),
+      ),
     ),
-    card("Rules", grid(`decision_rules-${decision.entry}`, own("decision_rules"), rules, { view: "current_decision_rules" })),
+    card(
+      "Rules",
+      grid(`decision_rules-${decision.entry}`, own("decision_rules"), rules, {
+        view: "current_decision_rules",
+      }),
+    ),
     treeCard(own("trees")[0], own("tree_nodes")),
   ];
 }

@@ -11,7 +11,7 @@ function cellValue(value) {
 }
 
 const rowColumn = column("Row", "row_key", (key, row) => [
-  code(key),
+  element("code.row", key),
   row.triage === "muted" && badge("muted"),
   row.gone && badge("gone"),
 ]);

@@ -51,6 +51,9 @@ function trendsSection(table) {
     "Trends",
     null,
     plots.length > 0 && element("div.side-by-side", plots),
-    card("Changes", grid("change-list", changesOf(table), columns, { view: "changes", prose: true })),
+    card(
+      "Changes",
+      grid("change-list", changesOf(table), columns, { view: "changes", prose: true }),
+    ),
   );
 }

@@ -35,12 +35,19 @@ function checkCard(check, rows, ...body) {
 
 function ruleCard(table, rule) {
   const rows = rowsOf(table, "violations", rule);
-  const columns = [rowColumn, ...valueColumns(rows), witnessColumn, seenColumn, idColumn("muteRow")];
+  const columns = [
+    rowColumn,
+    ...valueColumns(rows),
+    witnessColumn,
+    seenColumn,
+    idColumn("muteRow"),
+  ];
   const allowed = rule.max_error ? `Up to ${share(rule.max_error)} of the rows` : "No row";
   const terms = note(
     rule.name && rule.sentence && `It says that ${rule.sentence}. `,
     rule.row_filter && ["It applies where ", code(rule.row_filter), ". "],
-    rule.compared_rows != null && `${counted(rule.compared_rows, "row was", "rows were")} compared. `,
+    rule.compared_rows != null &&
+      `${counted(rule.compared_rows, "row was", "rows were")} compared. `,
     `${allowed} may break it.`,
     rule.nulls === "ignore" && " Rows with a NULL are set aside.",
   );
@@ -55,7 +62,9 @@ function auditCoverage(audit) {
     audit.rows_not_compared > 0 &&
       `${counted(audit.rows_not_compared, "row")} without a comparable value`,
   ]);
-  return note(unexamined.length ? `Not checked: ${unexamined.join(", ")}.` : "Every row was compared.");
+  return note(
+    unexamined.length ? `Not checked: ${unexamined.join(", ")}.` : "Every row was compared.",
+  );
 }
 
 function auditCard(table, audit) {

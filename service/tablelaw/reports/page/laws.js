@@ -6,7 +6,8 @@ const lawBadges = (law) => [
   law.accepted_as_rule && badge("rule"),
   law.muted && badge("muted"),
 ];
-const lawSteps = (law) => present(["explain", law.violating_rows > 0 && "export", "accept", "mute"]);
+const lawSteps = (law) =>
+  present(["explain", law.violating_rows > 0 && "export", "accept", "mute"]);
 
 function lawsCard(laws) {
   const [{ kind, heading }] = laws;
@@ -21,7 +22,7 @@ function lawsCard(laws) {
     length: fullLengthPer(laws, "kind"),
     anchorOf: (law) => law.finding_id,
   };
-  const graph = kind === "dependency" && laws.length > 1 && dependencyGraph(laws);
+  const graph = kind === "dependency" && dependencyGraph(laws);
   return card(heading, graph, grid(kind, laws, columns, options));
 }
 

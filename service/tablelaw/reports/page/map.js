@@ -81,7 +81,12 @@ function mapPicture(tables, references, titleOf) {
       node.lines,
     );
   const style = `width: ${width}px; height: ${height}px; --width: ${width}`;
-  const picture = element("div.map", { style }, element("svg", paths), [...nodes.values()].map(box));
+  const picture = element(
+    "div.map",
+    { style },
+    element("svg", paths),
+    [...nodes.values()].map(box),
+  );
   return element("div.scroll", picture);
 }
 

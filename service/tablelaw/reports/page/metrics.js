@@ -43,7 +43,9 @@ function metricPlot(metric, past) {
 function metricsSection(table) {
   const history = groupBy(table.list("metric_history"), (row) => row.finding_id + row.scope);
   const metrics = table.list("metrics").map((metric) => {
-    const ends = [metric.expected_low, metric.expected_high].map((end) => metricFigure(end, metric));
+    const ends = [metric.expected_low, metric.expected_high].map((end) =>
+      metricFigure(end, metric),
+    );
     const past = history.get(metric.finding_id + metric.scope) ?? [];
     return { ...metric, past, range: metric.expected_low == null ? null : ends.join(" to ") };
   });

@@ -128,7 +128,9 @@ function trendPlot(title, rows, seriesOf, field, format) {
       hoverinfo: "x+y+text",
     };
   });
-  const runs = byDay ? dayAxis(traces.flatMap(({ x }) => x)) : { type: "category", showgrid: false };
+  const runs = byDay
+    ? dayAxis(traces.flatMap(({ x }) => x))
+    : { type: "category", showgrid: false };
   return card(title, plot(title, traces, runs, { rangemode: "tozero", tickformat: format }));
 }
 

@@ -3,7 +3,12 @@
 const MOST_RESULTS = 50;
 
 function tableLink(table) {
-  const entry = link(table, null, element(`i.dot.${toneOfTable(table)}`), element("span", table.title));
+  const entry = link(
+    table,
+    null,
+    element(`i.dot.${toneOfTable(table)}`),
+    element("span", table.title),
+  );
   entry.title = table.title;
   return entry;
 }
@@ -42,7 +47,10 @@ function sidebar(tables) {
   const all = element("p.eyebrow", counted(tables.length, "table"));
   const list = element("div.tables", all, tables.map(tableLink));
   // On a phone the results cover the page, so choosing one ends the search.
-  const results = element("div.results", { hidden: true, onclick: () => search((input.value = "")) });
+  const results = element("div.results", {
+    hidden: true,
+    onclick: () => search((input.value = "")),
+  });
   function search(text) {
     const wanted = text.trim().toLowerCase();
     [list.hidden, results.hidden] = [wanted !== "", wanted === ""];

@@ -9,8 +9,9 @@ function suspectsGrid(name, table, cells) {
     column("Column", "column_name", code),
     ...valueColumns(rows, false),
     column("Reason", "reason"),
-    column("Against the law", "law", (law, row) => (law ? findingLink(row, law) : NOTHING)),
-    witnessColumn,
+    column("Law", "law", (law, row) => (law ? findingLink(row, law) : NOTHING)),
+    // Values say more than the row that has them, and need the room.
+    ...(rows.some(hasValues) ? [] : [witnessColumn]),
     figure("Chance", "confidence", share),
     idColumn("explain", "muteRow"),
   ];

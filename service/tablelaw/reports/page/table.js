@@ -32,7 +32,11 @@ function tableHeader(table) {
     suspects > 0 && element("span.badge.warn", counted(suspects, "suspect")),
   ];
   return [
-    element("header", element("h1", table.table_name, badges), element("p.lead", facts.join(" · "))),
+    element(
+      "header",
+      element("h1", table.table_name, badges),
+      element("p.lead", facts.join(" · ")),
+    ),
     (why || older) &&
       element(
         `p.banner.${toneOf(state)}`,
@@ -48,11 +52,13 @@ function tableHeader(table) {
 
 function tablePage(table) {
   const parts = [
-    ...[checksSection, lawsSection, suspectsSection, columnsSection, metricsSection],
+    ...[checksSection, suspectsSection, lawsSection, columnsSection, metricsSection],
     ...[decisionsSection, schemaSection, trendsSection, mutesSection],
   ];
   const sections = present(parts.map((part) => part(table)));
-  const jumps = sections.map((part) => jump({ at: part.dataset.anchor }, part.firstChild.textContent));
+  const jumps = sections.map((part) =>
+    jump({ at: part.dataset.anchor }, part.firstChild.textContent),
+  );
   return [
     tableHeader(table),
     jumps.length > 1 && element("nav.jumps", { "aria-label": "Sections" }, jumps),
