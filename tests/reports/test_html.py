@@ -362,7 +362,9 @@ def test_the_runs_of_other_tables_hide_no_changes(nights, view_report):
     for _ in range(RECENT_RUNS):
         nights.publish(table("other"))
 
-    expect(section(view_report(), "Changes").locator("tbody tr")).to_contain_text(["worsealertfirst"])
+    expect(section(view_report(), "Changes").locator("tbody tr")).to_contain_text(
+        ["worsealertfirst"]
+    )
 
 
 def test_a_long_list_is_cut_with_its_full_length_on_either_store(store_url):
