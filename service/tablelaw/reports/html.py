@@ -34,7 +34,8 @@ def write_report(
     The commands on the page name `config`, or else the store. Returns the tables whose values
     could not be read, each with the reason.
     """
-    contents = report_contents(store, jobs, read_values) | {
+    contents = report_contents(store, jobs, read_values)
+    contents |= {
         "written_at": datetime.now(UTC),
         "values_read": read_values is not None,
         "options": ["-c", str(config.absolute())] if config else ["--store", store.backend.url],

@@ -24,7 +24,7 @@ def packed(lists: Lists) -> dict[str, Any]:
 
 def _worded(row: Record) -> Record:
     """Row keys become text here, since JavaScript would round a 64-bit integer."""
-    own = row | {name: row_name(row[name]) for name in _ROW_KEYS if row.get(name)}
+    own: Record = row | {name: row_name(row[name]) for name in _ROW_KEYS if row.get(name)}
     if "triage" in row:
         own["row_json"] = json.dumps(row["row_key"], ensure_ascii=False)
     if law := own.pop("law", None):
