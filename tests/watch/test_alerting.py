@@ -150,3 +150,12 @@ def test_a_new_category_is_shown_by_explain_and_is_nowhere_else(job, tmp_path):
     assert "CANARY" not in line + job.output + stored.decode("latin-1")
     explained = job.invoke("explain", line[-9:-1], "--store", job.store)
     assert "'CANARY' is new, and is in 20 rows." in explained
+
+
+def test_a_watch_that_cannot_run_alerts_once_and_fails_no_run(job):
+    job.configure(discovery=False, tables=[{"name": "orders", "watch": {"time": "placed_on"}}])
+    assert job.night(YESTERDAY) == []
+    job.database.execute("ALTER TABLE orders RENAME placed_on TO ordered_on")
+
+    assert any("not watched: main.orders has no column 'placed_on'" in line for line in job.night())
+    assert job.night() == []

@@ -50,6 +50,8 @@ class WatchResult:
     """Those that hold a part of the date, such as the month."""
     state: Mapping[str, Any] | None = None
     """What the next run compares with, as JSON without cell values. None leaves it as it was."""
+    failure: str | None = None
+    """Why the table could not be watched."""
 
     @property
     def unusual(self) -> list[Metric]:

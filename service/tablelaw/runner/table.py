@@ -17,6 +17,7 @@ from tablelaw.errors import (
     in_our_words,
 )
 from tablelaw.findings.history import PreviousRun
+from tablelaw.findings.metrics import WatchResult
 from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner import row_names
@@ -145,14 +146,15 @@ class _Analysis:
 
         job = task.job_tables, task.job.timezone, task.job.evidence == "values"
         watch = Watch(settings, previous.digest, previous.watch_state, *job, task.settings.where)
-        with self._step(table, "watching"):
-            try:
-                self._add(watch=watch_table(table, watch))
-            except SourceError as error:
-                # The watch fails no run, unless the fault may pass and another attempt can help.
-                if error.transient:
-                    raise
-                self._shortfalls.append(f"It could not be watched. {error}")
+        table.budget.progress("watching")
+        try:
+            self._add(watch=watch_table(table, watch))
+        except (LimitError, SourceError, UsageError) as error:
+            # The watch fails no run, unless the fault may pass and another attempt can help.
+            if error.transient:
+                raise
+            self._shortfalls.append(f"It could not be watched. {error}")
+            self._add(watch=WatchResult(None, (), failure=str(error)))
 
     def _test_ledger(self, table: OpenTable) -> None:
         if self._task.settings.ledger is None:

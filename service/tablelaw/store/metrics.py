@@ -6,12 +6,15 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from tablelaw.findings.history import Change, StoredFinding
+from tablelaw.findings.identity import Subject
 from tablelaw.findings.metrics import Metric
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.connection import Store
 from tablelaw.store.inserts import insert_all
 from tablelaw.store.tables import metrics, targets, watch_states
 from tablelaw.store.views import view
+
+_NO_STATE: Mapping[str, Any] = {"rows_read": None, "new_categories": {}}
 
 
 def store_metrics(attempt: Attempt, target_id: int, is_latest: bool) -> list[Change]:
@@ -35,13 +38,30 @@ def store_metrics(attempt: Attempt, target_id: int, is_latest: bool) -> list[Cha
     )
     if not is_latest:
         return []
+    if watch.failure is not None:
+        return _failure_once(attempt, target_id, watch.failure)
     if watch.state is not None:
-        connection.execute(delete(watch_states).filter_by(target_id=target_id))
-        connection.execute(insert(watch_states), {"target_id": target_id, "state": watch.state})
+        _save_state(connection, target_id, watch.state)
     return [
         Change(ids[label], "metric", label, "worse", None, None, each.detail, "alert", each.columns)
         for label, each in {each.label: each for each in watch.metrics if each.new}.items()
     ]
+
+
+def _failure_once(attempt: Attempt, target_id: int, failure: str) -> list[Change]:
+    """A watch that has stopped must not pass for one that sees quiet nights."""
+    result, state = attempt.result, watch_state(attempt.connection, target_id) or _NO_STATE
+    if state.get("failed"):
+        return []
+    _save_state(attempt.connection, target_id, {**state, "failed": True})
+    id_ = Subject("table", ()).finding_id(result.source, result.table_name)
+    detail = f"not watched: {failure}"
+    return [Change(id_, "table", result.table_name, "broken", detail=detail, severity="alert")]
+
+
+def _save_state(connection: Connection, target_id: int, state: Mapping[str, Any]) -> None:
+    connection.execute(delete(watch_states).filter_by(target_id=target_id))
+    connection.execute(insert(watch_states), {"target_id": target_id, "state": state})
 
 
 def watch_state(connection: Connection, target_id: int) -> Mapping[str, Any] | None:
