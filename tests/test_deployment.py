@@ -120,3 +120,8 @@ def test_every_panel_has_something_to_show_to_the_reader(reader_url):
     counts = ("Failing checks", "Checks not made", "Tables not read in full", "Suspect cells")
     assert [shown[title] for title in counts] == [[(2,)]] * 4
     assert [value for *_, value in shown["Rows that break a rule"]] == [0, 2, 2]
+    assert shown["Orphan rows"] == [(6,)]
+    assert [row[2] for row in shown["References"]] == [3, 3]
+    assert {"reference", "dependency", "key"} <= {row[1] for row in shown["Laws"]}
+    assert ("o'clock", "broken", "rule") in [row[:3] for row in shown["Latest alerts"]]
+    assert shown["Alerts"] == [(len(shown["Latest alerts"]),)]

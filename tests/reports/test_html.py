@@ -93,15 +93,18 @@ def test_an_empty_store_makes_a_report_that_says_so(view_report):
 def test_a_table_shows_every_kind_of_finding_at_phone_width(nights, view_report, keep_values, dots):
     for _ in range(2):
         nights.publish(full_table(), keep_values=keep_values)
-    page = view_report(width=380)
+    page = view_report(width=380, height=9000)
 
     open_table(page)
 
-    titles = "Checks Suspects Laws Columns Metrics Decisions Schema Trends"
+    titles = "Checks Ledger Suspects Laws Columns Metrics Decisions Schema Trends"
     expect(page.locator("h2")).to_contain_text(titles.split())
     expect(section(page, "Checks").locator(".plot .scatterlayer .point")).to_have_count(dots)
     expect(section(page, "Trends").locator(".js-plotly-plot")).to_have_count(3)
     expect(page.locator(".graph code")).to_have_text(["zip", "city"])
+    expect(section(page, "Ledger").locator(".barlayer .point")).to_have_count(1)
+    expect(listing(page, "ledger-duplicate")).to_contain_text("paid twice")
+    expect(listing(page, "ledger-duplicate").locator(".row")).to_have_text(["id=7"])
     expect(page.locator(".box h4")).to_have_text(["public.orders", "public.zips"])
     expect(page.locator(".tree .leaf")).to_contain_text("600 rows, 100% right")
     expect(page.get_by_role("columnheader", name="Observed")).to_have_count(3 * keep_values)

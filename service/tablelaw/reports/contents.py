@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, FromClause, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
+from tablelaw.findings.identity import RowKey
 from tablelaw.laws.registry import KINDS, law_from
 from tablelaw.reports.listings import PLACE, Listing, Lists, Record, listed, records
 from tablelaw.reports.packing import packed
@@ -23,6 +24,7 @@ TRENDS_PER_TABLE = 6
 LIST_ROWS, SHORTEST_LIST, LONGEST_LIST = 10_000, 50, 1000
 # A metric's past takes about as much space as this many rows of a list.
 _ROWS_PER_METRIC = 15
+_ROWS_PER_GROUP = 3
 
 _MOVES = ("broken", "worse", "better")
 _LISTINGS = {
@@ -40,6 +42,9 @@ _LISTINGS = {
     "current_observations": Listing("kind message"),
     "current_suspects": Listing("-confidence label", "triage"),
     "current_metrics": Listing("muted -unusual of_column column_name metric"),
+    "current_ledger_tests": Listing("test"),
+    "current_ledger_groups": Listing("rank", "test muted", "-amount -row_count"),
+    "current_ledger_digits": Listing("digits", cut=False),
     "current_mutes": Listing("-created_at"),
     "current_decisions": Listing("entry"),
     "current_attributes": Listing("-significance column_name", "entry"),
@@ -73,6 +78,7 @@ def report_contents(
         for place, own in lists.items():
             own["finding_history"] = _trends(connection, place, own)
             own["metric_history"] = _past_of_metrics(connection, place, own["metrics"], limit)
+            _name_rows_of_groups(connection, place, own["ledger_groups"])
     for table in tables:
         place = tuple(table[part] for part in PLACE)
         own = lists[place]
@@ -137,8 +143,9 @@ def _histories(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
 
 
 def _of_table(name: str, place: Sequence[str], columns: str, ids: Sequence[str]) -> Query:
-    rows = view(name).c
-    query = select(*rows["finding_id", *columns.split()]).where(rows.finding_id.in_(ids))
+    """The first of the `columns` must hold one of the `ids`."""
+    chosen = view(name).c[*columns.split()]
+    query = select(*chosen).where(chosen[0].in_(ids))
     return query.filter_by(**dict(zip(PLACE, place, strict=True)))
 
 
@@ -151,7 +158,7 @@ def _trends(connection: Connection, place: Sequence[str], own: Lists) -> list[Re
     ids = list(dict.fromkeys(row["finding_id"] for row in laws))[:TRENDS_PER_TABLE]
     if not ids:
         return []
-    columns = "run_id run_date label violating_rows compared_rows"
+    columns = "finding_id run_id run_date label violating_rows compared_rows"
     history = view("finding_history").c
     recent = history.run_id.in_([run["run_id"] for run in own["table_history"]])
     query = _of_table("finding_history", place, columns, ids).where(recent)
@@ -165,8 +172,22 @@ def _past_of_metrics(
     if not metrics:
         return []
     ids = [row["finding_id"] for row in metrics[: limit // _ROWS_PER_METRIC]]
-    columns = "scope period value expected_low expected_high unusual"
+    columns = "finding_id scope period value expected_low expected_high unusual"
     period = view("metric_history").c.period
     since = max(row["period"] for row in metrics) - timedelta(days=RECENT_RUNS)
     query = _of_table("metric_history", place, columns, ids).where(period > since)
     return records(connection, query.order_by(period))
+
+
+def _name_rows_of_groups(
+    connection: Connection, place: Sequence[str], groups: list[Record]
+) -> None:
+    """Give each ledger group the keys of its first rows."""
+    keys: dict[str, list[RowKey]] = {}
+    for group in groups:
+        group["finding_id"] = group.pop("group_id")
+        group["row_keys"] = keys[group["finding_id"]] = []
+    query = _of_table("current_ledger_rows", place, "group_id row_key", list(keys))
+    for group_id, key in connection.execute(query) if groups else ():
+        if len(keys[group_id]) < _ROWS_PER_GROUP:
+            keys[group_id].append(key)

@@ -17,7 +17,7 @@ _PAGE = Path(__file__).parent / "page"
 _SCRIPTS = (
     *("words", "elements", "address", "download", "grid", "commands", "cells"),
     *("plots", "graph", "layout", "map", "status", "changes", "attention", "overview"),
-    *("checks", "laws", "suspects", "metrics", "advice", "table", "sidebar", "main"),
+    *("checks", "laws", "suspects", "metrics", "ledger", "advice", "table", "sidebar", "main"),
 )
 
 

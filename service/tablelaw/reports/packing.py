@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from tablelaw.findings.ledger import TITLES
 from tablelaw.laws.concealment import is_concealed
 from tablelaw.laws.registry import COLUMN_KINDS
 from tablelaw.reports.listings import Lists, Record
@@ -27,6 +28,10 @@ def _worded(row: Record) -> Record:
     own: Record = row | {name: row_name(row[name]) for name in _ROW_KEYS if row.get(name)}
     if "triage" in row:
         own["row_json"] = json.dumps(row["row_key"], ensure_ascii=False)
+    if "row_keys" in row:
+        own["row_keys"] = [*map(row_name, row["row_keys"])]
+    if "test" in row:
+        own["heading"] = TITLES[row["test"]]
     if law := own.pop("law", None):
         own["sentence"] = law.describe(values=not is_concealed(law))
         own["heading"] = law.heading

@@ -75,10 +75,13 @@ function headline(tables, { faults, failed, notMade, doubtful, alerts, warnings 
   if (troubles.length) return troubles.join(", ");
   if (tables.length === 0) return "No table has been read yet";
   const [checks, silent] = [checksOf, muted].map((pick) => tables.flatMap(pick).length);
-  const suspects = sum(tables, suspectCount);
-  let calm = checks ? "Every check passes" : `${counted(tables.length, "table")} profiled`;
-  if (silent) calm = `Checks: 0 failing, ${silent} muted`;
-  return suspects ? `${calm}, ${counted(suspects, "cell is", "cells are")} suspect` : calm;
+  const [suspects, groups] = [suspectCount, groupCount].map((count) => sum(tables, count));
+  const calm = checks ? "Every check passes" : `${counted(tables.length, "table")} profiled`;
+  return present([
+    silent ? `Checks: 0 failing, ${silent} muted` : calm,
+    suspects > 0 && `${counted(suspects, "cell is", "cells are")} suspect`,
+    groups > 0 && `${counted(groups, "ledger group")} to review`,
+  ]).join(", ");
 }
 
 function attentionSection({ faults, failed, doubtful, notMade, alerts, warnings }) {

@@ -11,7 +11,10 @@ const changeColumns = [
     badge(change),
     row.severity === "alert" && badge("alert"),
   ]),
-  column("What", "what", (what, row) => [element("span.kind", row.kind), findingLink(row, what)]),
+  column("What", "what", (what, row) => [
+    element("span.kind", row.kind.replace("_", " ")),
+    findingLink(row, what),
+  ]),
   column("Detail", "summary"),
 ];
 
@@ -22,14 +25,18 @@ const findingLink = ({ table, finding_id }, text) =>
 /** A finding's name in plain words, or else the label that the store has for it. */
 function nameOf(table, { finding_id, label }) {
   const finding = table.finding(finding_id);
-  return finding ? checkName(finding) : label;
+  return (finding && checkName(finding)) ?? label;
 }
 
 function worded(table, change) {
   const [before, after] = [change.error_before, change.error_after];
   let errors = after ? `exceptions in ${share(after)} of rows` : "exact";
   if (before != null) errors += before ? `, was ${share(before)}` : ", was exact";
-  return about(table, { ...change, what: nameOf(table, change), summary: change.detail ?? errors });
+  return about(table, {
+    ...change,
+    what: nameOf(table, change),
+    summary: change.detail ?? (after == null ? null : errors),
+  });
 }
 
 const changesOf = (table) => table.list("changes").map((change) => worded(table, change));

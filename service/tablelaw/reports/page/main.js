@@ -1,5 +1,7 @@
 // Reads the data, and shows the page that the address names.
 
+const LISTS_WITH_IDS = ["rules", "audits", "findings", "metrics", "ledger_groups"];
+
 function readReport() {
   const report = JSON.parse(document.getElementById("data").textContent);
   const namesakes = groupBy(report.tables, (table) => table.table_name);
@@ -12,7 +14,7 @@ function readReport() {
     };
     let byId;
     table.finding = (id) => {
-      const all = () => ["rules", "audits", "findings", "metrics"].flatMap(table.list);
+      const all = () => LISTS_WITH_IDS.flatMap(table.list);
       return (byId ??= groupBy(all(), (row) => row.finding_id)).get(id)?.[0];
     };
     const alone = namesakes.get(table.table_name).length === 1;

@@ -10,18 +10,22 @@ function tablesGrid(tables) {
       failing: checksOf(table).length ? failing(table).length : null,
       laws: fullLengthPer(table.list("findings"), "kind"),
       suspects: suspectCount(table),
+      groups: table.list("ledger_tests").length ? groupCount(table) : null,
       read: table.last_success_at,
     }),
   );
-  const suspects = (count, { table }) =>
-    count && link(table, "suspects", element("span.badge.warn", number(count)));
+  const toReview =
+    (at) =>
+    (count, { table }) =>
+      count ? link(table, at, element("span.badge.warn", number(count))) : number(count);
   const columns = [
     tableColumn,
     column("Checks", "failing", (_, { table }) => checksBadge(table) ?? NOTHING),
     column("Status", "state", badge),
     figure("Rows", "rows"),
     figure("Laws", "laws"),
-    figure("Suspects", "suspects", suspects),
+    figure("Suspects", "suspects", toReview("suspects")),
+    figure("Ledger groups", "groups", toReview("ledger")),
     momentColumn("Last read", "read"),
   ];
   return grid("table-list", rows, columns, { shown: 25 });

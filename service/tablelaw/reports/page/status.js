@@ -8,6 +8,8 @@ const [failing, warning, unchecked, muted] = ["failed", "warning", "not checked"
 );
 const openSuspects = (table) => table.list("suspects").filter((cell) => cell.triage === "open");
 const suspectCount = (table) => fullLength(openSuspects(table));
+const openGroups = (table) => table.list("ledger_groups").filter((group) => !group.muted);
+const groupCount = (table) => fullLengthPer(openGroups(table), "test");
 const alertsOf = (table) =>
   table.list("changes").filter((change) => change.latest && change.severity === "alert");
 const isUnusual = (metric) => metric.unusual && !metric.muted;
@@ -51,7 +53,7 @@ function toneOfTable(table) {
   if (table.status === "failed" || failing(table).length || alerted) return "bad";
   if (table.missing) return "plain";
   const doubts = [
-    [unchecked, warning, openSuspects].map((pick) => pick(table)),
+    [unchecked, warning, openSuspects, openGroups].map((pick) => pick(table)),
     table.list("references").filter(orphansOf),
     table.list("metrics").filter(isUnusual),
   ];

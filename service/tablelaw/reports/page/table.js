@@ -52,7 +52,7 @@ function tableHeader(table) {
 
 function tablePage(table) {
   const parts = [
-    ...[checksSection, suspectsSection, lawsSection, columnsSection, metricsSection],
+    ...[checksSection, ledgerSection, suspectsSection, lawsSection, columnsSection, metricsSection],
     ...[decisionsSection, schemaSection, trendsSection, mutesSection],
   ];
   const sections = present(parts.map((part) => part(table)));
