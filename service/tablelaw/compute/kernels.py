@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from math import inf
 from typing import Any, TypeVar, cast
 
 import numba
@@ -23,6 +24,8 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LANES = 16
+# Below this, handing work to other threads takes longer than doing it.
+_FEW_CELLS = 1 << 17
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -79,14 +82,17 @@ as_int = cast(Callable[[Any], int], np.int64)
 
 
 def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget
+    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget, cells: float = inf
 ) -> list[Result]:
-    """Map over all cores, in order, and raise if the budget ran out meanwhile. Do not nest it."""
-    return in_background(function, items, budget)()
+    """Map over all cores, in order, and raise if the budget ran out meanwhile. Do not nest it.
+
+    If all the work reads only a few `cells`, this thread does it.
+    """
+    return in_background(function, items, budget, cells)()
 
 
 def in_background(
-    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget
+    function: Callable[[Item], Result], items: Iterable[Item], budget: Budget, cells: float = inf
 ) -> Callable[[], list[Result]]:
     """Start what `in_threads` does, and return the function that waits for it."""
 
@@ -94,7 +100,7 @@ def in_background(
         budget.check()
         return function(item)
 
-    running = _pool(os.getpid()).map(checked, items)
+    running = map(checked, items) if cells < _FEW_CELLS else _pool(os.getpid()).map(checked, items)
 
     def wait() -> list[Result]:
         results = list(running)

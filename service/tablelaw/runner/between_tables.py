@@ -24,9 +24,11 @@ class BetweenTables:
         self._control = control
         self._finders: dict[type, tuple[SourceFinder, dict[TableName, DiscoverySettings]]] = {}
         self._tables: dict[TableName, tuple[Task, TableResult]] = {}
+        self._folders: set[str] = set()
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
-        for new, _ in finders(settings.searched_kinds, "SOURCE_FINDER"):
+        for new, kinds in finders(settings.searched_kinds, "SOURCE_FINDER"):
+            self._folders.add(KINDS[kinds[0]])
             finder, observed = self._finders.setdefault(type(new), (new, {}))
             finder.observe(table, settings)
             observed[table.snapshot.info.name] = settings
@@ -47,7 +49,7 @@ class BetweenTables:
 
     def _search(self, _budget: Budget) -> dict[TableName, TableResult]:
         results: dict[TableName, TableResult] = {}
-        for new, kinds in finders(KINDS, "SOURCE_FINDER"):
+        for new, kinds in finders((k for k in KINDS if KINDS[k] in self._folders), "SOURCE_FINDER"):
             finder, observed = self._finders.get(type(new), (new, {}))
             tables = {name: own for name, own in observed.items() if name in self._tables}
             if not tables:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 # As Postgres and DuckDB read them. Every character beyond ASCII is a letter.
-_LETTER = r"[A-Za-z_\x80-\U0010ffff]"
+_LETTER = r"(?:[A-Za-z_]|[^\x00-\x7f])"
 _LINE_COMMENT = r"--[^\r\n]*+"
 _ESCAPED_TEXT = r"'(?:[^'\\]|\\.|'')*+'"
 _STRING = (

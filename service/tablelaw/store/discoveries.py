@@ -1,9 +1,9 @@
 """Storing discovered laws of every kind, and comparing them with the last result."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
@@ -19,7 +19,7 @@ from tablelaw.store.tables import discoveries
 
 # A million dependencies arrive as arrays, and become objects only this many at a time.
 _BATCH = 10_000
-_MEASURE_COLUMNS = ("mu_plus", "pdep", "gamma", "r", "rn", "nullable")
+_MEASURE_COLUMNS = {"mu_plus", "pdep", "gamma", "r", "rn", "nullable"}
 
 
 @dataclass(slots=True)
@@ -178,9 +178,7 @@ def _news(found: Tracked, old: Tracked, calendar: Collection[str]) -> Iterator[C
 
 
 def _insert(attempt: Attempt, laws: Sequence[Tracked]) -> None:
-    def measure(name: str) -> Iterable[object]:
-        return (each.measures.get(name) for each in laws)
-
+    measures = [each.measures for each in laws]
     of_subject = ("kind", "label", "columns", "dependent")
     insert_all(
         attempt.connection,
@@ -188,11 +186,13 @@ def _insert(attempt: Attempt, laws: Sequence[Tracked]) -> None:
         laws,
         {"attempt_id": attempt.attempt_id},
         nulls=(each.law.get("nulls", "equal") for each in laws),
-        measures=(_other_measures(each.measures) for each in laws),
-        **{name: measure(name) for name in _MEASURE_COLUMNS},
+        measures=map(_other_measures, measures),
+        **{name: map(methodcaller("get", name), measures) for name in _MEASURE_COLUMNS},
         **{name: map(attrgetter(f"subject.{name}"), laws) for name in of_subject},
     )
 
 
 def _other_measures(measures: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    return {name: measures[name] for name in measures if name not in _MEASURE_COLUMNS} or None
+    if _MEASURE_COLUMNS.issuperset(measures):
+        return None
+    return {name: measures[name] for name in measures if name not in _MEASURE_COLUMNS}

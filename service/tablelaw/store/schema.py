@@ -16,7 +16,7 @@ from sqlalchemy import (
     select,
     table,
 )
-from sqlalchemy.schema import CreateSchema, CreateView, DropView
+from sqlalchemy.schema import CreateSchema, DropView
 
 from tablelaw.errors import StoreError
 from tablelaw.store.tables import metadata
@@ -117,7 +117,9 @@ def _readers(connection: Connection) -> list[tuple[str, str]]:
 
 def _create_views(connection: Connection) -> None:
     for name, build in VIEWS.items():
-        connection.execute(CreateView(build(), name))
+        # SQLAlchemy's CreateView also builds a table for each view, which takes half as long again.
+        query = build().compile(connection, compile_kwargs={"literal_binds": True})
+        connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
         if connection.dialect.supports_comments:
             _comment_on(connection, name)
 

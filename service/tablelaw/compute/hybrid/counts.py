@@ -55,7 +55,7 @@ class HybridCounts:
             column = ColumnCounts(name, int(counts[0]), int(np.count_nonzero(counts[1:])))
             return column, len(counts) - 1, float(np.square(counts).sum())
 
-        profiles = in_threads(profile, columns, budget)
+        profiles = in_threads(profile, columns, budget, sum(map(len, columns.values())))
         if weights is None:
             weights = np.ones(len(next(iter(columns.values()))), dtype=np.int64)
         table = pack_rows(

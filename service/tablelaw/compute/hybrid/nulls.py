@@ -47,7 +47,8 @@ class NullRows:
                 squares[items[dependents[items] == dependent]] = np.einsum("i,i", counts, counts)
 
         tasks = zip(column_sets.members(nullable_sides), sharing, strict=False)
-        in_threads(correct, (task for task in tasks if task[0]), self._budget)
+        cells = len(dependents) * len(self._table.weights)
+        in_threads(correct, (task for task in tasks if task[0]), self._budget, cells)
 
     def _fewer_rows(self, columns: tuple[int, ...]) -> tuple[Integers, bool]:
         """List the rows with a NULL, or else those without, and say if it is the latter."""

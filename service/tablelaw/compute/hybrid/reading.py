@@ -87,7 +87,9 @@ class _Table:
             if batch.num_columns > len(self._names):
                 self._weights.append(from_arrow(batch.columns[-1]))
             columns = enumerate(batch.columns[: len(self._names)])
-            wait = in_background(self._encode, columns, self._budget)
+            wait = in_background(
+                self._encode, columns, self._budget, len(batch) * batch.num_columns
+            )
             if self.rows >= enough_rows:
                 break
         wait()

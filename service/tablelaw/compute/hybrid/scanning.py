@@ -145,12 +145,13 @@ class Scanner:
 
         # With the largest first, the threads end together.
         tasks.sort(key=lambda task: -len(task[0]) * len(task[1].slack))
-        in_threads(scan, tasks, self._budget)
+        in_threads(scan, tasks, self._budget, load)
 
     def _roots_of(self, columns: list[int], skipped_code: int) -> list[Partition]:
         keys = [(c, skipped_code if c in self._nullable else _NO_CODE) for c in columns]
         missing = [key for key in keys if key not in self._roots]
-        self._roots.update(zip(missing, in_threads(self._root, missing, self._budget), strict=True))
+        made = in_threads(self._root, missing, self._budget, len(missing) * len(self._table.words))
+        self._roots.update(zip(missing, made, strict=True))
         return [self._roots[key] for key in keys]
 
     def _root(self, key: tuple[int, int]) -> Partition:

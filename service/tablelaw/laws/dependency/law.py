@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.findings.laws import Measured, ViolatingRow
@@ -81,6 +81,11 @@ class DependencyLaw(_OfClasses):
     @property
     def subject(self) -> Subject:
         return Subject(self.kind, self.determinant, self.dependent)
+
+    def definition(self) -> dict[str, Any]:
+        """It is written by hand, since a search may find a million."""
+        settings = {"determinant": list(self.determinant), "dependent": self.dependent}
+        return settings if self.nulls == "equal" else {**settings, "nulls": self.nulls}
 
     def describe(self, values: bool = True) -> str:
         if not self.determinant:
