@@ -16,7 +16,7 @@ from benchmarks.planted_payments import planted
 from benchmarks.tables import NOT_RUN, public
 
 ROLES = {"amount": "amount", "date": "day", "party": "party", "document": "document"}
-PLANTED, TOP, SEEDS = 100, 500, (11, 12, 13)
+PLANTED, TOP, SEEDS = 100, 500, (21, 22, 23)
 
 
 def _utility(path: Path) -> pa.Table:

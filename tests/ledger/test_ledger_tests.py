@@ -186,13 +186,14 @@ def test_a_double_payment_outranks_rent_and_is_found_among_many_equal_amounts(da
     rows = [("firm", 3, "48213", 731.2), ("firm", 95, "48123", 731.2)]
     rows += [("fees", 0, "INV-0070041", 25), *(("fees", n, f"7{n:04}", 25) for n in range(1, 100))]
     rows += [("landlord", 31 * month, f"{month + 1:02}0126", 9000) for month in range(12)]
+    rows += [("fees", 150, "70012-15", 25)]
     rows += [("shop", 0, "55101", 80), ("shop", 7, "55102", 80)]
     rows += [("back", 0, "77310", 64), ("back", 9, "077310", 64), ("back", 20, "077310", -64)]
 
     found = audited(database, rows)
 
-    assert set(ids(found, "near_duplicate")[:2]) == {(0, 1), (2, 43)}
-    assert all(group.score < 0.45 for group in found.tests["near_duplicate"].groups[2:])
+    assert set(ids(found, "near_duplicate")[:3]) == {(0, 1), (2, 43), (14, 114)}
+    assert all(group.score < 0.45 for group in found.tests["near_duplicate"].groups[3:])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -295,3 +296,27 @@ def test_groups_past_the_cap_are_counted(database):
     found = audited(database, rows, max_groups=2)
 
     assert (found.tests["duplicate"].group_count, ids(found, "duplicate")) == (5, [(8, 9), (6, 7)])
+
+
+@pytest.mark.slow
+def test_spark_finds_the_groups_of_duckdb(spark_database, duckdb_database):
+    draw = random.Random(3)
+    rows = [(f"p{n % 9}", n % 20, f"{n + 900:05}", 10 ** draw.uniform(0, 4)) for n in range(600)]
+    rows[50:52] = [rows[7], ("p8", 3, "0-908", rows[8][3]), ("p1", 4, "77001", 1e6)]
+    party, days, document, amount = zip(*rows, strict=True)
+    columns = {"id": list(range(len(rows))), "party": party, "document": document}
+    columns |= {
+        "day": [START + timedelta(d) for d in days],
+        "amount": [round(a, 2) for a in amount],
+    }
+
+    def groups(database):
+        table = database.load("paid", **columns)
+        options = {"key": ["id"], "limits": [9000], "split_days": 2}
+        found = tablelaw.audit(database.url, table, **ROLES, **options)
+        return {test: ids(found, test) for test in found.tests}, found.digits
+
+    on_spark = groups(spark_database)
+
+    assert on_spark == groups(duckdb_database)
+    assert all(own for test, own in on_spark[0].items() if test != "digits")

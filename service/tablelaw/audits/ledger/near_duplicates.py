@@ -9,7 +9,7 @@ from operator import eq, lt
 from typing import NamedTuple
 
 import pyarrow as pa
-from sqlalchemy import CTE, Double, and_, case, cast, func, or_, select
+from sqlalchemy import CTE, Double, SelectBase, and_, case, cast, func, or_, select, union_all
 
 from tablelaw.audits.ledger.entries import Candidate, Found, Ledger
 from tablelaw.audits.ledger.search import (
@@ -27,11 +27,13 @@ from tablelaw.audits.ledger.search import (
 from tablelaw.audits.ledger.wording import money
 from tablelaw.sources.functions.byte_order import bytewise
 from tablelaw.sources.functions.trimming import without_matches
-from tablelaw.sources.protocols import Expression, Query
+from tablelaw.sources.protocols import Expression
 from tablelaw.words import counted, listed, quoted_value
 
 _MAX_BLOCK = 64
 """Among more documents of one party and amount, only those with the same digits are compared."""
+_MAX_ODD = 3
+"""But where so few of them have a length, these are compared with all."""
 _OTHER_PARTY = 0.9
 _TAKEN_BACK = "; a credit note cancels one"
 _PUNCTUATION = r"[\x01-\x2f\x3a-\x40\x5b-\x60\x7b-\xa0]"
@@ -84,13 +86,14 @@ def _alike(ledger: Ledger) -> Iterator[_Pair]:
             yield from map(_Pair, *rest, filter(None, kinds))
 
 
-def _pairs(ledger: Ledger) -> Query:
+def _pairs(ledger: Ledger) -> SelectBase:
     """Pair the documents of each party and amount, as `_alike` reads them."""
     one = _documents(ledger)
     other = one.alias("other")
-    alike = (one.c[name] == other.c[name] for name in ("party", "amount", "bucket"))
-    ordered = (bytewise(ledger.snapshot.dialect, each.c.document) for each in (one, other))
-    return select(
+    same = [one.c[name] == other.c[name] for name in ("party", "amount", "bucket")]
+    ordered = lt(*(bytewise(ledger.snapshot.dialect, each.c.document) for each in (one, other)))
+    odd_one = one.c.is_odd, other.c.block > _MAX_BLOCK, ~same[2], or_(~other.c.is_odd, ordered)
+    pairs = select(
         one.c.bare,
         other.c.bare.label("other_bare"),
         func.abs(func.length(one.c.bare) - func.length(other.c.bare)),
@@ -105,7 +108,9 @@ def _pairs(ledger: Ledger) -> Query:
         func.abs(one.c.day - other.c.day).label("days"),
         one.c.block,
         or_(one.c.cancelled, other.c.cancelled).label("cancelled"),
-    ).join_from(one, other, and_(*alike, lt(*ordered)))
+    )
+    within = pairs.join_from(one, other, and_(*same, ordered))
+    return union_all(within, pairs.join_from(one, other, and_(*same[:2], *odd_one)))
 
 
 def _documents(ledger: Ledger) -> CTE:
@@ -129,7 +134,9 @@ def _documents(ledger: Ledger) -> CTE:
     alike = func.count().over(partition_by=[party, amount, digits])
     plain = without_matches(dialect, bare, LEADING_ZEROS, keep_first_group=True)
     bucket = case((block <= _MAX_BLOCK, ""), (alike <= _MAX_BLOCK, digits), else_=plain + "*")
-    return select(written, bucket.label("bucket")).where(block > 1).cte("documents")
+    as_long = func.count().over(partition_by=[party, amount, func.length(bare)])
+    is_odd = and_(block > _MAX_BLOCK, as_long <= _MAX_ODD).label("is_odd")
+    return select(written, bucket.label("bucket"), is_odd).where(block > 1).cte("documents")
 
 
 def _named(ledger: Ledger) -> list[Expression]:
@@ -137,7 +144,7 @@ def _named(ledger: Ledger) -> list[Expression]:
 
 
 def _of_pair(pair: _Pair, score: float) -> Candidate:
-    amount, documents = Decimal(pair.amount), (pair.left, pair.right)
+    amount, documents = Decimal(pair.amount), sorted((pair.left, pair.right))
     reason = f"Two documents of one party and amount {pair.kind.words}{_apart(pair.days)}"
     if pair.block > 2:
         reason += f"; the amount recurs on {pair.block:,} documents"
@@ -165,7 +172,7 @@ def _under_other_parties(ledger: Ledger) -> tuple[int, list[Candidate]]:
         counted_for = counts.where(value.in_(select(own))).group_by(value).subquery()
         query = query.join_from(shared, counted_for, counted_for.c[value.name] == own)
         users.append(cast(counted_for.c.parties - parties + 1, Double))
-    chance = func.power(users[0], 0.2) * func.power(users[1], 0.04) * (parties - 1)
+    chance = func.power(users[0], 0.15) * func.power(users[1], 0.02) * (parties - 1)
     signs = case((cancelled, CANCELLED), else_=1) * case(
         (days == 0, SAME_DAY), (days > LONG_AGO_DAYS, LONG_AGO), else_=1
     )

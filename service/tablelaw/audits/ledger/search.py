@@ -21,6 +21,7 @@ LEADING_ZEROS = "(^|[^0-9])0+"
 
 _LONGEST_AFFIX = 4
 _MIN_LENGTH = 4
+_MOVING_DIGITS = 3
 _LEADING_ZEROS = re.compile(LEADING_ZEROS)
 _LAST_DIGIT = re.compile("[0-9][^0-9]*$")
 
@@ -92,18 +93,22 @@ def _mistyped(left: str, right: str, days: tuple[int | None, int | None]) -> Lik
     for place in (slice(max(at - 1, 0), at + 1), slice(at, at + 2)):
         if left[place] in _calendar(days[0]) and right[place] in _calendar(days[1]):
             return DATED
-    if swapped:
-        return SWAPPED
-    return REPLACED if left[at].isdigit() or right[at].isdigit() else RELETTERED
+    if not (swapped or left[at].isdigit() or right[at].isdigit()):
+        return RELETTERED
+    kind = SWAPPED if swapped else REPLACED
+    # Numbers of one sequence differ in their last digits, and seldom in an early one alone.
+    early = sum(map(str.isdigit, left[at + 1 :])) >= _MOVING_DIGITS
+    return kind._replace(weight=0.92, crowding=kind.crowding / 2) if early else kind
 
 
 @lru_cache(maxsize=10_000)
 def _calendar(day: int | None) -> set[str]:
-    """How a document's number may spell its month, or its day of the month."""
+    """How a document's number may spell its day of the month, its month or one beside it."""
     if day is None:
         return set()
     own = date(1970, 1, 1) + timedelta(days=day)
-    return {f"{part:0{width}}" for part in (own.month, own.day) for width in (1, 2)}
+    months = {f"{(own.month + shift) % 12 + 1:02}" for shift in (-2, -1, 0)}
+    return months | {str(own.month), f"{own.day:02}"}
 
 
 def pair_score(kind: Likeness, days: int | None, block: int, alike: int, habit: int) -> float:
