@@ -24,7 +24,7 @@ def duplicates(ledger: Ledger) -> Found:
     credits = func.coalesce(credit.c.rows, 0)
     surplus = func.greatest(rows - 1 - credits, 0) * amount
     query = select(party, document, amount, rows, credits).outerjoin_from(own, credit, matched)
-    count, found = ledger.first(query.order_by(surplus.desc(), amount.desc(), party, document))
+    count, found = ledger.first(query, surplus.desc(), amount.desc(), party, document)
     return Found(count, [_candidate(*row) for row in found])
 
 

@@ -60,10 +60,13 @@ class Ledger:
     entries: Subquery = field(repr=False)
     """Databases compute only those of its columns that a query uses."""
 
-    def first(self, query: Query) -> tuple[int, list[tuple[Any, ...]]]:
-        """Return how many rows an ordered query has, and the first `max_groups` of them."""
-        counted = query.add_columns(func.count().over()).limit(self.settings.max_groups)
-        rows = self.snapshot.rows(counted)
+    def first(self, query: Query, *order: Expression) -> tuple[int, list[tuple[Any, ...]]]:
+        """Return how many rows a query has, and the first `max_groups` of them in an order."""
+        # With LIMIT, DuckDB 2.0 takes up to three times as long.
+        figures = func.count().over(), func.row_number().over(order_by=order)
+        *own, place = query.add_columns(*(each.label(None) for each in figures)).subquery().c
+        listed = select(*own).where(place <= self.settings.max_groups)
+        rows = self.snapshot.rows(listed.order_by(place))
         return rows[0][-1] if rows else 0, [row[:-1] for row in rows]
 
 
@@ -135,5 +138,6 @@ def _day(snapshot: Snapshot, name: str | None) -> Expression:
 def _text(snapshot: Snapshot, name: str | None) -> Expression:
     if name is None:
         return cast(null(), Text)
-    text = snapshot.as_text(snapshot.column(name).name)
-    return case((func.trim(text) != "", text))
+    column = snapshot.column(name)
+    text = snapshot.as_text(name)
+    return case((func.trim(text) != "", text)) if column.kind == "text" else text

@@ -37,7 +37,7 @@ def gaps(ledger: Ledger) -> Found:
     # One query sorts the numbers once. With no fault, its one row tells whether the test applies.
     query = select(most, faults).outerjoin_from(most, faults, most.c.applies)
     prefix, first, last, _ = faults.c
-    count, found = ledger.first(query.order_by(last - first, prefix, first))
+    count, found = ledger.first(query, last - first, prefix, first)
     if not found[0][0]:
         return Found(None, note="Most of the documents are in no sequence of numbers.")
     candidates = [_candidate(*row[1:]) for row in found if row[1] is not None]

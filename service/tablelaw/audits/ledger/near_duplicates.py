@@ -169,16 +169,17 @@ def _under_other_parties(ledger: Ledger) -> tuple[int, list[Candidate]]:
     query, users = select(shared), []
     for own, value in ((document, entry.document), (amount, entry.amount)):
         counts = select(value, func.count(entry.party.distinct()).label("parties"))
-        counted_for = counts.where(value.in_(select(own))).group_by(value).subquery()
+        wanted = select(own).distinct().subquery()
+        counts = counts.join_from(ledger.entries, wanted, wanted.c[0] == value)
+        counted_for = counts.group_by(value).subquery()
         query = query.join_from(shared, counted_for, counted_for.c[value.name] == own)
         users.append(cast(counted_for.c.parties - parties + 1, Double))
     chance = func.power(users[0], 0.15) * func.power(users[1], 0.02) * (parties - 1)
-    signs = case((cancelled, CANCELLED), else_=1) * case(
-        (days == 0, SAME_DAY), (days > LONG_AGO_DAYS, LONG_AGO), else_=1
-    )
+    timing = case((days == 0, SAME_DAY), (days > LONG_AGO_DAYS, LONG_AGO), else_=1)
+    signs = timing * case((cancelled, CANCELLED), else_=1)
     score = cast(_OTHER_PARTY * signs, Double) / chance
     query = query.add_columns(score).where(score >= MIN_SCORE)
-    count, found = ledger.first(query.order_by(score.desc(), amount.desc(), document))
+    count, found = ledger.first(query, score.desc(), amount.desc(), document)
     return count, [_of_parties(*row) for row in found]
 
 

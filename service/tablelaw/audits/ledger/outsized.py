@@ -33,7 +33,7 @@ def outsized(ledger: Ledger) -> Found:
     score = func.ln(ratio) * func.ln(cast(rows, Double)) * weight
     query = select(party, top, rows, second, slipped, score)
     query = query.where(cast(second, _WIDE) * _MIN_FACTOR <= top)
-    count, first = ledger.first(query.order_by(score.desc(), party))
+    count, first = ledger.first(query, score.desc(), party)
     return Found(count, [_candidate(*row) for row in first])
 
 

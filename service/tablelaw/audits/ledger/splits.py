@@ -9,7 +9,6 @@ from sqlalchemy import BigInteger, Double, case, cast, func, select
 
 from tablelaw.audits.ledger.entries import Candidate, Found, Ledger
 from tablelaw.audits.ledger.wording import days, money
-from tablelaw.sources.protocols import Query
 from tablelaw.words import quoted_value
 
 _BAND = Decimal("0.05")
@@ -37,7 +36,7 @@ def splits(ledger: Ledger) -> Found:
     count = len(bunches)
     runs: dict[_Run, Decimal] = {}
     for limit in limits:
-        own, rows = ledger.first(_parts(ledger, limit))
+        own, rows = _runs(ledger, limit)
         # The same rows are listed once, under the highest limit that they pass.
         count += own - sum(row in runs for row in rows)
         runs |= {_Run(*row): limit for row in rows}
@@ -45,7 +44,7 @@ def splits(ledger: Ledger) -> Found:
     return Found(count, bunches + [_split(runs[run], run) for run in ranked])
 
 
-def _parts(ledger: Ledger, limit: Decimal) -> Query:
+def _runs(ledger: Ledger, limit: Decimal) -> tuple[int, list[tuple[Any, ...]]]:
     """Return the runs of days that no other run holds, with their rows and their total."""
     entry, width = ledger.entries.c, ledger.settings.split_days
     place = entry.account, entry.party, entry.day
@@ -63,7 +62,9 @@ def _parts(ledger: Ledger, limit: Decimal) -> Query:
         account, party, first, earlier, last, rows, total = runs.c
     query = select(account, party, first, last.label(None), cast(rows, BigInteger), total)
     query = query.where(total > limit, last - earlier >= width)
-    return query.order_by((cast(total, Double) / cast(rows, Double)).desc(), party, account, first)
+    return ledger.first(
+        query, (cast(total, Double) / cast(rows, Double)).desc(), party, account, first
+    )
 
 
 def _split(limit: Decimal, run: _Run) -> Candidate:
