@@ -66,9 +66,9 @@ def by_frequency(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.intp]]:
     return encoded.dictionary.take(to_arrow(order)), places[codes]
 
 
-def is_cut(text: str | None) -> bool:
-    """Whether a text of the sample may be only the start of its cell."""
-    return text is not None and len(text) >= MAX_TEXT_LENGTH
+def can_be_stored(text: str | None) -> bool:
+    """A long text of the sample may be only the start of its cell, and the store holds no NUL."""
+    return text is None or (len(text) < MAX_TEXT_LENGTH and "\0" not in text)
 
 
 def _identifying(snapshot: Snapshot) -> Sequence[Column]:

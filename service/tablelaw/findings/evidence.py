@@ -33,7 +33,7 @@ class Rule:
     @property
     def nulls(self) -> Nulls | None:
         """How a dependency or a key treats NULL."""
-        return getattr(self.law, "nulls", None)
+        return getattr(self.law, "nulls", None) if self.law.subject.terms is None else None
 
     @property
     def label(self) -> str:

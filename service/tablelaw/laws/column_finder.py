@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 import pyarrow as pa
@@ -32,5 +33,5 @@ class ColumnFinder(Finder, ABC):
                 yield law
 
     def find(self, search: Search) -> Found:
-        laws = super().find(search).laws.items()
-        return Found({kind: [m for m in each if m.error <= _MAX_ERROR] for kind, each in laws})
+        close = [m for m in search.proposed if m.violating_rows <= _MAX_ERROR * m.compared_rows]
+        return super().find(replace(search, proposed=close))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tablelaw.errors import UsageError
+from tablelaw.laws.reference.law import Reference
 from tablelaw.store.connection import Store
+from tablelaw.store.exports import rules_to_export
 from tablelaw.store.queries import read_view
 from tablelaw.words import counted, listed
 
@@ -51,11 +53,35 @@ def read_diagram(store: Store, source: str | None) -> Diagram:
     for each in sorted(columns, key=lambda each: (each["table_name"], each["position"])):
         tables.setdefault(each["table_name"], {})[each["column_name"]] = each["data_type"]
     found = sorted(_records(store, "current_references", source), key=lambda each: each["run_id"])
-    latest = {(each["table_name"], each["label"]): each for each in found}
+    latest = {_ends(each): each for each in (*_rules(store, sources[0]), *found)}
     for each in latest.values():
-        for name in each["referenced_columns"]:
-            tables.setdefault(each["referenced_table"], {}).setdefault(name, "unknown")
+        for table, names in (
+            ("table_name", "key_columns"),
+            ("referenced_table", "referenced_columns"),
+        ):
+            for name in each[names]:
+                tables.setdefault(each[table], {}).setdefault(name, "unknown")
     return Diagram(tables, [latest[place] for place in sorted(latest)])
+
+
+def _rules(store: Store, source: str) -> Iterator[Record]:
+    """The references that are rules, in the form of those that were discovered."""
+    for one in rules_to_export(store, []):
+        if one.source == source and isinstance(law := one.rule.law, Reference):
+            snapshot: Any = one.stand_in()
+            yield {
+                "table_name": str(one.table),
+                "key_columns": law.columns,
+                "referenced_table": str(law.parent_name(snapshot)),
+                "referenced_columns": law.referenced,
+                "orphan_rows": one.violating_rows,
+                "declared": False,
+            }
+
+
+def _ends(reference: Record) -> tuple[Any, ...]:
+    pairs = zip(reference["key_columns"], reference["referenced_columns"], strict=True)
+    return reference["table_name"], *sorted(pairs), (reference["referenced_table"],)
 
 
 def _records(store: Store, view: str, source: str | None) -> list[Record]:

@@ -148,3 +148,41 @@ def test_a_files_cell_that_is_no_number_breaks_both_laws(tmp_path):
         "order_id is in orders.id": 1,
         "total is the sum of cost over its rows in lines": 1,
     }
+
+
+def test_the_diagrams_draw_each_declared_rule_once(duckdb_database, tmp_path):
+    load(duckdb_database, shop())
+    outside = {"columns": ["id"], "references": "archive", "referenced": ["number"]}
+    duckdb_database.load("archive", number=list(range(1, 300)))
+    entries = [{"name": "orders", "rules": [RULE, outside]}, {"name": "customers"}]
+    config = job(tmp_path, duckdb_database.url, entries)
+    tablelaw.run(config)
+
+    assert command(config, "export", "mermaid").splitlines()[-2:] == [
+        '  "main.customers" ||..o{ "main.orders" : "customer_id"',
+        '  "main.archive" ||..o{ "main.orders" : "id (1 orphan)"',
+    ]
+    assert command(config, "export", "dbml").count("Ref: ") == 2
+
+
+def test_a_key_that_the_catalog_declares_twice_is_one_finding(postgres_database, tmp_path):
+    load(postgres_database, shop())
+    twice = "ALTER TABLE orders ADD FOREIGN KEY (customer_id) REFERENCES customers;" * 2
+    postgres_database.execute(f"ALTER TABLE customers ADD PRIMARY KEY (id); {twice}")
+
+    tablelaw.run(job(tmp_path, postgres_database.url))
+
+    assert stored(tmp_path, "SELECT count(*) FROM current_references WHERE declared") == [(1,)]
+
+
+def test_a_reference_from_a_computed_column_leaves_its_parent_whole(duckdb_database, tmp_path):
+    load(duckdb_database, shop_with_totals())
+    duckdb_database.execute("ALTER TABLE order_lines RENAME order_id TO raw")
+    lines = {"name": "order_lines", "computed": {"order_id": "raw + 0"}, "exclude": ["raw"]}
+
+    tablelaw.run(job(tmp_path, duckdb_database.url, [lines, {"name": "orders"}]))
+
+    assert stored(tmp_path, "SELECT label FROM current_references") == [
+        ("order_id is in main.orders.id",)
+    ]
+    assert stored(tmp_path, "SELECT DISTINCT status FROM current_tables") == [("ok",)]

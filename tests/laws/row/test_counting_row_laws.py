@@ -142,3 +142,14 @@ def test_a_rule_on_text_is_refused(duckdb_database, law):
 
     with pytest.raises(UsageError, match="computed"):
         counts(duckdb_database, [law])
+
+
+def test_single_precision_forgives_no_minutes_between_two_times(database):
+    database.execute("""
+        CREATE TABLE t (began timestamp, ended timestamp, minutes real);
+        INSERT INTO t VALUES ('2026-01-01 10:00', '2026-01-01 10:10:06', 10.1),
+                             ('2026-01-01 10:00', '2026-01-01 10:10:06', 10.2)
+    """)
+    laws = ["minutes = (ended - began) / 1 minute", "ended = began + minutes * 1 minute"]
+
+    assert counts(database, [*map(Formula, laws)]) == [(1, 2), (1, 2)]

@@ -121,3 +121,24 @@ def test_a_good_fit_is_no_formula():
     noisy = (a + b + np.random.default_rng(3).normal(0, 0.05, ROWS)).round(2)
 
     assert not discovered({"a": a, "b": b, "t": noisy}, ["formula"])
+
+
+@pytest.mark.parametrize(
+    ("formula", "total"),
+    [("t = a + fee", a + 4.95), ("t = a × rate", 0.07 * a), ("a = fee − t", 4.95 - a)],
+)
+def test_a_constant_that_a_column_holds_is_written_as_that_column(formula, total):
+    fixed = {"fee": np.full(ROWS, 4.95), "rate": np.full(ROWS, 0.07)}
+
+    found = discovered({"t": total.round(2), "a": a, **fixed}, ["formula"])
+
+    assert {label: each.violating_rows for label, each in found.items()} == {formula: 0}
+
+
+def test_a_long_product_can_be_read_back_from_its_definition():
+    cut, vat = np.random.default_rng(4).integers(0, 40, (2, ROWS))
+    total = (1.5 * a * (1 - cut / 100) * (1 + vat / 100)).round(2)
+
+    [found] = discovered({"t": total, "a": a, "cut": cut, "vat": vat}, ["formula"]).values()
+
+    assert found.law.from_definition(found.law.definition()) == found.law

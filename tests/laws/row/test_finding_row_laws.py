@@ -114,3 +114,23 @@ def test_the_laws_of_single_columns_name_no_cell_but_in_a_list_of_values():
         r"sku matches [A-Z]{2}-[0-9]{5}\.[0-9]": 1,
         "token matches " + "-".join(f"[0-9a-z]{{{size}}}" for size in (8, 4, 4, 4, 12)): 0,
     }
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "expected"),
+    [
+        (["Bronx", "Queens"], ["Staten Island"], {"x is one of Bronx, Queens, Staten Island": 0}),
+        (["type A"], ["type B", "tpye A", "Type A ", ""], {"x is one of type A, type B": 3}),
+        (["paid"], ["unpaid"] * 9, {"x is one of paid, unpaid": 0}),
+        ([1, 2], [5, 9999, -1], {"x is one of 1, 2, 5": 2}),
+        (["US"], [f"land {number}" for number in range(15)], {}),
+        ([True], [False], {}),
+        (["a\0b", "c"], [], {}),
+    ],
+)
+def test_a_rare_category_is_no_exception_to_a_list_of_values(usual, rare, expected):
+    found = discovered(
+        {"id": range(30_000 + len(rare)), "x": usual * (30_000 // len(usual)) + rare}, ["values"]
+    )
+
+    assert {label: each.violating_rows for label, each in found.items()} == expected

@@ -1,6 +1,7 @@
 """Each kind is stored without cell values, explained, accepted and then enforced."""
 
 import numpy as np
+import psycopg
 import pytest
 from typer.testing import CliRunner
 
@@ -87,3 +88,45 @@ def test_a_column_takes_one_line_on_the_terminal(shop):
     [line] = (line for line in printed.splitlines() if line.startswith("    plan "))
     assert "never NULL" in line
     assert "one of CANARY_A, CANARY_B, CANARY_C" in line
+
+
+def test_a_loose_formula_does_not_stand_in_for_a_strict_one(duckdb_database, tmp_path):
+    duckdb_database.load("t", a=[1, 2], b=[1, 3])
+    rules = [{"formula": "a = b", "within": 5}, {"formula": "a = b"}]
+    config = write_config(tmp_path, duckdb_database.url, [{"name": "t", "rules": rules}])
+
+    assert invoke("run", "-c", str(config)).exit_code == 1
+    assert stored(tmp_path, "SELECT passed FROM current_rules ORDER BY 1") == [(0,), (1,)]
+
+
+def test_a_new_value_joins_a_known_list_once_it_recurs(shop, tmp_path):
+    query = "SELECT label, violating_rows FROM current_findings WHERE label LIKE 'plan has%'"
+    invoke("run")
+    listed = []
+
+    for rows in (1, 3):
+        shop.execute(f"UPDATE t SET plan = 'trial' WHERE id < {rows}")
+        invoke("run")
+        listed += stored(tmp_path, query)
+
+    assert listed == [("plan has 3 usual values", 1), ("plan has 4 usual values", 0)]
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_postgres_enforces_the_constraint_of_each_kind(shop, tmp_path):
+    invoke("run")
+    for finding_id in finding_ids(tmp_path).values():
+        invoke("accept", finding_id, "-c", "tablelaw.yml")
+    blocks = invoke("export", "ddl", "-c", "tablelaw.yml").stdout.split("\n\n")
+
+    def refuses(block, change):
+        try:
+            shop.execute(f"BEGIN; {block}; UPDATE t SET {change} WHERE id = 0; ROLLBACK")
+        except psycopg.IntegrityError:
+            return True
+        return False
+
+    assert len(blocks) == len(LAWS)
+    for block in blocks:
+        assert not refuses(block, "id = 0")
+        assert any(refuses(block, change) for _, change in LAWS.values()), block

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 from sqlalchemy import select
 
-from tablelaw.compute.sample import by_frequency, is_cut
+from tablelaw.compute.sample import by_frequency, can_be_stored
 from tablelaw.compute.table import OpenTable
 from tablelaw.laws.condition.law import Condition
 from tablelaw.laws.condition.search import find_implications
@@ -30,8 +30,8 @@ class ConditionFinder(Finder):
                 filled, equals = each.outcome, None
             else:
                 filled, equals = None, _text(table, each.then, values[each.then], each.outcome)
-            if (filled is not None or equals is not None) and not any(
-                map(is_cut, [*is_in, equals])
+            if (filled is not None or equals is not None) and all(
+                map(can_be_stored, [*is_in, equals])
             ):
                 listed = tuple(
                     sorted(is_in, key=lambda text: (text is None, len(text or ""), text))

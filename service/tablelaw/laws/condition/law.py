@@ -95,7 +95,7 @@ class Condition(RowLaw):
 
     def compared(self, snapshot: Snapshot) -> Expression:
         if self.equals is not None:
-            return and_(self._applies(snapshot), snapshot.relation.c[self.then].is_not(None))
+            return and_(self._applies(snapshot), Values(self.then, ()).compared(snapshot))
         return true() if self.only_then else self._applies(snapshot)
 
     def expected(self, snapshot: Snapshot) -> Expression | None:

@@ -11,6 +11,7 @@ _SHAPES = str.maketrans(
 _CLASSES = {"9": "0-9", "A": "A-Z", "a": "a-z"}
 # The first keeps digits and letters apart, and the second lets them mix, as in a UUID.
 _RUNS = (re.compile("9+|A+|a+"), re.compile("[9Aa]+"))
+_SIGNS = re.compile("[ -~]*")
 _MAX_RUNS, _MAX_LENGTH = 8, 64
 _EMAIL = r"[^@ ]+@[^@ ]+\.[^@ ]+"
 
@@ -26,7 +27,11 @@ def find_pattern(texts: Sequence[str], error: float) -> str | None:
         for shape, count in short.items():
             layouts[tuple(runs.split(shape))] += count
         for signs, count in layouts.most_common(1):
-            if count >= least and 1 < len(signs) <= _MAX_RUNS + 1 and "".join(signs).isascii():
+            if (
+                count >= least
+                and 1 < len(signs) <= _MAX_RUNS + 1
+                and _SIGNS.fullmatch("".join(signs))
+            ):
                 alike = {s: n for s, n in short.items() if tuple(runs.split(s)) == signs}
                 if pattern := _pattern(alike, runs, signs, count - least):
                     return pattern

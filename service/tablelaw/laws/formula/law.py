@@ -19,16 +19,22 @@ from tablelaw.sources.functions.doubles import (
     as_double,
     as_moment,
     double,
+    is_single_precision,
 )
 from tablelaw.sources.protocols import Expression, Snapshot
 
 _IN_SQL = ARITHMETIC | {"/": lambda a, b: a / func.nullif(b, double(0), type_=Double)}
+_DATES = ("date", "timestamp")
 _FACTORS: dict[str, Any] = {"+": max, "-": max, "*": operator.add, "/": operator.add}
 
 
 def _checked(text: str, relations: tuple[str, ...] = ()) -> str:
     for side in parse(text, relations)[0]:
-        if evaluate(side, lambda _: 1, lambda _: 1, _FACTORS) > MAX_FACTORS:
+        # An everyday number, such as the 100 of a percentage, brings no overflow nearer.
+        if (
+            evaluate(side, lambda _: 1, lambda n: int(not 0.001 <= n <= 1000), _FACTORS)
+            > MAX_FACTORS
+        ):
             raise ValueError(f"multiplies more than {MAX_FACTORS} numbers. Write it as a `check`")
         if any(isinstance(n, float) and n and not SMALLEST <= n <= LARGEST for n in leaves(side)):
             raise ValueError(f"can hold numbers from {SMALLEST} to {LARGEST}")
@@ -109,11 +115,11 @@ class Formula(RowLaw):
         excess: Expression = func.abs(left - right, type_=Double)
         if self.within != "0":
             excess -= self._value(snapshot, self._allowance, unsigned=True)
-        size = self._value(
-            snapshot, ("+", self._sides[0], self._sides[1]), unsigned=True, added=True
-        )
-        types = {snapshot.column(name).data_type.lower() for name in self.column_names}
-        noise = size * double(SINGLE_PRECISION if types & {"real", "float"} else PRECISION)
+        sides = ("+", self._sides[0], self._sides[1])
+        noise = self._size(snapshot, sides) * double(PRECISION)
+        if any(is_single_precision(snapshot.column(name)) for name in self.column_names):
+            coarse = self._size(snapshot, sides, dates=False) * double(SINGLE_PRECISION)
+            noise += func.coalesce(coarse, double(0))
         # NaN equals itself in SQL, so both tests compare with zero. The first is the cheaper.
         return or_(excess <= double(0), excess - noise <= double(0))
 
@@ -145,16 +151,31 @@ class Formula(RowLaw):
     def _is_zero_if_null(self, name: str) -> bool:
         return self.nulls == "zero" and name not in _names(self._sides[0])
 
-    def _value(
-        self, snapshot: Snapshot, tree: Tree, unsigned: bool = False, added: bool = False
-    ) -> Expression:
+    def _size(self, snapshot: Snapshot, tree: Tree, dates: bool = True) -> Expression:
+        """How large the amounts are that go into it, on which the error of arithmetic depends.
+
+        Without `dates`, only their differences count: a millionth of a date is half an hour.
+        """
+
+        def is_left_out(part: Tree) -> bool:
+            return not dates and isinstance(part, str) and snapshot.column(part).kind in _DATES
+
+        if not isinstance(tree, tuple):
+            return double(0) if is_left_out(tree) else self._value(snapshot, tree, unsigned=True)
+        sign, *sides = tree
+        if sign == "-" and all(map(is_left_out, sides)):
+            return func.abs(self._value(snapshot, tree), type_=Double)
+        sizes = (self._size(snapshot, side, dates) for side in sides)
+        size: Expression = _IN_SQL["+" if tree[0] == "-" else tree[0]](*sizes)
+        return size
+
+    def _value(self, snapshot: Snapshot, tree: Tree, unsigned: bool = False) -> Expression:
         def cell(name: str) -> Expression:
             value = as_double(snapshot, name)
             value = func.coalesce(value, double(0)) if self._is_zero_if_null(name) else value
             return func.abs(value, type_=Double) if unsigned else value
 
-        operators = _IN_SQL | {"-": operator.add} if added else _IN_SQL
-        value: Expression = evaluate(tree, cell, double, operators)
+        value: Expression = evaluate(tree, cell, double, _IN_SQL)
         return value
 
 

@@ -37,8 +37,10 @@ class ReferenceFinder:
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         info = table.snapshot.info
-        for key in foreign_keys(table.snapshot):
-            law = Reference(key.columns, str(key.table), key.referenced)
+        keys = foreign_keys(table.snapshot)
+        laws = (Reference(key.columns, str(key.table), key.referenced) for key in keys)
+        # A catalog may declare one key several times.
+        for law in {_place(info.name, law): law for law in laws}.values():
             self._declared[info.name].append(law)
             # It is counted even if it is enforced, since a bulk load may have turned that off.
             self._count(table.snapshot, law)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tablelaw.compute.table import OpenTable
     from tablelaw.laws.reference.joins import Join
     from tablelaw.laws.reference.orphans import Orphans
-    from tablelaw.sources.protocols import Query, Snapshot
+    from tablelaw.sources.protocols import Query, Snapshot, TableName
 
 KeyColumns = Annotated[ColumnNames, Field(min_length=1)]
 
@@ -79,20 +79,23 @@ class Reference(Law):
     def missing_keys(self, snapshot: "Snapshot", limit: int) -> Sequence[tuple[Cells, int]]:
         return self._orphans(snapshot).missing_keys(limit)
 
+    def parent_name(self, snapshot: "Snapshot") -> "TableName":
+        """If no job reads the parent, it is taken to be in its child's schema."""
+        from tablelaw.sources.patterns import matching_tables, parse_table_name
+
+        named = parse_table_name(self.references)
+        assumed = replace(named, schema=named.schema or snapshot.info.name.schema)
+        return next(iter(matching_tables(self.references, snapshot.tables())), assumed)
+
     def export(self, target: ExportTarget[Exported]) -> Exported:
         from sqlalchemy import Cast
 
-        from tablelaw.sources.patterns import matching_tables, parse_table_name
-
-        snapshot = target.snapshot
-        if not (known := matching_tables(self.references, snapshot.tables())):
-            # No job reads the parent, so only its name is known.
-            named = parse_table_name(self.references)
-            known = [replace(named, schema=named.schema or snapshot.info.name.schema)]
-        elif any(isinstance(part, Cast) for part in self.join(snapshot).child_key):
+        snapshot, parent = target.snapshot, self.parent_name(target.snapshot)
+        key = self.join(snapshot).child_key if parent in snapshot.tables() else ()
+        if any(isinstance(part, Cast) for part in key):
             # Unlike types are compared as text, which only its own query does.
             return Law.export(self, target)
-        return target.reference(self.columns, known[0], self.referenced)
+        return target.reference(self.columns, parent, self.referenced)
 
     def _orphans(self, snapshot: "Snapshot") -> "Orphans":
         from tablelaw.laws.reference.orphans import Orphans

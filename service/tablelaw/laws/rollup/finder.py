@@ -19,9 +19,11 @@ from tablelaw.laws.reference.joins import Join, all_equal, all_filled, labelled,
 from tablelaw.laws.reference.law import Reference
 from tablelaw.laws.rollup.law import Rollup, Rounded
 from tablelaw.laws.rollup.search import Numbers, best_match
-from tablelaw.laws.rollup.totals import as_double, half_unit, noise, product, type_places
+from tablelaw.laws.rollup.totals import half_unit, noise, product
 from tablelaw.laws.settings import DiscoverySettings
+from tablelaw.sources.functions.doubles import LARGEST, SMALLEST, as_double
 from tablelaw.sources.functions.hashes import HASH_RANGE, row_hash
+from tablelaw.sources.functions.literals import type_places
 from tablelaw.sources.patterns import parse_table_name
 from tablelaw.sources.protocols import TableName
 
@@ -35,6 +37,7 @@ class RollupFinder:
     def __init__(self) -> None:
         self._amounts: dict[TableName, list[str]] = {}
         self._row_counts: dict[TableName, int] = {}
+        self._derived: dict[TableName, set[str]] = {}
         self._references: ReferenceFinder | None = None
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
@@ -42,6 +45,7 @@ class RollupFinder:
         numbers = (c.name for c in info.usable_columns if c.numeric and c.derived_from is None)
         amounts = [name for name in numbers if _holds_amounts(as_floats(sample[name]))]
         self._amounts[info.name], self._row_counts[info.name] = amounts, table.row_count
+        self._derived[info.name] = {c.name for c in info.columns if c.derived_from is not None}
         if "reference" not in settings.searched_kinds:
             self._references = self._references or ReferenceFinder()
             self._references.observe(table, settings)
@@ -55,7 +59,9 @@ class RollupFinder:
         for name, laws in earlier.items():
             for law in (each.law for each in laws if isinstance(each.law, Reference)):
                 header = parse_table_name(law.references)
-                links[header].append((name, law))
+                # The lines are read as the source has them, without the job's computed columns.
+                if self._derived.get(name, set()).isdisjoint(law.columns):
+                    links[header].append((name, law))
                 # Identifiers are not added up.
                 for table, key in ((name, law.columns), (header, law.referenced)):
                     if table in self._amounts:
@@ -123,9 +129,9 @@ class RollupFinder:
 
 
 def _holds_amounts(values: Numbers) -> bool:
-    """Postgres refuses a product that is too large or too small for a double."""
+    """Other numbers are beyond what `as_double` computes with."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return bool(len(sizes) and sizes.min() > 1e-100 and sizes.max() < 1e100)
+    return bool(len(sizes) and sizes.min() > SMALLEST and sizes.max() < LARGEST)
 
 
 def _sample(

@@ -1,12 +1,11 @@
 """Compares each header with the total of its lines, in SQL."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import mul
 
-from sqlalchemy import Double, and_, cast, func, literal, or_, select
+from sqlalchemy import and_, func, literal, or_, select
 
 from tablelaw.errors import UsageError
 from tablelaw.findings.laws import Measured, ViolatingRow
@@ -20,6 +19,8 @@ from tablelaw.laws.reference.joins import (
     require_all_rows,
 )
 from tablelaw.laws.rollup.law import Rollup
+from tablelaw.sources.functions.doubles import as_double, is_single_precision
+from tablelaw.sources.functions.literals import type_places
 from tablelaw.sources.names import unused_name
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import whole_row
@@ -78,11 +79,6 @@ class Totals:
         return f"{total:.15g}" if self._places is None else f"{total:.{self._places}f}"
 
 
-def as_double(snapshot: Snapshot, name: str) -> Expression:
-    """A product of integers or decimals could overflow their type."""
-    return cast(snapshot.relation.c[name], Double)
-
-
 def product(lines: Snapshot, factors: Sequence[str]) -> Expression:
     """What one line adds to the total."""
     return reduce(mul, [as_double(lines, name) for name in factors] or [literal(1)])
@@ -92,14 +88,6 @@ def half_unit(places: int | None) -> float:
     return 0 if places is None else 0.5 * 10.0**-places
 
 
-def type_places(column: Column) -> int | None:
-    if column.kind == "integer":
-        return 0
-    scale = re.search(r", ?(\d+)\)", column.data_type)
-    return int(scale[1]) if scale else None
-
-
 def noise(columns: Sequence[Column]) -> float:
     """The relative error of binary arithmetic on these columns."""
-    single = any(column.data_type.lower() in ("float", "real") for column in columns)
-    return 1e-6 if single else 1e-13
+    return 1e-6 if any(map(is_single_precision, columns)) else 1e-13

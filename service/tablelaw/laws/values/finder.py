@@ -1,16 +1,26 @@
 """Proposes the columns that hold only a few values."""
 
+from collections.abc import Sequence
+from typing import cast
+
 import numpy as np
 import pyarrow as pa
+from sqlalchemy import func, not_, select
 
-from tablelaw.compute.sample import by_frequency, is_cut
+from tablelaw.compute.sample import MAX_TEXT_LENGTH, by_frequency, can_be_stored
+from tablelaw.findings.laws import Measured
 from tablelaw.laws.column_finder import ColumnFinder
+from tablelaw.laws.finders import Found, Search
 from tablelaw.laws.values.law import Values
+from tablelaw.sources.functions.literals import holds_booleans
 from tablelaw.sources.protocols import Column
 
 _MOST = 12
 # Each listed value is seen this often, and this many times more often than any that is left out.
 _MIN_COUNT, _MIN_GAP = 5, 10
+# A value that an earlier run did not see is an exception until it has this many rows.
+_MIN_NEW_COUNT = 3
+_MOST_EXCEPTIONS = 1000
 
 
 def usual_values(column: Column, cells: pa.ChunkedArray, error: float) -> tuple[str, ...]:
@@ -25,7 +35,8 @@ def usual_values(column: Column, cells: pa.ChunkedArray, error: float) -> tuple[
             listed = sorted(values[:size].to_pylist())
             if column.kind == "integer" and not _are_codes(listed, values[size:].to_pylist()):
                 return ()
-            return () if any(is_cut(str(each)) for each in listed) else tuple(map(str, listed))
+            texts = tuple(map(str, listed))
+            return texts if all(map(can_be_stored, texts)) else ()
     return ()
 
 
@@ -37,9 +48,42 @@ def _are_codes(listed: list[int], others: list[int]) -> bool:
 class ValuesFinder(ColumnFinder):
     def law(self, column: Column, cells: pa.ChunkedArray, error: float) -> Values | None:
         values = usual_values(column, cells, error)
-        # The type itself allows a boolean no third value.
-        trivial = column.data_type.lower() == "boolean" and len(values) == 2
-        return Values(column.name, values) if values and not trivial else None
+        return Values(column.name, values) if values and not _is_trivial(column, values) else None
+
+    def find(self, search: Search) -> Found:
+        usual = super().find(search).laws.get("values", ())
+        whole = (_with_rare_values(search, m) if m.violating_rows else m for m in usual)
+        return Found({"values": [*filter(None, whole)]})
+
+
+def _is_trivial(column: Column, values: Sequence[str]) -> bool:
+    """The type itself allows a boolean no third value."""
+    return holds_booleans(column) and len(values) == 2
+
+
+def _with_rare_values(search: Search, usual: Measured) -> Measured | None:
+    """A rare category is no mistake, so it joins the list. A list that grows too long is none."""
+    from tablelaw.laws.values.search import is_misspelling, is_stray_number
+
+    law, snapshot = cast(Values, usual.law), search.table.snapshot
+    column = snapshot.column(law.column)
+    text = func.left(snapshot.as_text(law.column), MAX_TEXT_LENGTH).label("text")
+    others = select(text).where(not_(law.holds(snapshot))).subquery().c.text
+    query = select(others, func.count()).group_by(others).order_by(func.count().desc(), others)
+    earlier = [own for own in search.previous if isinstance(own, Values)]
+    known = {value for own in earlier if own.column == law.column for value in own.values}
+    is_mistake = is_stray_number if column.kind == "integer" else is_misspelling
+    rare = {
+        value: rows
+        for value, rows in snapshot.rows(query.limit(_MOST_EXCEPTIONS))
+        if can_be_stored(value) and not is_mistake(value, law.values)
+        if not known or value in known or rows >= _MIN_NEW_COUNT
+    }
+    values = sorted([*law.values, *rare], key=int if column.kind == "integer" else str)
+    if len(values) > _MOST or _is_trivial(column, values):
+        return None
+    left = usual.violating_rows - sum(rare.values())
+    return Measured(Values(law.column, tuple(values)), left, usual.compared_rows)
 
 
 FINDER = ValuesFinder

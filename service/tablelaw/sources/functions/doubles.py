@@ -3,7 +3,7 @@
 from sqlalchemy import Double, case, cast, func, literal, literal_column
 
 from tablelaw.sources.functions.literals import may_hold_nan
-from tablelaw.sources.protocols import Expression, Snapshot
+from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 
 SMALLEST, LARGEST, MAX_FACTORS = 1e-40, 1e40, 5
@@ -14,6 +14,10 @@ _DAY = 86_400
 
 def double(value: float) -> Expression:
     return cast(literal(repr(value)), Double)
+
+
+def is_single_precision(column: Column) -> bool:
+    return column.data_type.lower() in ("real", "float")
 
 
 def as_double(snapshot: Snapshot, name: str) -> Expression:

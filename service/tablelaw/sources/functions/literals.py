@@ -48,12 +48,17 @@ def parsed(column: Column, text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower())
 
 
+def type_places(column: Column) -> int | None:
+    """The decimal places that the column's type has, if it fixes them."""
+    declared = re.fullmatch(r"(?:decimal|numeric)\(\d+, ?(\d+)\)", column.data_type.lower())
+    return 0 if column.kind == "integer" else int(declared[1]) if declared else None
+
+
 def rounded(column: Column, number: Decimal, rounding: str) -> Decimal:
     """Round to the column's scale, since DuckDB and Spark lose digits between unlike decimals."""
-    declared = re.fullmatch(r"(?:decimal|numeric)\(\d+, ?(\d+)\)", column.data_type.lower())
-    if column.kind != "integer" and not declared:
+    if (places := type_places(column)) is None:
         return number
-    step = Decimal(1).scaleb(-int(declared[1]) if declared else 0)
+    step = Decimal(1).scaleb(-places)
     exact = Context(prec=2000)
     return number.quantize(step, rounding, exact).normalize(exact)
 

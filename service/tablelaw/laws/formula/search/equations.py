@@ -1,7 +1,7 @@
 """An equation as the search holds it: its spelling, its allowance, and the rows that it fits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from math import prod
@@ -92,6 +92,16 @@ class Equation:
     def is_partition(self) -> bool:
         """Its columns add up to a constant, so none of them is the result."""
         return self.constant > 0 and set(self.relation.values()) == {-1}
+
+    def naming(self, constants: Mapping[float, str]) -> "Equation":
+        """Write a rate or an offset as the column that holds it, since it is a cell's value."""
+        terms, scale, constant = self.terms, self.scale, self.constant
+        if scale in constants:
+            terms, scale = tuple((c, (*t, Factor(constants[scale]))) for c, t in terms), 1
+        if abs(constant) in constants:
+            offset = float(np.sign(constant)), (Factor(constants[abs(constant)]),)
+            terms, scale, constant = (*((scale * c, t) for c, t in terms), offset), 1, 0
+        return replace(self, terms=terms, scale=scale, constant=constant)
 
     def residuals(self, values: Values) -> tuple[Floats, Floats]:
         """How far each row is off, and how far the arithmetic alone may put it off."""
