@@ -93,5 +93,7 @@ def main() -> None:
         (CsvTable("orders", tables.tpch_csv("orders", 1)), 3),
     ]
     print_table(HEADER, comparison.rows(further))
+    print("A table of skewed flags:\n")
+    print_table(HEADER, comparison.rows([(CsvTable("movies", tables.movies_csv()), 4)]))
     if comparison.disagreements:
         sys.exit(f"The answers differ on {', '.join(comparison.disagreements)}.")

@@ -23,7 +23,7 @@ started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
 peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 with open(sys.argv[1], "w") as report:
-    json.dump([time.perf_counter() - started, peak / 1e6], report)
+    json.dump([time.perf_counter() - started, peak / 1e6, usage.ru_utime + usage.ru_stime], report)
 code = os.waitstatus_to_exitcode(status)
 sys.exit(128 - code if code < 0 else code)
 """
@@ -35,6 +35,7 @@ class Measured:
     peak_mb: float
     output: str
     errors: str = ""
+    cpu_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.peak_mb:,.0f} MB"
@@ -63,8 +64,8 @@ def process(
         done = subprocess.run(launch, cwd=cwd, env=env, text=True, capture_output=True)
         if done.returncode not in statuses:
             raise FailedError(done.returncode, done.stderr)
-        seconds, peak_mb = json.load(report)
-    return Measured(seconds, peak_mb, done.stdout, done.stderr)
+        seconds, peak_mb, cpu_seconds = json.load(report)
+    return Measured(seconds, peak_mb, done.stdout, done.stderr, cpu_seconds)
 
 
 def profile(*arguments: object) -> Measured:

@@ -1,4 +1,4 @@
-"""What else a user waits for: start-up, the defaults, long and wide tables, many tables, limits."""
+"""What else a user waits for: start-up, the defaults, long and wide tables, limits."""
 
 import json
 import os
@@ -8,8 +8,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import duckdb
 
 from benchmarks import tables
 from benchmarks.measure import TABLELAW, Measured, print_table, process, profile, typical
@@ -23,15 +21,6 @@ def drawn(name: str, rows: int, sizes: list[int]) -> Path:
     return tables.from_query(name, f"SELECT {', '.join(columns)} FROM range({rows})")
 
 
-def small_tables(path: Path) -> None:
-    with duckdb.connect(path) as database:
-        for number in range(300):
-            database.execute(
-                f"CREATE TABLE t{number} AS FROM '{tables.tpch('orders', 0.1)}' "
-                f"LIMIT {200 + 6 * number} OFFSET {400 * number}"
-            )
-
-
 def outcome(measured: Measured) -> str:
     [table] = json.loads(measured.output)["tables"]
     level = f" after level {table['complete_level']}" if table["status"] == "partial" else ""
@@ -39,9 +28,7 @@ def outcome(measured: Measured) -> str:
 
 
 def start_up() -> Iterator[Row]:
-    small = tables.from_query("small.csv", f"FROM '{tables.tpch('lineitem', 0.1)}' LIMIT 1000")
     yield ["`--help`", "0.3 s", str(typical(lambda: process(TABLELAW, "--help")))]
-    yield ["a CSV file of 1,000 rows", "1.5 s", str(typical(lambda: profile(small)))]
     with TemporaryDirectory() as folder:
         demo = [TABLELAW, "demo", "--store", f"sqlite:///{folder}/store.sqlite"]
         uncompiled = os.environ | {"NUMBA_CACHE_DIR": folder}
@@ -71,8 +58,6 @@ def sizes() -> Iterator[Row]:
         whole = profile(large, "--keep", keep)
         measured = f"{whole} against {tenth}, {whole.seconds / tenth.seconds:.1f}×"
         yield [f"lineitem at scale 1 against 0.1, `keep: {keep}`", "12×, 2 GB", measured]
-    many = tables.cached("small-tables.duckdb", small_tables)
-    yield ["300 tables of 200 to 2,000 rows", "30 s", str(profile(many))]
 
 
 def width() -> Iterator[Row]:
