@@ -95,7 +95,9 @@ class Scans:
         columns = [each for each in self._columns if each.kind in ("text", "other", "integer")]
         if not columns:
             return
-        texts = [func.left(snapshot.as_text(each.name), _MAX_TEXT).label(None) for each in columns]
+        # Given the value, `as_text` spells a file's unreadable cell as NULL.
+        spelled = (snapshot.as_text(each.name, snapshot.relation.c[each.name]) for each in columns)
+        texts = [func.left(text, _MAX_TEXT).label(None) for text in spelled]
         rows = snapshot.rows(select(*texts).limit(min(_PEEK_ROWS, _PEEK_CELLS // len(columns))))
         for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
             filled = [cell for cell in cells if cell is not None]
