@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from itertools import permutations
@@ -9,9 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.budget import Budget
+from tablelaw.laws.dependency.finder import discover
 from tablelaw.laws.dependency.search.useful.selection import discover_useful
+from tablelaw.laws.settings import DiscoverySettings
 from tests.support import oracle
 from tests.support.counts import counts_of
+from tests.support.tables import open_table
 
 ROWS = range(1000)
 
@@ -85,11 +89,11 @@ def test_independent_columns_give_nothing(rows):
     assert (labels(found), keys(found)) == ({}, {})
 
 
-def test_a_near_constant_is_said_once_and_hides_no_rule():
+def test_a_near_constant_is_no_rule_and_hides_none():
     zips = [row % 100 for row in ROWS]
     table = {"zip": zips, "country": [z < 4 for z in zips], "noise": drawn(7, 1)}
 
-    assert labels(useful(table)) == {"zip → country": 0, "∅ → country": 40}
+    assert labels(useful(table)) == {"zip → country": 0}
 
 
 def test_a_key_is_said_once():
@@ -223,7 +227,7 @@ def test_of_many_columns_that_complete_a_near_key_the_unlikeliest_is_added(repea
 
     found = keys(useful(table, continuous=range(len(amounts))))
 
-    assert found == {("invoice", "line"): 0, ("invoice",): repeats} | {(a,): 0 for a in amounts}
+    assert found == {("invoice", "line"): 0, ("invoice",): repeats}
 
 
 def test_a_guess_beside_an_exact_rule_of_its_size_is_dropped():
@@ -324,3 +328,108 @@ def test_a_column_with_nulls_counts_if_it_explains_and_not_if_it_only_hides_erro
 
     assert (found["zip, size → fee"], found["zip → city"]) == (0, 30)
     assert "zip, floor → city" not in found
+
+
+def test_a_rare_value_that_only_lone_rows_have_is_not_predicted():
+    areas = [row if row < 40 else 0 for row in ROWS]
+
+    assert labels(useful({"id": list(ROWS), "area": areas, "pool": [a > 0 for a in areas]})) == {}
+
+
+def test_a_column_that_names_a_thing_is_believed_in_spite_of_its_lone_rows():
+    customers = [row if row < 600 else 600 + row % 100 for row in ROWS]
+    table = {"id": list(ROWS), "customer": customers, "active": [c % 2 for c in customers]}
+
+    assert labels(useful(table)) == {}
+    assert "customer → active" in labels(useful(table | {"city": [c % 70 for c in customers]}))
+
+
+def test_a_rule_on_few_rows_ranks_last_and_hides_none_on_many():
+    models = [row % 50 for row in ROWS]
+    engines = [9 if m in (7, 8) and row < 400 else m % 5 for row, m in enumerate(models)]
+    speeds = [e + 5 * (row % 3) if row >= 940 else None for row, e in enumerate(engines)]
+
+    found = labels(useful({"id": list(ROWS), "speed": speeds, "model": models, "engine": engines}))
+
+    assert list(found.items()) == [("model → engine", 16), ("speed → engine", 0)]
+
+
+def test_an_effect_that_nearly_tells_its_cause_is_no_rule():
+    origins, ends = drawn(3, 1), drawn(20, 2)
+    distances = [max(1, 20 * origin + end) for origin, end in zip(origins, ends, strict=True)]
+    table = {
+        "id": [*range(3000)],
+        "origin": origins * 3,
+        "end": ends * 3,
+        "distance": distances * 3,
+    }
+
+    assert labels(useful(table)).keys() == {"distance → origin", "origin, end → distance"}
+
+
+def test_a_column_that_completes_a_near_key_by_chance_is_not_added():
+    table = {"item": [min(r, 997) for r in ROWS], "weight": drawn(300, 1)}
+
+    assert keys(useful(table)) == {("item",): 2}
+
+
+class Unscreened:
+    """Counts that give no random rows, as those of the pushdown engine."""
+
+    def __init__(self, counts):
+        self.rows, self.columns = counts.rows, counts.columns
+        self.judge, self.class_sums = counts.judge, counts.class_sums
+        self.random_rows = lambda _most: counts.random_rows(0)
+
+
+@pytest.mark.parametrize(("rows", "merged"), [(1500, False), (3000, True), (20_000, False)])
+def test_refuting_on_random_rows_loses_no_finding(rows, merged):
+    places = range(rows)
+    sizes = [2, 3, 7, 20, 50, 300, rows // 5]
+    table = {f"c{n}": drawn(sizes[n % 7], n, places) for n in range(18)}
+    table["c3"] = [None if row % 9 == 0 else value for row, value in enumerate(table["c3"])]
+    sums = [(a or 0) + 3 * b for a, b in zip(table["c3"], table["c2"], strict=True)]
+    # The errors use up nearly all of the allowance, and lie together.
+    table["sum"] = spoiled(sums, range(rows // 23))
+    table["deep"] = [
+        hash(row) % 9 for row in zip(table["c0"], table["c1"], table["c9"], strict=True)
+    ]
+    table |= {"order": [row // 8 for row in places], "line": [row % 8 for row in places]}
+    if merged:
+        table = {name: values + values[:300] for name, values in table.items()}
+    counts = counts_of(table, merged=merged)
+
+    found, expected = (
+        discover_useful(each, Decimal("0.05"), 3, Budget()) for each in (counts, Unscreened(counts))
+    )
+
+    assert found == expected
+    assert {"c2, c3 → sum", "c0, c1, c9 → deep"} <= labels(found).keys()
+    assert merged or keys(found) == {("order", "line"): 0}
+
+
+@pytest.mark.parametrize("engine", ["hybrid", "pushdown"])
+def test_measurements_are_no_keys_and_calendar_parts_are_one_note(database, engine):
+    random, places = Random(1), range(400)
+    hours = [datetime(2025, 1, 1) + timedelta(hours=61 * (row // 2)) for row in places]
+    local = [hour - timedelta(hours=5) for hour in hours]
+    name = database.load(
+        "readings",
+        latitude=[random.uniform(40, 50) for _ in places],
+        population=random.sample(range(10**7), 400),
+        number=[10.0 * row for row in places],
+        account=random.sample(range(10**8, 10**9), 400),
+        taken=hours,
+        month=[each.strftime("%b") for each in local],
+        hour=[each.hour for each in local],
+        shift=[hash((row // 2, 1)) % 5 for row in places],
+    )
+
+    with open_table(database, name, engine) as table:
+        found = discover(table, DiscoverySettings())
+
+    assert keys(found) == {("number",): 0, ("account",): 0}
+    assert labels(found) == {"taken → shift": 0}
+    assert [o.message for o in found.observations] == [
+        "The calendar gives month and hour from taken."
+    ]

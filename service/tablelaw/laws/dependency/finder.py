@@ -1,6 +1,5 @@
 """Discovers a table's dependencies and keys."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,13 +14,15 @@ from tablelaw.findings.evidence import Observation
 from tablelaw.findings.laws import Converted, Measured
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.laws.dependency.amounts import amounts_as_text
+from tablelaw.laws.dependency.column_roles import is_calendar_part, is_measurement
 from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
 from tablelaw.laws.dependency.search.measures import DependencyTable
 from tablelaw.laws.dependency.search.useful.selection import Useful, discover_useful
 from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.sources.protocols import Column, TableInfo
+from tablelaw.sources.protocols import TableInfo
+from tablelaw.words import listed
 
 # The rest of the time is kept for the last run's findings and for suspects.
 _SEARCH_SHARE = 0.8
@@ -98,7 +99,7 @@ def discover(
 
 def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings) -> Useful:
     names = [column.name for column in counts.columns]
-    return discover_useful(
+    found = discover_useful(
         counts,
         settings.max_error,
         settings.max_lhs,
@@ -108,17 +109,29 @@ def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettin
             for key in table.snapshot.info.declared_keys
             if set(key) <= set(names)
         ],
-        continuous={
-            place for place, name in enumerate(names) if _is_continuous(table.snapshot.column(name))
-        },
+        continuous={at for at, each in enumerate(counts.columns) if is_measurement(table, each)},
     )
+    for name in names:
+        if table.snapshot.column(name).kind in ("date", "timestamp"):
+            found = _with_calendar_said_once(table, found, name)
+    return found
 
 
-def _is_continuous(column: Column) -> bool:
-    """Decimals with no places after the point often number things."""
-    if column.kind == "decimal":
-        return re.search(r",\s*[1-9]", column.data_type) is not None
-    return column.kind in ("float", "timestamp", "time", "interval")
+def _with_calendar_said_once(table: OpenTable, found: Useful, moment: str) -> Useful:
+    """Put a note in the place of the exact dependencies among a moment and its parts."""
+    dependencies = found.dependencies
+    exact = [
+        d.dependent for d in dependencies if d.determinant == (moment,) and not d.violating_rows
+    ]
+    parts = [n for n in dependencies.names if n in exact and is_calendar_part(table, n, moment)]
+    if not parts:
+        return found
+    calendar = (moment, *parts)
+    inside = np.array([{*each.subject.all_columns} <= {*calendar} for each in dependencies])
+    kept = ~inside | (dependencies.violating_rows > 0)
+    message = f"The calendar gives {listed(parts)} from {moment}."
+    observations = [*found.observations, Observation("calendar_parts", calendar, message)]
+    return replace(found, dependencies=dependencies[kept], observations=observations)
 
 
 def _counted_columns(table: OpenTable, counts: Counts) -> list[ColumnProfile]:

@@ -9,8 +9,10 @@ import numpy as np
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Integers, Judge
+from tablelaw.errors import TimeLimitError
 
 _SETS_PER_STEP = 1 << 18
+_TRIAL_SECONDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +39,14 @@ class _Level:
 
 
 def climb_lattice(
-    judge: Judge, dependents: Integers, allowed: ColumnSets, width: int, budget: Budget
+    judge: Judge,
+    dependents: Integers,
+    allowed: ColumnSets,
+    width: int,
+    max_size: int | None,
+    budget: Budget,
 ) -> Iterator[int]:
-    """Have each level judged, and yield its number."""
+    """Have each level judged piece by piece, and yield its number. The last level is not kept."""
     refused = column_sets.pack([dependents], width)
     if len(dependents):
         refused &= ~judge(column_sets.empty(1, width), refused).accepted
@@ -54,35 +61,54 @@ def climb_lattice(
         columns,
         np.zeros((width + 1, 1), dtype=np.int64),
     ).still_open()
+    pieces: Iterator[_Level] = iter([level])
     for size in count(1):
-        level.dependents[:] &= ~judge(level.determinants, level.dependents).accepted
+        refusals, size_bytes = [], 0
+        for piece in pieces:
+            piece.dependents[:] &= ~judge(piece.determinants, piece.dependents).accepted
+            if size != max_size:
+                refusals.append(piece.still_open().parts())
+                size_bytes += sum(part.nbytes for part in refusals[-1])
+                budget.require_memory(size_bytes)
         yield size
-        level = level.still_open()
+        if size == max_size:
+            return
+        level = _Level(*map(np.concatenate, zip(*refusals, strict=True)))
         if len(level.determinants) <= size:
             return
-        level = _above(level, width, budget)
+        pieces = _above(level, width, budget)
 
 
-def _above(level: _Level, width: int, budget: Budget) -> _Level:
+def _above(level: _Level, width: int, budget: Budget) -> Iterator[_Level]:
     """Join each set with the later ones that differ from it only in the last column."""
     prefixes = level.subsets[:, -1]
     places = prefixes * width + level.last_columns
     partners = np.searchsorted(prefixes, prefixes, side="right") - np.arange(len(prefixes)) - 1
-    steps = np.flatnonzero(np.diff(np.cumsum(partners) // _SETS_PER_STEP)) + 1
-    pieces = []
-    size_bytes = 0
+    sets_per_step = max(1, _SETS_PER_STEP // level.determinants.shape[1])
+    steps = np.flatnonzero(np.diff(np.cumsum(partners) // sets_per_step)) + 1
+    done, total, seconds = 0, int(partners.sum()), budget.seconds_left
     for firsts in np.split(np.arange(len(prefixes)), steps):
         budget.check()
+        size = level.subsets.shape[1] + 1
+        _require_time(size, done, total, seconds - budget.seconds_left, budget)
         joins = partners[firsts]
-        # Room to work on this piece, and to copy all the pieces twice.
-        budget.require_memory(
-            2 * size_bytes + 3 * int(joins.sum()) * sum(part[:1].nbytes for part in level.parts())
-        )
+        budget.require_memory(3 * int(joins.sum()) * sum(part[:1].nbytes for part in level.parts()))
         first = np.repeat(firsts, joins)
         second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(joins) - joins, joins)
-        pieces.append(_joined(level, places, first, second, width).parts())
-        size_bytes += sum(part.nbytes for part in pieces[-1])
-    return _Level(*map(np.concatenate, zip(*pieces, strict=True)))
+        yield _joined(level, places, first, second, width)
+        done += len(first)
+
+
+def _require_time(size: int, done: int, total: int, spent: float, budget: Budget) -> None:
+    """Give up a level as soon as its pace shows that it cannot be finished."""
+    if done and spent >= _TRIAL_SECONDS:
+        needed = spent * (total - done) / done
+        if needed > budget.seconds_left:
+            raise TimeLimitError(
+                f"Trying all {total:,} sets of {size} columns would take about {needed:,.0f} s "
+                f"more, which the time limit of {budget.seconds:g} s does not leave. "
+                "Raise limits.time_per_table, lower max_lhs or exclude columns."
+            )
 
 
 def _joined(

@@ -26,7 +26,8 @@ def search_levels(
 ) -> MinimalSets:
     """Ask about every set that has no accepted subset. The judge need not be monotone."""
     record = _Record(judge, width, budget)
-    return record.follow(climb_lattice(record.ask, *_packed(allowed, width), budget), max_size)
+    levels = climb_lattice(record.ask, *_packed(allowed, width), max_size, budget)
+    return record.follow(levels, max_size)
 
 
 def search_agree_sets(
@@ -52,17 +53,16 @@ class _Record:
         self._budget = budget
         self._nothing = column_sets.empty(0, width)
         self._found = [column_sets.pairs(self._nothing, self._nothing)]
-        self._count = 0
+        self._count = self._tried = 0
 
     def ask(self, determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
         accepted, agree_sets = [self._nothing], [self._nothing]
         for start in range(0, len(determinants), _DETERMINANTS_PER_BATCH):
             batch = slice(start, start + _DETERMINANTS_PER_BATCH)
             self._budget.check()
-            self._budget.progress(
-                f"searching {column_sets.sizes(determinants[:1])[0]}-column determinants, "
-                f"{start:,} of {len(determinants):,}"
-            )
+            size = int(column_sets.sizes(determinants[:1])[0])
+            self._budget.progress(f"searching {size}-column determinants, {self._tried:,} tried")
+            self._tried += len(determinants[batch])
             verdicts = self._judge(determinants[batch], dependents[batch])
             self._count += int(column_sets.sizes(verdicts.accepted).sum())
             require_room(self._count, self._width, self._budget)

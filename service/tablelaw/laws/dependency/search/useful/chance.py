@@ -1,22 +1,23 @@
-"""How much the rows say for a dependency, beyond what chance and repeated rows would."""
+"""How well a dependency predicts rows that did not suggest it, against shuffled columns.
+
+The first row of a class suggests the dependent's value, and each further row tests it.
+"""
 
 from dataclasses import dataclass
 from math import comb, log
 
 import numpy as np
 
+from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ClassSums, ColumnSets, Counts, Flags, Floats, Integers
 from tablelaw.laws.dependency.search.measures import DependencyTable, dependency_table
 
 SMALL_TABLE_ROWS = 30
 """With fewer rows nothing can be told from chance, so the simplest exact rules are believed."""
-FULL_SUPPORT = 0.9
 MAX_RIVALS = 3
 """Of more keys than this, or determinants of one size for one dependent, none stands out."""
-_CLUSTERING = 1.3
-_MIN_CLUSTER_ROWS = 10
-_MIN_SCATTER_CLASS_ROWS = 4
-_MAX_DISPERSION = 1.6
+_SCATTERED, _CLUSTERED = 1.6, 3
+_MIN_CLUSTERED_ROWS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,54 +25,73 @@ class Evidence:
     """Dependencies, measured with NULLs set aside. Each array has an entry for each."""
 
     table: DependencyTable
-    support: Floats
-    """The share of rows that have company in their class. A row alone cannot disagree."""
+    lone_rows: Integers
+    """These rows are alone in their class, so they neither test nor are tested."""
     trials: Floats
     """Rows less classes: how often the dependency could have failed."""
     disagreement: Floats
     """The chance that two rows of one class differ in the dependent."""
     spread: Floats
-    """The chance that any two rows do. μ+ is 1 − disagreement / spread."""
-    clustered: Flags
-    """The violating rows lie in fewer classes than errors would, which strike rows one by one."""
+    """The chance that they would if it were shuffled. μ+ is 1 − disagreement / spread."""
+    tested_spread: Floats
+    """The least that the spread can be among the rows that are not alone.
+
+    Rare values are often found only in lone rows, and then nothing has been predicted.
+    """
     scattered: Flags
-    """The classes are large enough to show that they do lie as errors would."""
+    """The violating rows fall on all classes alike, as errors do, and not in blocks."""
+    clustered: Flags
+    """They clearly come in blocks."""
 
-    def significant(self, size: int, width: int) -> Flags:
-        """Whether determinants of this size predict better than the luckiest of their kind."""
-        lucky = self.trials * (self.spread - self.disagreement) < needed_surprise(size, width)
-        obvious = (
-            (size == 1)
-            & (self.table.compared_rows < SMALL_TABLE_ROWS)
-            & (self.table.violating_rows == 0)
-            & (self.spread > 0)
-            & (self.support >= 0.5)
+    def beats(self, spread: Floats, needed: float) -> Flags:
+        """Whether so many more trials succeeded than would with shuffled columns."""
+        return self.trials * (spread - self.disagreement) >= needed
+
+
+class Scales:
+    """Weighs dependencies. `copies` rows repeat others wholly, and so confirm nothing."""
+
+    def __init__(self, counts: Counts, copies: int) -> None:
+        self.counts = counts
+        self.copies = copies
+        self.width = len(counts.columns)
+        nothing = column_sets.empty(self.width, self.width)
+        sums = counts.class_sums(nothing, np.arange(self.width), ignore_nulls=True)
+        self._commonest_rows = sums.majority_rows
+        self.agreeing_pairs: Floats = sums.dependent_squares - sums.rows
+        """For each column, the ordered pairs of rows that have the same value."""
+        self.filled_rows = sums.rows
+
+    def weigh(self, determinants: ColumnSets, dependents: Integers) -> Evidence:
+        sums = self.counts.class_sums(determinants, dependents, ignore_nulls=True)
+        names = [column.name for column in self.counts.columns]
+        table = dependency_table(names, determinants, dependents, sums, "ignore")
+        rows = np.maximum(sums.rows, 2).astype(np.float64)
+        originals = rows * (1 - self.copies / self.counts.rows)
+        trials = np.maximum(originals - np.where(sums.rows > 1, sums.classes, 2), 0)
+        agreeing, tested = sums.dependent_squares - sums.rows, (rows - sums.single_rows).clip(2)
+        sameness = np.minimum(agreeing / (tested - 1), self._commonest_rows[dependents]) / tested
+        dispersion = _dispersion(sums)
+        return Evidence(
+            table,
+            sums.single_rows,
+            trials,
+            disagreement=(1 - table.pdep) * originals / np.maximum(trials, 1),
+            spread=1 - agreeing / (rows * (rows - 1)),
+            tested_spread=1 - sameness,
+            scattered=dispersion <= _SCATTERED,
+            clustered=(dispersion > _CLUSTERED) & (sums.violating_rows >= _MIN_CLUSTERED_ROWS),
         )
-        believed: Flags = ~lucky | obvious
-        return believed
 
-
-def weigh(counts: Counts, determinants: ColumnSets, dependents: Integers, copies: int) -> Evidence:
-    """`copies` rows of the table repeat others wholly, and so confirm nothing."""
-    sums = counts.class_sums(determinants, dependents, ignore_nulls=True)
-    names = [column.name for column in counts.columns]
-    table = dependency_table(names, determinants, dependents, sums, "ignore")
-    rows = np.maximum(sums.rows, 2).astype(np.float64)
-    originals = rows * (1 - copies / counts.rows)
-    trials = np.maximum(originals - np.where(sums.rows > 1, sums.classes, 2), 0)
-    error = np.maximum(table.violating_rows, 1) / rows
-    class_rows = (rows - sums.single_rows + 1) / np.maximum(sums.classes - sums.single_rows, 1)
-    impure_by_chance = -np.expm1(-error * class_rows) * (rows - sums.single_rows)
-    return Evidence(
-        table,
-        support=np.minimum(1 - sums.single_rows / rows, 2 * trials / originals),
-        trials=trials,
-        disagreement=(1 - table.pdep) * originals / np.maximum(trials, 1),
-        spread=(rows * rows - sums.dependent_squares) / (rows * (rows - 1)),
-        clustered=(table.violating_rows >= _MIN_CLUSTER_ROWS)
-        & (_CLUSTERING * (sums.rows - sums.pure_rows) < impure_by_chance),
-        scattered=(class_rows >= _MIN_SCATTER_CLASS_ROWS) & (_dispersion(sums) <= _MAX_DISPERSION),
-    )
+    def significant(self, found: Evidence, size: int) -> Flags:
+        """Whether determinants of this size predict better than the luckiest of their kind."""
+        obvious: Flags = (
+            (size == 1 and self.counts.rows < SMALL_TABLE_ROWS)
+            & (found.table.violating_rows == 0)
+            & (found.spread > 0)
+            & (2 * found.lone_rows <= found.table.compared_rows)
+        )
+        return found.beats(found.tested_spread, needed_surprise(size, self.width)) | obvious
 
 
 def _dispersion(sums: ClassSums) -> Floats:
@@ -85,12 +105,7 @@ def _dispersion(sums: ClassSums) -> Floats:
     dispersion: Floats = (squares / rate - violating) / np.maximum(
         sums.classes - sums.single_rows - 1, 1
     )
-    return dispersion
-
-
-def needed_support(size: int) -> float:
-    """Enough columns fit anything once they leave most rows alone in their class."""
-    return 0.2 if size < 3 else 0.5 if size == 3 else FULL_SUPPORT
+    return np.round(dispersion, 6)
 
 
 def needed_surprise(size: int, width: int) -> float:

@@ -1,7 +1,7 @@
 """What is said once about whole rows and columns, in place of all that it implies."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from tablelaw.compute import column_sets
 from tablelaw.compute.counts import Counts
 from tablelaw.findings.evidence import Observation
 from tablelaw.laws.dependency.search.equivalence import Group, equivalent_columns
-from tablelaw.laws.dependency.search.measures import DependencyTable
-from tablelaw.laws.dependency.search.useful.chance import SMALL_TABLE_ROWS, weigh
+from tablelaw.laws.dependency.search.measures import DependencyTable, measure
+from tablelaw.laws.dependency.search.useful.chance import SMALL_TABLE_ROWS, Scales
+
+_MAX_LONE_SHARE = 0.1
 
 
 def duplicate_rows(counts: Counts) -> int:
@@ -42,14 +44,28 @@ def describe_duplicates(duplicates: int, counts: Counts) -> Observation:
     return Observation("duplicate_rows", tuple(c.name for c in profiles), message, duplicates)
 
 
-def equivalences(
-    counts: Counts, among: Sequence[int], copies: int
-) -> tuple[list[Group], DependencyTable]:
+def constants(counts: Counts) -> DependencyTable:
+    """Return ∅ → column for each that has one value, in at least two and half of the rows."""
+    most_nulls = min(counts.rows - 2, counts.rows / 2)
+    constant = [c.distinct_count == 1 and c.null_count <= most_nulls for c in counts.columns]
+    nothing = column_sets.empty(sum(constant), len(constant))
+    return measure(counts, nothing, np.flatnonzero(constant), ignore_nulls=True)
+
+
+def seldom_equal(counts: Counts, continuous: Collection[int]) -> set[int]:
+    """The measurements that are equal only by coincidence, unlike a few rates or a time grid."""
+    chosen, width = np.array([*continuous], dtype=np.int64), len(counts.columns)
+    sets = column_sets.singletons(chosen, width)
+    sums = counts.class_sums(sets, np.full(len(sets), width), ignore_nulls=True)
+    return set(chosen[sums.single_rows > _MAX_LONE_SHARE * sums.rows].tolist())
+
+
+def equivalences(scales: Scales, among: Sequence[int]) -> tuple[list[Group], DependencyTable]:
     """The groups of columns that can stand for each other, NULLs included, beyond chance.
 
     With them come the two dependencies between each later member and the first.
     """
-    profiles, width = counts.columns, len(counts.columns)
+    counts, profiles, width = scales.counts, scales.counts.columns, scales.width
     alike = defaultdict(list)
     for group in equivalent_columns(counts, among):
         for column in group:
@@ -57,8 +73,8 @@ def equivalences(
     links = [(first, other) for first, *others in alike.values() for other in others]
     pairs = np.array(links, dtype=np.int64).reshape(-1, 2)
     determinants = column_sets.singletons(pairs.ravel(), width)
-    found = weigh(counts, determinants, pairs[:, ::-1].ravel(), copies)
-    real = found.significant(1, width)[::2]
+    found = scales.weigh(determinants, pairs[:, ::-1].ravel())
+    real = scales.significant(found, 1)[::2]
     firsts = set(pairs[real, 0].tolist())
     groups = [tuple(group) for group in alike.values() if group[0] in firsts]
     return groups, found.table[real.repeat(2)]

@@ -6,48 +6,42 @@ from decimal import Decimal
 import numpy as np
 
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ColumnSets, Counts, Flags, Floats
+from tablelaw.compute.counts import ColumnSets, Flags, Floats, Integers
 from tablelaw.findings.dependencies import Key
 from tablelaw.laws.dependency.search.measures import allowance
 from tablelaw.laws.dependency.search.useful.chance import (
     MAX_RIVALS,
     SMALL_TABLE_ROWS,
-    Evidence,
+    Scales,
     needed_surprise,
 )
 
 Columns = tuple[int, ...]
 
 # Chance would leave this many times as many duplicates as a useful key has.
-_GAIN = 5
+_GAIN = 10
 
 
 class KeySieve:
     """Takes the sets of a search, smallest first."""
 
-    def __init__(
-        self, counts: Counts, max_error: Decimal, alone: Evidence, continuous: Collection[int]
-    ) -> None:
-        """`alone` weighs each column against the empty determinant.
-
-        Among `continuous` values, such as amounts and instants, few repeats are no sign.
-        """
-        self._counts = counts
+    def __init__(self, scales: Scales, max_error: Decimal, continuous: Collection[int]) -> None:
+        """Among `continuous` values, such as amounts and instants, a lack of repeats is no sign."""
+        self._counts = counts = scales.counts
         self._profiles = counts.columns
         self._max_error = max_error
         self._distinct = np.array([max(1, c.distinct_count) for c in self._profiles], np.float64)
-        self._continuous = continuous
         # For each column, the chance that two rows both have a value, and the same one.
-        self._sameness = np.zeros(len(self._profiles))
-        filled = alone.table.compared_rows / counts.rows
-        self._sameness[alone.table.dependents] = filled**2 * (1 - alone.spread)
+        self._sameness = scales.agreeing_pairs / counts.rows**2
+        sparse = np.flatnonzero(2 * scales.filled_rows < counts.rows)
+        self._sparse = column_sets.pack([sparse], scales.width)
         self._measured: dict[Columns, Key] = {}
         self._kept: list[Columns] = []
         self._declared: list[Columns] = []
         for column, profile in enumerate(self._profiles):
             known = counts.rows - profile.null_count
             key = self._record((column,), known - profile.distinct_count, known)
-            if self._holds(key) and not (key.duplicate_rows and column in continuous):
+            if self._holds(key) and column not in continuous:
                 self._kept.append((column,))
 
     def declare(self, declared: Iterable[Columns]) -> None:
@@ -55,62 +49,70 @@ class KeySieve:
         measured = self._measure(column_sets.pack(declared, len(self._profiles)))
         self._declared = [key for key in measured if self._measured[key].compared_rows > 1]
 
-    def sift(self, sets: ColumnSets, nearly_unique: Flags, size: int) -> Flags:
-        """Keep the useful keys, and say for which sets no superset can be useful."""
-        needed = needed_surprise(size, len(self._profiles))
-        by_chance = self._duplicates_by_chance(sets)
-        completing = np.zeros(len(sets), dtype=np.bool_)
-        for subset in column_sets.pack(self._inexact(), len(self._profiles)):
-            completing |= (sets & subset == subset).all(axis=1)
-        settled: Flags = (
-            (by_chance < needed) & ~completing & (self._counts.rows >= SMALL_TABLE_ROWS)
-        )
-        chosen = np.flatnonzero(nearly_unique & ~settled)
+    def allowances(self, sets: ColumnSets, size: int) -> Integers:
+        """The most duplicate rows that each set can have as a useful key.
+
+        It is negative where the set is too fine or too sparse, and so is every superset.
+        """
+        surplus = self._duplicates_by_chance(sets) - needed_surprise(size, len(self._profiles))
+        allowed = np.floor(surplus / _GAIN).astype(np.int64)
+        least = -int(self._counts.rows >= SMALL_TABLE_ROWS)
+        allowed = allowed.clip(least, allowance(self._max_error, self._counts.rows))
+        for near_key in column_sets.pack(self._inexact(), len(self._profiles)):
+            allowed[(sets & near_key == near_key).all(axis=1)] = 0
+        return np.where((sets & self._sparse).any(axis=1), -1, allowed)
+
+    def sift(self, sets: ColumnSets, allowed: Integers, size: int) -> Flags:
+        """Keep the useful keys, and say which sets are unique."""
+        width = len(self._profiles)
+        row = column_sets.singletons(np.full(len(sets), width), width)
+        verdicts = self._counts.judge(sets, row, int(allowed.max(initial=0)), ignore_nulls=True)
+        chosen = np.flatnonzero(verdicts.accepted.any(axis=1) & (allowed >= 0))
+        by_chance, needed = self._duplicates_by_chance(sets), needed_surprise(size, width)
+        unique = np.zeros(len(sets), dtype=np.bool_)
         for place, columns in zip(chosen, self._measure(sets[chosen]), strict=True):
             key = self._measured[columns]
-            expected = min([by_chance[place], *self._left_by_chance(columns)])
-            surprising = expected >= needed + _GAIN * key.duplicate_rows
-            if surprising and self._holds(key) and not (completing[place] and key.duplicate_rows):
+            unique[place] = not key.duplicate_rows
+            least = needed + _GAIN * key.duplicate_rows
+            rare = key.duplicate_rows <= allowed[place] and by_chance[place] >= least
+            if rare and self._holds(key) and all(n >= least for n in self._left_by_chance(columns)):
                 self._kept.append(columns)
-            settled[place] = not key.duplicate_rows
-        return settled
+        return unique
 
     def keys(self) -> list[Key]:
-        """The exact ones first, then the narrowest."""
+        """The exact ones first, then the narrowest.
+
+        Keys of several columns mostly retell each other with a column swapped. So the best exact
+        one is kept, and the best near key that is a part of it or has no column of it.
+        """
         single = [columns for columns in self._kept if len(columns) == 1]
-        composite = sorted(self._kept[len(single) :], key=self._rank)
-        chosen = [*self._declared, *single, *composite[:MAX_RIVALS]]
-        if not any(map(self._identifies, chosen)):
+        ranked = sorted(self._kept[len(single) :], key=self._rank)
+        best = [columns for columns in ranked if not self._measured[columns].duplicate_rows][:1]
+        taken = set(best[0] if best else ())
+        near = (c for c in ranked if self._measured[c].duplicate_rows)
+        best += [columns for columns in near if taken & {*columns} in ({*columns}, set())][:1]
+        chosen = [*self._declared, *single, *best]
+        if all(self._measured[columns].duplicate_rows for columns in chosen):
             chosen += self._narrowest_exact()
         return [self._measured[columns] for columns in sorted(set(chosen), key=self._rank)]
-
-    def _identifies(self, columns: Columns) -> bool:
-        """An amount that happens to be unique does not stand in for the table's key."""
-        lucky = len(columns) == 1 and columns[0] in self._continuous
-        return not self._measured[columns].duplicate_rows and not lucky
 
     def _rank(self, columns: Columns) -> tuple[bool, int, int, Columns]:
         duplicate_rows = self._measured[columns].duplicate_rows
         return duplicate_rows > 0, len(columns), duplicate_rows, columns
 
     def _narrowest_exact(self) -> list[Columns]:
-        """What completes a near key, or is the key of a small table.
-
-        Of many rivals, only the completion that was least likely to succeed.
-        """
-        small = self._counts.rows < SMALL_TABLE_ROWS
+        """The keys of a small table, or else what completes a near key against the most odds."""
+        exact = [c for c, key in self._measured.items() if len(c) > 1 and not key.duplicate_rows]
+        exact = [columns for columns in exact if self._holds(self._measured[columns])]
+        if self._counts.rows < SMALL_TABLE_ROWS:
+            size = min(map(len, exact), default=0)
+            narrowest = [columns for columns in exact if len(columns) == size]
+            return narrowest if len(narrowest) <= MAX_RIVALS else []
         near_keys = [set(columns) for columns in self._inexact()]
-        exact = [
-            columns
-            for columns, key in self._measured.items()
-            if self._identifies(columns)
-            and self._holds(key)
-            and (small or any(near.issubset(columns) for near in near_keys))
-        ]
-        narrowest = [columns for columns in exact if len(columns) == len(exact[0])]
-        if len(narrowest) <= MAX_RIVALS:
-            return narrowest
-        return [] if small else [max(narrowest, key=lambda key: self._sameness[[*key]].prod())]
+        completing = (c for c in exact if any(near.issubset(c) for near in near_keys))
+        odds = {columns: min(self._left_by_chance(columns), default=0) for columns in completing}
+        best = max(odds, key=lambda columns: (-len(columns), odds[columns]), default=())
+        return [best] if odds.get(best, 0) >= 1 else []
 
     def _inexact(self) -> list[Columns]:
         return [columns for columns in self._kept if self._measured[columns].duplicate_rows]
@@ -134,9 +136,10 @@ class KeySieve:
 
         To leave none is the more surprising, the more alike the column's values are.
         """
-        for place, column in enumerate(columns):
-            subset = self._measured.get(columns[:place] + columns[place + 1 :])
-            if subset is not None and 2 * subset.duplicate_rows < subset.compared_rows:
+        subsets = column_sets.pack(({*columns} - {c} for c in columns), len(self._profiles))
+        for column, others in zip(columns, self._measure(subsets), strict=True):
+            subset = self._measured[others]
+            if 2 * subset.duplicate_rows < subset.compared_rows:
                 if self._measured[columns].duplicate_rows:
                     yield subset.duplicate_rows / self._distinct[column]
                 else:

@@ -1,59 +1,112 @@
-"""Leave out the true dependencies that only retell a simpler one."""
+"""Leave out the true dependencies that only retell another, and rank the rest."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ColumnCounts
-from tablelaw.laws.dependency.search.closure import Arrow, Theory
+from tablelaw.laws.dependency.search.closure import Arrow, Attributes, Theory
 from tablelaw.laws.dependency.search.measures import DependencyTable
-from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS
+from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS, Scales
 
 
-def without_retellings(ranked: DependencyTable, columns: Sequence[ColumnCounts]) -> DependencyTable:
-    """Keep every dependency on at most one column, and of the others those that add something."""
-    determinants = map(frozenset, column_sets.members(ranked.determinants))
-    arrows = list(map(Arrow, determinants, ranked.dependents.tolist()))
-    exact = {a for a, rows in zip(arrows, ranked.violating_rows, strict=True) if not rows}
-    kept = [arrow for arrow in arrows if len(arrow.determinant) < 2]
-    rivals = defaultdict(list)
-    for arrow in arrows:
-        size, dependent = len(arrow.determinant), arrow.dependent
-        if size > 1:
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    place: int
+    determinant: Attributes
+    dependent: int
+    exact: bool
+    clustered: bool
+    rows: int
+    classes: float
+
+
+def without_retellings(table: DependencyTable, scales: Scales) -> DependencyTable:
+    """The narrowest come first, and of those the ones that predict the most rows beyond chance."""
+    table = table.ranked()
+    found, rows = scales.weigh(table.determinants, table.dependents), table.compared_rows
+    determinants = map(frozenset, column_sets.members(table.determinants))
+    facts = table.dependents, table.violating_rows == 0, found.clustered, rows, rows - found.trials
+    candidates = [*map(_Candidate, range(len(table)), determinants, *(f.tolist() for f in facts))]
+    causes, rivals = defaultdict(list), defaultdict(list)
+    for each in candidates:
+        causes[each.dependent].append(each)
+    kept = []
+    for each in candidates:
+        size, dependent = len(each.determinant), each.dependent
+        if size == 1 and not (each.clustered and _is_shadow(each, causes)):
+            kept.append(each)
+        elif size > 1 and not each.clustered:
             # A coarse dependent more often follows from a fine one than the other way round.
-            rivals[size, -columns[dependent].distinct_count, dependent].append(arrow)
-    for _, candidates in sorted(rivals.items()):
-        kept += _standing_out(candidates, kept, exact)
-    chosen = set(kept)
-    return ranked[np.array([arrow in chosen for arrow in arrows], dtype=np.bool_)]
+            rivals[size, -scales.counts.columns[dependent].distinct_count, dependent].append(each)
+    reach = Counter(each.determinant for each in candidates if each.exact)
+    known = [each for each in kept if each.exact]
+    for _, own in sorted(rivals.items()):
+        news = _news(own, kept, Theory(Arrow(e.determinant, e.dependent) for e in known))
+        if chosen := _standing_out(news, reach):
+            kept += chosen
+            known += [each for each in news if each.exact]
+    places = np.sort(np.array([each.place for each in kept], dtype=np.int64))
+    predicted = (np.nan_to_num(table.mu_plus) * (rows - found.lone_rows))[places]
+    return table[places[np.lexsort((-predicted, column_sets.sizes(table.determinants[places])))]]
 
 
-def _standing_out(rivals: list[Arrow], kept: list[Arrow], exact: set[Arrow]) -> list[Arrow]:
-    """Choose among ranked determinants of one size for one dependent.
+def _is_shadow(rule: _Candidate, causes: defaultdict[int, list[_Candidate]]) -> bool:
+    """Whether it only echoes an exact rule, as a distance nearly tells a route's destination.
 
-    Many rivals show that the dependent is easy to guess, not that each is a rule.
+    The day of delivery likewise goes with what the day of shipping decides. But a customer decides
+    both zip and city, and there the blocks of violations are faulty customers.
     """
+    [column] = rule.determinant
+    above = causes[column]
+    if any(c.exact and c.determinant > {rule.dependent} for c in above):
+        return True
+    beside = {c.determinant for c in causes[rule.dependent] if c.exact and c.rows >= rule.rows}
+    beside = {columns for columns in beside if len(columns) == 1}
+    return bool(beside) and beside.isdisjoint(c.determinant for c in above)
+
+
+def _news(
+    rivals: list[_Candidate], kept: Collection[_Candidate], exact: Theory
+) -> list[_Candidate]:
+    """Beside a narrower dependency, news is only the one exact way to complete it."""
     dependent = rivals[0].dependent
-    theory = Theory(arrow for arrow in kept if arrow in exact)
-    narrower = [arrow.determinant for arrow in kept if arrow.dependent == dependent]
-    explained = any(narrower)
+    narrower = [each.determinant for each in kept if each.dependent == dependent]
+    told = {each.determinant | {each.dependent} for each in kept}
 
-    def is_news(arrow: Arrow) -> bool:
-        """Beside a narrower dependency, only an exact one that is short or completes it."""
-        columns = arrow.determinant
-        short = len(columns) == 2 or any(len(columns - other) == 1 for other in narrower)
-        wanted = not explained or (short and arrow in exact)
-        return wanted and not theory.implies(columns, [dependent])
+    effects = [each for each in kept if dependent in each.determinant]
 
-    best = list(islice(filter(is_news, rivals), MAX_RIVALS + 1))
+    def turns_around(columns: Attributes) -> bool:
+        """Whether it guesses a cause from an effect, with the help of some further column."""
+        related = (
+            each.determinant | {each.dependent} for each in effects if each.dependent in columns
+        )
+        explained = frozenset[int]().union(*related)
+        return bool(explained) and not columns <= explained
+
+    def is_news(rule: _Candidate) -> bool:
+        columns = rule.determinant
+        if narrower:
+            wanted = rule.exact and any(len(columns - other) == 1 for other in narrower)
+        else:
+            wanted = rule.exact or columns | {dependent} not in told
+        return wanted and not turns_around(columns) and not exact.implies(columns, [dependent])
+
+    news = [*filter(is_news, rivals)]
+    return [] if narrower and len(news) > 1 else news
+
+
+def _standing_out(rivals: list[_Candidate], reach: Counter[Attributes]) -> list[_Candidate]:
+    """Choose at most one of the determinants of one size for one dependent.
+
+    Many rivals show that the dependent is easy to guess, not that each is a rule. Then one must
+    be far simpler than the others, or determine the most columns.
+    """
     # A column that something determines exactly has no errors for the others to reveal.
-    best = [arrow for arrow in best if arrow in exact] or best
-    if len(best) > MAX_RIVALS:
-        return [] if explained else best[:1]
-    closures = {arrow: theory.closure(arrow.determinant) for arrow in best}
-    return [
-        arrow for arrow in best if not any(other < closures[arrow] for other in closures.values())
-    ]
+    rivals = sorted([r for r in rivals if r.exact] or rivals, key=lambda r: r.classes / r.rows)
+    if len(rivals) <= MAX_RIVALS or 2 * rivals[0].classes <= rivals[1].classes:
+        return rivals[:1]
+    first, second, *_ = sorted(rivals, key=lambda rival: -reach[rival.determinant])
+    return [first] * (reach[first.determinant] > max(MAX_RIVALS, reach[second.determinant]))

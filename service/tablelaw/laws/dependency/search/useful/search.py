@@ -2,27 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 
 import numpy as np
 
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ColumnSets, Counts, Flags, Integers, Judge, Verdicts
+from tablelaw.compute.counts import ColumnSets, Flags, Integers, Judge, Verdicts
 from tablelaw.laws.dependency.search.lookahead import Lookahead
-from tablelaw.laws.dependency.search.measures import allowance
 from tablelaw.laws.dependency.search.minimal_sets import MinimalSets
 from tablelaw.laws.dependency.search.search import search_agree_sets, search_levels
-from tablelaw.laws.dependency.search.useful.chance import needed_support
+from tablelaw.laws.dependency.search.useful.chance import Scales
 from tablelaw.laws.dependency.search.useful.dependencies import DependencySieve
 from tablelaw.laws.dependency.search.useful.keys import KeySieve
+from tablelaw.laws.dependency.search.useful.screening import Screen
 
-# A determinant with more NULLs may have few duplicates only because it has few rows.
-_MAX_NULL_SHARE = 0.25
 # Past this size the allowances stay the same, and the plain lattice is the slow way.
 _LATTICE_LEVELS = 3
-_WIDE = 32
 
 
 class SievingSearch:
@@ -30,35 +26,35 @@ class SievingSearch:
 
     def __init__(
         self,
-        counts: Counts,
+        scales: Scales,
         dependencies: DependencySieve,
         keys: KeySieve,
-        max_error: Decimal,
-        columns: Sequence[int],
-        max_lhs: int,
-        copies: int,
+        determinants: Sequence[int],
+        dependents: Sequence[int],
+        budget: Budget,
     ) -> None:
-        self._counts = counts
+        self._counts, self._width, self._copies = scales.counts, scales.width, scales.copies
         self._dependencies = dependencies
         self._keys = keys
-        self._width = len(counts.columns)
+        self._budget = budget
+        self._screen = Screen(self._counts, budget)
         self._row = column_sets.pack([[self._width]], self._width)
-        self._nulls = np.array([column.null_count for column in counts.columns])
-        self._copies = copies
-        self._allowed_rows = allowance(max_error, counts.rows)
-        self._allowed = dict.fromkeys([*columns, self._width], columns)
-        self._max_size = max_lhs or None
-        deep_and_exact = not self._allowed_rows and not 0 < max_lhs <= _LATTICE_LEVELS
-        self._last_level = _LATTICE_LEVELS if deep_and_exact else self._max_size
-        deep_allowances = self._allowances(_LATTICE_LEVELS + 1)
-        self._deep_judge = Lookahead(self._judge(deep_allowances), counts, columns)
+        self._allowed = dict.fromkeys([*dependents, self._width], determinants)
+        self._duplicates = scales.filled_rows - [c.distinct_count for c in self._counts.columns]
+        deep_judge = self._judge(np.append(dependencies.allowances(_LATTICE_LEVELS + 1), 0))
+        self._deep_judge = Lookahead(deep_judge, self._counts, determinants)
 
-    def run(self, budget: Budget) -> MinimalSets:
+    def run(self, max_size: int | None, exact: bool) -> MinimalSets:
         """The findings are left in the sieves; the result tells how far the search came."""
-        found = search_levels(self._settled, self._allowed, self._width, self._last_level, budget)
-        if found.limit or self._last_level == self._max_size:
+        searched = self._allowed, self._width
+        if not exact or (max_size and max_size <= _LATTICE_LEVELS):
+            return search_levels(
+                partial(self._settled, max_size), *searched, max_size, self._budget
+            )
+        judge = partial(self._settled, _LATTICE_LEVELS)
+        if (found := search_levels(judge, *searched, _LATTICE_LEVELS, self._budget)).limit:
             return found
-        found = search_agree_sets(self._exact, self._allowed, self._width, self._max_size, budget)
+        found = search_agree_sets(self._exact, *searched, max_size, self._budget)
         if found.complete_level is None:
             return found
         return replace(found, complete_level=max(found.complete_level, _LATTICE_LEVELS))
@@ -68,61 +64,60 @@ class SievingSearch:
         verdicts = self._counts.judge(determinants, dependents, 0)
         size = int(column_sets.sizes(determinants[:1]).sum())
         if size > _LATTICE_LEVELS:
-            unique = column_sets.contains(verdicts.accepted, self._width)
-            self._keys.sift(determinants[unique], unique[unique], size)
+            unique = determinants[column_sets.contains(verdicts.accepted, self._width)]
+            self._keys.sift(unique, self._keys.allowances(unique, size), size)
             found = column_sets.pairs(determinants, verdicts.accepted & ~self._row)
             self._dependencies.sift(*found, size)
         return verdicts
 
-    def _settled(self, determinants: ColumnSets, dependents: ColumnSets) -> Verdicts:
+    def _settled(self, last: int | None, sets: ColumnSets, dependents: ColumnSets) -> Verdicts:
         """Accept a candidate only if no superset of it can be useful."""
         settled = np.zeros_like(dependents)
-        size = int(column_sets.sizes(determinants[:1]).sum())
+        size = int(column_sets.sizes(sets[:1]).sum())
         if size == 0:
             return Verdicts(settled, settled[:0])
-        passed, hopeless = self._passing(determinants, dependents & ~self._row, size)
-        settled[hopeless] = dependents[hopeless] & ~self._row
+        key_allowances = self._keys.allowances(sets, size)
         if size > 1:
-            sets = np.flatnonzero(column_sets.contains(dependents, self._width))
-            near_keys = column_sets.contains(passed[sets], self._width)
-            settled[sets[self._keys.sift(determinants[sets], near_keys, size)]] |= self._row
-        owners, candidates = column_sets.entries(passed & ~self._row)
-        done = self._dependencies.sift(determinants[owners], candidates, size)
+            settled[key_allowances < 0] = self._row
+        needed = (self._copies + self._dependencies.needed_trials(size)) * (size > 1)
+        allowances = self._dependencies.allowances(size)
+        left, untested = self._screen.survivors(
+            sets, dependents & ~settled, allowances, key_allowances, needed
+        )
+        if size == 1:
+            needed = self._dependencies.needed_trials(2)
+            untested = self._duplicates[column_sets.entries(sets)[1]] < needed
+        else:
+            at = np.flatnonzero(column_sets.contains(left, self._width))
+            settled[at[self._keys.sift(sets[at], key_allowances[at], size)]] |= self._row
+        left &= ~self._row
+        at = np.flatnonzero(left.any(axis=1))
+        if size > 1:
+            untested[at] = self._nearly_unique(sets[at])
+            at = at[~untested[at]]
+        owners, candidates = column_sets.entries(self._passing(sets[at], left[at], size))
+        done = self._dependencies.sift(sets[at[owners]], candidates, size)
         finished = column_sets.singletons(candidates[done], self._width)
-        np.bitwise_or.at(settled, owners[done], finished)
-        if size == self._last_level:
-            # The search would keep these verdicts for nothing.
-            settled[:] = 0
-        return Verdicts(settled, settled[:0])
+        np.bitwise_or.at(settled, at[owners[done]], finished)
+        settled[untested] |= ~self._row
+        # At the last level, the search would keep these verdicts for nothing.
+        return Verdicts(settled & dependents if size != last else settled & 0, settled[:0])
 
-    def _passing(
-        self, determinants: ColumnSets, dependents: ColumnSets, size: int
-    ) -> tuple[ColumnSets, Flags]:
-        """What stays within its allowance, the row included, and which sets lack support."""
-        judge = self._deep_judge if size > _LATTICE_LEVELS else self._judge(self._allowances(size))
+    def _nearly_unique(self, sets: ColumnSets) -> Flags:
+        """Such a set would pass for every dependent, each at the cost of a full count."""
+        judge = self._judge(self._dependencies.needed_trials(2) - 1)
+        return judge(sets, self._row.repeat(len(sets), axis=0)).accepted.any(axis=1)
+
+    def _passing(self, determinants: ColumnSets, dependents: ColumnSets, size: int) -> ColumnSets:
+        """Where a subset nearly holds, only an exact dependency is news."""
+        allowances = np.append(self._dependencies.allowances(size), 0)
+        judge = self._deep_judge if size > _LATTICE_LEVELS else self._judge(allowances)
         explained = dependents & self._dependencies.explained(determinants)
-        plain = dependents & ~explained
-        # A second pass pays only where it spares a near key many dependents.
-        deferred = plain if self._width > _WIDE else np.zeros_like(plain)
-        passed = judge(determinants, plain & ~deferred | self._row).accepted.copy()
-        hopeless = column_sets.contains(passed, self._width) & self._mostly_known(determinants)
-        passed[hopeless] = self._row
-        # Where a subset nearly holds, only an exact dependency is news.
-        for ask, rest in ((judge, deferred), (self._judge(0), explained)):
-            if (sets := np.flatnonzero(rest.any(axis=1) & ~hopeless)).size:
-                passed[sets] |= ask(determinants[sets], rest[sets]).accepted
-        return passed, hopeless
-
-    def _allowances(self, size: int) -> Integers:
-        """A set within the row's allowance may be a key, but lacks a determinant's support."""
-        originals = (self._counts.rows - self._copies) * (1 - _MAX_NULL_SHARE)
-        too_few = self._copies + int(needed_support(size) / 2 * originals) - 1
-        return np.append(self._dependencies.allowances(size), max(self._allowed_rows, too_few))
+        passed = np.zeros_like(dependents)
+        for ask, asked in ((judge, dependents & ~explained), (self._judge(0), explained)):
+            if (at := np.flatnonzero(asked.any(axis=1))).size:
+                passed[at] |= ask(determinants[at], asked[at]).accepted
+        return passed
 
     def _judge(self, allowances: int | Integers) -> Judge:
         return partial(self._counts.judge, max_violating_rows=allowances, ignore_nulls=True)
-
-    def _mostly_known(self, determinants: ColumnSets) -> Flags:
-        owners, members = column_sets.entries(determinants)
-        nulls = np.bincount(owners, self._nulls[members], len(determinants))
-        return nulls <= _MAX_NULL_SHARE * self._counts.rows

@@ -4,18 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-import numpy as np
-
 from tablelaw.budget import Budget
-from tablelaw.compute import column_sets
 from tablelaw.compute.counts import Counts
 from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Key
 from tablelaw.findings.evidence import Observation
-from tablelaw.laws.dependency.search.measures import DependencyTable
+from tablelaw.laws.dependency.search.measures import DependencyTable, allowance
 from tablelaw.laws.dependency.search.useful import columns
-from tablelaw.laws.dependency.search.useful.chance import weigh
-from tablelaw.laws.dependency.search.useful.dependencies import DependencySieve, accepted
+from tablelaw.laws.dependency.search.useful.chance import Scales
+from tablelaw.laws.dependency.search.useful.dependencies import DependencySieve
 from tablelaw.laws.dependency.search.useful.keys import Columns, KeySieve
 from tablelaw.laws.dependency.search.useful.redundancy import without_retellings
 from tablelaw.laws.dependency.search.useful.search import SievingSearch
@@ -39,29 +36,26 @@ def discover_useful(
     declared_keys: Sequence[Columns] = (),
     continuous: Collection[int] = (),
 ) -> Useful:
-    """A `max_lhs` of 0 means no limit. `continuous` columns hold amounts or instants."""
+    """A `max_lhs` of 0 means no limit. `continuous` columns hold measurements or instants."""
     profiles, width = counts.columns, len(counts.columns)
     duplicates = columns.duplicate_rows(counts)
-    copies = duplicates if columns.are_copies(duplicates, counts) else 0
+    scales = Scales(counts, duplicates if columns.are_copies(duplicates, counts) else 0)
     repeating = [c for c, p in enumerate(profiles) if p.distinct_count + p.null_count < counts.rows]
     varying = [column for column in repeating if profiles[column].distinct_count > 1]
-    groups, mutual = columns.equivalences(counts, varying, copies)
+    groups, mutual = columns.equivalences(scales, varying)
     stand_ins = {column for group in groups for column in group[1:]}
-    searched = [column for column in varying if column not in stand_ins]
+    dependents = [column for column in varying if column not in stand_ins]
+    determinants = sorted({*dependents} - columns.seldom_equal(counts, continuous))
 
-    own = np.array([column for column in repeating if column not in stand_ins], dtype=np.int64)
-    alone = weigh(counts, column_sets.empty(len(own), width), own, copies)
-    filled = 2 * alone.table.compared_rows >= counts.rows
-    constants = alone.table[accepted(alone.table, max_error) & filled]
-
-    dependencies = DependencySieve(counts, max_error, alone, copies, continuous)
-    keys = KeySieve(counts, max_error, alone, continuous)
+    dependencies = DependencySieve(scales, max_error, proven=(group[0] for group in groups))
+    keys = KeySieve(scales, max_error, continuous)
     keys.declare([key for key in declared_keys if len(key) <= (max_lhs or width)])
-    search = SievingSearch(counts, dependencies, keys, max_error, searched, max_lhs, copies)
-    found = search.run(budget)
+    search = SievingSearch(scales, dependencies, keys, determinants, dependents, budget)
+    found = search.run(max_lhs or None, exact=not allowance(max_error, counts.rows))
 
     observations = [columns.describe_equivalence(group, counts) for group in groups]
     if duplicates:
         observations.append(columns.describe_duplicates(duplicates, counts))
-    ranked = without_retellings(constants.extended(mutual, *dependencies.kept).ranked(), profiles)
+    ranked = without_retellings(mutual.extended(*dependencies.kept), scales)
+    ranked = ranked.extended(columns.constants(counts))
     return Useful(ranked, keys.keys(), observations, found.complete_level, found.limit)
