@@ -99,7 +99,7 @@ def test_a_search_that_runs_out_keeps_what_it_verified(duckdb_database, keep):
     tracked = [DependencyLaw(("c1",), "c2", "equal")]
     with open_table(duckdb_database, name) as opened:
         discover(opened, DiscoverySettings(keep=keep, max_lhs=2))
-        opened.budget.memory_bytes += 40 * 10**6 - opened.budget.free_bytes
+        opened.budget = Budget(memory_bytes=40 * 10**6)
 
         found = Discovery(opened, DiscoverySettings(keep=keep, max_lhs=0, kinds=["dependency"]))
         found.run(PreviousRun(tracked=tracked))

@@ -396,7 +396,7 @@ def test_refuting_on_random_rows_loses_no_finding(rows, merged):
     ]
     table |= {"order": [row // 8 for row in places], "line": [row % 8 for row in places]}
     if merged:
-        table = {name: values + values[:300] for name, values in table.items()}
+        table = {name: values + values[-300:] for name, values in table.items()}
     counts = counts_of(table, merged=merged)
 
     found, expected = (
@@ -433,3 +433,13 @@ def test_measurements_are_no_keys_and_calendar_parts_are_one_note(database, engi
     assert [o.message for o in found.observations] == [
         "The calendar gives month and hour from taken."
     ]
+
+
+def test_traits_that_tell_the_customers_apart_by_chance_decide_nothing():
+    customers = [row % 100 for row in ROWS]
+    traits = {"age": drawn(40, 1), "town": drawn(50, 2), "plan": drawn(9, 3)}
+    table = {name: [values[c] for c in customers] for name, values in traits.items()}
+
+    found = labels(useful({"id": list(ROWS), "customer": customers, **table}))
+
+    assert found.keys() == {f"customer → {name}" for name in traits}

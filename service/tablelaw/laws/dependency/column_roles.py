@@ -25,8 +25,10 @@ def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
     values = as_floats(table.sample()[column.name])
     values = values[np.isfinite(values)]
     whole = column.numeric and bool((values == values.round()).all())
-    if counted.distinct_count < _NEARLY_UNIQUE * (table.row_count - counted.null_count):
-        return not whole and column.kind != "date"
+    discrete = whole or column.kind == "date"
+    unique_share = counted.distinct_count / max(1, table.row_count - counted.null_count)
+    if unique_share < (_NEARLY_UNIQUE if discrete else 1):
+        return not discrete
     # Identifiers that are not counted off come first, have one length, or outnumber the sample.
     lengths = np.unique(np.log10(np.abs(values).clip(1)).astype(np.int64) + 1)
     code = len(lengths) == 1 and lengths[0] >= _CODE_DIGITS

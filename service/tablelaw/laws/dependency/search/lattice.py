@@ -9,7 +9,7 @@ import numpy as np
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Integers, Judge
-from tablelaw.errors import TimeLimitError
+from tablelaw.errors import MemoryLimitError, TimeLimitError
 
 _SETS_PER_STEP = 1 << 18
 _TRIAL_SECONDS = 3
@@ -61,54 +61,60 @@ def climb_lattice(
         columns,
         np.zeros((width + 1, 1), dtype=np.int64),
     ).still_open()
-    pieces: Iterator[_Level] = iter([level])
+    pieces: Iterator[tuple[_Level, float]] = iter([(level, 1)])
     for size in count(1):
-        refusals, size_bytes = [], 0
-        for piece in pieces:
+        refusals, size_bytes, seconds = [], 0, budget.seconds_left
+        for piece, share in pieces:
             piece.dependents[:] &= ~judge(piece.determinants, piece.dependents).accepted
             if size != max_size:
                 refusals.append(piece.still_open().parts())
                 size_bytes += sum(part.nbytes for part in refusals[-1])
-                budget.require_memory(size_bytes)
+            if share < 1:
+                _require_room(size, share, seconds - budget.seconds_left, size_bytes, budget)
         yield size
         if size == max_size:
             return
+        budget.require_memory(size_bytes)
         level = _Level(*map(np.concatenate, zip(*refusals, strict=True)))
         if len(level.determinants) <= size:
             return
         pieces = _above(level, width, budget)
 
 
-def _above(level: _Level, width: int, budget: Budget) -> Iterator[_Level]:
-    """Join each set with the later ones that differ from it only in the last column."""
+def _require_room(size: int, share: float, spent: float, size_bytes: int, budget: Budget) -> None:
+    """Give up a level as soon as the `share` that is done shows that it cannot be finished."""
+    needed_bytes, needed_seconds = int(size_bytes / share), spent / share
+    cost = f"the sets of {size} columns would take about"
+    remedy = "lower max_lhs or exclude columns."
+    if not budget.has_room(needed_bytes - size_bytes):
+        raise MemoryLimitError(
+            f"The memory limit ran out, as {cost} {needed_bytes / 1e6:,.0f} MB. "
+            f"Raise limits.memory, {remedy}"
+        )
+    if spent >= _TRIAL_SECONDS and needed_seconds - spent > budget.seconds_left:
+        raise TimeLimitError(
+            f"The time limit would run out, as {cost} {needed_seconds:,.0f} s. "
+            f"Raise limits.time_per_table, {remedy}"
+        )
+
+
+def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, float]]:
+    """Join each set with the later ones that differ from it only in the last column.
+
+    With each piece comes the share of the level that it brings to an end.
+    """
     prefixes = level.subsets[:, -1]
     places = prefixes * width + level.last_columns
     partners = np.searchsorted(prefixes, prefixes, side="right") - np.arange(len(prefixes)) - 1
-    sets_per_step = max(1, _SETS_PER_STEP // level.determinants.shape[1])
-    steps = np.flatnonzero(np.diff(np.cumsum(partners) // sets_per_step)) + 1
-    done, total, seconds = 0, int(partners.sum()), budget.seconds_left
+    done = np.cumsum(partners)
+    steps = np.flatnonzero(np.diff(done * level.determinants.shape[1] // _SETS_PER_STEP)) + 1
     for firsts in np.split(np.arange(len(prefixes)), steps):
         budget.check()
-        size = level.subsets.shape[1] + 1
-        _require_time(size, done, total, seconds - budget.seconds_left, budget)
         joins = partners[firsts]
         budget.require_memory(3 * int(joins.sum()) * sum(part[:1].nbytes for part in level.parts()))
         first = np.repeat(firsts, joins)
         second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(joins) - joins, joins)
-        yield _joined(level, places, first, second, width)
-        done += len(first)
-
-
-def _require_time(size: int, done: int, total: int, spent: float, budget: Budget) -> None:
-    """Give up a level as soon as its pace shows that it cannot be finished."""
-    if done and spent >= _TRIAL_SECONDS:
-        needed = spent * (total - done) / done
-        if needed > budget.seconds_left:
-            raise TimeLimitError(
-                f"Trying all {total:,} sets of {size} columns would take about {needed:,.0f} s "
-                f"more, which the time limit of {budget.seconds:g} s does not leave. "
-                "Raise limits.time_per_table, lower max_lhs or exclude columns."
-            )
+        yield _joined(level, places, first, second, width), (1 + done[firsts[-1]]) / (1 + done[-1])
 
 
 def _joined(

@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from tablelaw.compute import column_sets
 from tablelaw.laws.dependency.search.closure import Arrow, Attributes, Theory
 from tablelaw.laws.dependency.search.measures import DependencyTable
-from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS, Scales
+from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS, Scales, needed_surprise
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ def without_retellings(table: DependencyTable, scales: Scales) -> DependencyTabl
         size, dependent = len(each.determinant), each.dependent
         if size == 1 and not (each.clustered and _is_shadow(each, causes)):
             kept.append(each)
-        elif size > 1 and not each.clustered:
+        elif size > 1 and not each.clustered and not _picks_out_a_thing(each, causes, scales):
             # A coarse dependent more often follows from a fine one than the other way round.
             rivals[size, -scales.counts.columns[dependent].distinct_count, dependent].append(each)
     reach = Counter(each.determinant for each in candidates if each.exact)
@@ -68,6 +69,26 @@ def _is_shadow(rule: _Candidate, causes: defaultdict[int, list[_Candidate]]) -> 
     return bool(beside) and beside.isdisjoint(c.determinant for c in above)
 
 
+def _picks_out_a_thing(
+    rule: _Candidate, causes: defaultdict[int, list[_Candidate]], scales: Scales
+) -> bool:
+    """Whether its columns all describe one thing, and tell the things apart by chance.
+
+    A customer's age and town seem to decide the rest, but that customer's rows are one trial.
+    """
+    sides = rule.determinant | {rule.dependent}
+    owners = (
+        {c}.union(*(e.determinant for e in causes[c] if len(e.determinant) == 1)) for c in sides
+    )
+    distinct = [column.distinct_count for column in scales.counts.columns]
+    cells = prod(distinct[column] for column in rule.determinant)
+    needed = needed_surprise(len(rule.determinant), scales.width)
+    return any(
+        distinct[thing] ** 2 < 2 * cells * needed or (thing == rule.dependent and not rule.exact)
+        for thing in set.intersection(*owners) - rule.determinant
+    )
+
+
 def _news(
     rivals: list[_Candidate], kept: Collection[_Candidate], exact: Theory
 ) -> list[_Candidate]:
@@ -76,7 +97,8 @@ def _news(
     narrower = [each.determinant for each in kept if each.dependent == dependent]
     told = {each.determinant | {each.dependent} for each in kept}
 
-    effects = [each for each in kept if dependent in each.determinant]
+    size = len(rivals[0].determinant)
+    effects = [e for e in kept if dependent in e.determinant and len(e.determinant) == size]
 
     def turns_around(columns: Attributes) -> bool:
         """Whether it guesses a cause from an effect, with the help of some further column."""
