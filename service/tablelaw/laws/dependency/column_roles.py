@@ -51,13 +51,13 @@ def is_calendar_part(table: OpenTable, name: str, moment: str) -> bool:
     sample = table.sample().slice(0, _CALENDAR_ROWS)
     seconds, codes = as_floats(sample[moment]), by_frequency(sample[name])[1]
     known = ~np.isnan(seconds) & (codes > 0)
-    seconds, first = np.unique(seconds[known].astype(np.int64), return_index=True)
+    moments, first = np.unique(seconds[known].astype(np.int64), return_index=True)
     codes = np.unique(codes[known][first], return_inverse=True)[1]
     if not len(codes):
         return False
     zones = range(-12, 15) if table.snapshot.column(moment).kind == "timestamp" else [0]
     guessed = np.bincount(codes).max()
-    for part in (part for zone in zones for part in _parts(seconds + 3600 * zone)):
+    for part in (part for zone in zones for part in _parts(moments + 3600 * zone)):
         places = np.unique(part, return_inverse=True)[1]
         crossed = np.zeros((places.max() + 1, codes.max() + 1), dtype=np.int64)
         np.add.at(crossed, (places, codes), 1)

@@ -77,7 +77,8 @@ class DependencySieve:
             useful &= found.disagreement <= self._slack * found.tested_spread
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])
-        return (table.violating_rows == 0) | (found.trials < self.needed_trials(size + 1))
+        settled: Flags = (table.violating_rows == 0) | (found.trials < self.needed_trials(size + 1))
+        return settled
 
     def _on_one_column(self, found: Evidence, holds: Flags) -> Flags:
         """A column that determines one other names a thing, so its lone rows are not doubted.

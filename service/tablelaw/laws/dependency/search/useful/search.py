@@ -33,7 +33,7 @@ class SievingSearch:
         dependents: Sequence[int],
         budget: Budget,
     ) -> None:
-        self._counts, self._width, self._copies = scales.counts, scales.width, scales.copies
+        self._counts, self._width = scales.counts, scales.width
         self._dependencies = dependencies
         self._keys = keys
         self._budget = budget
@@ -79,7 +79,7 @@ class SievingSearch:
         key_allowances = self._keys.allowances(sets, size)
         if size > 1:
             settled[key_allowances < 0] = self._row
-        needed = (self._copies + self._dependencies.needed_trials(size)) * (size > 1)
+        needed = self._dependencies.needed_trials(size) * (size > 1)
         allowances = self._dependencies.allowances(size)
         left, untested = self._screen.survivors(
             sets, dependents & ~settled, allowances, key_allowances, needed
@@ -100,13 +100,17 @@ class SievingSearch:
         finished = column_sets.singletons(candidates[done], self._width)
         np.bitwise_or.at(settled, at[owners[done]], finished)
         settled[untested] |= ~self._row
-        # At the last level, the search would keep these verdicts for nothing.
-        return Verdicts(settled & dependents if size != last else settled & 0, settled[:0])
+        if size == last:
+            # The search would keep these verdicts for nothing.
+            settled[:] = 0
+        return Verdicts(settled & dependents, settled[:0])
 
     def _nearly_unique(self, sets: ColumnSets) -> Flags:
         """Such a set would pass for every dependent, each at the cost of a full count."""
         judge = self._judge(self._dependencies.needed_trials(2) - 1)
-        return judge(sets, self._row.repeat(len(sets), axis=0)).accepted.any(axis=1)
+        return column_sets.contains(
+            judge(sets, self._row.repeat(len(sets), 0)).accepted, self._width
+        )
 
     def _passing(self, determinants: ColumnSets, dependents: ColumnSets, size: int) -> ColumnSets:
         """Where a subset nearly holds, only an exact dependency is news."""
