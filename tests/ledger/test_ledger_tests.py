@@ -290,6 +290,14 @@ def test_amounts_in_text_are_read_and_unfit_columns_refused(database):
             tablelaw.audit(database.url, table, **wrong)
 
 
+def test_a_ledger_of_negative_payments_does_not_look_clean(database):
+    credits = [("a", 0, "1", -5)] * 2
+
+    assert "Most amounts are negative" in audited(database, [*credits, ("a", 0, "2", 1)]).notes[0]
+    with pytest.raises(UsageError, match="no positive amount"):
+        audited(database, credits)
+
+
 def test_groups_past_the_cap_are_counted(database):
     rows = [("a", 0, str(n // 2 * 1000), n // 2 + 1) for n in range(10)]
 

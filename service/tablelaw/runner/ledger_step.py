@@ -5,7 +5,7 @@ from dataclasses import replace
 from tablelaw.audits.ledger.settings import AdHocLedger
 from tablelaw.audits.ledger.step import audit_ledger, with_source_rows
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import UsageError
+from tablelaw.errors import SourceError, UsageError
 from tablelaw.findings.history import Digest
 from tablelaw.findings.ledger import LedgerResult
 from tablelaw.runner.task import Task
@@ -20,7 +20,7 @@ def ledger_step(
     if not isinstance(settings, AdHocLedger):
         try:
             return audit_ledger(table, settings, digest)
-        except UsageError as error:
+        except (UsageError, SourceError) as error:
             return None, f"The ledger tests did not run. {error}"
     if settings.whole_rows and not table.snapshot.row_key:
         raise UsageError("The rows of this view have no names to list them by. Give its key.")

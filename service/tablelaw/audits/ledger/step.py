@@ -18,7 +18,7 @@ from tablelaw.audits.ledger.settings import LedgerSettings
 from tablelaw.audits.ledger.splits import splits
 from tablelaw.audits.ledger.wording import money
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import LimitError
+from tablelaw.errors import LimitError, UsageError
 from tablelaw.findings.history import Digest
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.ledger import LEDGER_KIND, DigitShare, LedgerGroup, LedgerResult, LedgerTest
@@ -44,8 +44,7 @@ def audit_ledger(
     ledger = Ledger(
         table.snapshot, settings, table.budget, ledger_entries(table.snapshot, settings)
     )
-    amount = ledger.entries.c.amount
-    [(readable, total)] = table.snapshot.rows(select(func.count(amount), func.sum(amount)))
+    total, notes = _totalled(ledger, table.row_count)
     tests, shortfall = {}, None
     shares: Sequence[DigitShare] = ()
     for name in only:
@@ -59,16 +58,31 @@ def audit_ledger(
             tests[name], shares = _with_rows(ledger, name, found, digest), found.digits or shares
         except LimitError as error:
             tests[name] = LedgerTest(name, note=(shortfall := str(error)))
-    notes = []
-    if unread := table.row_count - readable:
-        notes.append(f"Rows with no amount that can be read, which no total holds: {unread:,}.")
-    if not table.snapshot.row_key:
-        notes.append("The rows of this view have no names, so none are listed. Set its `key`.")
     scope = settings.model_dump(include=set(LedgerSettings.model_fields), exclude_none=True)
-    figures = table.row_count, Decimal(total or 0)
-    return LedgerResult(
-        str(table.snapshot.info.name), scope, *figures, tests, shares, notes
-    ), shortfall
+    name = str(table.snapshot.info.name)
+    return LedgerResult(name, scope, table.row_count, total, tests, shares, notes), shortfall
+
+
+def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str]]:
+    """Return the control total, and what keeps rows out of the tests or out of the lists."""
+    amount, snapshot = ledger.entries.c.amount, ledger.snapshot
+    signs = (func.count().filter(test) for test in (amount > 0, amount < 0))
+    [(paid, credited, readable, total)] = snapshot.rows(
+        select(*signs, func.count(amount), func.sum(amount))
+    )
+    if not paid:
+        raise UsageError(
+            f"The column {ledger.settings.amount!r} has no positive amount, so there is no payment "
+            "to test. Name another, or turn its signs under the table's `computed` in a job."
+        )
+    notes = []
+    if credited > paid:
+        notes.append("Most amounts are negative, and only the positive ones count as payments.")
+    if unread := row_count - readable:
+        notes.append(f"Rows with no amount that can be read, which no total holds: {unread:,}.")
+    if not snapshot.row_key:
+        notes.append("The rows of this view have no names, so none are listed. Set its `key`.")
+    return Decimal(total), notes
 
 
 def with_source_rows(table: OpenTable, test: LedgerTest) -> LedgerTest:
