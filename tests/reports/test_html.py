@@ -70,7 +70,7 @@ def test_the_report_opens_on_what_needs_attention(nights, view_report):
     )
     rows = section(page, "Needs attention").locator("tbody tr")
     expect(rows).to_contain_text(
-        ["failedbrokenzip determines citybroken by 2 rows", "faileddown", "staleold"]
+        ["failedbrokenzip determines citybroken by 2 rows (new in", "faileddown", "staleold"]
     )
     expect(section(page, "Changes").locator("tbody tr")).to_have_count(2)
 

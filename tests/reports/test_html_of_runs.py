@@ -15,7 +15,7 @@ from tests.support.pages import cells, listing, open_table, section
 CITIES = ("Cambridge", "Norwich", "Peterborough", "Ipswich")
 TABLE = {
     "name": "orders",
-    "rules": [{"determinant": ["zip"], "dependent": "city"}, {"column": "vat", "max": 500}],
+    "rules": [{"determinant": ["zip"], "dependent": "city"}, {"check": "vat < total / 2"}],
     "audits": [
         {"name": name, "determinant": ["total"], "tolerance": tolerance}
         for name, tolerance in (("narrow", 0.05), ("wide", 0.1))
@@ -100,7 +100,8 @@ def test_checks_show_their_own_commands_their_mutes_and_a_lost_source(page, fold
     open_table(page)
     cards = section(page, "Checks").locator("details")
 
-    expect(cards.filter(has_text="determines")).to_contain_text("zip 'Z1''Norwixh''Norwich'")
+    expect(cards.filter(has_text="determines")).to_contain_text("'Z1''Norwixh''Norwich'")
+    expect(cells(cards.filter(has_text="vat <"), "total")).to_have_text(["1239"])
     for name in ("narrow", "wide"):
         card = cards.filter(has_text=f"{name}:")
         expect(cells(card, "Observed")).to_have_text(["900.0"])
@@ -135,5 +136,5 @@ def test_values_reach_rows_whose_keys_are_stored_as_digests(database, page, tmp_
     open_table(page)
     cards = section(page, "Checks").locator("details")
     expect(cards.filter(has_text="determines")).to_contain_text("'Norwixh''Norwich'")
-    expect(cards.filter(has_text="at most").locator("tbody .badge")).to_have_text("gone")
+    expect(cards.filter(has_text="vat <").locator("tbody .badge")).to_have_text("gone")
     assert "example.org" not in page.locator("#data").text_content()

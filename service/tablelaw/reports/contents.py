@@ -41,7 +41,7 @@ _LISTINGS = {
     "current_references": Listing("label", cut=False),
     "current_observations": Listing("kind message"),
     "current_suspects": Listing("-confidence label", "triage"),
-    "current_metrics": Listing("muted -unusual of_column column_name metric"),
+    "current_metrics": Listing("muted -unusual of_column column_name -value metric"),
     "current_ledger_tests": Listing("test"),
     "current_ledger_groups": Listing("rank", "test muted", "-amount -row_count"),
     "current_ledger_digits": Listing("digits", cut=False),
@@ -76,6 +76,7 @@ def report_contents(
             for row in listed(connection, rows, how, limit):
                 lists[tuple(row.pop(part) for part in PLACE)][name].append(row)
         for place, own in lists.items():
+            own["findings"].sort(key=lambda row: list(KINDS).index(row["kind"]))
             own["finding_history"] = _trends(connection, place, own)
             own["metric_history"] = _past_of_metrics(connection, place, own["metrics"], limit)
             _name_rows_of_groups(connection, place, own["ledger_groups"])

@@ -1,6 +1,7 @@
 """Adds to a table's lists the cell values that its source has now."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tablelaw.errors import TablelawError
@@ -50,18 +51,25 @@ def _named_rows(lists: Lists) -> Iterator[tuple[Record, str | None, Sequence[str
     """Yield each row of a finding, with the column at fault and the others that it concerns."""
     yield from ((row, row["column_name"], ()) for row in lists["suspects"])
     yield from ((row, row["dependent"], ()) for row in lists["anomaly_rows"])
-    rules = {rule["finding_id"]: rule for rule in lists["rules"]}
-    for row in lists["violations"]:
-        rule = rules[row["finding_id"]]
-        yield row, rule["dependent"], rule["determinant"]
+    names = [column["column_name"] for column in lists["columns"]]
+    rules = {rule["finding_id"]: _columns_of(rule, names) for rule in lists["rules"]}
+    yield from ((row, *rules[row["finding_id"]]) for row in lists["violations"])
+
+
+def _columns_of(rule: Record, names: Sequence[str]) -> tuple[str | None, Sequence[str]]:
+    """A rule in SQL lists no columns, so those that its text names are taken."""
+    if rule["column_names"] or rule["law"] is None:
+        return rule["dependent"], rule["determinant"]
+    words = rule["law"].describe()
+    return None, [name for name in names if re.search(rf"(?i)\b{re.escape(name)}\b", words)]
 
 
 def _values(
     own: Cells | None, witness: Cells | None, blamed: str | None, others: Sequence[str]
 ) -> Record:
-    if own is None or any(name not in own for name in (blamed, *others) if name):
+    if own is None or (blamed is not None and blamed not in own):
         return {"gone": True}
-    values: Record = {"cells": [(name, own[name]) for name in others] or None}
+    values: Record = {"cells": [(name, own[name]) for name in others if name in own] or None}
     if blamed is not None:
         expected = witness[blamed] if witness and witness[blamed] != own[blamed] else None
         values |= {"observed": own[blamed], "expected": expected, "read": True}

@@ -18,13 +18,17 @@ function jobFaults(runs, tables) {
     .map((run) => ({ state: run.status, title: `job ${run.job}`, why: run.reason }));
 }
 
-const checkRow = (table, check) =>
-  about(table, {
+const NEWS = { broken: " (new in the last run)", worse: " (worse than in the run before)" };
+
+function checkRow(table, check) {
+  const alert = alertsOf(table).find(({ finding_id }) => finding_id === check.finding_id);
+  return about(table, {
     state: verdictOf(check),
     finding_id: check.finding_id,
     what: checkName(check),
-    why: checkOutcome(check),
+    why: checkOutcome(check) + (NEWS[alert?.change] ?? ""),
   });
+}
 
 /** The alerts that no row about a check or about the table's state tells of already. */
 function otherAlerts(table) {
@@ -64,12 +68,13 @@ function attentionOf({ tables, runs }) {
 
 function headline(tables, { faults, failed, notMade, doubtful, alerts, warnings }) {
   const part = (rows, words) => rows.length > 0 && words(rows.length);
+  const otherwiseTold = tables.flatMap(alertsOf).length > alerts.length;
   const troubles = present([
     part(faults, (count) => `${counted(count, "job")} did not finish`),
     part(failed, (count) => counted(count, "check fails", "checks fail")),
     part(notMade, (count) => `${counted(count, "check was", "checks were")} not made`),
     part(doubtful, (count) => `${counted(count, "table needs", "tables need")} a look`),
-    part(alerts, (count) => counted(count, "alert")),
+    part(alerts, (count) => counted(count, otherwiseTold ? "more alert" : "alert")),
     part(warnings, (count) => counted(count, "warning")),
   ]);
   if (troubles.length) return troubles.join(", ");

@@ -20,9 +20,16 @@ const seenColumn = column("First seen", "first_seen_at", (iso) =>
   element("time", iso.slice(0, 10)),
 );
 
+const CELL = "cell:";
+
+/** Give each of the `cells` that were read a field of its own, by which a list can sort. */
+function withCells(rows) {
+  const names = rows.find((row) => row.cells)?.cells.map(([name]) => name) ?? [];
+  const fields = (row) => names.map((name, at) => [CELL + name, row.cells?.[at][1]]);
+  return rows.map((row) => ({ ...row, ...Object.fromEntries(fields(row)) }));
+}
+
 const hasValues = (row) => row.read || row.observed != null || row.expected != null;
-const namedValues = (cells) =>
-  cells?.map(([name, value]) => element("div", `${name} `, cellValue(value)));
 
 /** A missing `expected` is NULL only beside a `witness` that holds it. */
 function valueColumns(rows, witness = true) {
@@ -31,8 +38,10 @@ function valueColumns(rows, witness = true) {
     valued && !row.gone ? element("span.observed", cellValue(value)) : NOTHING;
   const expected = (value, row) =>
     value != null || (witness && row.witness_key && !row.read) ? cellValue(value) : NOTHING;
+  const others = Object.keys(rows[0] ?? {}).filter((field) => field.startsWith(CELL));
+  const other = (value, row) => (row.gone ? NOTHING : cellValue(value));
   return [
-    column("Values", "cells", namedValues),
+    ...others.map((field) => ({ ...column(field.slice(CELL.length), field, other), kept: true })),
     { ...column("Observed", "observed", observed), kept: valued },
     column("Expected", "expected", expected),
   ];

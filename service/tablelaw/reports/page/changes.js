@@ -7,10 +7,9 @@ const tableColumn = column("Table", "title", (title, { table }) =>
 );
 
 const changeColumns = [
-  column("Change", "change", (change, row) => [
-    badge(change),
-    row.severity === "alert" && badge("alert"),
-  ]),
+  column("Change", "change", (change, row) =>
+    element("span.badges", badge(change), row.severity === "alert" && badge("alert")),
+  ),
   column("What", "what", (what, row) => [
     element("span.kind", row.kind.replace("_", " ")),
     findingLink(row, what),

@@ -34,7 +34,7 @@ function checkCard(check, rows, ...body) {
 }
 
 function ruleCard(table, rule) {
-  const rows = rowsOf(table, "violations", rule);
+  const rows = withCells(rowsOf(table, "violations", rule));
   const columns = [
     rowColumn,
     ...valueColumns(rows),
@@ -91,7 +91,7 @@ function auditCard(table, audit) {
 }
 
 function checksSection(table) {
-  const urgency = (check) => [false, null, true].indexOf(check.passed);
+  const urgency = (check) => VERDICTS.indexOf(verdictOf(check));
   const cards = checksOf(table)
     .toSorted((a, b) => urgency(a) - urgency(b))
     .map((check) => (check.audit ? auditCard : ruleCard)(table, check));

@@ -39,7 +39,7 @@ function metricPlot(metric, past) {
   );
 }
 
-/** The unusual metrics and the table's own are drawn, and any other that the reader asks for. */
+/** Drawn are the unusual metrics, the table's own unless always 0, and one that is asked for. */
 function metricsSection(table) {
   const history = groupBy(table.list("metric_history"), (row) => row.finding_id + row.scope);
   const metrics = table.list("metrics").map((metric) => {
@@ -50,7 +50,9 @@ function metricsSection(table) {
     return { ...metric, past, range: metric.expected_low == null ? null : ends.join(" to ") };
   });
   const drawable = metrics.filter(({ past }) => past.length > 1);
-  const first = drawable.filter((each) => each.unusual || !each.of_column).slice(0, METRICS_DRAWN);
+  const first = drawable
+    .filter((each) => each.unusual || (!each.of_column && each.past.some((row) => row.value)))
+    .slice(0, METRICS_DRAWN);
   const asked = drawable.filter(({ finding_id }) => finding_id === choices().get("at"));
   const plots = [...new Set([...first, ...asked])].map((each) => metricPlot(each, each.past));
   const name = (label, metric) => [

@@ -43,7 +43,8 @@ function runsGrid(runs) {
   return grid("runs", runs, columns, { shown: 5 });
 }
 
-function overviewTiles(tables, { failed, notMade, alerts }, changes) {
+function overviewTiles(tables, { failed, notMade }, changes) {
+  const alerts = tables.flatMap(alertsOf);
   const orphans = sum(referencesOf(tables), orphansOf);
   const suspects = sum(tables, suspectCount);
   const cut = tables

@@ -1,11 +1,11 @@
 // How a table and its checks stand.
 
+const VERDICTS = ["failed", "warning", "not checked", "muted", "passed"];
+
 const checksOf = (table) => [...table.list("rules"), ...table.list("audits")];
 const checksThatAre = (verdict) => (table) =>
   checksOf(table).filter((check) => verdictOf(check) === verdict);
-const [failing, warning, unchecked, muted] = ["failed", "warning", "not checked", "muted"].map(
-  checksThatAre,
-);
+const [failing, warning, unchecked, muted] = VERDICTS.map(checksThatAre);
 const openSuspects = (table) => table.list("suspects").filter((cell) => cell.triage === "open");
 const suspectCount = (table) => fullLength(openSuspects(table));
 const openGroups = (table) => table.list("ledger_groups").filter((group) => !group.muted);
