@@ -14,7 +14,7 @@ from tablelaw.budget import Budget
 from tablelaw.compute.pushdown.counts import PushdownCounts
 from tablelaw.compute.pushdown.table import RemoteTable
 from tablelaw.findings.identity import Subject
-from tablelaw.laws.dependency.rows import offences
+from tablelaw.laws.dependency.rows import first_violations
 from tablelaw.sources.duckdb.connection import connect
 from tests.support.pushdown import assert_counts_equal_the_oracle, findings, shop
 from tests.support.sources import open_snapshot
@@ -39,15 +39,15 @@ def tight():
         (Subject("key", ("note",)), "if(n < 9, n, 0)", 9),
     ],
 )
-def test_the_offenders_of_one_large_class_need_no_sort(duckdb_database, subject, note, first):
+def test_the_violations_of_one_large_class_need_no_sort(duckdb_database, subject, note, first):
     duckdb_database.execute(
         f"CREATE VIEW t AS SELECT n, n // 1000000 AS shop, repeat(({note})::text, 2000) AS note "
         "FROM range(150000) s(n)"
     )
     with open_snapshot(duckdb_database, budget=tight(), key="n") as snapshot:
-        [offence] = offences(snapshot, subject, "equal", 1)
+        [violation] = first_violations(snapshot, subject, "equal", 1)
 
-    assert (offence.row_key, offence.witness_key) == ({"n": first}, {"n": 0})
+    assert (violation.row_key, violation.witness_key) == ({"n": first}, {"n": 0})
 
 
 def test_what_a_sweep_has_no_room_for_is_grouped_by_the_database(database):
@@ -73,14 +73,14 @@ def test_duckdb_takes_fewer_threads_when_they_do_not_fit():
     assert found == [(150_000, 300)]
 
 
-def test_offences_take_little_memory_though_their_values_are_long(duckdb_database):
+def test_violations_take_little_memory_though_their_values_are_long(duckdb_database):
     duckdb_database.execute(
         "CREATE TABLE t AS SELECT n // 5 AS shop, repeat((n % 5 = 0)::text, 200) AS note "
         "FROM range(25000) s(n)"
     )
     with open_snapshot(duckdb_database) as snapshot:
         tracemalloc.start()
-        found = offences(snapshot, Subject("rule", ("shop",), "note"), "equal", 5000)
+        found = first_violations(snapshot, Subject("rule", ("shop",), "note"), "equal", 5000)
         held_bytes, _ = tracemalloc.get_traced_memory()
         tracemalloc.stop()
 

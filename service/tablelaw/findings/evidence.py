@@ -59,7 +59,7 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Offence:
+class WitnessedRow:
     """A row that breaks a dependency or a key, as read from the source. It is never stored.
 
     The witness is a row of the same class that may stay. It has the same `values`, but `expected`

@@ -27,6 +27,12 @@ class Search:
     """What the finders before it in the registry have reported, by kind."""
     previous: Sequence[Law] = ()
     """The laws of its kinds that the last run knew. The runner measures them again."""
+    recounted: Sequence[Measured] = ()
+    """Those of `previous` that were counted along with the proposals."""
+
+    def holding(self, counted: Iterable[Measured]) -> list[Measured]:
+        """Return those that compared some rows, and are within `max_error`."""
+        return [each for each in counted if each.compared_rows and self.settings.allows(each)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +57,8 @@ class Finder:
     def find(self, search: Search) -> Found:
         """Choose what to report. By default that is each proposal that is within `max_error`."""
         laws: dict[str, list[Measured]] = {}
-        for each in search.proposed:
-            if each.compared_rows and search.settings.allows(each):
-                laws.setdefault(each.kind, []).append(each)
+        for each in search.holding(search.proposed):
+            laws.setdefault(each.kind, []).append(each)
         return Found(laws)
 
 

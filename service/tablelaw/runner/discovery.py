@@ -48,7 +48,9 @@ class Discovery:
         for (finder, own_kinds), own in zip(searches, proposals, strict=True):
             counted = [scanned[law] for law in own if law in scanned]
             known = [law for law in tracked if law.kind in own_kinds]
-            found = finder.find(Search(table, self.settings, counted, dict(self.laws), known))
+            recounted = [scanned[law] for law in known if law in scanned]
+            search = Search(table, self.settings, counted, dict(self.laws), known, recounted)
+            found = finder.find(search)
             self._add(found, own_kinds)
             levels += [] if found.complete_level is None else [found.complete_level]
         self.complete_level = min(levels, default=None)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablelaw.findings.identity import Subject
-from tablelaw.laws.dependency.rows import count_violations, offences, violating_rows_query
+from tablelaw.laws.dependency.rows import count_violations, first_violations, violating_rows_query
 from tests.support import oracle
 from tests.support.tables import open_table
 
@@ -40,26 +40,26 @@ def test_the_listed_rows_are_the_fewest_whose_removal_mends_the_table(
     ids = sorted(row[0] for row in listed(database, name, subject, nulls, key="id"))
     with open_table(database, name, key="id") as opened:
         counted = count_violations(opened.snapshot, subject, nulls)
-        found = offences(opened.snapshot, subject, nulls, 100)
+        found = first_violations(opened.snapshot, subject, nulls, 100)
 
     assert counted == (len(ids), oracle.class_sums(table, *question)["rows"])
     assert len(ids) == oracle.violating_rows(table, *question)
     assert oracle.violating_rows(without(table, ids), *question) == 0
-    assert [offence.row_key["id"] for offence in found] == ids
-    for offence in found:
-        row, witness = offence.row_key["id"], offence.witness_key["id"]
+    assert [violation.row_key["id"] for violation in found] == ids
+    for violation in found:
+        row, witness = violation.row_key["id"], violation.witness_key["id"]
         assert witness not in ids
         assert all(table[c][row] == table[c][witness] for c in subject.columns)
         if not is_key:
             value = table[dependent][witness]
-            assert offence.expected == (None if value is None else str(value))
+            assert violation.expected == (None if value is None else str(value))
 
 
 def test_a_tie_goes_to_the_smallest_value_and_never_to_null(database):
     name = database.load("t", id=[1, 2, 3], zip=[7, 7, 7], city=[None, "Rye", "Ely"])
 
     with open_table(database, name, key="id") as table:
-        found = offences(table.snapshot, ZIP_CITY, "equal", 10)
+        found = first_violations(table.snapshot, ZIP_CITY, "equal", 10)
 
     assert [(o.row_key, o.values["city"], o.expected, o.witness_key) for o in found] == [
         ({"id": 1}, None, "Ely", {"id": 3}),
@@ -73,7 +73,7 @@ def test_a_view_with_no_key_still_lists_and_shows_its_rows(database, subject, co
     database.execute("CREATE VIEW v AS SELECT * FROM t")
 
     with open_table(database, "v") as table:
-        found = offences(table.snapshot, subject, "equal", 10)
+        found = first_violations(table.snapshot, subject, "equal", 10)
 
     assert [(o.row_key, o.values["zip"]) for o in found] == [({}, "1")] * count
     assert [row[0] for row in listed(database, "v", subject)] == [1] * count
@@ -92,9 +92,9 @@ def test_columns_may_have_the_names_that_the_queries_use(database):
     subject = Subject("rule", ("size", "v0", 'a"%b'), "expected")
 
     with open_table(database, name) as table:
-        [offence] = offences(table.snapshot, subject, "equal", 10)
+        [violation] = first_violations(table.snapshot, subject, "equal", 10)
 
-    assert (offence.values["expected"], offence.expected) == ("6", "5")
+    assert (violation.values["expected"], violation.expected) == ("6", "5")
     assert len(listed(database, name, subject)) == 1
 
 
@@ -108,10 +108,10 @@ def test_a_witness_is_found_for_key_types_that_have_no_minimum(database, key):
     )
 
     with open_table(database, "t", key=key) as table:
-        [offence] = offences(table.snapshot, ZIP_CITY, "equal", 10)
+        [violation] = first_violations(table.snapshot, ZIP_CITY, "equal", 10)
 
-    assert offence.row_key == {"code": codes[0], "flag": True}
-    assert offence.witness_key == {"code": codes[1], "flag": True}
+    assert violation.row_key == {"code": codes[0], "flag": True}
+    assert violation.witness_key == {"code": codes[1], "flag": True}
 
 
 @pytest.mark.parametrize(
@@ -136,10 +136,10 @@ def test_the_limit_keeps_the_first_rows_by_name(database):
     name = database.load("t", id=ids, zip=[n % 2 for n in ids])
 
     with open_table(database, name, key="id") as table:
-        found = offences(table.snapshot, Subject("key", ("zip",)), "equal", 12)
+        found = first_violations(table.snapshot, Subject("key", ("zip",)), "equal", 12)
 
-    assert [offence.row_key["id"] for offence in found] == list(range(3, 15))
-    assert Counter(offence.witness_key["id"] for offence in found) == {1: 6, 2: 6}
+    assert [violation.row_key["id"] for violation in found] == list(range(3, 15))
+    assert Counter(violation.witness_key["id"] for violation in found) == {1: 6, 2: 6}
 
 
 @pytest.mark.parametrize("nulls", ["equal", "ignore"])

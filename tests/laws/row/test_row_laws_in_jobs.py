@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tablelaw.cli.app import app
+from tests.laws.row.test_finding_row_laws import orders_table
 from tests.support.cli import stored, write_config
 
 ROWS = 300
@@ -130,3 +131,22 @@ def test_postgres_enforces_the_constraint_of_each_kind(shop, tmp_path):
     for block in blocks:
         assert not refuses(block, "id = 0")
         assert any(refuses(block, change) for _, change in LAWS.values()), block
+
+
+def test_orders_and_conditions_stay_while_they_hold(duckdb_database, tmp_path, monkeypatch):
+    """The rows that are left are too few to suggest them."""
+    rows = orders_table(600).to_pydict()
+    duckdb_database.load("t", id=[*range(600)], **rows)
+    kinds = {"kinds": ["order", "condition"]}
+    write_config(tmp_path, duckdb_database.url, [{"name": "t"}], watch=False, discovery=kinds)
+    monkeypatch.chdir(tmp_path)
+    nights = []
+
+    for kept in (600, 600, 40):
+        duckdb_database.execute(f"DELETE FROM t WHERE id >= {kept}")
+        invoke("run")
+        nights.append(stored(tmp_path, "SELECT label FROM current_findings ORDER BY rank"))
+
+    assert ("ordered ≤ paid < shipped",) in nights[0]
+    assert nights[1] == nights[0]
+    assert set(nights[2]) == set(nights[0])

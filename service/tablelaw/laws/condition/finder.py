@@ -7,9 +7,10 @@ from sqlalchemy import select
 
 from tablelaw.compute.sample import by_frequency, can_be_stored
 from tablelaw.compute.table import OpenTable
+from tablelaw.laws.concealment import is_concealed
 from tablelaw.laws.condition.law import Condition
 from tablelaw.laws.condition.search import find_implications
-from tablelaw.laws.finders import Finder
+from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.laws.values.law import Values
 
@@ -37,6 +38,16 @@ class ConditionFinder(Finder):
                     sorted(is_in, key=lambda text: (text is None, len(text or ""), text))
                 )
                 yield Condition(each.when, listed, each.then, equals, filled, each.only_then)
+
+    def find(self, search: Search) -> Found:
+        """The last run's conditions stay while they hold, even if this sample prefers others."""
+        new = search.holding(search.proposed)
+        known = search.holding(each for each in search.recounted if not is_concealed(each.law))
+        pairs = {frozenset(each.law.column_names) for each in known}
+        others = [each for each in new if frozenset(each.law.column_names) not in pairs]
+        places = {each.law: at for at, each in enumerate(new)}
+        kept = sorted([*known, *others][:_MOST], key=lambda each: places.get(each.law, _MOST))
+        return Found({"condition": kept})
 
 
 def _text(table: OpenTable, name: str, values: pa.Array, code: int) -> str | None:

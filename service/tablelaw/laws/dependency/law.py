@@ -48,12 +48,12 @@ class _OfClasses(Law):
         return violating_rows_query(snapshot, self.subject, self.nulls)
 
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
-        from tablelaw.laws.dependency.rows import offences
+        from tablelaw.laws.dependency.rows import first_violations
 
         subject = self.subject
         return [
             ViolatingRow(row.row_key, row.values, subject.dependent, row.expected, row.witness_key)
-            for row in offences(table.snapshot, subject, self.nulls, limit)
+            for row in first_violations(table.snapshot, subject, self.nulls, limit)
         ]
 
     @property

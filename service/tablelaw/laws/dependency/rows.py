@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Subquery, case, func, literal, not_, null, or_, select
 
 from tablelaw.compute.pushdown.queries import class_profiles
-from tablelaw.findings.evidence import Offence
+from tablelaw.findings.evidence import WitnessedRow
 from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.laws.dependency.classes import (
     compared,
@@ -49,7 +49,7 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
         repeated = _repeated_rows(snapshot, subject, nulls, _Shown([*shown.values()]))
         members = repeated.subquery("members")
         named = (value.label(name) for name, value in zip(shown, members.c, strict=False))
-        return select(*named).where(members.c.offends > 0)
+        return select(*named).where(members.c.violates > 0)
     classes = impure_classes(snapshot, subject, nulls)
     agrees = has_value(snapshot, subject.dependent, classes.c.expected, nulls)
     return (
@@ -60,12 +60,12 @@ def violating_rows_query(snapshot: Snapshot, subject: Subject, nulls: Nulls) -> 
     )
 
 
-def offences(
+def first_violations(
     snapshot: Snapshot,
     subject: Subject,
     nulls: Nulls,
     limit: int,
-) -> list[Offence]:
+) -> list[WitnessedRow]:
     """The first violating rows by name, each with its values and a witness."""
     snapshot = snapshot.as_written()
     columns, parts = subject.all_columns, snapshot.row_key
@@ -83,23 +83,23 @@ def offences(
         select(members.size, members.majority, expected, *values)
         .add_columns(*map(snapshot.row_key_part, parts, row))
         .add_columns(*map(snapshot.row_key_part, parts, witness))
-        .where(members.offends > 0)
+        .where(members.violates > 0)
         .order_by(*(row[: len(parts)] or values))
         .limit(limit)
     )
-    return list(_offences(fetched, tuple(parts), columns))
+    return list(_witnessed(fetched, tuple(parts), columns))
 
 
-def _offences(
+def _witnessed(
     fetched: Iterable[tuple[Any, ...]],
     parts: tuple[str, ...],
     columns: tuple[str, ...],
-) -> Iterator[Offence]:
+) -> Iterator[WitnessedRow]:
     texts: dict[str, str] = {}
     for size, majority, *cells in fetched:
         # Texts recur, and may be long, so each is held once.
         rest = (texts.setdefault(cell, cell) if isinstance(cell, str) else cell for cell in cells)
-        yield Offence(
+        yield WitnessedRow(
             expected=next(rest),
             columns=columns,
             cells=tuple(islice(rest, len(columns))),
@@ -116,14 +116,14 @@ def _repeated_rows(snapshot: Snapshot, subject: Subject, nulls: Nulls, shown: _S
     classes = repeated_classes(snapshot, subject, nulls, mark)
     key = [snapshot.relation.c[name] for name in subject.columns]
     order = [*snapshot.row_key.values()] or key
-    offends = (
+    violates = (
         func.row_number().over(partition_by=key, order_by=order) - 1
         if mark is None
         else case((mark.is_not_distinct_from(classes.c.mark), 0), else_=1)
     )
     return (
         _members(snapshot, subject, shown, classes, order)
-        .add_columns(classes.c.size, literal(1).label("majority"), offends.label("offends"))
+        .add_columns(classes.c.size, literal(1).label("majority"), violates.label("violates"))
         .select_from(rows_of(snapshot, subject, nulls, classes))
     )
 
@@ -138,12 +138,12 @@ def _differing_rows(
     mark = _witness_mark(snapshot)
     classes = impure_classes(snapshot, subject, nulls, mark)
     agrees = has_value(snapshot, subject.all_columns[-1], classes.c.expected, nulls)
-    offends = case((agrees, 0), else_=1)
+    violates = case((agrees, 0), else_=1)
     marked = [] if mark is None else [mark.is_not_distinct_from(classes.c.mark)]
     return (
-        _members(snapshot, subject, shown, classes, [offends, *snapshot.row_key.values()])
+        _members(snapshot, subject, shown, classes, [violates, *snapshot.row_key.values()])
         .add_columns(classes.c.size, classes.c.majority, classes.c.expected)
-        .add_columns(offends.label("offends"))
+        .add_columns(violates.label("violates"))
         .select_from(rows_of(snapshot, subject, nulls, classes))
         .where(*compared(snapshot, subject, nulls), or_(not_(agrees), *marked))
     )
@@ -168,7 +168,7 @@ def _members(
 
 
 def _needs_only_mark(snapshot: Snapshot, shown: _Shown) -> bool:
-    """Whether the mark is all that is shown of a witness, which spares a sort of the offenders."""
+    """Whether the mark is all that is shown of a witness, which spares a sort of the violations."""
     return len(shown.of_witness) == 1 and shown.of_witness[0] is _witness_mark(snapshot)
 
 

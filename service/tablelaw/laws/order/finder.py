@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tablelaw.compute.rounding import decimal_places
 from tablelaw.compute.sample import as_floats
 from tablelaw.compute.table import OpenTable
+from tablelaw.findings.laws import Measured
 from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.notation import quoted
 from tablelaw.laws.order.law import MAX_COLUMNS, Order, family
@@ -38,26 +39,43 @@ class OrderFinder(Finder):
         return [_order([step]) for step in best]
 
     def find(self, search: Search) -> Found:
-        formulas: list[set[str]] = []
-        for each in search.found.get("formula", ()):
-            # Formulas that share a column also explain the order of their other columns.
-            own = set(each.law.column_names)
-            formulas.append(
-                own.union(*(o for o in formulas if o & own and 2 in (len(o), len(own))))
-            )
-        held = {
-            each.law: each
-            for each in super().find(search).laws.get("order", ())
-            if not any(columns.issuperset(each.law.column_names) for columns in formulas)
-        }
+        """The last run's chains stay while they hold, or each new sample would join them anew."""
+        known, steps = _unexplained(search, search.recounted), _unexplained(search, search.proposed)
+        new = [each for each in steps if not any(_is_part(each.law, old.law) for old in known)]
+        found = {each.law: each for each in (*known, *self._chained(search, new))}
+
+        def rank(chain: Measured) -> tuple[bool, int]:
+            places = (at for at, step in enumerate(steps) if _is_part(step.law, chain.law))
+            return chain.error > 0, min(places, default=len(steps))
+
+        return Found({"order": sorted(found.values(), key=rank)})
+
+    def _chained(self, search: Search, steps: Sequence[Measured]) -> list[Measured]:
+        held = {each.law: each for each in steps}
         joined = chains([self._steps[law] for law in held], MAX_COLUMNS)
         longer = [_order(chain) for chain in joined if len(chain) > 1]
-        counted = Order.measure(longer, search.table)
-        held |= {each.law: each for each in counted if search.settings.allows(each)}
+        held |= {each.law: each for each in search.holding(Order.measure(longer, search.table))}
         # The steps of a chain may each hold well enough, though not all together.
         parts = ([c] if _order(c) in held else [[step] for step in c] for c in joined)
-        laws = dict.fromkeys(_order(part) for each in parts for part in each)
-        return Found({"order": sorted((held[law] for law in laws), key=lambda m: m.error > 0)})
+        return [held[_order(part)] for each in parts for part in each]
+
+
+def _unexplained(search: Search, counted: Sequence[Measured]) -> list[Measured]:
+    """Return the orders that hold, and that no formula explains."""
+    formulas: list[set[str]] = []
+    for each in search.found.get("formula", ()):
+        # Formulas that share a column also explain the order of their other columns.
+        own = set(each.law.column_names)
+        formulas.append(own.union(*(o for o in formulas if o & own and 2 in (len(o), len(own)))))
+    return [
+        each
+        for each in search.holding(counted)
+        if not any(columns.issuperset(each.law.column_names) for columns in formulas)
+    ]
+
+
+def _is_part(step: Law, chain: Law) -> bool:
+    return step.column_names == chain.column_names or chain.implies(step)
 
 
 def _order(chain: Sequence[Step]) -> Order:

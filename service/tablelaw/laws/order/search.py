@@ -86,9 +86,10 @@ def _is_bound(low: Floats, high: Floats, overlap: float) -> bool:
     touches = touching >= max(3, len(gaps) / 2000)
     if near > np.count_nonzero(inside <= reach) / 15 or not (touches or overlap >= _ALIKE):
         return False
-    # A tendency among counts fails where they are small, but a mistake happens anywhere.
+    # A tendency among counts fails where they are small, and by little. A mistake need not.
     large = np.count_nonzero(broken & (high > np.sort(high)[len(high) // 2]))
-    anywhere = touches and large >= max(3, broken.sum() / 4)
+    far = np.count_nonzero(gaps < -3 * reach)
+    anywhere = touches and (large >= max(3, broken.sum() / 4) or far >= max(3, broken.sum() / 6))
     return bool(anywhere or near <= max(touching / 4, broken.sum() / 2))
 
 
