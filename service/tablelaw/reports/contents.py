@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, FromClause, func, select, tuple_
+from sqlalchemy import Connection, FromClause, Integer, bindparam, func, select, tuple_
 
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.findings.identity import RowKey
@@ -72,7 +72,7 @@ def report_contents(
         tables = records(connection, query.order_by(*current.c["table_name", "job", "source"]))
         limit = min(max(LIST_ROWS // max(len(tables), 1), SHORTEST_LIST), LONGEST_LIST)
         lists: dict[tuple[str, ...], Lists] = defaultdict(lambda: defaultdict(list))
-        for name, (rows, how) in (_present(chosen) | _histories(chosen)).items():
+        for name, (rows, how) in (_present(chosen) | _histories(connection, chosen)).items():
             for row in listed(connection, rows, how, limit):
                 lists[tuple(row.pop(part) for part in PLACE)][name].append(row)
         for place, own in lists.items():
@@ -119,16 +119,17 @@ def _present(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
     return {name.removeprefix("current_"): (queries[name], how) for name, how in _LISTINGS.items()}
 
 
-def _histories(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
+def _histories(connection: Connection, jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
     """Runs are counted for each table, since those of one job may each read another."""
-    attempts = _newest(view("table_history"), jobs, PLACE)
-    run = (*PLACE, "run_id")
-    attempts = attempts.with_only_columns(*attempts.selected_columns[run])
+    attempts = _newest(view("table_history"), jobs, PLACE).subquery()
+    run_ids = connection.scalars(select(attempts.c.run_id).distinct()).all()
+    # As a subquery they make Postgres plan badly, and as parameters they may be too many.
+    listed_runs = bindparam("run_ids", run_ids, Integer(), expanding=True, literal_execute=True)
 
     def recent(name: str, columns: str) -> Query:
         rows = view(name).c
-        query = select(*rows[*run, "run_date", *columns.split()])
-        return query.where(tuple_(*rows[run]).in_(attempts))
+        query = select(*rows[*PLACE, "run_id", "run_date", *columns.split()])
+        return query.where(rows.run_id.in_(listed_runs))
 
     changes = view("changes")
     told = "finding_id kind label change error_before error_after detail latest severity priority"
