@@ -16,16 +16,17 @@ from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Counts, Flags, Integers, SampleCodes
 from tablelaw.compute.kernels import as_int, in_threads, inlined, kernel
 
-# A useful candidate is lost with a chance of e to the minus this, at each of about ten looks.
-_SURPRISE = 23
+# A useful candidate is lost with a chance of e to the minus this, at each look.
+_SURPRISE = 20
 _SAMPLE_ROWS = 1 << 14
-_FIRST_LOOK = 256
+_FIRST_LOOK, _LOOKS = 256, 18
 # Drawing the rows pays only for many candidates.
 _FROM_CANDIDATES = 2000
 _SETS_PER_TASK = 1 << 11
 # An entry of the hash table has the class's hash in its high bits, and a row in its low ones.
 _ROW_BITS = _NO_ROW = 0xFFFF
 _SLOTS = 2 * _SAMPLE_ROWS
+_VECTOR_BYTES = 64
 _MIXER = 0x1E3779B97F4A7C15
 
 Bytes = NDArray[np.uint8]
@@ -52,7 +53,7 @@ class Screen:
         if column_sets.sizes(dependents).sum() < _FROM_CANDIDATES or not self._sample[0].size:
             return dependents, untested
         (codes, cells), rows = self._sample, self._counts.rows
-        looks = np.unique(np.geomspace(min(_FIRST_LOOK, len(cells)), len(cells), 11).round())
+        looks = np.unique(np.geomspace(min(_FIRST_LOOK, len(cells)), len(cells), _LOOKS).round())
         left = dependents.copy()
 
         def screen(start: int) -> None:
@@ -72,7 +73,8 @@ class Screen:
     def _sample(self) -> tuple[SampleCodes, Bytes]:
         """The codes by column, and by row cut to a byte, so that whole rows compare quickly."""
         codes = self._counts.random_rows(_SAMPLE_ROWS)
-        return codes, ((codes % 255).astype(np.uint8) + (codes > 0)).T.copy()
+        cells = (codes % 255).astype(np.uint8) + (codes > 0)
+        return codes, np.pad(cells, ((0, -len(codes) % _VECTOR_BYTES), (0, 0))).T.copy()
 
 
 @inlined
@@ -97,34 +99,34 @@ def _refute(
 ) -> None:
     """Read more rows for each set until nothing is left of what is `asked` of it."""
     width = len(codes)
-    entries, filled = np.zeros(_SLOTS, np.int64), np.empty(_SAMPLE_ROWS, np.int64)
-    hashes, pairs = np.empty(_SAMPLE_ROWS, np.int64), np.empty((_SAMPLE_ROWS, 2), np.int64)
-    differing, limits = np.empty(width, np.uint16), np.empty((len(looks), width), np.uint16)
+    entries, hashes = np.zeros(_SLOTS, np.int64), np.empty(_SAMPLE_ROWS, np.int64)
+    pairs = np.empty((_SAMPLE_ROWS, 2), np.uint16)
+    differing, limits = (
+        np.empty(cells.shape[1], np.uint16),
+        np.empty((len(looks), width), np.uint16),
+    )
     for look in range(len(looks)):
         for column in range(width):
             limits[look, column] = _most_seen(allowances[column], looks[look] / rows)
     for item in range(len(members)):
-        left, start = asked[item], as_int(0)
-        classes = duplicates = as_int(0)
+        left, start, duplicates = asked[item], as_int(0), as_int(0)
         differing[:] = 0
         wanted = _any(left[:width])
         for look in range(len(looks)):
             if not (wanted or left[width]):
                 break
             end, share = looks[look], looks[look] / rows
-            _hash_rows(codes, members[item], start, end, hashes)
-            classes, repeats, count = _pair_off(hashes, start, end, entries, filled, classes, pairs)
+            _hash_rows(codes, members[item], start, item + 1, hashes[: end - start])
+            repeats, count = _pair_off(hashes[: end - start], start, entries, pairs)
             duplicates, start = duplicates + repeats, end
             left[width] &= duplicates <= _most_seen(max(key_allowances[item], 0), share)
-            # A row is seen to be a duplicate if the one before it in its class is drawn too.
-            mean = needed_duplicates * share**2
-            if duplicates < mean - sqrt(2 * _SURPRISE * mean * (1 + 2 * share)) * (share < 1):
+            # A duplicate is seen if the row before it in its class is drawn and keeps its slot.
+            mean = needed_duplicates * share**2 * (1 - end / _SLOTS)
+            if duplicates < mean - sqrt(2 * _SURPRISE * mean * (1 + 2 * share)):
                 untested[item], wanted = True, False
                 left[:width] = False
             if wanted:
                 wanted = _compare(cells, pairs[:count], differing, limits[look], left)
-        for place in range(classes):
-            entries[filled[place]] = 0
 
 
 @inlined
@@ -137,56 +139,48 @@ def _any(flags: Flags) -> bool:
 
 @inlined
 def _hash_rows(
-    codes: SampleCodes, columns: Integers, start: int, end: int, hashes: Integers
+    codes: SampleCodes, columns: Integers, start: int, seed: int, hashes: Integers
 ) -> None:
-    """A row with a NULL gets 0."""
-    own = hashes[start:end]
-    own[:] = 1
+    """A row with a NULL gets 0. The seed keeps the entries of earlier sets from matching."""
+    hashes[:] = seed * _MIXER
     for column in columns:
-        values = codes[column, start:end]
-        for row in range(len(own)):
-            own[row] = (own[row] * _MIXER + values[row]) * ((values[row] != 0) & (own[row] != 0))
+        values = codes[column, start:]
+        for row in range(len(hashes)):
+            mixed = (hashes[row] + values[row]) * _MIXER
+            hashes[row] = (mixed ^ mixed >> 31) if values[row] != 0 and hashes[row] != 0 else 0
 
 
 @inlined
 def _pair_off(
-    hashes: Integers,
-    start: int,
-    end: int,
-    entries: Integers,
-    filled: Integers,
-    classes: int,
-    pairs: Integers,
-) -> tuple[int, int, int]:
-    """Return the number of classes so far, and of new duplicates and new disjoint pairs."""
+    hashes: Integers, start: int, entries: Integers, pairs: SampleCodes
+) -> tuple[int, int]:
+    """Return the number of duplicates and of disjoint pairs. A class may take another's slot.
+
+    The loop has no branch on the data, as a mispredicted one would double its time.
+    """
     duplicates = count = 0
-    for row in range(start, end):
-        if hashes[row]:
-            mixed = hashes[row] * _MIXER
-            tag, slot = (mixed ^ mixed << 29) & ~_ROW_BITS | 1 << 16, mixed >> 48 & _SLOTS - 1
-            while entries[slot] and entries[slot] & ~_ROW_BITS != tag:
-                slot = slot + 1 & _SLOTS - 1
-            if not entries[slot]:
-                entries[slot], filled[classes] = tag | row, slot
-                classes += 1
-                continue
-            waiting = entries[slot] & _ROW_BITS
-            entries[slot] = tag | (row if waiting == _NO_ROW else _NO_ROW)
-            pairs[count, 0], pairs[count, 1] = waiting, row
-            count += waiting != _NO_ROW
-            duplicates += 1
-    return classes, duplicates, count
+    for place in range(len(hashes)):
+        tag, slot = hashes[place] & ~_ROW_BITS, np.uint64(hashes[place] & _SLOTS - 1)
+        waiting = entries[slot] ^ tag
+        repeats = (waiting & ~_ROW_BITS == 0) & (tag != 0)
+        paired = repeats & (waiting != _NO_ROW)
+        entries[slot] = tag | start + place | _NO_ROW * paired
+        pairs[np.uint64(count), 0], pairs[np.uint64(count), 1] = waiting, start + place
+        count += paired
+        duplicates += repeats
+    return duplicates, count
 
 
 @inlined
 def _compare(
-    cells: Bytes, pairs: Integers, differing: SampleCodes, limits: SampleCodes, left: Flags
+    cells: Bytes, pairs: SampleCodes, differing: SampleCodes, limits: SampleCodes, left: Flags
 ) -> bool:
     """Count the pairs that differ in each column, and say whether any dependent is left."""
     for pair in range(len(pairs)):
-        one, other = cells[pairs[pair, 0]], cells[pairs[pair, 1]]
+        first, second = pairs[pair, 0], pairs[pair, 1]
         for at in range(len(differing)):
-            differing[at] += (one[at] != other[at]) & (one[at] != 0) & (other[at] != 0)
-    for at in range(len(differing)):
+            one, other = cells[first, at], cells[second, at]
+            differing[at] += (one != other) & (one != 0) & (other != 0)
+    for at in range(len(limits)):
         left[at] &= differing[at] <= limits[at]
-    return _any(left[: len(differing)])
+    return _any(left[: len(limits)])
