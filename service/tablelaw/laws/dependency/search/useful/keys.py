@@ -52,7 +52,8 @@ class KeySieve:
     def allowances(self, sets: ColumnSets, size: int) -> Integers:
         """The most duplicate rows that each set can have as a useful key.
 
-        It is negative where the set is too fine or too sparse, and so is every superset.
+        It is negative where the set is too fine or too sparse, and so is every superset. A key
+        of more than two columns must lie in the first 64.
         """
         surplus = self._duplicates_by_chance(sets) - needed_surprise(size, len(self._profiles))
         allowed = np.floor(surplus / _GAIN).astype(np.int64)
@@ -60,6 +61,9 @@ class KeySieve:
         allowed = allowed.clip(least, allowance(self._max_error, self._counts.rows))
         for near_key in column_sets.pack(self._inexact(), len(self._profiles)):
             allowed[(sets & near_key == near_key).all(axis=1)] = 0
+        if size > 2:
+            # Long keys lead a table, and trying all columns for them would take most of a run.
+            allowed[sets[:, 1:].any(axis=1)] = -1
         return np.where((sets & self._sparse).any(axis=1), -1, allowed)
 
     def sift(self, sets: ColumnSets, allowed: Integers, size: int) -> Flags:
