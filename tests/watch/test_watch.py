@@ -193,3 +193,10 @@ def test_awkward_columns_are_watched(postgres_database):
 
     assert (result.time_column, result.unusual) == ("day", [])
     assert len({metric.column_name for metric in result.metrics} - {None}) == 13
+
+
+def test_a_files_integer_column_may_have_unreadable_cells(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text("id,size\n" + "".join(f"{n},{n or 'NA'}\n" for n in range(200)))
+
+    assert any(metric.column_name == "size" for metric in watched(path).metrics)

@@ -31,21 +31,32 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _DiskCache(FunctionCache):  # type: ignore[misc]
-    """Numba 0.68 prepares its whole compiler before it loads machine code, which needs only the
-    runtime. That would take an eighth of a small table's time.
+    """Loads machine code without preparing the compiler.
+
+    Numba 0.68 does that first, which takes an eighth of a small table's time.
     """
 
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
+        if self._allocates:
+            rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, allocates: bool = True) -> Function:
     """Compile on first use and cache on disk. A long kernel polls `Budget.halted`."""
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = _DiskCache(function)
+    dispatcher: Any = numba.njit(_nrt=allocates, **_OPTIONS)(function)
+    dispatcher._cache = _DiskCache(function, allocates)
     return cast(Function, dispatcher)
+
+
+def in_place_kernel(function: Function) -> Function:
+    """Declare a kernel that makes no array, so that it and its steps count no references."""
+    return kernel(function, allocates=False)
 
 
 def inlined(function: Function) -> Function:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Flags, Integers
-from tablelaw.compute.kernels import inlined, kernel
+from tablelaw.compute.kernels import in_place_kernel, inlined
 from tablelaw.errors import MemoryLimitError
 
 # Equal values have equal codes, none much above the number of rows. Code 0 is NULL.
@@ -94,7 +94,7 @@ def _as_bytes(array: pa.Array) -> tuple[Integers, Integers]:
     return offsets, np.ndarray(len(padded) - 8, np.int64, padded, strides=1)
 
 
-@kernel
+@in_place_kernel
 def _look_up(
     offsets: Integers,
     words: Integers,
@@ -135,7 +135,7 @@ def _look_up(
     return done, codes_used, words_used
 
 
-@kernel
+@in_place_kernel
 def _move_slots(slots: Integers, larger: Integers) -> None:
     for slot in slots:
         if slot:

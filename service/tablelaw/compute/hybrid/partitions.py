@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
-from tablelaw.compute.kernels import add_votes, as_int, inlined, kernel
+from tablelaw.compute.kernels import add_votes, as_int, in_place_kernel, inlined
 
 FIRST, WEIGHTED, ROW_SHIFT = 1, 2, 2
 MAX_ROWS = 1 << (32 - ROW_SHIFT)
@@ -25,7 +25,7 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 512, 4096
 _SAFETY_FACTOR = 1.25
 
 
-@kernel
+@in_place_kernel
 def scan(
     table: PackedRows,
     root: Partition,
@@ -68,7 +68,7 @@ def scan(
             busy |= slack[item] >= 0
 
 
-@kernel
+@in_place_kernel
 def screen(
     table: PackedRows,
     root: Partition,
@@ -108,7 +108,7 @@ def screen(
         scratch.balances[:classes] = 0
 
 
-@kernel
+@in_place_kernel
 def split_table(table: PackedRows, scratch: Scratch, column: int, skipped_code: int) -> int:
     """Put all rows on the stack as one class, and refine it."""
     rows = len(table.weights)
