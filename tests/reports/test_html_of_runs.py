@@ -138,3 +138,20 @@ def test_values_reach_rows_whose_keys_are_stored_as_digests(database, page, tmp_
     expect(cards.filter(has_text="determines")).to_contain_text("'Norwixh''Norwich'")
     expect(cards.filter(has_text="vat <").locator("tbody .badge")).to_have_text("gone")
     assert "example.org" not in page.locator("#data").text_content()
+
+
+def test_a_ledger_group_names_no_personal_key(duckdb_database, page, tmp_path):
+    duckdb_database.execute(
+        "CREATE TABLE paid (mail text PRIMARY KEY, vendor text, invoice text, amount int);"
+        "INSERT INTO paid SELECT 'p' || i || '@example.org', 'V' || i % 9, 'D' || i % 99,"
+        " 5 + i % 99 FROM range(100) AS numbers(i)"
+    )
+    columns = "--amount", "amount", "--party", "vendor", "--document", "invoice"
+    with chdir(tmp_path):
+        run("audit", duckdb_database.url, "paid", *columns)
+        view(page, tmp_path)
+
+    expect(page.locator("h1")).to_contain_text("to review")
+    open_table(page)
+    expect(listing(page, "ledger-duplicate").locator(".row")).to_contain_text(["mail=hidden:"] * 2)
+    assert "example.org" not in page.locator("#data").text_content()

@@ -54,6 +54,8 @@ class RowNames:
 
 def rows_in(findings: object) -> Iterator[RowKey]:
     """Yield each row that some findings name, however deep they lie."""
+    if isinstance(findings, dict):
+        findings = list(findings.values())
     if _are_findings(findings):
         for finding in findings:  # type: ignore[attr-defined]
             yield from rows_in(finding)
@@ -72,6 +74,8 @@ def renamed(
 ) -> T:
     """Copy findings of any class with other names for their rows, so that no class is forgotten."""
     given: Any = findings
+    if isinstance(given, dict) and _are_findings(values := list(given.values())):
+        return dict(zip(given, renamed(values, new_name, new_fingerprint), strict=True))  # type: ignore[return-value]
     if _are_findings(given):
         return type(given)(renamed(each, new_name, new_fingerprint) for each in given)  # type: ignore[no-any-return]
     kind: type = type(given)
