@@ -120,8 +120,9 @@ def _refute(
             repeats, count = _pair_off(hashes[: end - start], start, entries, pairs)
             duplicates, start = duplicates + repeats, end
             left[width] &= duplicates <= _most_seen(max(key_allowances[item], 0), share)
-            # A duplicate is seen if the row before it in its class is drawn and keeps its slot.
-            mean = needed_duplicates * share**2 * (1 - end / _SLOTS)
+            # A duplicate is seen if the row before it in its class is drawn, and keeps its slot
+            # while the rows between them are read, which on average are a third of all.
+            mean = needed_duplicates * share**2 * (1 - end / 3 / _SLOTS)
             if duplicates < mean - sqrt(2 * _SURPRISE * mean * (1 + 2 * share)):
                 untested[item], wanted = True, False
                 left[:width] = False
