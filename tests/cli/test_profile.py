@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tablelaw.cli.summary import print_heading
+from tablelaw.cli.sections import print_heading
 from tablelaw.findings.tables import TableResult
 from tests.support import postgres
 from tests.support.cli import COMMAND, stored, tablelaw, write_config

@@ -77,7 +77,7 @@ def test_check_names_every_problem_and_creates_nothing(database, tmp_path):
     done = tablelaw("check", cwd=tmp_path, env={"COLUMNS": "300"})
 
     assert done.returncode == 2
-    assert re.search(r"pass .*fine .*2 rows, hybrid", done.stdout)
+    assert re.search(r"pass .*fine .*2 rows, counted in memory", done.stdout)
     assert re.search(r"FAIL +absent .*no table", done.stdout)
     assert re.search(r"FAIL .*ruled .*Did you mean 'city'", done.stdout)
     assert re.search(r"FAIL .*audited .*'city'", done.stdout)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 
-from tablelaw.cli.console import Line, err, out, printable
+from tablelaw.cli.console import Line, err
 from tablelaw.cli.documents import print_json
-from tablelaw.cli.summary import print_heading, print_section
+from tablelaw.cli.sections import print_heading, print_section, print_sentence
 from tablelaw.errors import LimitError
 from tablelaw.findings.decisions import DecisionResult, DecisionRule, DecisionTree
 from tablelaw.findings.schema import CandidateKey, SchemaAdvice, SchemaDependency
@@ -25,7 +25,7 @@ def print_decision(result: TableResult, *, as_json: bool, top: int, chosen: bool
         return
     print_heading(result)
     if found.gamma is not None:
-        _say(
+        print_sentence(
             f"The conditions decide {found.decision} in {found.positive_rows:,} of "
             f"{counted(found.row_count, 'row')}: {_measures(found)}."
         )
@@ -33,7 +33,9 @@ def print_decision(result: TableResult, *, as_json: bool, top: int, chosen: bool
     used = {found.decision, *found.conditions}
     unused = [c.name for c in result.columns if not c.skipped_reason and c.name not in used]
     if unused and not chosen:
-        _say(f"Left out as names of rows, unless --conditions lists them: {listed(unused)}.")
+        print_sentence(
+            f"Left out as names of rows, unless --conditions lists them: {listed(unused)}."
+        )
     classes = (
         (shortened(c.value), counted(c.row_count, "row"), f"{c.lower_rows:,} certainly",
          f"{c.upper_rows:,} possibly")
@@ -50,7 +52,7 @@ def print_decision(result: TableResult, *, as_json: bool, top: int, chosen: bool
         rules = [rule for rule in found.rules if rule.kind == kind]
         print_section(f"{kind.title()} rules", map(_rule, rules), top, len(rules))
     if found.rules and not found.rules_complete:
-        _say("There are more rules than --max-rules allows.")
+        print_sentence("There are more rules than --max-rules allows.")
     distances = (
         (f"{', '.join(d.left_columns)} to {', '.join(d.right_columns)}",
          f"Jaccard {d.jaccard:.3f}", f"Liang {d.liang:.3f}",
@@ -80,10 +82,6 @@ def print_advice(result: TableResult, output_format: str, top: int) -> None:
     else:
         print_heading(result)
         _print_advice(advice, top)
-
-
-def _say(sentence: str) -> None:
-    out.print(f"  {printable(sentence)}", soft_wrap=True)
 
 
 def _measures(found: DecisionResult) -> str:
@@ -118,7 +116,7 @@ def _rule(rule: DecisionRule) -> Line:
 
 
 def _columns(names: Sequence[str], remark: str = "") -> Line:
-    return counted(len(names), "column"), f"{', '.join(names) or '∅'}{remark}"
+    return counted(len(names), "column"), f"{', '.join(names) or 'none'}{remark}"
 
 
 def _share(share: float) -> str:
@@ -138,18 +136,18 @@ def _print_tree(tree: DecisionTree, top: int) -> None:
         lines.append((f"{node.correct_rows:,} of {node.row_count:,}", branch + prediction))
     print_section("Tree (rows predicted rightly)", lines, total=len(tree.nodes))
     if tree.accuracy is not None and tree.unpruned_accuracy is not None:
-        _say(
+        print_sentence(
             f"Right on {tree.accuracy:.1%} of {counted(tree.held_out_rows, 'held-out row')}, "
             f"and on {tree.unpruned_accuracy:.1%} without pruning by dependencies."
         )
     if tree.key_columns:
-        _say(f"Left out as keys: {listed(tree.key_columns)}.")
+        print_sentence(f"Left out as keys: {listed(tree.key_columns)}.")
     if tree.pruned_columns:
-        _say(f"Pruned, as other columns determine them: {listed(tree.pruned_columns)}.")
+        print_sentence(f"Pruned, as other columns determine them: {listed(tree.pruned_columns)}.")
 
 
 def _print_advice(advice: SchemaAdvice, top: int) -> None:
-    _say(f"It is in {advice.normal_form}, by its {advice.basis} dependencies.")
+    print_sentence(f"It is in {advice.normal_form}, by its {advice.basis} dependencies.")
     print_section("Candidate keys", map(_key, advice.keys), top, len(advice.keys))
     for title, dependencies in (
         ("Minimal cover", advice.cover),
@@ -166,9 +164,11 @@ def _print_advice(advice: SchemaAdvice, top: int) -> None:
             for part in advice.parts
         )  # fmt: skip
         print_section("Split into 3NF (table, key, rest)", parts, top, len(advice.parts))
-        _say("`--format sql` prints the statements.")
+        print_sentence("`--format sql` prints the statements.")
     if not advice.lossless:
-        _say("Some rows break the cover, so the split is not lossless until they are mended.")
+        print_sentence(
+            "Some rows break the cover, so the split is not lossless until they are mended."
+        )
 
 
 def _key(key: CandidateKey) -> Line:
@@ -183,4 +183,4 @@ def _dependencies(dependencies: Sequence[SchemaDependency]) -> Iterator[Line]:
     ):
         remark = f" (broken by {counted(broken, 'row')})" if broken else ""
         dependents = ", ".join(each.dependent for each in group)
-        yield ", ".join(determinant) or "∅", f"→ {dependents}{remark}"
+        yield ", ".join(determinant) or "(no column)", f"→ {dependents}{remark}"

@@ -31,6 +31,7 @@ from tablelaw.scratch import remove_abandoned_folders
 
 app = typer.Typer(
     help="Find the rules that a database's tables obey, and the rows that break them.",
+    epilog="Start with `tablelaw demo`, or with `tablelaw profile SOURCE` on your own data.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -41,9 +42,30 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Read and triage": (sql, explain, accept, mute, report, export),
     "Upkeep": (migrate, prune, schema),
 }
+_EXAMPLES = {
+    "demo": "",
+    "profile": "postgresql://reader@localhost/shop 'public.order*'",
+    "audit": "payments.csv --amount total --date paid_on --party vendor",
+    "reduce": "loans.csv --decision approved",
+    "normalize": "orders.csv --max-error 0.01",
+    "init": "postgresql://reader@localhost/shop",
+    "check": "-c tablelaw.yml",
+    "run": "nightly --date 2026-03-01",
+    "serve": "--workers 4",
+    "sql": '"SELECT table_name, label FROM current_rules WHERE NOT passed"',
+    "explain": "2b0be4d4 --rows 20",
+    "accept": "2b0be4d4 --max-error 0.01",
+    "mute": '7a526fda --expires 30d --reason "Being mended"',
+    "report": "-o report.html",
+    "export": "2b0be4d4 -o rows.xlsx",
+    "migrate": "--store postgresql://owner@localhost/meta",
+    "prune": "--older-than 90d",
+    "schema": "> tablelaw.schema.json",
+}
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        example = f"Example: tablelaw {command.__name__} {_EXAMPLES[command.__name__]}"
+        app.command(rich_help_panel=panel, epilog=example)(command)
 
 
 class _MessageOnly(logging.Formatter):

@@ -11,7 +11,7 @@ FOLDER = Path("tablelaw-demo")
 
 
 def demo(store: options.StoreOption = None) -> None:
-    """Run the whole job on a generated shop and ledger with planted errors."""
+    """Check a generated shop on a clean night, and then on one with planted errors."""
     from tablelaw.cli.console import out, progress_line
     from tablelaw.cli.running import Terminal
     from tablelaw.errors import ExitStatus
@@ -32,7 +32,6 @@ def demo(store: options.StoreOption = None) -> None:
         write_report(opened, report)
     same_store = "" if store is None else " --store URL"
     out.print(f"The report is in {report.absolute()}", soft_wrap=True)
-    out.print(f"Try: tablelaw explain ID{same_store}")
-    out.print(f'     tablelaw sql "SELECT label, g3 FROM current_dependencies"{same_store}')
+    out.print(f"`tablelaw explain ID{same_store}` shows the rows behind any line above.")
     # The planted errors are meant to fail their checks.
     raise typer.Exit(ExitStatus.CLEAN if status == ExitStatus.CHECK_FAILED else status)

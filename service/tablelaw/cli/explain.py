@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tablelaw.cli import options
+from tablelaw.cli.stores import implied_config
 from tablelaw.errors import UsageError
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def explain(
     from tablelaw.suspects.explaining import explain_suspects
 
     keys = pair and (_row_key(pair[0]), _row_key(pair[1]))
+    config = implied_config(store, config, finding)
     with open_store(options.store_url(store, config), create=False) as opened:
         found = find_finding(opened, finding)
         if found.subject.kind == "metric":
@@ -69,7 +71,9 @@ def explain(
                 found,
                 recipe,
                 control,
-                lambda table, _: explain_suspects(table, found.subject.label, cells, examples),
+                lambda table, _: explaining.with_context(
+                    table.snapshot, explain_suspects(table, found.subject.label, cells, examples)
+                ),
             )
         else:
             told = explaining.explain(found, recipe, examples, keys, control)

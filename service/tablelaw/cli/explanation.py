@@ -6,6 +6,7 @@ from dataclasses import asdict
 from rich.text import Text
 
 from tablelaw.cli.console import Line, out, print_grid, printable
+from tablelaw.cli.wording import plain_label
 from tablelaw.findings.audits import differing_pairs
 from tablelaw.findings.explanations import Example, Explanation
 from tablelaw.findings.history import StoredFinding
@@ -17,7 +18,9 @@ def print_explanation(finding: StoredFinding, recipe: Recipe, told: Explanation)
     kind = finding.subject.kind.replace("_", " ")
     kind += f" {name}" if (name := finding.audit or (finding.rule and finding.rule.name)) else ""
     place = f"  {kind} of {finding.table_name}, job {finding.job}, {recipe.run_date}"
-    out.print(Text.assemble((printable(told.label), "bold"), (printable(place), "dim")))
+    out.print(
+        Text.assemble((printable(plain_label(told.label)), "bold"), (printable(place), "dim"))
+    )
     out.print(printable(told.meaning))
     for where in filter(None, (recipe.table.where, finding.rule and finding.rule.where)):
         out.print(printable(f"Only rows where {where} are read."))
@@ -29,7 +32,7 @@ def print_explanation(finding: StoredFinding, recipe: Recipe, told: Explanation)
         print_grid(lines, indent=2)
     if told.examples:
         _print_examples(told.examples)
-    if told.sql is not None:
+    if told.sql is not None and told.examples:
         out.print("\nWith --sql, this command prints a query that lists them all.", style="dim")
 
 
@@ -48,7 +51,9 @@ def _state_now(finding: StoredFinding, told: Explanation) -> str | None:
 
 
 def _print_examples(examples: Sequence[Example]) -> None:
-    columns = [Text(printable(name), "cyan") for name in examples[0].values]
+    columns = [
+        Text(printable(name), "cyan") for name in (*examples[0].values, *examples[0].context)
+    ]
     out.print()
     print_grid([[Text(), *columns], *(line for e in examples for line in _lines(e))], indent=2)
     agreed = [
@@ -69,12 +74,13 @@ def _lines(example: Example) -> list[Line]:
         Text(printable(shortened(value)), "bold" * (value != example.witness_values[name]))
         for name, value in example.values.items()
     ]
-    own: Line = [row_name(example.row_key), *cells]
+    own: Line = [row_name(example.row_key), *cells, *map(shortened, example.context.values())]
     if example.witness_key is None and example.witness_values == example.values:
         return [own]
     other = "expected" if example.witness_key is None else "against"
     witness = [f"  {other} {row_name(example.witness_key or {})}"]
     witness += map(shortened, example.witness_values.values())
+    witness += (shortened(example.witness_context.get(name, "")) for name in example.context)
     return [own, [Text(printable(text), "dim") for text in witness]]
 
 

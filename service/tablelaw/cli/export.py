@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, cast, get_args
 import typer
 
 from tablelaw.cli.options import OptionalConfig, StoreOption, store_url
+from tablelaw.cli.stores import implied_config
 from tablelaw.errors import UsageError
 from tablelaw.reports.files import written
 
@@ -58,6 +59,8 @@ def export(
     format = format or _format_of(output)
     if format in ("parquet", "xlsx") and output is None:
         raise UsageError("Name the file with -o.")
+    finding = what if re.fullmatch("[0-9a-f]+", what.lower()) else None
+    config = implied_config(store, config, findings[0] if findings else finding)
     with open_store(store_url(store, config), create=False) as opened:
         if what == "dbt":
             _export_dbt(_rules(opened, findings or (), source), output)
@@ -65,7 +68,7 @@ def export(
             _export_constraints(_rules(opened, findings or (), source), output)
         elif diagram:
             _export_diagram(opened, what, source, output)
-        elif re.fullmatch("[0-9a-f]+", what.lower()):
+        elif finding:
             _export_finding(find_finding(opened, what), config, format, output)
         else:
             _export_view(opened, what, format, output)

@@ -7,7 +7,7 @@ from rich.text import Text
 from tablelaw.audits.ledger.wording import money
 from tablelaw.cli.console import Line, err, out, print_grid, printable, progress_line
 from tablelaw.cli.documents import print_json
-from tablelaw.cli.summary import print_section, short_id
+from tablelaw.cli.sections import print_section, short_id
 from tablelaw.findings.history import StoredFinding
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.ledger import TITLES, LedgerResult
@@ -16,10 +16,12 @@ from tablelaw.runner.recipe import Recipe
 from tablelaw.words import counted, shortened
 
 
-def print_ledger(outcome: TableOutcome, ledger: LedgerResult, values: bool, top: int) -> None:
+def print_ledger(
+    outcome: TableOutcome, ledger: LedgerResult, values: bool, top: int, only_new: bool
+) -> None:
     """New groups come first, and muted ones are left out."""
     marks = _marks(outcome, ledger)
-    if values:
+    if values and not only_new:
         out.print(f"  The amounts add up to {money(ledger.amount)}.")
     for test in ledger.tests.values():
         listed = [(group, *marks[group.subject]) for group in test.groups]
@@ -28,6 +30,10 @@ def print_ledger(outcome: TableOutcome, ledger: LedgerResult, values: bool, top:
             (short_id(id_), Text.assemble((mark and "new ", "yellow"), printable(g.told(values))))
             for g, id_, mark in shown[:top]
         ]
+        if only_new:
+            new = sum(mark == "new" for *_, mark in shown)
+            print_section(TITLES[test.test], lines[:new], top, new)
+            continue
         muted = len(listed) - len(shown)
         title, rest = TITLES[test.test], f", besides {muted:,} muted" * bool(muted)
         if lines:

@@ -14,7 +14,8 @@ DEFAULT_CONFIG = Path("tablelaw.yml")
 _FILES = "Reading a CSV file"
 
 SourceArgument = Annotated[
-    str, typer.Argument(help="A Postgres or Spark URL, or a DuckDB, Parquet or CSV file.")
+    str,
+    typer.Argument(help="A Postgres or Spark URL, a DuckDB or data file, or a folder."),
 ]
 FindingArgument = Annotated[str, typer.Argument(help="A finding's id, or its first characters.")]
 ConfigOption = Annotated[
@@ -22,7 +23,13 @@ ConfigOption = Annotated[
 ]
 OptionalConfig = Annotated[
     Path | None,
-    typer.Option("--config", "-c", metavar="FILE", help="Use this configuration's store."),
+    typer.Option(
+        "--config",
+        "-c",
+        metavar="FILE",
+        help="Use this configuration's store.",
+        show_default="tablelaw.yml, if it is here",
+    ),
 ]
 StoreOption = Annotated[
     str | None,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from tablelaw.cli import options
+from tablelaw.cli.one_table import names
 
 
 def profile(
@@ -13,6 +14,12 @@ def profile(
         list[str] | None, typer.Argument(help="Tables or patterns.", show_default="all")
     ] = None,
     store: options.StoreOption = None,
+    kinds: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,...", help="Kinds of law, such as key,reference.", show_default="all"
+        ),
+    ] = None,
     max_error: Annotated[
         str, typer.Option(metavar="SHARE", help="The share of rows that may break a finding.")
     ] = "0.05",
@@ -41,7 +48,7 @@ def profile(
     header: options.HeaderOption = None,
     null: options.NullOption = None,
 ) -> None:
-    """Find dependencies, keys and suspect cells, with no configuration."""
+    """Find a source's laws and suspect cells, with no configuration."""
     from tablelaw.cli.console import err
     from tablelaw.cli.running import Terminal
     from tablelaw.runner.ad_hoc import ad_hoc_config
@@ -57,14 +64,16 @@ def profile(
         engine=engine,
         evidence=evidence,
         discovery=options.given(
-            max_error=max_error, max_lhs=max_lhs, keep=keep, tolerance=tolerance
+            kinds=names(kinds), max_error=max_error, max_lhs=max_lhs, keep=keep, tolerance=tolerance
         ),
         limits=options.given(memory=memory, time_per_table=time_per_table),
     )
     status = Terminal(output_format == "json", top).run_jobs(config, ["profile"], ad_hoc=True)
+    if store is None and options.DEFAULT_CONFIG.is_file():
+        err.print("The results are in the store tablelaw.sqlite.", style="dim")
     if output_format == "table" and err.is_terminal:
         err.print(
-            "`tablelaw explain ID` shows a finding's rows; `tablelaw sql` reads them all.",
+            "`tablelaw explain ID` shows a finding's rows, and `tablelaw report` every finding.",
             style="dim",
         )
     raise typer.Exit(status)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tablelaw.cli.options import OptionalConfig, StoreOption, store_url
+from tablelaw.cli.stores import implied_config
 from tablelaw.errors import SourceError
 
 
@@ -29,6 +30,7 @@ def report(
     from tablelaw.reports.html import write_report
     from tablelaw.store.connection import open_store
 
+    config = implied_config(store, config)
     with open_store(store_url(store, config), create=False) as opened, progress_line() as progress:
         read = None
         if values:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from tablelaw.cli.console import err, printable, progress_line
+from tablelaw.cli.console import err, out, printable, progress_line
 from tablelaw.cli.documents import print_json, table_document
 from tablelaw.cli.summary import print_between_tables, print_summary
 from tablelaw.config.jobs import Config
@@ -54,12 +54,15 @@ class Terminal:
             if self.as_json:
                 self._documents.append({"job": name, **_document(table, values)})
             else:
-                print_summary(table, values=values, top=self.top)
+                several = control.table_count > 1
+                print_summary(
+                    table, values=values, top=self.top, nightly=not ad_hoc, several=several
+                )
 
         def related(tables: Sequence[TableOutcome]) -> None:
             tables = [_as_shown(table, values, real_keys=ad_hoc) for table in tables]
             if not self.as_json:
-                print_between_tables(tables, values=values, top=self.top)
+                print_between_tables(tables, values=values, top=self.top, nightly=not ad_hoc)
                 return
             documents = {
                 each["table_name"]: each for each in self._documents if each["job"] == name
@@ -72,6 +75,8 @@ class Terminal:
         with progress_line() as progress:
             control = RunControl(progress, finished, related)
             outcome = run_job(config, name, run_date=run_date, control=control, ad_hoc=ad_hoc)
+        if ad_hoc and control.table_count > 1 and not self.as_json:
+            out.print("To see more of a table's laws, name it after the source.", style="dim")
         for problem in outcome.problems:
             _complain(name, problem)
         return outcome.exit_status

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from tablelaw.cli.options import OptionalConfig, StoreOption, store_url
+from tablelaw.cli.stores import implied_config
 
 # Columns are as wide as this many first rows need, so that a long result is printed as it comes.
 _MEASURED_ROWS = 2000
@@ -38,6 +39,7 @@ def sql(
     if query in VIEWS:
         _write(("column", "meaning"), meanings(query).items(), format)
         return
+    config = implied_config(store, config)
     with (
         open_store(store_url(store, config), create=False) as opened,
         run_query(opened, query) as (names, rows),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tablelaw.cli.wording import plain_label
 from tablelaw.findings.evidence import Suspect
 from tablelaw.words import listed, quoted_value, row_name
 
@@ -53,7 +54,9 @@ def _fault(cell: Suspect, values: bool) -> str:
         return f"{column} is {quoted_value(cell.observed)}; {others} have {expected}"
     fault = f"is {_FAULTS.get(cell.reason, cell.reason)}"
     if cell.reason.startswith("breaks"):
-        fault = f"breaks {subject.label}"
+        fault = f"breaks {plain_label(subject.label)}"
+        if subject.label.startswith((f"{column} is ", f"{column} has ", f"{column} matches ")):
+            fault = f"breaks the law that it{subject.label.removeprefix(column)}"
     return f"{column if cell.observed is None else named} {fault}" + (
         f"; expected {expected}" if expected else ""
     )

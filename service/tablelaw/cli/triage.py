@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tablelaw.cli.options import FindingArgument, OptionalConfig, StoreOption, store_url
+from tablelaw.cli.stores import implied_config
 from tablelaw.errors import UsageError
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ def accept(
     from tablelaw.words import counted
 
     threshold = DiscoverySettings.checked({"max_error": max_error}).max_error
+    config = implied_config(store, config, finding)
     with open_store(store_url(store, config), create=False) as opened:
         if undo:
             _say(f"{triage.unaccept(opened, finding)} is no longer checked, from the next run on.")
@@ -103,6 +105,7 @@ def mute(
         raise UsageError("--undo lifts every mute of the finding, or those of each --row.")
     names = [_row_name(text) for text in row] if row else None
     expires_at = None if expires is None else _expiry(expires)
+    config = implied_config(store, config, finding)
     with open_store(store_url(store, config), create=False) as opened:
         if undo:
             _say(f"Lifted {counted(triage.unmute(opened, finding, names), 'mute')}.")
@@ -139,7 +142,9 @@ def _say(text: str) -> None:
 
 
 def _named(finding: "StoredFinding") -> str:
-    return f"{finding.subject.label} in {finding.table_name}"
+    from tablelaw.cli.wording import plain_label
+
+    return f"{plain_label(finding.subject.label)} in {finding.table_name}"
 
 
 def _login_name() -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tablelaw.cli.options import OptionalConfig, StoreOption, store_url
+from tablelaw.cli.stores import implied_config
 from tablelaw.errors import UsageError
 
 
@@ -15,6 +16,7 @@ def migrate(store: StoreOption = None, config: OptionalConfig = None) -> None:
     from tablelaw.store import schema
     from tablelaw.store.connection import connect
 
+    config = implied_config(store, config, upkeep=True)
     with connect(store_url(store, config)) as opened:
         before = opened.upgrade(replay=True)
     name, head = opened.backend.name, schema.REVISIONS[-1]
@@ -47,6 +49,7 @@ def prune(
 
     if forget is not None and older_than is not None:
         raise UsageError("Give --older-than or --forget, not both.")
+    config = implied_config(store, config, upkeep=True)
     with open_store(store_url(store, config), create=False) as opened:
         if forget is None:
             runs, results = retention.prune(opened, _age_to_keep(older_than, config))

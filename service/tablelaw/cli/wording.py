@@ -18,5 +18,14 @@ def flagged_row(result: AuditResult, row: AnomalyRow, values: bool) -> str:
 def change(news: Change) -> str:
     if news.detail:
         return news.detail
-    errors = [percent(e) for e in (news.error_before, news.error_after) if e is not None]
-    return f"error {' → '.join(errors)}" if errors else ""
+    before, after = news.error_before, news.error_after
+    if before is None or after is None:
+        return news.change
+    earlier = f"was {percent(before)}" if before else "held before"
+    return f"{percent(after)} of rows break it ({earlier})"
+
+
+def plain_label(label: str) -> str:
+    """Spell out the notation for a dependency on no column."""
+    dependent = label.removeprefix("∅ → ").removeprefix("∅ ~> ")
+    return label if dependent == label else f"{dependent} has one value"

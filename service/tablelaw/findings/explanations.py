@@ -1,7 +1,7 @@
 """What `explain` reads from the source about one finding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tablelaw.findings.audits import AuditResult
 from tablelaw.findings.identity import RowKey
@@ -19,6 +19,9 @@ class Example:
     """Without a witness, what the law expects of the row."""
     agree_set: tuple[str, ...] | None = None
     """Under a tolerance, all the columns on which the two are close."""
+    context: Cells = field(default_factory=dict)
+    witness_context: Cells = field(default_factory=dict)
+    """A few other columns of both rows, by which a reader can tell what the rows are."""
 
 
 @dataclass(frozen=True, slots=True)

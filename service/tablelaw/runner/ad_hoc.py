@@ -2,11 +2,13 @@
 
 import glob
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeGuard
+from typing import TypeGuard, TypeVar
 
+from tablelaw.budget import Budget
+from tablelaw.compute.table import OpenTable
 from tablelaw.config.jobs import Config, JobSettings
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError
@@ -17,12 +19,18 @@ from tablelaw.runner.control import RunControl
 from tablelaw.runner.table import analyse_table
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import kept_open, open_data, open_frames, open_source
-from tablelaw.sources.patterns import matching_tables, no_match_error, select_tables
+from tablelaw.sources.patterns import (
+    matching_tables,
+    no_match_error,
+    parse_table_name,
+    select_tables,
+)
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.urls import without_password
 
 Options = Mapping[str, object]
+T = TypeVar("T")
 
 
 def ad_hoc_config(
@@ -57,6 +65,20 @@ def analyse_several(
     for entry in selection.unmatched:
         raise no_match_error(entry.name, available)
     return _analysed(opened, job, selection.tables, RunControl())
+
+
+def read_one(
+    source: object, frame_name: str, table: str, read: Callable[[OpenTable], T], **options: object
+) -> T:
+    """Open a table again that was analysed with these options, and call `read` with it."""
+    opened, job = _job(source, frame_name, ["*"], options)
+    task = Task(opened, parse_table_name(table), job.tables[0], job, job.today())
+
+    def work(budget: Budget) -> T:
+        with task.snapshot(budget) as snapshot:
+            return read(OpenTable.of(snapshot, budget, job.engine))
+
+    return RunControl().perform(task, work)
 
 
 def are_frames(source: object) -> TypeGuard[Mapping[str, object]]:

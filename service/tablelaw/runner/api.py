@@ -4,21 +4,24 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
 from tablelaw.findings.tables import TableResult
-from tablelaw.runner.ad_hoc import analyse_one, analyse_several, are_frames
+from tablelaw.runner.ad_hoc import analyse_one, analyse_several, are_frames, read_one
+from tablelaw.runner.notebook import Profile
+from tablelaw.sources.patterns import parse_table_name
 
 
 @overload
 def profile(
     source: Mapping[str, Any], table: None = None, **settings: Any
-) -> dict[str, TableResult]: ...
+) -> dict[str, Profile]: ...
 @overload
-def profile(source: object, table: str | None = None, **settings: Any) -> TableResult: ...
+def profile(source: object, table: str | None = None, **settings: Any) -> Profile: ...
 @overload
-def profile(source: object, table: list[str], **settings: Any) -> dict[str, TableResult]: ...
+def profile(source: object, table: list[str], **settings: Any) -> dict[str, Profile]: ...
 def profile(
     source: object,
     table: str | list[str] | None = None,
@@ -30,7 +33,7 @@ def profile(
     tolerance: float | Decimal | str | None = None,
     kinds: Sequence[str] | None = None,
     **settings: object,
-) -> TableResult | dict[str, TableResult]:
+) -> Profile | dict[str, Profile]:
     """Find one table's laws and suspect cells. Nothing is stored.
 
     `source` is a Postgres or Spark URL, the path of a DuckDB, Parquet or CSV file, an Arrow table
@@ -43,9 +46,18 @@ def profile(
     """
     discovery = {"max_error": max_error, "max_lhs": max_lhs, "keep": keep, "tolerance": tolerance}
     options = {"discovery": {**discovery, "kinds": kinds}, "engine": engine, **settings}
+
+    def with_source(result: TableResult) -> Profile:
+        name, frame_name = result.table_name, table if isinstance(table, str) else "data"
+        frame = source
+        if are_frames(source):
+            frame = source[parse_table_name(name).name]
+        return Profile.of(result, frame, partial(read_one, source, frame_name, name, **options))
+
     if not isinstance(table, str) and (table is not None or are_frames(source)):
-        return analyse_several(source, ["*"] if table is None else table, **options)
-    return analyse_one(source, table, control=None, **options)
+        results = analyse_several(source, ["*"] if table is None else table, **options)
+        return {name: with_source(result) for name, result in results.items()}
+    return with_source(analyse_one(source, table, control=None, **options))
 
 
 def run(config: str | os.PathLike[str], *jobs: str, run_date: date | None = None) -> int:

@@ -130,7 +130,8 @@ def _plan(task: Task, snapshot: Snapshot, budget: Budget) -> str:
     rows = estimate or OpenTable.of(snapshot, budget, "auto").row_count
     engine = task.job.engine
     chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
-    notes = [f"{'about ' if estimate else ''}{rows:,} rows, {chosen}"]
+    place = "in memory" if chosen == "hybrid" else "in the database"
+    notes = [f"{'about ' if estimate else ''}{rows:,} rows, counted {place}"]
     notes += [
         f"{column.name} is skipped: {column.skipped_reason}"
         for column in info.columns

@@ -40,6 +40,8 @@ class RunControl:
         self.related = related
         self.progress = progress
         self.finished = finished
+        self.table_count = 0
+        """How many tables the job reads, which is known before the first has finished."""
         self._stopped = False
         self._budget: Budget | None = None
 

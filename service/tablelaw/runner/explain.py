@@ -17,15 +17,19 @@ from tablelaw.findings.identity import RowKey
 from tablelaw.findings.laws import ViolatingRow
 from tablelaw.findings.row_names import renamed, rows_in
 from tablelaw.laws.concealment import is_concealed, revealed
+from tablelaw.laws.evidence import named_rows
 from tablelaw.laws.protocols import Law
+from tablelaw.laws.scanning import TableLaw
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.recipe import Recipe
 from tablelaw.runner.row_names import by_found_key, in_source
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import open_source
 from tablelaw.sources.patterns import parse_table_name
+from tablelaw.sources.protocols import Snapshot
 
 T = TypeVar("T")
+_SHOWN_COLUMNS = 4
 
 
 def read_again(
@@ -77,7 +81,7 @@ def explain(
         if law is not None and not isinstance(law, ToleranceLaw):
             if pair is not None:
                 raise UsageError("--pair is for audits and tolerance dependencies. Leave it out.")
-            return _explain_law(table, law, examples)
+            return with_context(table.snapshot, _explain_law(table, law, examples))
         from tablelaw.audits.explanation import explain_under_tolerance
 
         subject = finding.subject if law is None else law.subject
@@ -108,7 +112,8 @@ def audit_behind(finding: StoredFinding, recipe: Recipe, law: ToleranceLaw | Non
 
 
 def _explain_law(table: OpenTable, law: Law, examples: int) -> Explanation:
-    sql = table.snapshot.sql(law.violations(table.snapshot))
+    has_rows = not isinstance(law, TableLaw)
+    sql = table.snapshot.sql(law.violations(table.snapshot)) if has_rows else None
     told = Explanation(law.label(), law.meaning(), sql=sql)
     if not examples:
         return told
@@ -122,6 +127,36 @@ def _explain_law(table: OpenTable, law: Law, examples: int) -> Explanation:
         detail=measured.detail,
         missing_keys=law.missing_keys(table.snapshot, examples) if rows else (),
     )
+
+
+def with_context(snapshot: Snapshot, told: Explanation) -> Explanation:
+    """Add columns to a law that has few: those that tell a pair apart, or what rows share."""
+    examples = told.examples
+    if not examples or not snapshot.row_key or len(examples[0].values) >= _SHOWN_COLUMNS:
+        return told
+    shown = {*examples[0].values, *snapshot.row_key}
+    names = [column.name for column in snapshot.info.usable_columns if column.name not in shown]
+    keys = [key for each in examples for key in (each.row_key, each.witness_key or each.row_key)]
+    cells = [row or dict.fromkeys(names) for row in named_rows(snapshot, keys, names)]
+    pairs = list(zip(cells[::2], cells[1::2], strict=True))
+    alike = all(each.values == each.witness_values for each in examples)
+
+    def dullness(name: str) -> tuple[bool, bool, bool]:
+        seen = {row[name] for row, _ in pairs}
+        differs = alike and any(row[name] != other[name] for row, other in pairs)
+        return not differs, seen == {None}, len(seen) > 1
+
+    chosen = sorted(names, key=dullness)[: _SHOWN_COLUMNS - len(examples[0].values)]
+    chosen.sort(key=names.index)
+    widened = [
+        replace(
+            each,
+            context={name: row[name] for name in chosen},
+            witness_context={name: other[name] for name in chosen} if each.witness_key else {},
+        )
+        for each, (row, other) in zip(examples, pairs, strict=True)
+    ]
+    return replace(told, examples=widened)
 
 
 def _example(row: ViolatingRow) -> Example:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import true
 
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import LimitError, SourceError, TablelawError, UsageError
+from tablelaw.errors import EXPRESSION_REMEDY, LimitError, SourceError, TablelawError, UsageError
 from tablelaw.findings.evidence import Rule, RuleResult, Violation
 from tablelaw.findings.laws import Measured
 from tablelaw.laws.scanning import AggregateLaw, scan_those_that_run
@@ -34,7 +34,7 @@ def check_rules(table: OpenTable, rules: Sequence[Rule]) -> list[RuleResult]:
         except (UsageError, SourceError, LimitError) as error:
             if error.transient:
                 raise
-            results[place] = RuleResult(rules[place], passed=None, reason=str(error))
+            results[place] = RuleResult(rules[place], None, _reason(rules[place], error))
 
     shared: dict[int, tuple[AggregateLaw, Expression]] = {}
     for place in range(len(rules)):
@@ -54,6 +54,14 @@ def check_rules(table: OpenTable, rules: Sequence[Rule]) -> list[RuleResult]:
                 raise outcome
             results[place] = _result(table, rule, outcome)
     return [results[place] for place in range(len(rules))]
+
+
+def _reason(rule: Rule, error: TablelawError) -> str:
+    """A source cannot tell whose expression failed, but here it is known to be a rule's."""
+    if rule.law.kind != "check" and rule.where is None:
+        return str(error)
+    remedy = f"Mend the rule `{rule.label}`, so that its SQL suits every row."
+    return str(error).replace(EXPRESSION_REMEDY, remedy)
 
 
 def _measured_alone(table: OpenTable, rule: Rule) -> Measured:

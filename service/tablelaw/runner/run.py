@@ -162,6 +162,7 @@ class _Run:
             return
         self.held.enter_context(kept_open(self.source))
         selection = select_tables(self.job.tables, available)
+        self.control.table_count = len(selection.tables)
         absent = {}
         for entry in selection.unmatched:
             if is_pattern(entry.name):

@@ -30,7 +30,7 @@ def violating_rows(finding: StoredFinding, recipe: Recipe, control: RunControl) 
         return _of_ledger_group(finding, recipe, control)
 
     def read(table: OpenTable, law: Law | None) -> pa.Table:
-        return _of_audit(table, finding, recipe) if law is None else _of_law(table, law)
+        return _of_audit(table, finding, recipe) if law is None else rows_breaking(table, law)
 
     return read_again(finding, recipe, control, read)
 
@@ -48,7 +48,7 @@ def _of_ledger_group(finding: StoredFinding, recipe: Recipe, control: RunControl
     return test.source_rows
 
 
-def _of_law(table: OpenTable, law: Law) -> pa.Table:
+def rows_breaking(table: OpenTable, law: Law) -> pa.Table:
     snapshot = table.snapshot
     if isinstance(law, TableLaw):
         raise UsageError("This rule is about the table as a whole, so no rows break it.")

@@ -5,12 +5,17 @@ from importlib.resources import files
 from pathlib import Path
 
 import duckdb
+from sqlalchemy import select
 
 from tablelaw.config.jobs import Config
 from tablelaw.config.loading import load_config
 from tablelaw.errors import UsageError
+from tablelaw.store.connection import open_store
+from tablelaw.store.retention import forget_job
+from tablelaw.store.tables import targets
 
 JOB = "demo"
+_SOURCE = "demo"
 
 
 def create_demo(folder: Path, store: str, today: date) -> Config:
@@ -29,4 +34,14 @@ def create_demo(folder: Path, store: str, today: date) -> Config:
             f"The demo cannot write {database}. Run it in a folder that you can write to, "
             "and close any program that has that file open."
         ) from None
+    _forget_earlier_demo(store)
     return load_config(config).model_copy(update={"store": store})
+
+
+def _forget_earlier_demo(url: str) -> None:
+    """Its errors would be old news. A job of this name that reads another source is left alone."""
+    with open_store(url) as store:
+        with store.reading() as connection:
+            sources = set(connection.scalars(select(targets.c.source).filter_by(job=JOB)))
+        if sources == {_SOURCE}:
+            forget_job(store, JOB)

@@ -43,7 +43,8 @@ FROM (VALUES ('kettle', 'kitchen', 34), ('skillet', 'kitchen', 41), ('teapot', '
 
 CREATE OR REPLACE TABLE order_lines AS
 SELECT 50000 + (n - 1) // 4 AS order_id, 1 + (n - 1) % 4 AS line_no,
-       1 + pick((n - 1) // 4, 'customer', 3000) AS customer_id,
+       CASE WHEN (n - 1) // 4 IN (4931, 4968) THEN (n - 1) // 4 - 1925
+            ELSE 1 + pick((n - 1) // 4, 'customer', 2950) END AS customer_id,
        day_of(n, 20000, 400) AS ordered_on, sku, product,
        CASE WHEN n > 19600 AND n % 97 = 0 THEN 'misc' ELSE category END AS category,
        (unit_price * CASE WHEN n > 19600 AND n % 131 = 0 THEN 10 ELSE 1 END)::DECIMAL(9, 2)
@@ -64,6 +65,20 @@ SELECT n AS entry_id, concat('INV-', 100000 + n) AS invoice_no,
 FROM (SELECT n, one_of(n, 'currency', ['EUR', 'EUR', 'CHF']) AS currency,
              200 * exp(3 * chance(n, 'total')) AS total
       FROM range(1, 8001) AS numbers(n));
+
+-- One invoice is paid twice, three totals lack their tax, and the last load lost many methods.
+-- Payments end yesterday, since the watch judges only a day that is over.
+CREATE OR REPLACE TABLE payments AS
+SELECT n AS payment_id, day_of(n, 3600, 60) - 1 AS paid_on,
+       concat('V', 100 + pick(bill, 'vendor', 40)) AS vendor,
+       concat('R', 100000 + bill * 7919 % 900000) AS invoice_no,
+       CASE WHEN n <= 3540 OR n % 5 > 1 THEN one_of(n, 'method', ['transfer', 'card']) END AS method,
+       net, tax, CASE WHEN n IN (3552, 3567, 3583) THEN net ELSE net + tax END AS total
+FROM (SELECT *, (net * one_of(bill, 'rate', [0.07, 0.19]))::DECIMAL(9, 2) AS tax
+      FROM (SELECT *, (10 ** (1.5 + 2 * chance(bill, 'net')))::DECIMAL(9, 2) AS net
+            FROM (SELECT n, CASE n WHEN 3574 THEN 3212 ELSE n END AS bill
+                  FROM range(1, 3601) AS numbers(n))))
+ORDER BY n;
 
 CREATE OR REPLACE TABLE credit_requests AS
 SELECT n AS request_id, region, channel, size, history,

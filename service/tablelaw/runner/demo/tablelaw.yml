@@ -23,6 +23,10 @@ jobs:
           - {unique: [invoice_no]}
         audits:
           - {name: costs, determinant: [total_cost], same: [currency], tolerance: 0.01}
+      - name: payments
+        key: [payment_id]
+        where: "paid_on < {run_date}"
+        ledger: {amount: total, date: paid_on, party: vendor, document: invoice_no}
       - name: credit_requests
         key: [request_id]
         decisions:

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from tablelaw.budget import Budget
-from tablelaw.errors import MemoryLimitError, SourceError, TablelawError
+from tablelaw.errors import EXPRESSION_REMEDY, MemoryLimitError, SourceError, TablelawError
 from tablelaw.scratch import scratch_folder
 
 _SHARE_OF_BUDGET = 0.4
@@ -133,8 +133,7 @@ def _failure(error: Exception) -> TablelawError:
         return MemoryLimitError("DuckDB ran out of memory. Raise limits.memory or exclude columns.")
     if kind in ("Conversion", "Out of Range", "Invalid Input"):
         return SourceError(
-            f"A value does not suit an expression ({kind} Error). "
-            "Check `where`, `computed` or the view."
+            f"A value does not suit an expression ({kind} Error). {EXPRESSION_REMEDY}"
         )
     if kind == "Catalog":
         return SourceError("The table is gone, or its view needs a table or function that is.")

@@ -2,7 +2,7 @@
 
 import re
 
-from tablelaw.errors import SourceError
+from tablelaw.errors import EXPRESSION_REMEDY, SourceError
 
 _CONDITION = re.compile(r"\[([A-Z][A-Z_]+)(?:\.[A-Z_.]+)?\]")
 # What to look for in an error, what to say, and whether it may pass.
@@ -34,7 +34,7 @@ _CAUSES = (
     ),
     (
         r"CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW",
-        "A value does not suit an expression. Check `where`, `computed` or the view.",
+        f"A value does not suit an expression. {EXPRESSION_REMEDY}",
         False,
     ),
     (
