@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import IntEnum
 
-EXPRESSION_REMEDY = "Check `where`, `computed` or the view."
+EXPRESSION_REMEDY = "Check `where`, `computed` or the view"
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

@@ -109,6 +109,6 @@ def all_clear(outcome: TableOutcome) -> str:
 
 def routine_changes(outcomes: Sequence[TableOutcome]) -> str:
     changes = (each for outcome in outcomes for each in _changes(outcome))
-    counts = Counter(each.change for each in changes if each.kind in KINDS)
+    counts = Counter[str](each.change for each in changes if each.kind in KINDS)
     parts = [f"{counts[name]:,} {name}" for name in _ROUTINE if counts[name]]
     return f"Laws since the last run: {listed(parts)}." if parts else ""

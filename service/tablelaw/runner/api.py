@@ -45,7 +45,11 @@ def profile(
     result under its name, with the laws between the tables.
     """
     discovery = {"max_error": max_error, "max_lhs": max_lhs, "keep": keep, "tolerance": tolerance}
-    options = {"discovery": {**discovery, "kinds": kinds}, "engine": engine, **settings}
+    options: dict[str, Any] = {
+        "discovery": {**discovery, "kinds": kinds},
+        "engine": engine,
+        **settings,
+    }
 
     def with_source(result: TableResult) -> Profile:
         name, frame_name = result.table_name, table if isinstance(table, str) else "data"

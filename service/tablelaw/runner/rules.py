@@ -60,7 +60,7 @@ def _reason(rule: Rule, error: TablelawError) -> str:
     """A source cannot tell whose expression failed, but here it is known to be a rule's."""
     if rule.law.kind != "check" and rule.where is None:
         return str(error)
-    remedy = f"Mend the rule `{rule.label}`, so that its SQL suits every row."
+    remedy = f"Mend the rule `{rule.label}`, so that its SQL suits every row"
     return str(error).replace(EXPRESSION_REMEDY, remedy)
 
 

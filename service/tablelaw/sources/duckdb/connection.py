@@ -133,7 +133,7 @@ def _failure(error: Exception) -> TablelawError:
         return MemoryLimitError("DuckDB ran out of memory. Raise limits.memory or exclude columns.")
     if kind in ("Conversion", "Out of Range", "Invalid Input"):
         return SourceError(
-            f"A value does not suit an expression ({kind} Error). {EXPRESSION_REMEDY}"
+            f"A value does not suit an expression ({kind} Error). {EXPRESSION_REMEDY}."
         )
     if kind == "Catalog":
         return SourceError("The table is gone, or its view needs a table or function that is.")

@@ -19,7 +19,7 @@ _QUERY_FAILURES = {
         False,
     ),
     "22P05": ("A character has no equivalent in the database's encoding, or in UTF-8.", False),
-    "22": (f"A value does not suit an expression. {EXPRESSION_REMEDY}", False),
+    "22": (f"A value does not suit an expression. {EXPRESSION_REMEDY}.", False),
     "25006": ("The query tried to write. Sources are only read: change the expression.", False),
     "25P04": ("The role's transaction_timeout ran out. Raise it.", False),
     "40": ("Postgres gave way to other work. On a replica, raise max_standby_*_delay.", True),

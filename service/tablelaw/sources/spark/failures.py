@@ -34,7 +34,7 @@ _CAUSES = (
     ),
     (
         r"CAST_INVALID_INPUT|CAST_OVERFLOW|DIVIDE_BY_ZERO|ARITHMETIC_OVERFLOW",
-        f"A value does not suit an expression. {EXPRESSION_REMEDY}",
+        f"A value does not suit an expression. {EXPRESSION_REMEDY}.",
         False,
     ),
     (
