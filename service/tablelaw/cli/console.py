@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from tablelaw.errors import escaped
@@ -15,6 +15,9 @@ Line = Sequence[str | Text]
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
+# A longer cell pushes the rest of its own line to the right, and leaves the other lines narrow.
+_WIDEST_PADDING = 48
+_HANGING_INDENT = 10
 _MARKS = {True: ("pass", "green"), False: ("FAIL", "bold red"), None: ("????", "bold yellow")}
 
 
@@ -27,18 +30,29 @@ def verdict_mark(passed: bool | None) -> Text:
 
 
 def print_grid(lines: Sequence[Line], indent: int) -> None:
-    grid = Table.grid(padding=(0, 2))
-    # The first column names the line, so the others give way first.
-    longest_name = min(max(len(line[0]) for line in lines), out.width // 3)
-    grid.add_column(overflow="fold", min_width=longest_name)
-    for _ in lines[0][1:]:
-        grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row(*(c if isinstance(c, Text) else Text(printable(c)) for c in line))
-    for segments in out.render_lines(grid, out.options.update_width(out.width - indent)):
-        text = Text.assemble(" " * indent, *((part.text, part.style or "") for part in segments))
-        text.rstrip()
-        out.print(text, soft_wrap=True)
+    """Align the cells, and cut nothing off."""
+    texts = [[c if isinstance(c, Text) else Text(printable(c)) for c in line] for line in lines]
+    # A line's last cell needs no padding, so it widens no column.
+    sizes = zip_longest(*([cell.cell_len for cell in line[:-1]] for line in texts), fillvalue=0)
+    widths = [max((n for n in own if n <= _WIDEST_PADDING), default=0) for own in sizes]
+    for line in texts:
+        cells = zip(line, [*widths, 0], strict=False)
+        _print_wrapped(
+            Text("  ").join(c + " " * (width - c.cell_len) for c, width in cells), indent
+        )
+
+
+def _print_wrapped(line: Text, indent: int) -> None:
+    """Only a terminal gets a long line in parts. In a log, one finding is one line."""
+    line.rstrip()
+    hanging = indent + _HANGING_INDENT
+    while out.is_terminal and line.cell_len > out.width - indent and out.width > 2 * hanging:
+        first = line.wrap(out, out.width - indent)[0]
+        rest = line.plain[len(first) :].lstrip()
+        first.rstrip()
+        out.print(Text(" " * indent) + first, soft_wrap=True)
+        line, indent = line[len(line) - len(rest) :], hanging
+    out.print(Text(" " * indent) + line, soft_wrap=True)
 
 
 @contextmanager

@@ -10,12 +10,13 @@ from tablelaw.cli.wording import plain_label
 from tablelaw.findings.audits import differing_pairs
 from tablelaw.findings.explanations import Example, Explanation
 from tablelaw.findings.history import StoredFinding
+from tablelaw.laws.registry import KINDS
 from tablelaw.runner.recipe import Recipe
 from tablelaw.words import counted, row_name, shortened
 
 
 def print_explanation(finding: StoredFinding, recipe: Recipe, told: Explanation) -> None:
-    kind = finding.subject.kind.replace("_", " ")
+    kind = "law" if finding.subject.kind in KINDS else finding.subject.kind
     kind += f" {name}" if (name := finding.audit or (finding.rule and finding.rule.name)) else ""
     place = f"  {kind} of {finding.table_name}, job {finding.job}, {recipe.run_date}"
     out.print(
