@@ -30,18 +30,18 @@ def print_ledger(
             (short_id(id_), Text.assemble((mark and "new ", "yellow"), printable(g.told(values))))
             for g, id_, mark in shown[:top]
         ]
-        if only_new:
-            new = sum(mark == "new" for *_, mark in shown)
-            print_section(TITLES[test.test], lines[:new], top, new)
-            continue
         muted = len(listed) - len(shown)
         title, rest = TITLES[test.test], f", besides {muted:,} muted" * bool(muted)
-        if lines:
+        if only_new and not listed:
+            continue
+        new = sum(mark == "new" for *_, mark in shown)
+        if lines := lines[:new] if only_new else lines:
             print_section(title + rest, lines, top, (test.group_count or 0) - muted)
         else:
             state = "not tested" if test.group_count is None else "none"
+            state = f"{(test.group_count or 0) - muted:,}, none new" if shown else state
             out.print(Text.assemble("  ", (title, "cyan"), f": {state}{rest}."))
-        if test.note:
+        if test.note and not only_new:
             out.print(Text(f"    {printable(test.note)}", "dim"), soft_wrap=True)
 
 
