@@ -19,6 +19,7 @@ from tablelaw.store.tables import discoveries
 
 # A million dependencies arrive as arrays, and become objects only this many at a time.
 _BATCH = 10_000
+_NOT_MEASURED = "a type, another table or the settings changed, so it is no longer measured"
 _MEASURE_COLUMNS = {"mu_plus", "pdep", "gamma", "r", "rn", "nullable"}
 
 
@@ -104,6 +105,8 @@ def store_discoveries(
             carried.append(
                 Tracked(old.finding_id, old.subject, old.law, alert_state=old.deferred_state)
             )
+        elif result.searched:
+            changes.append(old.change("gone", old.present_state.error, None, _NOT_MEASURED))
     _insert(attempt, unreported + carried)
     return changes
 

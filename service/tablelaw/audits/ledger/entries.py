@@ -15,6 +15,7 @@ from tablelaw.sources.amounts import AmountFormat, amount_format
 from tablelaw.sources.functions.amounts import as_amount
 from tablelaw.sources.functions.days import day_number
 from tablelaw.sources.functions.doubles import double
+from tablelaw.sources.functions.literals import may_hold_nan
 from tablelaw.sources.functions.trimming import without_trailing
 from tablelaw.sources.protocols import Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
@@ -99,7 +100,7 @@ def ledger_entries(snapshot: Snapshot, settings: LedgerSettings) -> Subquery:
 def _amount(snapshot: Snapshot, name: str) -> Expression:
     """Return an exact number. What is no finite number is NULL."""
     column, value = snapshot.column(name), snapshot.relation.c[name]
-    if column.kind == "integer" or (column.kind == "decimal" and snapshot.dialect != "postgres"):
+    if column.numeric and not may_hold_nan(snapshot.dialect, column):
         return value
     if column.kind == "decimal":
         return case((func.abs(value) < 10**30, value))
