@@ -101,9 +101,9 @@ def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]
     """The lines and their number. Equivalent columns take one line, not one each way."""
     result = outcome.result
     found = result.discoveries["dependency"]
+    alike = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
     # A formula may have taken the place of some members' dependencies.
-    pairs = {each.law.column_names for each in found}
-    alike = (o.columns for o in result.observations if o.kind == "equivalent_columns")
+    pairs = {each.law.column_names for each in found} if alike else set()
     kept = ((first, *(name for name in rest if (first, name) in pairs)) for first, *rest in alike)
     groups = [group for group in kept if len(group) > 1]
     links = {(group[0], member) for group in groups for member in group[1:]}
