@@ -218,7 +218,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@each_page(PAGES)
+@each_page([*PAGES, ROOT / "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
     def leads_somewhere(name, anchor):
         target = page.parent / name if name else page
