@@ -63,7 +63,7 @@ class Shop:
         for name in TABLES:
             self.database.execute(
                 f"CREATE OR REPLACE VIEW {name} AS SELECT id, id % 100 AS zip,"
-                " CASE WHEN id > 3000 THEN -1 ELSE id % 100 / 2 END AS city,"
+                " CASE WHEN id > 3000 THEN -1 ELSE id % 50 END AS city,"
                 " CASE WHEN id <= 3000 THEN 19 END AS vat"
                 f" FROM generate_series(1, {3000 + self.version}) AS id"
                 + (f", {Gate.WAIT}" if name == gated else "")

@@ -8,6 +8,11 @@ class Watched:
         self._snapshot, self._before = snapshot, before
         self.sent = []
 
+    def as_written(self):
+        watched = Watched(self._snapshot.as_written(), self._before)
+        watched.sent = self.sent
+        return watched
+
     def __getattr__(self, name):
         found = getattr(self._snapshot, name)
 
