@@ -30,6 +30,15 @@ def search_levels(
     return record.follow(levels, max_size)
 
 
+def visit_levels(
+    judge: Judge, allowed: Allowed, width: int, max_size: int | None, budget: Budget
+) -> MinimalSets:
+    """Ask as `search_levels` does, but keep no verdict, for a judge that keeps its own findings."""
+    record = _Record(judge, width, budget, keeps=False)
+    levels = climb_lattice(record.ask, *_packed(allowed, width), max_size, budget)
+    return record.follow(levels, max_size)
+
+
 def search_agree_sets(
     judge: Judge, allowed: Allowed, width: int, max_size: int | None, budget: Budget
 ) -> MinimalSets:
@@ -47,7 +56,8 @@ def _packed(allowed: Allowed, width: int) -> tuple[Integers, ColumnSets, int]:
 class _Record:
     """Keeps what the judge accepts, so that it outlives a search that the budget ends."""
 
-    def __init__(self, judge: Judge, width: int, budget: Budget) -> None:
+    def __init__(self, judge: Judge, width: int, budget: Budget, keeps: bool = True) -> None:
+        self._keeps = keeps
         self._judge = judge
         self._width = width
         self._budget = budget
@@ -64,9 +74,10 @@ class _Record:
             self._budget.progress(f"searching {size}-column determinants, {self._tried:,} tried")
             self._tried += len(determinants[batch])
             verdicts = self._judge(determinants[batch], dependents[batch])
-            self._count += int(column_sets.sizes(verdicts.accepted).sum())
-            require_room(self._count, self._width, self._budget)
-            self._found.append(column_sets.pairs(determinants[batch], verdicts.accepted))
+            if self._keeps:
+                self._count += int(column_sets.sizes(verdicts.accepted).sum())
+                require_room(self._count, self._width, self._budget)
+                self._found.append(column_sets.pairs(determinants[batch], verdicts.accepted))
             accepted.append(verdicts.accepted)
             agree_sets.append(verdicts.agree_sets)
         return Verdicts(np.concatenate(accepted), np.concatenate(agree_sets))

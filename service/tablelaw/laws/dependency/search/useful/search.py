@@ -11,7 +11,7 @@ from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Flags, Integers, Judge, Verdicts
 from tablelaw.laws.dependency.search.lookahead import Lookahead
 from tablelaw.laws.dependency.search.minimal_sets import MinimalSets
-from tablelaw.laws.dependency.search.search import search_agree_sets, search_levels
+from tablelaw.laws.dependency.search.search import search_agree_sets, visit_levels
 from tablelaw.laws.dependency.search.useful.chance import Scales
 from tablelaw.laws.dependency.search.useful.dependencies import DependencySieve
 from tablelaw.laws.dependency.search.useful.keys import KeySieve
@@ -47,12 +47,10 @@ class SievingSearch:
     def run(self, max_size: int | None, exact: bool) -> MinimalSets:
         """The findings are left in the sieves; the result tells how far the search came."""
         searched = self._allowed, self._width
-        if not exact or (max_size and max_size <= _LATTICE_LEVELS):
-            return search_levels(
-                partial(self._settled, max_size), *searched, max_size, self._budget
-            )
-        judge = partial(self._settled, _LATTICE_LEVELS)
-        if (found := search_levels(judge, *searched, _LATTICE_LEVELS, self._budget)).limit:
+        deep = exact and not (max_size and max_size <= _LATTICE_LEVELS)
+        last = _LATTICE_LEVELS if deep else max_size
+        found = visit_levels(self._settled, *searched, last, self._budget)
+        if found.limit or not deep:
             return found
         found = search_agree_sets(self._exact, *searched, max_size, self._budget)
         if found.complete_level is None:
@@ -70,7 +68,7 @@ class SievingSearch:
             self._dependencies.sift(*found, size)
         return verdicts
 
-    def _settled(self, last: int | None, sets: ColumnSets, dependents: ColumnSets) -> Verdicts:
+    def _settled(self, sets: ColumnSets, dependents: ColumnSets) -> Verdicts:
         """Accept a candidate only if no superset of it can be useful."""
         settled = np.zeros_like(dependents)
         size = int(column_sets.sizes(sets[:1]).sum())
@@ -100,9 +98,6 @@ class SievingSearch:
         finished = column_sets.singletons(candidates[done], self._width)
         np.bitwise_or.at(settled, at[owners[done]], finished)
         settled[untested] |= ~self._row
-        if size == last:
-            # The search would keep these verdicts for nothing.
-            settled[:] = 0
         return Verdicts(settled & dependents, settled[:0])
 
     def _nearly_unique(self, sets: ColumnSets) -> Flags:
