@@ -3,6 +3,7 @@
 TABLELAW_BENCH_SCALE sets TPC-H's scale. The default is 1.
 """
 
+import contextlib
 import json
 import os
 import tempfile
@@ -37,10 +38,12 @@ def peer_seconds(algorithm: str, paths: list[str]) -> tuple[float, int]:
     import desbordante
 
     peer = getattr(desbordante.ind.algorithms, algorithm)()
-    started = time.perf_counter()
-    peer.load_data(tables=[(path, ",", True) for path in paths])
-    peer.execute(**({"max_arity": 1} if algorithm == "Faida" else {}))
-    return time.perf_counter() - started, len(peer.get_inds())
+    # Faida leaves a copy of the tables in the working folder.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        started = time.perf_counter()
+        peer.load_data(tables=[(path, ",", True) for path in paths])
+        peer.execute(**({"max_arity": 1} if algorithm == "Faida" else {}))
+        return time.perf_counter() - started, len(peer.get_inds())
 
 
 def tpch_folder(scale: float) -> Path:
