@@ -12,6 +12,7 @@ from benchmarks.release import Case, compare
 def small_tables(path: Path) -> None:
     """Write overlapping ranges of 200 to 650 orders, so that many tables seem to be related."""
     with duckdb.connect(path) as database:
+        database.execute("SET enable_progress_bar = false")
         database.execute(f"CREATE TEMP TABLE orders AS FROM '{tables.tpch('orders', 0.1)}'; BEGIN")
         for number in range(1000):
             first, rows = 140 * number, 200 + 50 * (number % 10)
