@@ -88,7 +88,7 @@ _MEANINGS = {
     "missing": "How NULL was read: as a value or as a wildcard.",
     "current_tables.missing": "The job no longer finds the table.",
     "missing_keys": "The different keys among the orphan rows.",
-    "mu_plus": "Strength from 0 to 1, corrected for chance. Rank by this.",
+    "mu_plus": "Strength from 0 to 1, corrected for chance.",
     "muted": "The finding is muted as a whole.",
     "muted_rows": "Violating rows that are muted.",
     "name": "The name that the configuration gives the rule.",
