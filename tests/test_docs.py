@@ -146,6 +146,7 @@ def test_the_commands_and_programs_give_what_is_shown(page, demo):
         elif block.language == "python":
             program = compile(block.text, page.name, "exec")
             if block.runs:
+                assert "assert " in block.text, f"This checks no result:\n{block.text}"
                 exec(program, {})
 
 
