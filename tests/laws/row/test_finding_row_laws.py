@@ -68,6 +68,32 @@ def test_a_dependency_is_not_told_as_conditions():
     codes = np.arange(ROWS) % 4
 
     assert not discovered({"code": codes, "name": np.array(["a", "b", "c", "d"])[codes]})
+    assert not discovered({"step": codes, "start": codes // 2, "end": np.array([*"bcac"])[codes]})
+
+
+def test_a_value_that_only_tends_to_go_with_another_is_no_condition():
+    rng = np.random.default_rng(0)
+    degree = rng.random(ROWS) < 0.4
+    office = rng.random(ROWS) < np.where(degree, 0.985, 0.1)
+
+    assert not discovered({"degree": degree, "office": office})
+
+
+def test_a_copy_of_a_column_does_not_repeat_its_orders():
+    table = orders_table().select(["returned", "units"])
+
+    found = discovered(table.append_column("sold", table["units"]), ["order"])
+
+    assert set(found) == {"returned ≤ units"}
+
+
+def test_the_key_of_a_panel_is_the_one_with_the_fewest_combinations():
+    person, year = np.divmod(np.arange(ROWS), 8)
+    age = np.random.default_rng(0).integers(20, 60, ROWS)[person] + year
+
+    found = discovered({"age": age, "person": person, "year": year}, ["key"])
+
+    assert [each.law.column_names for each in found.values()] == [("person", "year")]
 
 
 @pytest.mark.parametrize("rows", [20, 60, 400, 3000])

@@ -16,6 +16,8 @@ _MIN_EXPECTED, _MIN_LIFT = 25, 25
 _MIN_SUPPORT = 0.02
 # That some rows have the value which nearly all rows have is no news.
 _MAX_SHARE = 0.85
+# Values often go together by habit, so more exceptions than this speak against a law.
+_MAX_VALUE_ERROR = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ def find_implications(
     targets = np.flatnonzero(sizes[:, :-1].max(axis=1) >= least)
     cells = np.array([capped[names[at]] + place * width for place, at in enumerate(targets)])
     found: list[Implication] = []
+    determined: list[set[str]] = []
     for at, when in enumerate(names if len(targets) else ()):
         check()
         listed = when in categories and sizes[at, -1] <= 0.01 * rows
@@ -51,11 +54,20 @@ def find_implications(
         premise = capped[when] if listed else np.where(capped[when], width - 1, 0)
         joint = np.bincount((cells * width + premise).ravel(), minlength=len(targets) * width**2)
         tables = joint.reshape(len(targets), width, width)
+        if listed:
+            exact = tables.max(axis=1).sum(axis=1) == rows
+            determined.append({names[target] for target in targets[exact]})
         for place in np.flatnonzero(_promising(tables, error) & (targets != at)):
             then = names[targets[place]]
             found += _of_nulls(when, then, tables[place], error, least)
             found += _of_values(when, then, tables[place, 1:], error, least)
-    return _strongest(found)
+    return _strongest([each for each in found if not _is_lookup(each, determined)])
+
+
+def _is_lookup(found: Implication, determined: list[set[str]]) -> bool:
+    """If one category determines both columns, their values only spell out that dependency."""
+    pair = {found.when, found.then}
+    return not isinstance(found.outcome, bool) and any(pair <= each for each in determined)
 
 
 def _pure(obeying: Codes, sizes: Codes, error: float) -> NDArray[np.bool_]:
@@ -107,7 +119,7 @@ def _of_values(
     if table[:-1, :-1].max(axis=0).sum() >= (1 - error) * sizes.sum():
         return
     for code in np.flatnonzero(table[:-1].max(axis=1) >= _MIN_EXPECTED):
-        codes, strength = _deciding(table[code], sizes, error, least)
+        codes, strength = _deciding(table[code], sizes, min(error, _MAX_VALUE_ERROR), least)
         if strength and table[code].sum() <= _MAX_SHARE * sizes.sum():
             listed = tuple(int(each) for each in codes if each) or (0,)
             yield Implication(when, listed, then, int(code) + 1, False, strength)

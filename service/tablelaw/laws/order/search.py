@@ -31,6 +31,9 @@ def find_steps(
     values: Mapping[str, Floats], error: float, moments: bool, check: Callable[[], None]
 ) -> Iterator[Step]:
     """The columns are of like meaning, and NaN stands for NULL."""
+    # A copy of a column would repeat each of its orders.
+    firsts = {column.tobytes(): name for name, column in reversed([*values.items()])}.values()
+    values = {name: column for name, column in values.items() if name in firsts}
     names, error = list(values), error if moments else min(error, _MAX_ERROR)
     heads = np.array([column[:_SCREENED_ROWS] for column in values.values()])
     ranges = {name: np.sort(column[~np.isnan(column)]) for name, column in values.items()}

@@ -100,9 +100,11 @@ class KeySieve:
             chosen += self._narrowest_exact()
         return [self._measured[columns] for columns in sorted(set(chosen), key=self._rank)]
 
-    def _rank(self, columns: Columns) -> tuple[bool, int, int, Columns]:
+    def _rank(self, columns: Columns) -> tuple[bool, int, int, float, Columns]:
+        """Of keys of one width, the one with the fewest combinations is the least likely luck."""
         duplicate_rows = self._measured[columns].duplicate_rows
-        return duplicate_rows > 0, len(columns), duplicate_rows, columns
+        combinations = self._distinct[[*columns]].prod() if len(columns) > 1 else 0
+        return duplicate_rows > 0, len(columns), duplicate_rows, combinations, columns
 
     def _narrowest_exact(self) -> list[Columns]:
         """The keys of a small table, or else what completes a near key against the most odds."""
