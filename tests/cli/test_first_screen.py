@@ -116,3 +116,25 @@ def test_the_demo_tells_one_story_on_any_date_and_each_time(tmp_path, capsys):
 
     assert "Duplicate payments" in first
     assert others == [first, first]
+
+
+def test_nothing_is_said_twice_and_nothing_false(tmp_path):
+    rows = [f"{n % 150},19,EUR,{n * 37 % 1009}.5" for n in range(600)] + ["9999,19,EUX,oops"]
+    (tmp_path / "lines.csv").write_text("\n".join(["invoice_id,vat,currency,price", *rows]))
+
+    printed = said("profile", "lines.csv")
+
+    assert "invoice_id '9999' is far from all other values" in printed
+    assert "'EUX' is a misspelling of 'EUR'" in printed
+    assert "one of EUR" not in printed
+    assert printed.count("vat") == 1
+    assert not re.search("negative, except", printed)
+
+
+def test_a_rules_rows_are_stored_as_suspects_but_not_listed_again(tmp_path):
+    execute("UPDATE t SET city = 'c3' WHERE id = 0")
+    rules = [{"determinant": ["zip"], "dependent": "city"}, {"column": "id", "max": 298}]
+    write_config(tmp_path, "shop.duckdb", [{"name": "t", "rules": rules}])
+
+    assert "Suspect" not in said("run")
+    assert len(stored(tmp_path, "SELECT * FROM current_suspects")) == 2

@@ -133,3 +133,28 @@ def test_a_wrong_option_is_refused(duckdb_database, wrong, remedy):
 
     with pytest.raises(UsageError, match=remedy):
         invoke("audit", duckdb_database.url, *OPTIONS, *wrong)
+
+
+@pytest.mark.parametrize("fault", ["ALTER TABLE {} DROP COLUMN bill", "UPDATE {} SET bill = ''"])
+def test_a_ledger_that_cannot_be_tested_alerts_once(duckdb_database, tmp_path, fault):
+    load(duckdb_database, TWICE)
+    tables = [{"name": "payments", "ledger": LEDGER}]
+    write_config(tmp_path, duckdb_database.url, tables, discovery=False, watch=False)
+    invoke("run")
+    duckdb_database.execute(fault.format("payments"))
+
+    assert all("did not run" in invoke("run") for _ in range(2))
+    query = "SELECT run_id, severity, detail FROM changes WHERE kind = 'table'"
+    [(run_id, severity, detail)] = stored(tmp_path, query)
+    assert (run_id, severity, "'bill'" in detail) == (2, "alert", True)
+    if "DROP" in fault:
+        assert CliRunner().invoke(app, ["check"]).exit_code == 2
+
+
+def test_an_audit_names_its_store_and_the_rows_that_it_leaves_out(duckdb_database):
+    load(duckdb_database, [*TWICE, (None, "7", 5.0)])
+
+    done = CliRunner().invoke(app, ["audit", duckdb_database.url, *OPTIONS])
+
+    assert "Rows with no party, which the tests that need it leave out: 1." in done.stdout
+    assert "tablelaw.sqlite" in done.stderr

@@ -155,3 +155,16 @@ def test_a_ledger_group_names_no_personal_key(duckdb_database, page, tmp_path):
     open_table(page)
     expect(listing(page, "ledger-duplicate").locator(".row")).to_contain_text(["mail=hidden:"] * 2)
     assert "example.org" not in page.locator("#data").text_content()
+
+
+def test_the_map_draws_a_reference_rule_whose_rows_are_no_suspects(page, folder):
+    (folder / "zips.csv").write_text("code\nZ0\nZ1\nZ2\n")
+    rule = {"columns": ["zip"], "references": "zips", "referenced": ["code"]}
+    write_config(folder, str(folder), [{"name": "orders", "rules": [rule]}], discovery=False)
+    run("run")
+    view(page, folder)
+
+    expect(page.locator(".map h4")).to_have_text(["orders", "zips"])
+    expect(page.locator(".map .orphans")).to_have_text("100 orphans")
+    open_table(page)
+    expect(listing(page, "suspect-list")).to_have_count(0)

@@ -200,3 +200,14 @@ def test_a_files_integer_column_may_have_unreadable_cells(tmp_path):
     path.write_text("id,size\n" + "".join(f"{n},{n or 'NA'}\n" for n in range(200)))
 
     assert any(metric.column_name == "size" for metric in watched(path).metrics)
+
+
+def test_numbers_that_no_double_can_hold_do_not_stop_the_watch(postgres_database):
+    orders(postgres_database)
+    postgres_database.execute("ALTER TABLE orders ALTER amount TYPE numeric")
+    postgres_database.execute("UPDATE orders SET amount = 1e400 WHERE id = 1")
+    postgres_database.execute("UPDATE orders SET amount = 1e-400 WHERE id = 2")
+
+    found = {m.label: m.value for m in watched(postgres_database).metrics if m.period == YESTERDAY}
+
+    assert found["null_share(amount)"] == pytest.approx(0.01)

@@ -75,6 +75,8 @@ def audit(
     outcomes: list[TableOutcome] = []
     terminal = Terminal(output_format == "json", top, outcomes.append)
     status = terminal.run_jobs(config, ["audit"], ad_hoc=True)
+    if not status:
+        options.name_default_store(store)
     if output and not status:
         save_workbook(outcomes[-1], output)
     raise typer.Exit(status)

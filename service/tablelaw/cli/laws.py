@@ -1,6 +1,7 @@
 """Discovered laws on the terminal: a table's by kind, its best few, and those between tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 
 from rich.text import Text
@@ -11,6 +12,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.dependency.law import DependencyLaw
 from tablelaw.laws.registry import COLUMN_KINDS
+from tablelaw.laws.values.law import Values
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import listed
 
@@ -22,6 +24,7 @@ _PLAIN_KINDS = ("filled", "range")
 
 def print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     """Print a section for each kind, and one for the laws of single columns."""
+    outcome = _with_constants_once(outcome)
     result = outcome.result
     sections: dict[str, list[Sequence[Measured]]] = {}
     for kind, found in result.discoveries.items():
@@ -42,7 +45,7 @@ def print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
 
 def print_best_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     """Print a few laws of one table among many. Kinds take turns, and exceptions come first."""
-    discoveries = outcome.result.discoveries
+    discoveries = _with_constants_once(outcome).result.discoveries
     ranked = []
     for kind, found in discoveries.items():
         best = list(found[: top * _CHOICE])
@@ -54,6 +57,16 @@ def print_best_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     chosen.sort(key=lambda each: list(discoveries).index(each.kind))
     lines = (_law(outcome, each, values) for each in chosen)
     print_section("Laws", lines, top, sum(map(len, discoveries.values())))
+
+
+def _with_constants_once(outcome: TableOutcome) -> TableOutcome:
+    """A list of one value says all that the dependency on no column says."""
+    laws = outcome.result.discoveries
+    lists = (each.law for each in laws.get("values", ()))
+    said = {law.column_names for law in lists if isinstance(law, Values) and len(law.values) == 1}
+    others = [each for each in laws.get("dependency", ()) if each.law.column_names not in said]
+    kept = {kind: found for kind, found in {**laws, "dependency": others}.items() if found}
+    return replace(outcome, result=replace(outcome.result, discoveries=kept))
 
 
 def first_key(result: TableResult) -> Measured | None:

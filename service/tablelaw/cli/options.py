@@ -95,3 +95,11 @@ def store_url(store: str | None, config: Path | None) -> str:
     from tablelaw.config.jobs import DEFAULT_STORE
 
     return store or DEFAULT_STORE
+
+
+def name_default_store(store: str | None) -> None:
+    """Say where a command without a configuration has put its results."""
+    from tablelaw.cli.console import err
+
+    if store is None:
+        err.print("The results are in the store tablelaw.sqlite.", style="dim")

@@ -69,8 +69,8 @@ def profile(
         limits=options.given(memory=memory, time_per_table=time_per_table),
     )
     status = Terminal(output_format == "json", top).run_jobs(config, ["profile"], ad_hoc=True)
-    if store is None and options.DEFAULT_CONFIG.is_file():
-        err.print("The results are in the store tablelaw.sqlite.", style="dim")
+    if options.DEFAULT_CONFIG.is_file():
+        options.name_default_store(store)
     if output_format == "table" and err.is_terminal:
         err.print(
             "`tablelaw explain ID` shows a finding's rows, and `tablelaw report` every finding.",

@@ -74,7 +74,9 @@ def print_between_tables(
 
 
 def _print_suspects(result: TableResult, values: bool, top: int) -> None:
-    groups = grouped(result.suspects, values)
+    # A check has a line of its own, and `explain` lists its rows.
+    checked = {each.rule.subject.identity for each in result.rules}
+    groups = grouped([s for s in result.suspects if s.subject.identity not in checked], values)
     lines = (
         (short_id(first.subject.finding_id(result.source, result.table_name)), rows, fault)
         for first, rows, fault in groups

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 LEDGER_KIND = "ledger_group"
+NOT_RUN = "The ledger tests did not run"
+"""The reason of a job's table has these words if any of its tests failed or was cut short."""
 TITLES = {
     "duplicate": "Duplicate payments",
     "near_duplicate": "Near duplicates",

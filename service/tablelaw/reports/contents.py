@@ -1,7 +1,7 @@
 """What the report shows, read from the views at one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import chain
 from typing import Any
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, FromClause, Integer, bindparam, func, select,
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.findings.identity import RowKey
 from tablelaw.laws.registry import KINDS, law_from
+from tablelaw.reports.diagrams import ends_of, reference_rules
 from tablelaw.reports.listings import PLACE, Listing, Lists, Record, listed, records
 from tablelaw.reports.packing import packed
 from tablelaw.reports.values import ReadValues, with_values
@@ -80,15 +81,32 @@ def report_contents(
             own["finding_history"] = _trends(connection, place, own)
             own["metric_history"] = _past_of_metrics(connection, place, own["metrics"], limit)
             _name_rows_of_groups(connection, place, own["ledger_groups"])
+    refers = any(rule["kind"] == "reference" for own in lists.values() for rule in own["rules"])
+    references = {each["finding_id"]: each for each in reference_rules(store)} if refers else {}
     for table in tables:
         place = tuple(table[part] for part in PLACE)
         own = lists[place]
+        own["references"] += _references_among_rules(table["table_name"], own, references)
         for row in chain(own["findings"], own["rules"]):
             row["law"] = row["law"] and law_from(row["kind"], row["law"])
         if read_values is not None:
             table["values_error"] = with_values(place, own, read_values)
         table["lists"] = packed(own)
     return {"runs": runs, "tables": tables}
+
+
+def _references_among_rules(
+    table_name: str, own: Lists, references: Mapping[str, Record]
+) -> list[Record]:
+    """The map also draws the table's rules that are references, unless they were discovered."""
+    drawn = {ends_of(each | {"table_name": table_name}) for each in own["references"]}
+    return [
+        {name: rule[name] for name in ("label", "compared_rows", "muted")}
+        | {name: value for name, value in ends.items() if name not in PLACE}
+        | {"orphan_rows": rule["violating_rows"], "accepted_as_rule": True}
+        for rule in own["rules"]
+        if (ends := references.get(rule["finding_id"])) and ends_of(ends) not in drawn
+    ]
 
 
 def _newest(rows: FromClause, jobs: Sequence[str], per: Sequence[str]) -> Query:
@@ -114,6 +132,10 @@ def _present(jobs: list[str]) -> dict[str, tuple[Query, Listing]]:
     strict = select(audits.job, audits.finding_id).where(audits.strict)
     of_strict = tuple_(pairs.job, pairs.finding_id).in_(strict)
     queries["current_anomaly_pairs"] = queries["current_anomaly_pairs"].where(of_strict)
+    # A rule's own card lists the rows that break it.
+    suspects, rules = view("current_suspects").c, view("current_rules").c
+    of_rule = tuple_(suspects.job, suspects.finding_id).in_(select(rules.job, rules.finding_id))
+    queries["current_suspects"] = queries["current_suspects"].where(~of_rule)
     of_column = view("current_metrics").c.column_name.is_not(None).label("of_column")
     queries["current_metrics"] = queries["current_metrics"].add_columns(of_column)
     return {name.removeprefix("current_"): (queries[name], how) for name, how in _LISTINGS.items()}

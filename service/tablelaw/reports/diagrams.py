@@ -53,7 +53,8 @@ def read_diagram(store: Store, source: str | None) -> Diagram:
     for each in sorted(columns, key=lambda each: (each["table_name"], each["position"])):
         tables.setdefault(each["table_name"], {})[each["column_name"]] = each["data_type"]
     found = sorted(_records(store, "current_references", source), key=lambda each: each["run_id"])
-    latest = {_ends(each): each for each in (*_rules(store, sources[0]), *found)}
+    rules = (each for each in reference_rules(store) if each["source"] == sources[0])
+    latest = {ends_of(each): each for each in (*rules, *found)}
     for each in latest.values():
         for table, names in (
             ("table_name", "key_columns"),
@@ -64,12 +65,14 @@ def read_diagram(store: Store, source: str | None) -> Diagram:
     return Diagram(tables, [latest[place] for place in sorted(latest)])
 
 
-def _rules(store: Store, source: str) -> Iterator[Record]:
+def reference_rules(store: Store) -> Iterator[Record]:
     """The references that are rules, in the form of those that were discovered."""
     for one in rules_to_export(store, []):
-        if one.source == source and isinstance(law := one.rule.law, Reference):
+        if isinstance(law := one.rule.law, Reference):
             snapshot: Any = one.stand_in()
             yield {
+                "source": one.source,
+                "finding_id": one.finding_id,
                 "table_name": str(one.table),
                 "key_columns": law.columns,
                 "referenced_table": str(law.parent_name(snapshot)),
@@ -79,7 +82,7 @@ def _rules(store: Store, source: str) -> Iterator[Record]:
             }
 
 
-def _ends(reference: Record) -> tuple[Any, ...]:
+def ends_of(reference: Record) -> tuple[Any, ...]:
     pairs = zip(reference["key_columns"], reference["referenced_columns"], strict=True)
     return reference["table_name"], *sorted(pairs), (reference["referenced_table"],)
 

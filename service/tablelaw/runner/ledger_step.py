@@ -5,9 +5,9 @@ from dataclasses import replace
 from tablelaw.audits.ledger.settings import AdHocLedger
 from tablelaw.audits.ledger.step import audit_ledger, with_source_rows
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import SourceError, UsageError
+from tablelaw.errors import LimitError, SourceError, UsageError
 from tablelaw.findings.history import Digest
-from tablelaw.findings.ledger import LedgerResult
+from tablelaw.findings.ledger import NOT_RUN, LedgerResult
 from tablelaw.runner.task import Task
 
 
@@ -19,9 +19,12 @@ def ledger_step(
     assert settings is not None
     if not isinstance(settings, AdHocLedger):
         try:
-            return audit_ledger(table, settings, digest)
-        except (UsageError, SourceError) as error:
-            return None, f"The ledger tests did not run. {error}"
+            ledger, shortfall = audit_ledger(table, settings, digest)
+        except (LimitError, SourceError, UsageError) as error:
+            if error.transient:
+                raise
+            return None, f"{NOT_RUN}. {error}"
+        return ledger, shortfall and f"{NOT_RUN} to their end. {shortfall}"
     if settings.whole_rows and not table.snapshot.row_key:
         raise UsageError("The rows of this view have no names to list them by. Give its key.")
     ledger, shortfall = audit_ledger(table, settings, digest)

@@ -3,19 +3,36 @@
 from sqlalchemy import func, select
 
 from tablelaw.findings.history import Change
-from tablelaw.findings.ledger import LEDGER_KIND, LedgerTest
+from tablelaw.findings.identity import Subject
+from tablelaw.findings.ledger import LEDGER_KIND, NOT_RUN, LedgerTest
 from tablelaw.store import tables as t
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all
 
 
 def store_ledger(attempt: Attempt, previous_id: int | None) -> list[Change]:
+    failure = _failure_once(attempt, previous_id)
     if (ledger := attempt.result.ledger) is None:
-        return []
+        return failure
     shared, tests = {"attempt_id": attempt.attempt_id}, list(ledger.tests.values())
     insert_all(attempt.connection, t.ledger_tests, tests, shared)
     insert_all(attempt.connection, t.ledger_digits, ledger.digits, shared)
-    return [change for test in tests for change in _store_groups(attempt, test, previous_id)]
+    return failure + [each for test in tests for each in _store_groups(attempt, test, previous_id)]
+
+
+def _failure_once(attempt: Attempt, previous_id: int | None) -> list[Change]:
+    """A ledger that is no longer tested must not pass for one with no new groups."""
+    result = attempt.result
+    if NOT_RUN not in (result.reason or ""):
+        return []
+    before = attempt.connection.scalar(
+        select(t.attempts.c.reason).filter_by(attempt_id=previous_id)
+    )
+    if NOT_RUN in (before or ""):
+        return []
+    name = result.table_name
+    id_ = Subject("table", ()).finding_id(result.source, name)
+    return [Change(id_, "table", name, "broken", detail=result.reason, severity="alert")]
 
 
 def _store_groups(attempt: Attempt, test: LedgerTest, previous_id: int | None) -> list[Change]:

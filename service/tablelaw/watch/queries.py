@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Date, Double, Text, case, cast, func, null, select, tuple_
 
 from tablelaw.sources.functions.days import day_literal, day_of
+from tablelaw.sources.functions.doubles import as_double
 from tablelaw.sources.functions.hashes import row_hash
 from tablelaw.sources.functions.literals import may_hold_nan
 from tablelaw.sources.functions.patterns import matches
@@ -147,7 +148,8 @@ class Scans:
             return Key(metric, name), [func.count(case((condition, 1)))]
 
         if column.numeric:
-            value = cast(value, Double)
+            # Postgres refuses to cast a `numeric` that no double can hold.
+            value = as_double(snapshot, name) if column.kind == "decimal" else cast(value, Double)
         # NaN is above every number in all three databases, and is as good as NULL.
         filled = func.abs(value) < 1e300 if may_hold_nan(snapshot.dialect, column) else None
         yield share("null_share", value.is_not(None) if filled is None else filled)

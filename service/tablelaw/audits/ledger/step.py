@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from tablelaw.audits.ledger.digits import digits
 from tablelaw.audits.ledger.duplicates import duplicates
@@ -26,6 +26,8 @@ from tablelaw.sources.whole_rows import rows_named
 from tablelaw.words import counted, listed
 
 _NAMED_AMOUNTS = 3
+# The settings whose column may have gaps, each with its name among the entries.
+_ROLES = {"party": "party", "document": "document", "date": "day"}
 # Each test, with the settings that it needs.
 _TESTS: dict[str, tuple[Callable[[Ledger], Found], Sequence[str]]] = {
     "duplicate": (duplicates, ("party", "document")),
@@ -67,8 +69,10 @@ def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str]]:
     """Return the control total, and what keeps rows out of the tests or out of the lists."""
     amount, snapshot = ledger.entries.c.amount, ledger.snapshot
     signs = (func.count().filter(test) for test in (amount > 0, amount < 0))
-    [(paid, credited, readable, total)] = snapshot.rows(
-        select(*signs, func.count(amount), func.sum(amount))
+    roles = [role for role in _ROLES if getattr(ledger.settings, role)]
+    blank = (func.count(case((ledger.entries.c[_ROLES[role]].is_(None), amount))) for role in roles)
+    [(paid, credited, readable, total, *lacking)] = snapshot.rows(
+        select(*signs, func.count(amount), func.sum(amount), *blank)
     )
     if not paid:
         raise UsageError(
@@ -76,6 +80,14 @@ def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str]]:
             "to test. Name another, or turn its signs under the table's `computed` in a job."
         )
     notes = []
+    for role, rows in zip(roles, lacking, strict=True):
+        if rows == readable:
+            raise UsageError(
+                f"The column {getattr(ledger.settings, role)!r} is empty, so a test by `{role}` "
+                "could find nothing. Name another, or none."
+            )
+        if rows:
+            notes.append(f"Rows with no {role}, which the tests that need it leave out: {rows:,}.")
     if credited > paid:
         notes.append("Most amounts are negative, and only the positive ones count as payments.")
     if unread := row_count - readable:

@@ -13,7 +13,8 @@ from tablelaw.sources.protocols import Column
 
 class RangeFinder(ColumnFinder):
     def law(self, column: Column, cells: pa.ChunkedArray, error: float) -> Range | None:
-        if not column.numeric or usual_values(column, cells, error):
+        # A cell that is no number would count as an exception, and so be called negative.
+        if not column.numeric or column.unreadable_cells or usual_values(column, cells, error):
             return None
         values = as_floats(cells)
         negative, positive = values[values < 0], values[values > 0]

@@ -63,7 +63,7 @@ def _is_trivial(column: Column, values: Sequence[str]) -> bool:
 
 def _with_rare_values(search: Search, usual: Measured) -> Measured | None:
     """A rare category is no mistake, so it joins the list. A list that grows too long is none."""
-    from tablelaw.laws.values.search import is_misspelling, is_stray_number
+    from tablelaw.laws.values.search.mistakes import is_stray_number, misspelled_values
 
     law, snapshot = cast(Values, usual.law), search.table.snapshot
     column = snapshot.column(law.column)
@@ -72,11 +72,17 @@ def _with_rare_values(search: Search, usual: Measured) -> Measured | None:
     query = select(others, func.count()).group_by(others).order_by(func.count().desc(), others)
     earlier = [own for own in search.previous if isinstance(own, Values)]
     known = {value for own in earlier if own.column == law.column for value in own.values}
-    is_mistake = is_stray_number if column.kind == "integer" else is_misspelling
+    unlisted = {row[0]: row[1] for row in snapshot.rows(query.limit(_MOST_EXCEPTIONS))}
+    if column.kind == "integer":
+        mistakes = {value for value in unlisted if is_stray_number(value, law.values)}
+    else:
+        # The listed values are all far commoner than the others, so their mean count serves.
+        usual_rows = (usual.compared_rows - usual.violating_rows) // len(law.values)
+        mistakes = misspelled_values(dict.fromkeys(law.values, usual_rows) | unlisted)
     rare = {
         value: rows
-        for value, rows in snapshot.rows(query.limit(_MOST_EXCEPTIONS))
-        if can_be_stored(value) and not is_mistake(value, law.values)
+        for value, rows in unlisted.items()
+        if can_be_stored(value) and value not in mistakes
         if not known or value in known or rows >= _MIN_NEW_COUNT
     }
     values = sorted([*law.values, *rare], key=int if column.kind == "integer" else str)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from tablelaw.findings.evidence import Observation
+from tablelaw.identifiers import names_identifier
 from tablelaw.suspects.search.doubts import (
     LIKELY,
     MISSING,
@@ -22,7 +23,7 @@ from tablelaw.suspects.search.doubts import (
 from tablelaw.suspects.search.formats import NUMBER, among_numbers, broken_formats, unit_spellings
 from tablelaw.suspects.search.numbers import DATES, DAY, NUMBERS, far_out, position
 from tablelaw.suspects.search.rows import Wanted
-from tablelaw.suspects.search.spellings import misdecoded, misspelled_words, misspellings, variants
+from tablelaw.suspects.search.spellings import misdecoded, misspelled
 from tablelaw.words import counted, listed
 
 _NUMERIC_SHARE = 0.6
@@ -55,6 +56,7 @@ def judge_values(columns: Mapping[str, Values]) -> Judged:
     texts = [name for name, values in columns.items() if values.kind == "text" and values.counts]
     units = {name: ways for name in texts if (ways := unit_spellings(columns[name].counts))}
     doubts = {n: {} if n in units else likely(_evident(values)) for n, values in columns.items()}
+    doubts |= {n: _of_ids(doubts[n], v) for n, v in columns.items() if _holds_ids(n, v)}
     markers = _markers(columns, doubts)
     shares = sorted(_dirt(columns[name], doubts[name]) for name in texts)
     # One dirty column says nothing about the others.
@@ -69,6 +71,16 @@ def judge_values(columns: Mapping[str, Values]) -> Judged:
     for name in markers:
         doubts[name] = {v: doubt for v, doubt in doubts[name].items() if not is_missing(v)}
     return Judged(columns, doubts, dirt, [*_notes(units, markers)])
+
+
+def _holds_ids(name: str, values: Values) -> bool:
+    return values.kind == "integer" and names_identifier(name, whole=True)
+
+
+def _of_ids(doubts: Doubts, values: Values) -> Doubts:
+    """An id such as 9999 may well be an orphan. Only one that recurs stands for a missing value."""
+    lone = (v for v in doubts if v and v.isdecimal() and values.counts.get(v) == 1)
+    return doubts | {value: Doubt("outlier", doubts[value].confidence) for value in lone}
 
 
 def _notes(units: Mapping[str, int], markers: Mapping[str, int]) -> Iterator[Observation]:
@@ -100,8 +112,7 @@ def _evident(values: Values) -> Doubts:
     if len(counts) > 0.8 * values.filled and padded > len(counts) / 20:
         # Free text that nobody trimmed has no right spelling.
         return likeliest(missing, misdecoded(counts))
-    slips = likeliest(misspellings(counts), misspelled_words(counts)) | variants(counts)
-    return likeliest(missing, slips | misdecoded(counts), broken_formats(counts, 0))
+    return likeliest(missing, misspelled(counts) | misdecoded(counts), broken_formats(counts, 0))
 
 
 def _typed(values: Values) -> Doubts:

@@ -1,49 +1,18 @@
-"""Values that are another spelling of a commoner one."""
+"""Texts that are misspelled or garbled."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import cdist
+from tablelaw.laws.values.search.spellings import misspellings, variants
+from tablelaw.suspects.search.doubts import Doubt, Doubts, likeliest
 
-from tablelaw.suspects.search.doubts import Doubt, Doubts
-
-# For each band of similarity, its lower end and the share of real values that are so similar to
-# another, as it is taken to be before the column's own common values are seen.
-_BANDS, _CHANCE = np.array([0.5, 0.6, 0.75, 0.85]), np.array([1, 0.3, 0.1, 0.05])
-_PRIOR_VALUES, _SIBLINGS = 2, 20
-_MAX_COMMON, _MAX_PAIRS = 1000, 2_000_000
-_NUMBERS = re.compile(r"[-+<>=.,\d]+")
 _LONG_WORDS = re.compile(r"[^\W\d_]{5,}")
 _MIN_PHRASES, _MAX_PHRASES, _EVIDENT = 20, 3000, 0.8
-_WORDS = re.compile(r"[^\W_]+")
 _MORE_WORDS = re.compile(r"(,? [^\W\d_]+\.?)+")
 _MISDECODED = re.compile(r"[Â-ô][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1a\x7f-\x9f\ufffd]")
-
-
-def variants(counts: Mapping[str, int]) -> Doubts:
-    """Find values that differ from a commoner one only in case or spaces."""
-    usual: dict[str, str] = {}
-    doubts: Doubts = {}
-    # Stray spaces are the wrong spelling even where they are somewhat more common.
-    weights = {v: count * (4 if v == " ".join(v.split()) else 1) for v, count in counts.items()}
-    for value in sorted(sorted(counts), key=weights.__getitem__, reverse=True):
-        folded = "".join(value.casefold().split())
-        right = usual.setdefault(folded, value)
-        if right == value or weights[right] == weights[value]:
-            continue
-        # Short codes may differ in case on purpose, and a space may part two numbers.
-        deliberate = (
-            len(folded) < 3 and right != value.strip() and counts[value] * 4 > counts[right]
-        )
-        if not deliberate and re.findall(r"\d+", value) == re.findall(r"\d+", right):
-            doubts[value] = Doubt("variant", 0.9, right)
-    return doubts
 
 
 def misdecoded(counts: Mapping[str, int]) -> Doubts:
@@ -66,7 +35,14 @@ def _decoded(value: str) -> str | None:
         return None
 
 
-def misspelled_words(counts: Mapping[str, int]) -> Doubts:
+def misspelled(counts: Mapping[str, int]) -> Doubts:
+    """Find slips in whole values and in their words, and variants in case or spaces."""
+    whole: Doubts = {value: Doubt(*slip) for value, slip in misspellings(counts).items()}
+    alike: Doubts = {value: Doubt(*slip) for value, slip in variants(counts).items()}
+    return likeliest(whole, _misspelled_words(counts)) | alike
+
+
+def _misspelled_words(counts: Mapping[str, int]) -> Doubts:
     """Find slips in the words that many values share, where the whole values are rare."""
     words = Counter(_LONG_WORDS.findall(" ".join(islice(counts, _MAX_PHRASES))))
     found = misspellings(words, common_from=max(_MIN_PHRASES, len(counts) // 20))
@@ -75,69 +51,9 @@ def misspelled_words(counts: Mapping[str, int]) -> Doubts:
     doubts: Doubts = {}
     for value in counts if slips else ():
         for word in filter(slips.__contains__, _LONG_WORDS.findall(value)):
-            right = value.replace(word, slips[word].expected or word)
-            doubts[value] = replace(slips[word], expected=right)
+            right = value.replace(word, slips[word].expected)
+            doubts[value] = Doubt(slips[word].reason, slips[word].confidence, right)
     return doubts
-
-
-def misspellings(counts: Mapping[str, int], common_from: int = 3) -> Doubts:
-    """Find rare values that are a few edits from a much commoner one.
-
-    Real values can be alike too, as codes and surnames are. So the column's common values serve as
-    decoys: how often they resemble each other tells how many rare ones would by chance.
-    """
-    if len(counts) < 2 or max(counts.values()) < common_from:
-        return {}
-    ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
-    common = [value for value in ranked[:_MAX_COMMON] if counts[value] >= common_from]
-    ranked = ranked[: _MAX_PAIRS // len(common)]
-    sizes = np.array([counts[value] for value in ranked])
-    similarity = cdist(ranked, common, scorer=OSA.normalized_similarity, score_cutoff=_BANDS[0])
-    np.fill_diagonal(similarity, 0)
-    to_commoner = similarity * (sizes[:, None] * 3 <= sizes[: len(common)])
-    nearest, bands = to_commoner.argmax(axis=1), _band(to_commoner.max(axis=1))
-    # A value that recurs and is itself close to a far commoner one is no proof of what is real.
-    decoys = np.flatnonzero(
-        (bands < 1)[: len(common)] | (sizes[: len(common)] * 10 > sizes[nearest[: len(common)]])
-    )
-    by_chance = _band(similarity[np.ix_(decoys, decoys)].max(axis=1))
-    at_least = np.array([(by_chance >= band).sum() for band in range(len(_BANDS))])
-    slips = [at for at in np.flatnonzero(bands >= 0) if _is_slip(ranked[at], common[nearest[at]])]
-    rare = int((sizes * 3 <= sizes[0]).sum())
-    seen = np.bincount(bands[slips], minlength=len(_BANDS))[::-1].cumsum()[::-1]
-    # Real values are alike as often as the decoys, as a few siblings, or as any two words.
-    siblings = _PRIOR_VALUES * _CHANCE * min(rare, _SIBLINGS)
-    alike = (at_least * rare + siblings) / (len(decoys) + _PRIOR_VALUES)
-    alike += _CHANCE * rare * min(len(decoys), 100) / 200
-    real = np.minimum(alike / np.maximum(seen, 1), 1)
-    evident = sum(1 - real[bands[at]] for at in slips)
-    doubts: Doubts = {}
-    for at in slips:
-        band, right = bands[at], common[nearest[at]]
-        # The same slip recurs only where there are many slips, or many rows to slip in.
-        usual = 1 + (evident - 1 + real[band]) * 0.3 + counts[right] * 0.002
-        odds = (1 - real[band]) / real[band] / (1 + ((sizes[at] - 1) / usual) ** 2 * 4)
-        doubts[ranked[at]] = Doubt("misspelling", min(float(odds / (1 + odds)), 0.99), right)
-    return doubts
-
-
-def _band(similarity: np.ndarray) -> np.ndarray:
-    return np.searchsorted(_BANDS - 1e-6, similarity) - 1
-
-
-def _is_slip(value: str, right: str) -> bool:
-    """Another number, another word as in "type B", or a prefix as in "unpaid" is meant."""
-    if _NUMBERS.sub("", value) == _NUMBERS.sub("", right):
-        return False
-    if OSA.distance(value, right) > 2 + len(right) // 12:
-        return False
-    short, long = sorted((value.casefold(), right.casefold()), key=len)
-    if long.endswith(short) and len(long) > len(short) + 1:
-        return False
-    ours, theirs = _WORDS.findall(value), _WORDS.findall(right)
-    changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
-    replaced = (max(map(len, pair)) < 3 or not {*pair[0]} & {*pair[1]} for pair in changed)
-    return not (len(ours) == len(theirs) > 1 and changed and all(replaced))
 
 
 def extends(value: str, other: str) -> bool:

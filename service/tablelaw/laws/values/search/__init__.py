@@ -1,0 +1,1 @@
+"""Tells rare values from mistakes."""
