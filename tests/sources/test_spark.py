@@ -97,18 +97,29 @@ def test_files_that_come_later_are_not_seen_and_rows_are_named_by_place(database
         assert row_keys(snapshot) == [{"_file": file, "_row": 1}, {"_file": file, "_row": 2}]
 
 
-def test_a_whole_job_gives_what_duckdb_gives_and_fetches_no_rows(database, tmp_path, monkeypatch):
+def test_a_whole_job_gives_what_duckdb_gives_and_fetches_only_a_sample(
+    database, tmp_path, monkeypatch
+):
     table = {name: shop(600)[name] for name in ("invoice", "line", "zip", "city", "price")}
     reading = write(tmp_path / "t", 0, table)
     audit = {"name": "prices", "determinant": "zip", "dependent": "price", "tolerance": 0.01}
     rule = {"determinant": "zip", "dependent": "city"}
     job = {"key": ["invoice", "line"], "max_lhs": 2, "audits": [audit], "rules": [rule]}
     expected = tablelaw.profile(tmp_path / "t" / "0.parquet", **job)
-    monkeypatch.delattr("tablelaw.sources.spark.session.SparkTableSession.batches")
+    from tablelaw.sources.spark.session import SparkTableSession
+
+    streamed, stream = [], SparkTableSession.batches
+
+    def noted(session, sql):
+        streamed.append(sql)
+        return stream(session, sql)
+
+    monkeypatch.setattr(SparkTableSession, "batches", noted)
 
     found = tablelaw.profile(database.url, **reading, **job)
 
     assert (found.engine, found.status) == ("pushdown", "ok")
+    assert len(streamed) == 1
     assert findings(found)[len(table) :] == findings(expected)[len(table) :]
     assert found.suspects and found.audits[0].violating_pairs and found.rules[0].violating_rows
     assert (found.audits, found.rules) == (expected.audits, expected.rules)

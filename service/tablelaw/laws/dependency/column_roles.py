@@ -7,6 +7,7 @@ import numpy as np
 from tablelaw.compute.counts import ColumnCounts, Floats, Integers
 from tablelaw.compute.sample import as_floats, by_frequency
 from tablelaw.compute.table import OpenTable
+from tablelaw.identifiers import names_identifier
 
 _NEARLY_UNIQUE = 0.9
 # Months differ in length by this factor.
@@ -20,6 +21,9 @@ _CALENDAR_ERROR = 0.15
 def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
     """Whether the column measures things, and does not name them. Its type does not tell."""
     column = table.snapshot.column(counted.name)
+    is_whole = column.kind == "integer"
+    if column.name in table.snapshot.row_key or names_identifier(column.name, whole=is_whole):
+        return False
     if not column.numeric and column.kind not in ("date", "timestamp", "time"):
         return column.kind == "interval"
     values = as_floats(table.sample()[column.name])
