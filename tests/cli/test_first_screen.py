@@ -128,7 +128,7 @@ def test_nothing_is_said_twice_and_nothing_false(tmp_path):
     assert "'EUX' is a misspelling of 'EUR'" in printed
     assert "one of EUR" not in printed
     assert printed.count("vat") == 1
-    assert not re.search("negative, except", printed)
+    assert not re.search("(negative|NULL), except", printed)
 
 
 def test_a_rules_rows_are_stored_as_suspects_but_not_listed_again(tmp_path):

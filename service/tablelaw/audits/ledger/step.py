@@ -42,16 +42,18 @@ _TESTS: dict[str, tuple[Callable[[Ledger], Found], Sequence[str]]] = {
 def audit_ledger(
     table: OpenTable, settings: LedgerSettings, digest: Digest, only: Collection[str] = _TESTS
 ) -> tuple[LedgerResult, str | None]:
-    """Return the result and, if a limit cut a test short, why. The other tests still stand."""
+    """Return the result and, if a limit or an empty column kept a test from its end, why."""
     ledger = Ledger(
         table.snapshot, settings, table.budget, ledger_entries(table.snapshot, settings)
     )
-    total, notes = _totalled(ledger, table.row_count)
-    tests, shortfall = {}, None
+    total, notes, empty = _totalled(ledger, table.row_count)
+    tests: dict[str, LedgerTest] = {}
+    shortfall = " ".join(f"The column {getattr(settings, r)!r} is empty." for r in empty) or None
     shares: Sequence[DigitShare] = ()
+    given = {name for name, value in settings if value and name not in empty}
     for name in only:
         test, needs = _TESTS[name]
-        if missing := [f"`{each}`" for each in needs if not getattr(settings, each)]:
+        if missing := [f"`{each}`" for each in needs if each not in given]:
             tests[name] = LedgerTest(name, note=f"It needs {listed(missing)}.")
             continue
         table.budget.progress(f"ledger test {name}")
@@ -65,8 +67,8 @@ def audit_ledger(
     return LedgerResult(name, scope, table.row_count, total, tests, shares, notes), shortfall
 
 
-def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str]]:
-    """Return the control total, and what keeps rows out of the tests or out of the lists."""
+def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str], list[str]]:
+    """Return the control total, notes on rows that are left out, and the roles that none fills."""
     amount, snapshot = ledger.entries.c.amount, ledger.snapshot
     signs = (func.count().filter(test) for test in (amount > 0, amount < 0))
     roles = [role for role in _ROLES if getattr(ledger.settings, role)]
@@ -79,22 +81,19 @@ def _totalled(ledger: Ledger, row_count: int) -> tuple[Decimal, list[str]]:
             f"The column {ledger.settings.amount!r} has no positive amount, so there is no payment "
             "to test. Name another, or turn its signs under the table's `computed` in a job."
         )
-    notes = []
-    for role, rows in zip(roles, lacking, strict=True):
-        if rows == readable:
-            raise UsageError(
-                f"The column {getattr(ledger.settings, role)!r} is empty, so a test by `{role}` "
-                "could find nothing. Name another, or none."
-            )
-        if rows:
-            notes.append(f"Rows with no {role}, which the tests that need it leave out: {rows:,}.")
+    counts = dict(zip(roles, lacking, strict=True))
+    notes = [
+        f"Rows with no {role}, which the tests that need it leave out: {rows:,}."
+        for role, rows in counts.items()
+        if 0 < rows < readable
+    ]
     if credited > paid:
         notes.append("Most amounts are negative, and only the positive ones count as payments.")
     if unread := row_count - readable:
         notes.append(f"Rows with no amount that can be read, which no total holds: {unread:,}.")
     if not snapshot.row_key:
         notes.append("The rows of this view have no names, so none are listed. Set its `key`.")
-    return Decimal(total), notes
+    return Decimal(total), notes, [role for role in roles if counts[role] == readable]
 
 
 def with_source_rows(table: OpenTable, test: LedgerTest) -> LedgerTest:

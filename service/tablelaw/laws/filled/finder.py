@@ -9,6 +9,9 @@ from tablelaw.sources.protocols import Column
 
 class FilledFinder(ColumnFinder):
     def law(self, column: Column, cells: pa.ChunkedArray, error: float) -> Filled | None:
+        # A cell that cannot be read would count as an exception, and so be called NULL.
+        if column.unreadable_cells:
+            return None
         return Filled((column.name,)) if cells.null_count <= error * len(cells) else None
 
 
