@@ -18,7 +18,7 @@ def ledger(rows: int) -> Path:
     """A quarter of the amounts recur, a few payments repeat, and one party has 100,000 alike."""
     uniform = "((hash(4 * n + {}) % 1000003 + 0.5) / 1000003)"
     return from_query(
-        f"ledger-{rows}.parquet",
+        f"payments-{rows}.parquet",
         f"""
         WITH numbered AS (
             SELECT CASE WHEN i % 500 = 1 THEN i - 1 ELSE i END AS n FROM range({rows}) AS t(i)
