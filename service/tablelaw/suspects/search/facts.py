@@ -75,7 +75,7 @@ def notes(facts: Iterable[Fact]) -> Iterator[Observation]:
         if len(told) < _MAX_NOTES and all({*fact.columns}.isdisjoint(t.columns) for t in told):
             told.append(fact)
             message = (
-                f"{fact.subject.label} fails in {counted(fact.rows, 'row')} {fact.how}. "
+                f"“{fact.subject.label}” fails in {counted(fact.rows, 'row')} {fact.how}. "
                 "They look like a change or a true exception, and are not listed as suspects."
             )
             yield Observation("exceptions", fact.columns, message, fact.rows)
