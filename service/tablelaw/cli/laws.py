@@ -64,6 +64,8 @@ def _with_constants_once(outcome: TableOutcome) -> TableOutcome:
     laws = outcome.result.discoveries
     lists = (each.law for each in laws.get("values", ()))
     said = {law.column_names for law in lists if isinstance(law, Values) and len(law.values) == 1}
+    if not said:
+        return outcome
     others = [each for each in laws.get("dependency", ()) if each.law.column_names not in said]
     kept = {kind: found for kind, found in {**laws, "dependency": others}.items() if found}
     return replace(outcome, result=replace(outcome.result, discoveries=kept))
