@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Date, Double, Text, case, cast, func, null, select, tuple_
 
+from tablelaw.identifiers import names_identifier
 from tablelaw.sources.functions.days import day_literal, day_of
 from tablelaw.sources.functions.doubles import as_double
 from tablelaw.sources.functions.hashes import row_hash
@@ -39,7 +40,10 @@ class Scans:
         self._columns = snapshot.info.usable_columns
         self._grouped: dict[Key, Expression] = {}
         self._generated = {name for key in snapshot.info.declared_keys[:1] for name in key}
-        self._serial = set(self._generated)
+        # The size of an identifier means nothing.
+        self._serial = self._generated | {
+            each.name for each in self._columns if names_identifier(each.name, whole=False)
+        }
         self._peek()
 
     def day(self, name: str) -> Expression:
