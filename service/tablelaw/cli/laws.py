@@ -16,7 +16,7 @@ from tablelaw.laws.values.law import Values
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import listed
 
-# Laws to choose from, for each line that is shown.
+# This many laws are considered for each line that is shown.
 _CHOICE = 4
 # Nearly every column is filled and not negative, so only an exception to that is worth a line.
 _PLAIN_KINDS = ("filled", "range")
@@ -136,7 +136,7 @@ def _dependencies(outcome: TableOutcome, top: int) -> tuple[Iterator[Line], int]
 
 
 def _varied(ranked: Sequence[Measured], lines: int) -> list[Measured]:
-    """Keep their order, but where lines are few, leave out first those that echo another."""
+    """Keep the laws in order. If not all fit, first leave out those that repeat another."""
     columns = [set(found.law.column_names) for found in ranked]
     dependents = [found.law.subject.dependent for found in ranked]
 

@@ -25,9 +25,9 @@ from tablelaw.suspects.search.numbers import DATES, NUMBERS, TAIL_VALUES, far_ou
 from tablelaw.suspects.search.rows import Rows, Wanted
 
 WHOLE_CELLS = 250_000
-"""A table with no more cells is read whole."""
+"""A table with at most this many cells is read whole."""
 MAX_VALUES = 20_000
-"""A large table's column of text is counted in full if it has no more values."""
+"""A large table's column of text is counted in full if it has at most this many values."""
 _SAMPLE_CELLS = 75_000
 _MAX_COMBINATIONS = 20_000
 _MAX_ROWS, _MAX_CELLS = 20_000, 1_000_000

@@ -39,7 +39,7 @@ function metricPlot(metric, past) {
   );
 }
 
-/** Drawn are the unusual metrics, the table's own unless always 0, and one that is asked for. */
+/** Draws the unusual metrics, the table's own unless always 0, and one that is asked for. */
 function metricsSection(table) {
   const history = groupBy(table.list("metric_history"), (row) => row.finding_id + row.scope);
   const metrics = table.list("metrics").map((metric) => {

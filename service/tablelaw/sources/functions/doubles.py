@@ -7,7 +7,7 @@ from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 
 SMALLEST, LARGEST, MAX_FACTORS = 1e-40, 1e40, 5
-"""Postgres refuses overflow and underflow, which so few numbers of these sizes cannot reach."""
+"""Postgres refuses overflow and underflow, which a few numbers of these sizes cannot reach."""
 
 _DAY = 86_400
 

@@ -157,7 +157,7 @@ def _dirt(values: Values, doubts: Doubts) -> float:
 def _strays(values: Values, doubts: Doubts, dirt: float) -> Doubts:
     """Doubt rare values that resemble nothing. Rarity alone is no fault, so it takes other errors.
 
-    They are wrong as far as an honest tail would not have them and the evident errors are as many.
+    They are wrong as far as a clean column would not have them and the evident errors are as many.
     """
     rows, own_dirt = values.filled, _dirt(values, doubts)
     if max(own_dirt, dirt) < _CLEAN and len(values.counts) != 2:

@@ -84,11 +84,11 @@ def _helpfulness(doubt: Doubt) -> tuple[bool, float]:
 
 
 def excess_of_rare(counts: Iterable[int], honest: float) -> dict[int, float]:
-    """For each count, return the share of the values that rare which an honest tail would not have.
+    """For each count, return the share of such rare values that a clean column would not have.
 
     Counts are binned by powers of two. Real categories fill the bins evenly (Fisher's log series)
     or ever more towards the rare end (Zipf's law), so the bins above predict each bin. Errors add
-    a heap of rare values to that. So many more in each bin are taken to be `honest`.
+    a heap of rare values to that. Each bin is allowed `honest` further values.
     """
     listed = list(counts)
     bins = Counter(count.bit_length() for count in listed)

@@ -67,7 +67,7 @@ class Exceptions:
         self.votes += flawed[:MAX_DEPENDENCIES]
 
     def _best(self, ranked: Sequence[Dependency]) -> Iterator[Dependency]:
-        """Yield for each dependent a few, the narrow and well filled. More would repeat them."""
+        """Yield a few for each dependent: those with the fewest columns, then the most rows."""
         taken: Counter[tuple[str, bool]] = Counter()
         for each in sorted(ranked, key=lambda each: (len(each.determinant), -each.compared_rows)):
             role = each.dependent, each.violating_rows > 0
@@ -208,7 +208,7 @@ class Exceptions:
 
 
 def _omitted(vote: Vote, each: Minority) -> float:
-    """Return how likely missing values are to be omissions. Each more makes a reason likelier."""
+    """Return how likely missing values are to be omissions. Many of them suggest a reason."""
     if vote.origin == "contested":
         return 0.9
     attested = each.majority >= max(2, each.blanks, 4 * each.rival)

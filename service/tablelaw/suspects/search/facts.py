@@ -69,7 +69,7 @@ def explained(
 
 
 def notes(facts: Iterable[Fact]) -> Iterator[Observation]:
-    """Say the largest few. One that shares a column with a larger one mostly tells it again."""
+    """Report the largest few. Facts that share a column mostly repeat each other."""
     told: list[Fact] = []
     for fact in sorted(facts, key=lambda each: (len(each.subject.columns), -each.rows)):
         if len(told) < _MAX_NOTES and all({*fact.columns}.isdisjoint(t.columns) for t in told):

@@ -12,7 +12,7 @@ from tablelaw.suspects.search.majorities import Vote
 _MIN_PAIRS, _MAX_PAIRS = 30, 1000
 _MAX_COLUMNS = 100
 _STRONG = 0.7
-# So many rows report on each thing, at the least.
+# At least this many rows must describe each thing.
 _REPORTS = 5
 _CONTESTED_COLUMNS, _CONTESTED_AGREEMENT, _CONTESTED_LIFT = 3, 0.3, 10
 

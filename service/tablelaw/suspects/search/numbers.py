@@ -18,9 +18,9 @@ _STAND_IN_DAY = re.compile(
 _MIN_VALUES = 10
 _MAX_OUTLIERS, _BEFORE_GAP = 100, 40
 TAIL_VALUES = _MAX_OUTLIERS + _BEFORE_GAP + 2
-"""So many values at each end of a column are judged one by one."""
+"""This many values at each end of a column are judged one by one."""
 _MAX_OUTLYING_SHARE = 0.01
-# An honest tail makes so wide a gap as rarely as a column has such an error.
+# At this chance, a gap is as likely to come from an error as from a tail of correct values.
 _ERROR_CHANCE = 1e-3
 
 
@@ -70,7 +70,7 @@ def _stands_apart(text: str, points: Floats, sizes: Integers) -> bool:
 def _widest_gap(points: Floats, sizes: Integers) -> tuple[int, float]:
     """Return how many values lie past the least likely gap, and the chance of that gap.
 
-    In a Pareto tail, which is the heaviest that honest amounts have, the gap between the logarithms
+    In a Pareto tail, which is the heaviest that real amounts have, the gap between the logarithms
     of the i-th and the next largest value, times i, is exponential (Rényi, 1953). The gaps that
     follow give its scale (Hill, 1975).
     """

@@ -43,7 +43,7 @@ def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str, dirt: floa
     follows = np.append(steps, False) & np.append(False, steps)
     in_block = np.convolve(follows, [1, 1, 1], "same") > 0
     far &= ~in_block
-    # Far more of them than there are evident errors are another series that is interleaved.
+    # If they far outnumber the evident errors, they are a second series mixed into the first.
     if far.mean() > 4 * dirt:
         return []
     found: list[int] = rows[far].tolist()
