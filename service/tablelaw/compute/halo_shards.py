@@ -15,7 +15,7 @@ from sqlalchemy import func, select
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.compute.shard_size import ShardSize
-from tablelaw.sources.functions.exact_numbers import double
+from tablelaw.sources.functions.doubles import double
 from tablelaw.sources.protocols import Batches, Expression, Query, Snapshot
 from tablelaw.sources.spill import in_tables
 

@@ -22,7 +22,7 @@ from tablelaw.compute.arrow import from_arrow, scattered
 from tablelaw.compute.halo_shards import ShardPlanner, in_steps
 from tablelaw.compute.row_size import TEXT_COPIES, TOLERANCE_DISCOVERY, text_bytes
 from tablelaw.compute.shard_size import ShardSize
-from tablelaw.sources.functions.exact_numbers import double
+from tablelaw.sources.functions.doubles import double
 from tablelaw.sources.partitioning import capabilities, partitioned, random_partition
 from tablelaw.sources.protocols import Batches, PartitionedRows, Snapshot
 

@@ -13,9 +13,9 @@ from tablelaw.audits.tolerance.search.closeness import Tolerance
 from tablelaw.audits.tolerance.search.decimals import parse_decimals
 from tablelaw.compute.arrow import from_arrow
 from tablelaw.compute.halo_shards import Dimension
+from tablelaw.sources.functions.doubles import double
 from tablelaw.sources.functions.exact_numbers import (
     approximate_number,
-    double,
     fetchable_number,
     is_finite,
     time_scale,

@@ -13,6 +13,7 @@ _DAY = 86_400
 
 
 def double(value: float) -> Expression:
+    """Return a float as a literal. Without the cast, it would be read as a decimal and rounded."""
     return cast(literal(repr(value)), Double)
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import BigInteger, Date, Double, case, cast, extract, func, literal, literal_column
 
+from tablelaw.sources.functions.doubles import double
 from tablelaw.sources.protocols import Column, Expression, Snapshot
 from tablelaw.sources.spelling import NamedType
 
@@ -59,11 +60,6 @@ def approximate_number(snapshot: Snapshot, column: Column) -> Expression:
         # Postgres refuses a cast that would overflow or underflow.
         return cast(_clamped(func.round(number, 100)), Double)
     return cast(number, Double) * double(10.0 ** -time_scale(snapshot, column))
-
-
-def double(value: float) -> Expression:
-    """Return a float as a literal. Without the cast, it would be read as a decimal and rounded."""
-    return cast(literal(repr(value)), Double)
 
 
 def _clamped(number: Expression) -> Expression:
