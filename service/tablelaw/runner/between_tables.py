@@ -22,14 +22,12 @@ class BetweenTables:
 
     def __init__(self, control: RunControl) -> None:
         self._control = control
-        self._finders: dict[type, tuple[SourceFinder, dict[TableName, DiscoverySettings]]] = {}
+        self._finders: dict[str, tuple[SourceFinder, dict[TableName, DiscoverySettings]]] = {}
         self._tables: dict[TableName, tuple[Task, TableResult]] = {}
-        self._folders: set[str] = set()
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         for new, kinds in finders(settings.searched_kinds, "SOURCE_FINDER"):
-            self._folders.add(KINDS[kinds[0]])
-            finder, observed = self._finders.setdefault(type(new), (new, {}))
+            finder, observed = self._finders.setdefault(KINDS[kinds[0]], (new, {}))
             finder.observe(table, settings)
             observed[table.snapshot.info.name] = settings
 
@@ -49,8 +47,9 @@ class BetweenTables:
 
     def _search(self, _budget: Budget) -> dict[TableName, TableResult]:
         results: dict[TableName, TableResult] = {}
-        for new, kinds in finders((k for k in KINDS if KINDS[k] in self._folders), "SOURCE_FINDER"):
-            finder, observed = self._finders.get(type(new), (new, {}))
+        for folder in dict.fromkeys(each for each in KINDS.values() if each in self._finders):
+            finder, observed = self._finders[folder]
+            kinds = [kind for kind in KINDS if KINDS[kind] == folder]
             tables = {name: own for name, own in observed.items() if name in self._tables}
             if not tables:
                 continue
