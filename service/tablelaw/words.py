@@ -42,3 +42,8 @@ def row_name(key: Mapping[str, object]) -> str:
         return f"{name}={'NULL' if value is None else value}"
 
     return ", ".join(part(name, value) for name, value in key.items())
+
+
+def double_quoted(name: str) -> str:
+    """Quote a name as SQL does. Each caller knows which names need it."""
+    return '"' + name.replace('"', '""') + '"'

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from tablelaw.words import double_quoted
+
 Tree: TypeAlias = "str | float | tuple[str, Tree, Tree]"
 """A column's name, a number, or an operator with its two sides."""
 
@@ -27,7 +29,7 @@ _TYPED = {sign: typed for typed, sign in _SIGNS.items()}
 
 
 def quoted(name: str) -> str:
-    return name if re.fullmatch(_PLAIN_NAME, name) else '"' + name.replace('"', '""') + '"'
+    return name if re.fullmatch(_PLAIN_NAME, name) else double_quoted(name)
 
 
 def typeset(text: str) -> str:

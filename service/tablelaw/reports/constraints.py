@@ -11,6 +11,7 @@ from tablelaw.errors import UsageError
 from tablelaw.findings.identity import Nulls
 from tablelaw.settings import with_variables
 from tablelaw.store.exports import TableRule
+from tablelaw.words import double_quoted
 
 if TYPE_CHECKING:
     from tablelaw.sources.protocols import Column, Expression, Query, TableName
@@ -189,7 +190,7 @@ def _comment(text: str) -> str:
 
 def _name(name: str) -> str:
     plain = re.fullmatch("[a-z_][a-z0-9_]*", name) and name not in _RESERVED
-    return name if plain else '"' + name.replace('"', '""') + '"'
+    return name if plain else double_quoted(name)
 
 
 def _names(names: Sequence[str]) -> str:

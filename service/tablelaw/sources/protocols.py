@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, SelectBase
 
 from tablelaw.budget import Budget
 from tablelaw.sources.settings import ReadSettings
+from tablelaw.words import double_quoted
 
 Expression = ColumnElement[Any]
 Query = Select[*tuple[Any, ...]]
@@ -35,10 +36,7 @@ class TableName:
     def __str__(self) -> str:
         """Spell the name as the configuration and the views do."""
         parts = (self.name,) if self.schema is None else (self.schema, self.name)
-        return ".".join(
-            '"' + part.replace('"', '""') + '"' if set(part) & set('."*?') else part
-            for part in parts
-        )
+        return ".".join(double_quoted(part) if set(part) & set('."*?') else part for part in parts)
 
 
 @dataclass(frozen=True, slots=True)

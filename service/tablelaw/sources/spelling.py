@@ -9,6 +9,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import UserDefinedType
 
 from tablelaw.sources.protocols import TableName
+from tablelaw.words import double_quoted
 
 
 class NamedType(UserDefinedType[Any]):
@@ -58,7 +59,7 @@ def spell(query: ClauseElement, stand_ins: Mapping[TableName, str] | None = None
 
 def quoted(name: str | TableName) -> str:
     parts = (name,) if isinstance(name, str) else (name.schema, name.name)
-    return ".".join('"' + part.replace('"', '""') + '"' for part in parts if part is not None)
+    return ".".join(double_quoted(part) for part in parts if part is not None)
 
 
 def text_literal(text: str) -> str:
