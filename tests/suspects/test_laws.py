@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import row_fingerprint
 from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
-from tablelaw.suspects.search.majorities import Vote, minorities
+from tablelaw.suspects.search.majorities import Candidate, minorities
 from tablelaw.suspects.search.rows import Rows
 from tests.support.tables import open_table
 from tests.suspects.support import faults, profiled, suspects
@@ -101,24 +101,26 @@ def test_the_source_counts_and_selects_as_memory_does(database):
         "y": random.choices(texts, k=60),
     }
     names = [("x", "y"), ("y",), ("part", "y", "x")]
-    votes = [Vote(Subject("dependency", each[:-1], each[-1]), "declared", 60) for each in names]
+    candidates = [
+        Candidate(Subject("dependency", each[:-1], each[-1]), "declared", 60) for each in names
+    ]
     with open_table(database, database.load("t", **columns), key=["part", "line"]) as table:
         whole, large = WholeTable(table, [*columns], {}), LargeTable(table, [*columns], {})
-        tallies = large.tallies(votes)
-        assert tallies == whole.tallies(votes)
-        *wanted, witnessed = tallies[0]
+        count_groups = large.count_groups(candidates)
+        assert count_groups == whole.count_groups(candidates)
+        *wanted, witnessed = count_groups[0]
         read = large.rows({names[0]: dict.fromkeys(wanted, 99_999)}, {names[0]: {witnessed: 1}})
 
-    assert Counter(read.cells(names[0])) == {**tallies[0], witnessed: 1}
+    assert Counter(read.cells(names[0])) == {**count_groups[0], witnessed: 1}
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from([None, "a", "b"]), st.sampled_from([None, *"xyz"]))))
 def test_minorities_are_the_rows_that_differ_from_a_commonest_value(pairs):
     rows = Rows({"left": [left for left, _ in pairs], "right": [right for _, right in pairs]})
-    vote = Vote(Subject("dependency", ("left",), "right"), "discovered", len(pairs))
+    candidate = Candidate(Subject("dependency", ("left",), "right"), "discovered", len(pairs))
 
-    found = minorities(vote, rows.tally(["left", "right"]), {})
+    found = minorities(candidate, rows.group_counts(["left", "right"]), {})
 
     for left in "ab":
         most = max(pairs.count((left, right)) for right in "xyz")

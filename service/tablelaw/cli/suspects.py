@@ -9,6 +9,10 @@ from tablelaw.words import listed, quoted_value, row_name
 
 # Among the faults that are this certain, the commonest come first.
 _SURE = 0.85
+# All rows that break such a law are suspects, and the law's own line has counted them.
+_TOLD_BY_THEIR_LAW = ("key", "reference", "rollup")
+# The values of these cells are not at fault in themselves, so they share a line.
+_NOT_BY_VALUE = ("breaks a law", "out of sequence")
 _FAULTS = {
     "misspelling": "a misspelling",
     "variant": "a variant",
@@ -24,8 +28,9 @@ _FAULTS = {
 def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, str]]:
     """Return each group's first cell, its rows and its fault. Columns and reasons take turns."""
     groups: dict[tuple[str, str], list[Suspect]] = {}
-    for cell in cells:
-        groups.setdefault((cell.column_name, _fault(cell, values)), []).append(cell)
+    for cell in (each for each in cells if each.subject.kind not in _TOLD_BY_THEIR_LAW):
+        by_value = values and cell.reason not in _NOT_BY_VALUE
+        groups.setdefault((cell.column_name, _fault(cell, by_value)), []).append(cell)
     turns: Counter[tuple[str, str]] = Counter()
     lines = []
     for (column, fault), (first, *others) in sorted(
@@ -33,7 +38,9 @@ def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, 
     ):
         turns[column, first.reason] += 1
         rows = row_name(first.row_key) + f" and {len(others):,} more" * bool(others)
-        lines.append((turns[column, first.reason], (first, rows, fault)))
+        alike = all((c.observed, c.expected) == (first.observed, first.expected) for c in others)
+        told = _fault(first, values) if alike else fault
+        lines.append((turns[column, first.reason], (first, rows, told)))
     return [line for _, line in sorted(lines, key=lambda each: each[0])]
 
 

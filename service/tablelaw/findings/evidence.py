@@ -160,6 +160,7 @@ class Observation:
         "file_notice",
         "units_as_text",
         "placeholders",
+        "free_text",
         "exceptions",
     ]
     columns: tuple[str, ...]

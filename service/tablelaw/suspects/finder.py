@@ -1,6 +1,6 @@
 """Finds the cells that are probably wrong: in themselves, in their class, or under a law."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain, islice
@@ -13,20 +13,22 @@ from tablelaw.findings.laws import CellMapping, Measured, row_fingerprint
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
-from tablelaw.suspects.search import facts
-from tablelaw.suspects.search.blame import Case, merged
-from tablelaw.suspects.search.columns import Judged, judge_values
-from tablelaw.suspects.search.doubts import Doubt, Values
-from tablelaw.suspects.search.exceptions import Exceptions
-from tablelaw.suspects.search.laws import BREAKS, Broken, is_trusted, law_cases
-from tablelaw.suspects.search.majorities import Vote
+from tablelaw.suspects.search import true_exceptions
+from tablelaw.suspects.search.blame import SuspectCell, merged
+from tablelaw.suspects.search.columns import CheckedColumns, check_columns
+from tablelaw.suspects.search.dependencies import DependencyChecks
+from tablelaw.suspects.search.faults import (
+    MAX_SUSPECTS,
+    MIN_CONFIDENCE,
+    OUT_OF_SEQUENCE,
+    Fault,
+    Values,
+)
+from tablelaw.suspects.search.laws import BrokenLaw, breaking, points_at_errors
+from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.rows import Rows
-from tablelaw.suspects.search.sequences import out_of_sequence
+from tablelaw.suspects.violations import cell_name, under_laws, under_rules
 
-MAX_SUSPECTS = 10_000
-"""Cells kept for a table, the most certain first."""
-# A row that is surely wrong in one of two cells gives each a little less than a half.
-_MIN_CONFIDENCE = 0.4
 _MAX_LAWS = 100
 
 
@@ -48,8 +50,12 @@ def find_suspects(
         return Suspects()
     useful = settings if settings and settings.keep == "useful" else None
     found = _search(table, useful, discoveries if useful else {}, rules, digest)
+    listed = [*under_laws(table, discoveries.get("key", ()) if useful else ()), *found.cells]
+    for where in dict.fromkeys(each.rule.where for each in rules if _is_broken_dependency(each)):
+        if where is not None:
+            listed += _search(table, None, {}, rules, digest, where).cells
     # A cell is listed once, and under a rule if it breaks one.
-    cells = {(*s.row_key.values(), s.column_name): s for s in (*found.cells, *_under_rules(rules))}
+    cells = {cell_name(each): each for each in (*listed, *under_rules(rules))}
     return Suspects(nlargest(MAX_SUSPECTS, cells.values(), lambda s: s.confidence), found.notes)
 
 
@@ -59,54 +65,67 @@ def _search(
     discoveries: Mapping[str, Sequence[Measured]],
     rules: Sequence[RuleResult],
     digest: CellMapping,
+    where: str | None = None,
 ) -> Suspects:
-    declared, intact = _declared_dependencies(rules)
-    named = dict.fromkeys(name for vote in declared for name in vote.subject.all_columns)
+    """Search the rows that pass `where`, under the rules that have that filter."""
+    table = table.where(where)
+    declared, intact = _declared_dependencies(r for r in rules if r.rule.where == where)
+    named = dict.fromkeys(name for candidate in declared for name in candidate.subject.all_columns)
     if not (names := table.profiled_columns if settings else tuple(named)):
         return Suspects()
-    stated = {subject.all_columns for subject in (*intact, *(vote.subject for vote in declared))}
+    stated = {subject.all_columns for subject in (*intact, *(each.subject for each in declared))}
     discovered = map(Dependency.of, discoveries.get("dependency", ()))
     dependencies = [each for each in discovered if each.subject.all_columns not in stated]
     laws = _broken_laws(discoveries, digest)
     broken = {law: each.found.violating_rows for law, each in laws.items()}
     small = table.row_count * len(names) <= WHOLE_CELLS
     reader = (WholeTable if small else LargeTable)(table, names, broken)
-    judged = judge_values(
+    checked = check_columns(
         reader.values() if settings else dict.fromkeys(names, Values("other", {}))
     )
-    exceptions = Exceptions(judged, declared, intact)
+    checks = DependencyChecks(checked, declared, intact)
     if settings:
-        exceptions.add_discovered(dependencies, settings.max_error)
-        exceptions.add_hidden(reader.sample, table.row_count)
+        checks.add_discovered(dependencies, settings.max_error)
+        checks.add_hidden(reader.sample, table.row_count)
     table.budget.check()
-    exceptions.judge(reader.tallies(exceptions.votes))
-    wanted, witnesses = exceptions.wanted()
-    rows = reader.rows({**judged.wanted(), **wanted}, witnesses)
-    cases = [*exceptions.cases(rows)]
+    checks.judge(reader.count_groups(checks.candidates))
+    wanted, witnesses = checks.wanted()
+    rows = reader.rows({**checked.wanted(), **wanted}, witnesses)
+    # The order of the rows is evidence only in a table that is read whole, and is dirty.
+    misplaced = _out_of_sequence(checked, rows) if small and checked.is_dirty else {}
+    suspects = [*checks.suspects(rows, misplaced.keys())]
     for law, expected in zip(laws.values(), rows.broken, strict=False):
-        own, told = law_cases(law, expected, rows, judged)
-        cases += own
-        exceptions.facts += told
+        own, told = breaking(law, expected, rows, checked)
+        suspects += own
+        checks.true_exceptions += told
     constants = {each.dependent: each.subject for each in dependencies if not each.determinant}
-    cases += _in_themselves(judged, rows, constants, whole=small)
-    best = nlargest(MAX_SUSPECTS, merged(cases), lambda case: (case.doubt.confidence, -case.row))
-    cells = [_suspect(table, rows, c) for c in best if c.doubt.confidence >= _MIN_CONFIDENCE]
-    return Suspects(cells, [*judged.notes, *facts.notes(exceptions.facts)])
+    subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in names}
+    for (row, name), fault in (_by_value(checked, rows) | misplaced).items():
+        suspects.append(SuspectCell(row, name, fault, subjects[name], (name,)))
+    best = nlargest(MAX_SUSPECTS, merged(suspects), lambda each: (each.fault.confidence, -each.row))
+    cells = [_suspect(table, rows, c) for c in best if c.fault.confidence >= MIN_CONFIDENCE]
+    return Suspects(cells, [*checked.notes, *true_exceptions.notes(checks.true_exceptions)])
 
 
-def _declared_dependencies(rules: Iterable[RuleResult]) -> tuple[list[Vote], list[Subject]]:
-    """Return the broken ones and the others, of those that bind all rows."""
+def _is_broken_dependency(result: RuleResult) -> bool:
+    return result.rule.law.kind == "dependency" and bool(result.violating_rows)
+
+
+def _declared_dependencies(rules: Iterable[RuleResult]) -> tuple[list[Candidate], list[Subject]]:
+    """Return the broken ones and the others."""
     broken, intact = [], []
     for result in rules:
         rule = result.rule
-        if rule.law.kind != "dependency" or rule.where or result.passed is None:
+        if rule.law.kind != "dependency" or result.passed is None:
             continue
         if result.violating_rows:
             # Whoever allows more error expects larger minorities.
             rival_share = max(0.25, 2 * float(rule.max_error))
             rows, nulls = result.compared_rows or 0, rule.nulls or "equal"
-            vote = Vote(rule.law.subject, "declared", rows, nulls, rival_share, rule.subject)
-            broken.append(vote)
+            candidate = Candidate(
+                rule.law.subject, "declared", rows, nulls, rival_share, rule.subject
+            )
+            broken.append(candidate)
         else:
             intact.append(rule.law.subject)
     return broken, intact
@@ -114,54 +133,51 @@ def _declared_dependencies(rules: Iterable[RuleResult]) -> tuple[list[Vote], lis
 
 def _broken_laws(
     discoveries: Mapping[str, Sequence[Measured]], digest: CellMapping
-) -> dict[RowLaw, Broken]:
-    trusted = filter(is_trusted, chain.from_iterable(discoveries.values()))
+) -> dict[RowLaw, BrokenLaw]:
+    broken = filter(points_at_errors, chain.from_iterable(discoveries.values()))
     return {
-        found.law: Broken(found, found.law.concealed_subject(digest), found.law.blamed_column)
-        for found in islice(trusted, _MAX_LAWS)
+        found.law: BrokenLaw(found, found.law.concealed_subject(digest), found.law.blamed_column)
+        for found in islice(broken, _MAX_LAWS)
         if isinstance(found.law, RowLaw)
     }
 
 
-def _under_rules(rules: Iterable[RuleResult]) -> Iterator[Suspect]:
-    """A rule's violating rows are known already. They are suspects if it blames one column."""
-    for result in rules:
-        law, subject = result.rule.law, result.rule.subject
-        own = law.column_names[0] if law.kind == "reference" and not law.column_names[1:] else None
-        column = law.blamed_column if isinstance(law, RowLaw) else own
-        for row in result.violations if column else ():
-            cell = subject, row.row_key, column or "", 0.95, None, row.fingerprint
-            yield Suspect(*cell, row.observed, row.expected, BREAKS)
+def _out_of_sequence(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:
+    from tablelaw.suspects.search.sequences import out_of_sequence
+
+    return {
+        (row, name): Fault(OUT_OF_SEQUENCE, chance)
+        for name, cells in rows.columns.items()
+        for row, chance in out_of_sequence(
+            cells, checked.values[name], checked.faults[name], checked.error_rate
+        ).items()
+    }
 
 
-def _in_themselves(
-    judged: Judged, rows: Rows, constants: Mapping[str, Subject], whole: bool
-) -> Iterator[Case]:
-    """The order of the rows is evidence only in a table that is read whole, and is dirty."""
-    for name, doubts in judged.doubts.items():
-        cells = rows.columns[name]
-        subject = constants.get(name) or Subject("cells", (name,))
-        for row, value in enumerate(cells if doubts else ()):
-            if value in doubts:
-                yield Case(row, name, doubts[value], subject, (name,))
-        if whole and judged.is_dirty:
-            for row in out_of_sequence(cells, doubts, judged.values[name].kind, judged.dirt):
-                yield Case(row, name, Doubt("out of sequence", 0.85), subject, (name,))
+def _by_value(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:
+    return {
+        (row, name): faults[value]
+        for name, faults in checked.faults.items()
+        for row, value in enumerate(rows.columns[name] if faults else ())
+        if value in faults
+    }
 
 
-def _suspect(table: OpenTable, rows: Rows, case: Case) -> Suspect:
+def _suspect(table: OpenTable, rows: Rows, suspect: SuspectCell) -> Suspect:
     parts = table.snapshot.row_key
-    key = dict(zip(parts, rows.keys[case.row], strict=True))
-    witness = None if case.witness is None else zip(parts, rows.keys[case.witness], strict=True)
-    values = {name: rows.columns[name][case.row] for name in case.columns}
+    key = dict(zip(parts, rows.keys[suspect.row], strict=True))
+    witness = (
+        None if suspect.witness is None else zip(parts, rows.keys[suspect.witness], strict=True)
+    )
+    values = {name: rows.columns[name][suspect.row] for name in suspect.columns}
     return Suspect(
-        subject=case.subject,
+        subject=suspect.subject,
         row_key=key,
-        column_name=case.column,
-        confidence=round(case.doubt.confidence, 2),
+        column_name=suspect.column,
+        confidence=round(suspect.fault.confidence, 2),
         witness_key=None if witness is None else dict(witness),
         fingerprint=row_fingerprint(key, values),
-        observed=values[case.column],
-        expected=case.doubt.expected,
-        reason=case.doubt.reason,
+        observed=values[suspect.column],
+        expected=suspect.fault.expected,
+        reason=suspect.fault.reason,
     )

@@ -1,7 +1,7 @@
 """Reads what the search for wrong cells needs of a table, in a few queries for all its laws.
 
 A small table is read once. Of a large one, the sample shows what is worth counting, the source
-counts that, and only the rows with a doubtful cell are read.
+counts that, and only the rows with a suspect cell are read.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,9 +18,9 @@ from tablelaw.compute.table import OpenTable
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
-from tablelaw.suspects.search.columns import judge_values
-from tablelaw.suspects.search.doubts import Cell, Tally, Values
-from tablelaw.suspects.search.majorities import Vote
+from tablelaw.suspects.search.columns import check_columns
+from tablelaw.suspects.search.faults import Cell, GroupCounts, Values
+from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.numbers import DATES, NUMBERS, TAIL_VALUES, far_out, position
 from tablelaw.suspects.search.rows import Rows, Wanted
 
@@ -48,8 +48,8 @@ class WholeTable:
     def values(self) -> dict[str, Values]:
         return {c.name: _values(c, self.sample.counts[c.name]) for c in self._columns}
 
-    def tallies(self, votes: Sequence[Vote]) -> list[Tally]:
-        return [self.sample.tally(vote.subject.all_columns) for vote in votes]
+    def count_groups(self, candidates: Sequence[Candidate]) -> list[GroupCounts]:
+        return [self.sample.group_counts(candidate.subject.all_columns) for candidate in candidates]
 
     def rows(self, wanted: Wanted, witnesses: Wanted) -> Rows:
         return self.sample
@@ -80,27 +80,29 @@ class LargeTable:
         return Rows({name: drawn[name].cast(pa.string()).to_pylist() for name in self._names})
 
     def values(self) -> dict[str, Values]:
-        """Count exactly where the sample has doubts or lacks values. Elsewhere it will do."""
+        """Count exactly where the sample has faults or lacks values. Elsewhere it will do."""
         table, sample = self._table, self.sample.counts
         profiles = {each.name: each for each in table.counts(table.profiled_columns).columns}
         seen = {name: _values(self._snapshot.column(name), sample[name]) for name in self._names}
         unseen = [name for name in seen if len(seen[name].counts) < profiles[name].distinct_count]
         ends = self._ends([name for name in unseen if seen[name].kind in NUMBERS + DATES])
-        doubts = judge_values(seen).doubts
+        faults = check_columns(seen).faults
         asked: list[_Count] = []
         values = {}
         for name, own in seen.items():
             nulls, scale = profiles[name].null_count, table.row_count / (own.nulls + own.filled)
             values[name] = replace(own, nulls=ceil(nulls / scale), scale=scale)
-            odd = own.unreadable or bool(doubts[name]) or _is_far(own, ends.get(name, {}))
+            odd = own.unreadable or bool(faults[name]) or _is_far(own, ends.get(name, {}))
             if profiles[name].distinct_count > MAX_VALUES:
                 asked += self._tails(name, values[name]) if odd and name in ends else ()
             elif odd or (own.kind == "text" and name in unseen):
                 asked.append(_Count([name]))
                 values[name] = replace(own, counts={}, nulls=nulls)
-        for each, tally in zip(asked, self._count(asked), strict=True):
+        for each, group_counts in zip(asked, self._count(asked), strict=True):
             counts = values[each.names[0]].counts
-            counts.update((value, count) for (value,), count in tally.items() if value is not None)
+            counts.update(
+                (value, count) for (value,), count in group_counts.items() if value is not None
+            )
         return values
 
     def _ends(self, names: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -133,12 +135,14 @@ class LargeTable:
         ]
         return ends + [_Count([name], column.is_(None))] * sampled.unreadable
 
-    def tallies(self, votes: Sequence[Vote]) -> list[Tally]:
-        asked = [_Count(v.subject.all_columns, impure=True, limit=_MAX_COMBINATIONS) for v in votes]
+    def count_groups(self, candidates: Sequence[Candidate]) -> list[GroupCounts]:
+        asked = [
+            _Count(v.subject.all_columns, impure=True, limit=_MAX_COMBINATIONS) for v in candidates
+        ]
         return self._count(asked)
 
-    def _count(self, asked: Sequence[_Count]) -> list[Tally]:
-        tallies: list[dict[tuple[Cell, ...], int]] = [{} for _ in asked]
+    def _count(self, asked: Sequence[_Count]) -> list[GroupCounts]:
+        count_groups: list[dict[tuple[Cell, ...], int]] = [{} for _ in asked]
         if asked:
             width = max(len(each.names) for each in asked)
             parts = [_counting(self._snapshot, *each, width) for each in enumerate(asked)]
@@ -146,9 +150,9 @@ class LargeTable:
                 self._snapshot.rows(union_all(*parts)), key=repr
             ):
                 names = asked[at].names
-                tallies[at][tuple(cells[: len(names)])] = count
+                count_groups[at][tuple(cells[: len(names)])] = count
                 self._witnesses[tuple(names), tuple(cells[: len(names)])] = witness
-        return list(tallies)
+        return list(count_groups)
 
     def rows(self, wanted: Wanted, witnesses: Wanted) -> Rows:
         """Read the rows that are `wanted` or break a law, and one row for each of `witnesses`."""
@@ -156,7 +160,7 @@ class LargeTable:
         sized = [(rows, not_(law.holds(snapshot))) for law, rows in self._laws.items()]
         sized += [(sum(t.values()), _among(snapshot, n, t)) for n, t in wanted.items() if t]
         if marks := {self._witnesses[n, cells] for n, its in witnesses.items() for cells in its}:
-            sized.append((len(marks), _mark(snapshot).in_(sorted(marks))))
+            sized.append((len(marks), _row_id(snapshot).in_(sorted(marks))))
         tests = [test for _, test in sorted(sized, key=lambda each: each[0])]
         if not tests:
             return Rows(dict.fromkeys(self._names, ()))
@@ -175,9 +179,9 @@ def _values(column: Column, counts: Mapping[Cell, int]) -> Values:
 
 
 def _is_far(sampled: Values, ends: Mapping[str, int]) -> bool:
-    """The sample's tail ends before the table's, so a slight doubt is reason enough to look."""
-    doubts = far_out({**ends, **sampled.counts}, sampled.kind in DATES) if ends else {}
-    return any(doubt.confidence > 0.1 for doubt in doubts.values())
+    """The sample's tail ends before the table's, so a slight chance is reason enough to look."""
+    faults = far_out({**ends, **sampled.counts}, sampled.kind in DATES) if ends else {}
+    return any(fault.confidence > 0.1 for fault in faults.values())
 
 
 def _cell(snapshot: Snapshot, name: str) -> Expression:
@@ -204,7 +208,7 @@ def _among(
     return func.concat_ws(_SEPARATOR, *texts).in_(sorted(t for t in joined if "\0" not in t))
 
 
-def _mark(snapshot: Snapshot) -> Expression:
+def _row_id(snapshot: Snapshot) -> Expression:
     """Return a value that names a row and has a minimum."""
     first, *others = map(snapshot.row_key_part, snapshot.row_key)
     if others or first is not next(iter(snapshot.row_key.values())):
@@ -216,7 +220,7 @@ def _counting(snapshot: Snapshot, number: int, asked: _Count, width: int) -> Que
     columns = [_cell(snapshot, name) for name in asked.names]
     cells = select(*(c.label(f"v{at}") for at, c in enumerate(columns)), func.count().label("size"))
     if asked.impure or asked.end:
-        marked = _mark(snapshot) if asked.impure else snapshot.relation.c[asked.names[0]]
+        marked = _row_id(snapshot) if asked.impure else snapshot.relation.c[asked.names[0]]
         cells = cells.add_columns(func.min(marked).label("mark"))
     found = cells.where(asked.where).group_by(*columns).subquery()
     if asked.impure:

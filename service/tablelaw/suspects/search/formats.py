@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import islice
 
-from tablelaw.suspects.search.doubts import Doubt, Doubts, excess_of_rare
+from tablelaw.suspects.search.faults import Fault, Faults, excess_of_rare
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d+)?|-?\.\d+")
 _CLASSES = str.maketrans(
@@ -25,28 +25,29 @@ _SHAPES: tuple[Callable[[str], str], ...] = (
 )
 
 
-def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Doubts:
-    """Doubt the text in a column of `numbers`. Among whole numbers, some of it may be codes."""
+def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faults:
+    """Find the text in a column of `numbers`. Some of it may be codes."""
     rows = sum(counts.values())
     measured = 2 * sum(count for value, count in numbers.items() if "." in value) > len(numbers)
     others = {value: count for value, count in counts.items() if value not in numbers}
     sizes = _sizes(others, _SHAPES[2])
-    doubts: Doubts = {}
+    faults: Faults = {}
     for value, count in others.items():
         alike = sizes[_SHAPES[2](value)] if _DIGITS.search(value) else count
-        recurs = alike > max(2, rows / 100)
+        # A word that recurs is a code, as "T" is for a trace of rain.
+        is_code = alike > max(2, rows / 100) and not (measured and _DIGITS.search(value))
         inside = NUMBER.findall(value)
         expected = inside[0] if len(inside) == 1 and measured else None
-        doubts[value] = Doubt("not a number", 0.4 if recurs and not measured else 0.95, expected)
-    return doubts
+        faults[value] = Fault("not a number", 0.4 if is_code else 0.95, expected)
+    return faults
 
 
-def broken_formats(counts: Mapping[str, int], dirt: float) -> Doubts:
-    """Doubt the rare shapes, under the strictest notion of a shape that fits most values.
+def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
+    """Find the rare shapes, under the strictest notion of a shape that fits most values.
 
     Words have no format, so the usual shapes must hold digits or be short codes in capitals. Codes
-    vary for good reasons, unlike dates and the like, so theirs are doubted only as far as the table
-    has other `dirt`.
+    vary for good reasons, unlike dates and the like, so theirs are suspect only as far as the table
+    has other errors.
     """
     rows = sum(counts.values())
     if rows < _MIN_ROWS or len(counts) < _MIN_VALUES:
@@ -66,15 +67,17 @@ def broken_formats(counts: Mapping[str, int], dirt: float) -> Doubts:
         if 0 < odd <= _ODD_SHARE:
             example = next(value for value in counts if shapes[value] == usual[0])
             numeric = odd < _USUAL_SHARE and len(_LETTER.findall(example)) <= len(example) / 4
-            backed = 1 if numeric else min(1, 3 * dirt / odd)
-            excess = excess_of_rare(sizes.values(), honest=0.25)
-            scale = {size: max(share, 0.9 * (dirt > odd / 3)) for size, share in excess.items()}
+            backed = 1 if numeric else min(1, 3 * error_rate / odd)
+            excess = excess_of_rare(sizes.values(), allowance=0.25)
+            scale = {
+                size: max(share, 0.9 * (error_rate > odd / 3)) for size, share in excess.items()
+            }
             return {
-                value: Doubt(
+                value: Fault(
                     "broken format",
                     backed
                     * scale[sizes[shape]]
-                    / (1 + (counts[value] / max(5, dirt * rows / 3)) ** 2),
+                    / (1 + (counts[value] / max(5, error_rate * rows / 3)) ** 2),
                 )
                 for value, shape in shapes.items()
                 if shape not in usual

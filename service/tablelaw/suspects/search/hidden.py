@@ -6,20 +6,20 @@ import numpy as np
 
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.findings.identity import Subject
-from tablelaw.suspects.search.doubts import Cell, Doubts, is_missing
-from tablelaw.suspects.search.majorities import Vote
+from tablelaw.suspects.search.faults import Cell, Faults, is_missing
+from tablelaw.suspects.search.majorities import Candidate
 
 _MIN_PAIRS, _MAX_PAIRS = 30, 1000
 _MAX_COLUMNS = 100
 _STRONG = 0.7
 # At least this many rows must describe each thing.
 _REPORTS = 5
-_CONTESTED_COLUMNS, _CONTESTED_AGREEMENT, _CONTESTED_LIFT = 3, 0.3, 10
+_CONFLICT_COLUMNS, _CONFLICT_AGREEMENT, _CONFLICT_LIFT = 3, 0.3, 10
 
 
 def hidden_dependencies(
-    columns: Mapping[str, Sequence[Cell]], doubts: Mapping[str, Doubts], rows: int
-) -> Iterator[Vote]:
+    columns: Mapping[str, Sequence[Cell]], faults: Mapping[str, Faults], rows: int
+) -> Iterator[Candidate]:
     """Yield for each column the one that predicts it best, if that is well enough.
 
     Rows that agree in the determinant are paired at random, and compared with how often any two
@@ -28,24 +28,24 @@ def hidden_dependencies(
     names = list(columns)[:_MAX_COLUMNS]
     if len(names) < 2:
         return
-    codes = np.column_stack([_codes(columns[name], doubts[name]) for name in names])
+    codes = np.column_stack([_codes(columns[name], faults[name]) for name in names])
     codes = codes[np.random.default_rng(0).permutation(len(codes))]
     chance = _agreement(codes, np.arange(len(codes) - 1), np.arange(1, len(codes)))[1]
     agreement = np.array([_within_classes(codes, at) for at in range(len(names))])
     np.fill_diagonal(agreement, 0)
     gain = (agreement - chance) / np.maximum(1 - chance, 1e-9)
-    dirty = np.array([bool(doubts[name]) for name in names])
-    contested = _contested(codes, agreement, chance, gain, dirty)
-    record = int(contested.sum(axis=1).argmax())
+    dirty = np.array([bool(faults[name]) for name in names])
+    conflicting = _conflicting(codes, agreement, chance, gain, dirty)
+    record = int(conflicting.sum(axis=1).argmax())
     for at, name in enumerate(names):
         best = int(gain[:, at].argmax())
-        if contested[record, at]:
-            yield Vote(Subject("dependency", (names[record],), name), "contested", rows)
+        if conflicting[record, at]:
+            yield Candidate(Subject("dependency", (names[record],), name), "conflicting", rows)
         elif gain[best, at] >= _STRONG:
-            yield Vote(Subject("dependency", (names[best],), name), "hidden", rows)
+            yield Candidate(Subject("dependency", (names[best],), name), "hidden", rows)
 
 
-def _contested(
+def _conflicting(
     codes: Integers, agreement: Floats, chance: Floats, gain: Floats, dirty: Flags
 ) -> Flags:
     """Tell for each pair of columns whether the rows are reports on the first, in conflict.
@@ -54,17 +54,17 @@ def _contested(
     as they disagree, and no other column tells which of them is right. A thing that truly has
     several values, as a flight number has routes, shows none of this.
     """
-    far = (agreement > _CONTESTED_AGREEMENT) & (agreement > _CONTESTED_LIFT * chance)
+    far = (agreement > _CONFLICT_AGREEMENT) & (agreement > _CONFLICT_LIFT * chance)
     damaged = (codes == 0).mean(axis=0) > (1 - agreement) / 5
     best = gain.max(axis=0)
     repeated = codes.max(axis=0) * _REPORTS <= len(codes)
     plausible = far & damaged & ((gain == best) | (best < 0.9)) & (gain < 0.99) & repeated[:, None]
-    several = (plausible & dirty & (gain < 0.9)).sum(axis=1) >= _CONTESTED_COLUMNS
-    contested: Flags = plausible & several[:, None]
-    return contested
+    several = (plausible & dirty & (gain < 0.9)).sum(axis=1) >= _CONFLICT_COLUMNS
+    conflicting: Flags = plausible & several[:, None]
+    return conflicting
 
 
-def _codes(cells: Sequence[Cell], wrong: Doubts) -> Integers:
+def _codes(cells: Sequence[Cell], wrong: Faults) -> Integers:
     """Number the values from 1. Those that take no part are 0."""
     codes = {
         value: 0 if value in wrong or is_missing(value) else code

@@ -1,62 +1,71 @@
 """How far the rows that break a discovered law of another kind than a dependency are suspect."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from operator import gt
 from typing import Any, NamedTuple
 
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured
-from tablelaw.suspects.search.blame import Case
-from tablelaw.suspects.search.columns import Judged
-from tablelaw.suspects.search.doubts import LIKELY, Cell, Doubt
-from tablelaw.suspects.search.facts import Fact, explained
+from tablelaw.suspects.search.blame import SuspectCell
+from tablelaw.suspects.search.columns import CheckedColumns
+from tablelaw.suspects.search.faults import LIKELY, Cell, Fault
 from tablelaw.suspects.search.numbers import DATES, position
 from tablelaw.suspects.search.rows import Rows
+from tablelaw.suspects.search.true_exceptions import TrueException, explained
 
 BREAKS = "breaks a law"
 # How likely a lone row that breaks such a law is to be wrong. The other kinds judge a value by
 # itself, which `columns` does with more evidence: a rare category breaks a list of values too.
-_TRUST = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.7}
-# The share of exceptions at which a law is as likely to be at fault as they are. Arithmetic and
-# the order of events are rules. Most other laws only say what is usual.
+_PRECISION = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.7}
+_PRECISION |= {"key": 0.9, "reference": 0.9, "rollup": 0.9}
+# The share of exceptions at which a law is as likely to be at fault as they are. Arithmetic,
+# references and the order of events are rules. Most other laws only say what is usual.
 _STRICT_ERROR, _USUAL_ERROR = 0.03, 0.002
-_ONE_SIDED_ROWS = 20
+_STRICT_KINDS = ("formula", "key", "reference", "rollup")
+_ONE_SIDED_ROWS, _FEW_ROWS = 20, 3
 
 
-class Broken(NamedTuple):
+class BrokenLaw(NamedTuple):
     found: Measured
     subject: Subject
     blamed: str | None
 
 
-def is_trusted(found: Measured) -> bool:
-    return found.kind in _TRUST and found.violating_rows > 0
+def points_at_errors(found: Measured) -> bool:
+    return found.kind in _PRECISION and found.violating_rows > 0
 
 
-def law_cases(
-    law: Broken, expected: Mapping[int, Cell], rows: Rows, judged: Judged
-) -> tuple[list[Case], list[Fact]]:
-    """Blame a cell that is doubtful in itself, or else the law's choice, though less surely."""
-    columns, cases = law.found.law.column_names, []
-    fact = explained(law.subject, columns, expected, rows, judged.values)
-    left = {row: due for row, due in expected.items() if not (fact and row in fact.marked)}
-    dated = judged.values[columns[0]].kind in DATES
-    strict = law.found.kind == "formula" or (law.found.kind == "order" and dated)
-    error = law.found.error * len(left) / max(len(expected), 1)
-    chance = _TRUST[law.found.kind] / (
-        1 + (error / (_STRICT_ERROR if strict else _USUAL_ERROR)) ** 2
-    )
-    if chance < LIKELY or (law.blamed and _lacks_a_term(rows.columns[law.blamed], left)):
+def chance_of_error(found: Measured, unexplained: float = 1, dated: bool = False) -> float:
+    """How likely a row that breaks it is wrong, if this share of such rows has no other cause."""
+    strict = found.kind in _STRICT_KINDS or (found.kind == "order" and dated)
+    error = found.error * unexplained / (_STRICT_ERROR if strict else _USUAL_ERROR)
+    return _PRECISION[found.kind] / (1 + error**2)
+
+
+def breaking(
+    law: BrokenLaw, expected: Mapping[int, Cell], rows: Rows, checked: CheckedColumns
+) -> tuple[list[SuspectCell], list[TrueException]]:
+    """Blame a cell that has a fault of its own, or else the law's choice, though less surely."""
+    columns, suspects = law.found.law.column_names, []
+    exception = explained(law.subject, columns, expected, rows, checked.values)
+    left = {
+        row: due for row, due in expected.items() if not (exception and row in exception.marked)
+    }
+    dated = checked.values[columns[0]].kind in DATES
+    chance = chance_of_error(law.found, len(left) / max(len(expected), 1), dated)
+    lacks_a_term = law.blamed and _lacks_a_term(rows.columns[law.blamed], left)
+    tendency = law.found.kind == "order" and not dated and _barely_broken(rows, columns, left)
+    if chance < LIKELY or lacks_a_term or tendency:
         left = {}
     for row, due in left.items():
         cells = {name: rows.columns[name][row] for name in columns}
-        odd = [name for name in columns if cells[name] in judged.doubts[name]]
+        odd = [name for name in columns if cells[name] in checked.faults[name]]
         column = odd[0] if odd else law.blamed or _first_out_of_order(cells, dated)
         share = 1 if odd or len(columns) == 1 else 0.8 if law.blamed else 0.55
-        doubt = Doubt(BREAKS, chance * share, due if column == law.blamed else None)
-        cases.append(Case(row, column, doubt, law.subject, columns))
-    return cases, [fact] if fact else []
+        fault = Fault(BREAKS, chance * share, due if column == law.blamed else None)
+        suspects.append(SuspectCell(row, column, fault, law.subject, columns))
+    return suspects, [exception] if exception else []
 
 
 def _lacks_a_term(cells: Sequence[Cell], expected: Mapping[int, Cell]) -> bool:
@@ -66,6 +75,16 @@ def _lacks_a_term(cells: Sequence[Cell], expected: Mapping[int, Cell]) -> bool:
     )
     above = [own > due for own, due in pairs if own is not None and due is not None]
     return len(above) > _ONE_SIDED_ROWS and len(set(above)) == 1
+
+
+def _barely_broken(rows: Rows, columns: Sequence[str], broken: Collection[int]) -> bool:
+    """Errors have any size. Several rows that mostly miss by 1 are the tail of a tendency."""
+
+    def fall(row: int) -> float:
+        numbers = (position(rows.columns[name][row] or "", False) for name in columns)
+        return max((a - b for a, b in pairwise(n for n in numbers if n is not None)), default=0)
+
+    return len(broken) > _FEW_ROWS and 2 * sum(fall(row) == 1 for row in broken) > len(broken)
 
 
 def _first_out_of_order(cells: Mapping[str, Cell], dated: bool) -> str:

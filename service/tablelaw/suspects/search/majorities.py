@@ -9,7 +9,7 @@ import numpy as np
 
 from tablelaw.compute.counts import Floats
 from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.suspects.search.doubts import Cell, Doubt, Doubts, Tally, Values, is_missing
+from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, is_missing
 from tablelaw.suspects.search.spellings import extends
 
 _ROUNDS = 8
@@ -17,19 +17,19 @@ _ROUNDS = 8
 # error, and this many classes that truly have a second value.
 _PRIOR_ERRORS = {"discovered": 1.0, "hidden": 0.02}
 _PRIOR_SPLITS = 0.1
-_LUCKY_ROWS = 2
+_CHANCE_ROWS = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Vote:
-    """A dependency under which the rows of a class vote on their dependent's value.
+class Candidate:
+    """A dependency under which rows are compared with the majority of their class.
 
-    A `hidden` one is not reported, as too many rows break it. Under a `contested` one, which is
+    A `hidden` one is not reported, as too many rows break it. Under a `conflicting` one, which is
     hidden too, the rows are reports on one thing by sources that disagree.
     """
 
     subject: Subject
-    origin: Literal["declared", "discovered", "hidden", "contested"]
+    origin: Literal["declared", "discovered", "hidden", "conflicting"]
     rows: int
     nulls: Nulls = "ignore"
     rival_share: float = 0.25
@@ -45,25 +45,25 @@ class Minority(NamedTuple):
     expected: str
     majority: int
     rival: int
-    votes: int
+    class_rows: int
     """The rows of the class whose values are neither missing nor evidently wrong."""
     blanks: int
 
 
-def minorities(vote: Vote, tally: Tally, doubts: Doubts) -> list[Minority]:
-    """The commonest value of a class is expected; a tie goes to the commoner one in the tally."""
+def minorities(candidate: Candidate, group_counts: GroupCounts, faults: Faults) -> list[Minority]:
+    """The commonest value of a class is expected; a tie goes to the commoner one overall."""
     classes: dict[tuple[Cell, ...], dict[Cell, int]] = defaultdict(dict)
     overall = Counter[Cell]()
-    for cells, rows in tally.items():
-        if vote.nulls == "equal" or not any(map(is_missing, cells[:-1])):
+    for cells, rows in group_counts.items():
+        if candidate.nulls == "equal" or not any(map(is_missing, cells[:-1])):
             classes[cells[:-1]][cells[-1]] = rows
             overall[cells[-1]] += rows
     blank = set(filter(is_missing, overall))
-    voters = {value for value in overall.keys() - blank if value not in doubts}
+    plausible = {value for value in overall.keys() - blank if value not in faults}
     found: list[Minority] = []
     for determinant, values in classes.items():
         ranked = sorted(
-            (-values[v], -overall[v], v) for v in values if v is not None and v in voters
+            (-values[v], -overall[v], v) for v in values if v is not None and v in plausible
         )
         if ranked:
             sizes, expected = [-each[0] for each in ranked], ranked[0][2]
@@ -77,11 +77,11 @@ def minorities(vote: Vote, tally: Tally, doubts: Doubts) -> list[Minority]:
     return sorted(found, key=lambda each: repr(each.cells))
 
 
-def _doubt(doubts: Doubts, value: Cell) -> float:
-    return doubts[value].confidence if value in doubts else 0.0
+def _confidence(faults: Faults, value: Cell) -> float:
+    return faults[value].confidence if value in faults else 0.0
 
 
-def longer_names(found: list[Minority], counts: Mapping[str, int]) -> Doubts:
+def longer_names(found: list[Minority], counts: Mapping[str, int]) -> Faults:
     """Find names that are used side by side for one thing, where one adds words to the other."""
     shared = Counter[tuple[str, str]]()
     for each in found:
@@ -92,39 +92,43 @@ def longer_names(found: list[Minority], counts: Mapping[str, int]) -> Doubts:
             else:
                 shared[usual, value] += each.majority
     return {
-        rarer: Doubt("variant", 0.85, commoner)
+        rarer: Fault("variant", 0.85, commoner)
         for (rarer, commoner), rows in shared.most_common()[::-1]
         if 3 * rows >= counts[rarer]
     }
 
 
 def chances(
-    vote: Vote, found: list[Minority], doubts: Doubts, values: Values, dirt: float
+    candidate: Candidate, found: list[Minority], faults: Faults, values: Values, error_rate: float
 ) -> list[float]:
     """Return how likely the value of each minority is to be wrong. None of them is missing."""
     if not found:
         return []
-    rows, majority, rival, votes = np.array(
-        [(m.rows, m.majority, m.rival, m.votes) for m in found], float
+    rows, majority, rival, class_rows = np.array(
+        [(m.rows, m.majority, m.rival, m.class_rows) for m in found], float
     ).T
-    odd = np.array([_doubt(doubts, each.cells[-1]) for each in found])
-    if vote.origin == "declared":
+    odd = np.array([_confidence(faults, each.cells[-1]) for each in found])
+    if candidate.origin == "declared":
         clear = (
             (majority > 1)
-            & (2 * majority > votes)
-            & (rival <= np.maximum(1, vote.rival_share * majority))
+            & (2 * majority > class_rows)
+            & (rival <= np.maximum(1, candidate.rival_share * majority))
         )
-        wrong = clear * majority / np.maximum(votes, majority + rows)
-    elif vote.origin == "contested":
+        wrong = clear * majority / np.maximum(class_rows, majority + rows)
+    elif candidate.origin == "conflicting":
         wrong = (majority > 2) * majority / (majority + rows)
     else:
-        wrong = _errors_among_splits(vote, found, odd) * (majority > rows)
-        wrong *= _governed(vote, found, values, dirt)
+        wrong = _errors_among_splits(candidate, found, odd) * (majority > rows)
+        wrong *= _applies(candidate, found, values, error_rate)
+    # A value's own fault says more than a majority that is hardly one.
+    odd *= majority > rows
     combined: list[float] = np.minimum(1 - (1 - wrong) * (1 - odd), 0.99).tolist()
     return combined
 
 
-def _governed(vote: Vote, found: list[Minority], values: Values, dirt: float) -> Floats:
+def _applies(
+    candidate: Candidate, found: list[Minority], values: Values, error_rate: float
+) -> Floats:
     """Return how likely the dependency is to bind each minority at all.
 
     A few rows may agree by chance, and more easily in several columns, which offer more choice. A
@@ -137,33 +141,37 @@ def _governed(vote: Vote, found: list[Minority], values: Values, dirt: float) ->
         [(m.majority, exceptional[m.cells[-1]], values.rows_with(m.cells[-1])) for m in found]
     ).T
     overall = np.maximum(overall, as_exception)
-    luck = _LUCKY_ROWS * 5 ** (len(vote.subject.columns) - 1) / np.where(overall == 1, 5, 1)
-    category = np.maximum(as_exception - 1 - dirt * vote.rows, 0) / overall
-    governed: Floats = majority / (majority + luck) * (1 - category**2)
+    by_chance = (
+        _CHANCE_ROWS * 5 ** (len(candidate.subject.columns) - 1) / np.where(overall == 1, 5, 1)
+    )
+    category = np.maximum(as_exception - 1 - error_rate * candidate.rows, 0) / overall
+    governed: Floats = majority / (majority + by_chance) * (1 - category**2)
     return governed
 
 
-def _errors_among_splits(vote: Vote, found: list[Minority], evident: Floats) -> Floats:
+def _errors_among_splits(candidate: Candidate, found: list[Minority], evident: Floats) -> Floats:
     """Weigh two causes of a minority against each other, and learn how common each is (EM).
 
     Errors strike rows one by one, so that few in a class have the same wrong value. A class that
     truly has a second value may have any number of rows with it, each order of magnitude alike.
     Each minority is judged by what the others show, so that it is no evidence for itself.
     """
-    rows, size = np.array([(m.rows, max(m.votes, m.majority + m.rows)) for m in found], float).T
+    rows, size = np.array(
+        [(m.rows, max(m.class_rows, m.majority + m.rows)) for m in found], float
+    ).T
     _, value = np.unique([str(each.cells[-1]) for each in found], return_inverse=True)
-    prior = _PRIOR_ERRORS[vote.origin]
+    prior = _PRIOR_ERRORS[candidate.origin]
     as_split = (1 + 2 / size) / (rows * (rows + 1))
-    wrong = np.maximum(evident, (rows == 1) * (1.0 if vote.origin == "discovered" else 0))
+    wrong = np.maximum(evident, (rows == 1) * (1.0 if candidate.origin == "discovered" else 0))
     for _ in range(_ROUNDS):
         own = wrong * rows
         errors = own.sum() - own + prior
         splits = (1 - wrong).sum() - (1 - wrong) + _PRIOR_SPLITS
-        if vote.origin == "hidden":
+        if candidate.origin == "hidden":
             # Such a dependency may be a mere tendency, so it takes evident errors to believe more.
             errors = np.minimum(errors, 3 * (evident * rows).sum() + prior)
         alike = (np.bincount(value, own)[value] - own + 0.5) / (own.sum() - own + 1)
-        mean = size * errors / vote.rows * alike
+        mean = size * errors / candidate.rows * alike
         as_error = (mean / (1 + mean)) ** (rows - 1) / (1 + mean) ** 2
         odds = errors * as_error / (splits * as_split)
         wrong = np.maximum(evident, odds / (1 + odds))

@@ -7,12 +7,12 @@ from datetime import date
 import numpy as np
 
 from tablelaw.compute.counts import Floats, Integers
-from tablelaw.suspects.search.doubts import PLACEHOLDER, Doubt, Doubts
+from tablelaw.suspects.search.faults import PLACEHOLDER, Fault, Faults
 
 NUMBERS, DATES = ("integer", "decimal", "float"), ("date", "timestamp")
 DAY = re.compile(r"\d{4}-\d\d-\d\d($| \d\d:\d\d:\d\d)")
-_STAND_IN = re.compile(r"(-1|-?99+|-?9999*\.9+)(\.0+)?")
-_STAND_IN_DAY = re.compile(
+_SENTINEL = re.compile(r"(-1|-?99+|-?9999*\.9+)(\.0+)?")
+_SENTINEL_DAY = re.compile(
     "0001-01-01|1753-01-01|1899-12-3[01]|1900-01-01|1970-01-01|2[09]99-12-31|9999-(01-01|12-31)"
 )
 _MIN_VALUES = 10
@@ -33,7 +33,7 @@ def position(text: str, dated: bool) -> float | None:
     return number if abs(number) < 1e300 else None
 
 
-def far_out(counts: Mapping[str, int], dated: bool) -> Doubts:
+def far_out(counts: Mapping[str, int], dated: bool) -> Faults:
     """Judge both ends of a column of numbers or dates."""
     placed = sorted((at, text) for text in counts if (at := position(text, dated)) is not None)
     if len(placed) < _MIN_VALUES:
@@ -45,16 +45,16 @@ def far_out(counts: Mapping[str, int], dated: bool) -> Doubts:
     )
 
 
-def _upper_end(texts: list[str], points: Floats, sizes: Integers, dated: bool) -> Doubts:
-    doubts: Doubts = {}
+def _upper_end(texts: list[str], points: Floats, sizes: Integers, dated: bool) -> Faults:
+    faults: Faults = {}
     last = texts[-1]
-    stand_in = _STAND_IN_DAY.match(last) if dated else _STAND_IN.fullmatch(last)
-    if stand_in and _stands_apart(last, points, sizes):
-        doubts[last] = Doubt(PLACEHOLDER, 0.9)
+    sentinel = _SENTINEL_DAY.match(last) if dated else _SENTINEL.fullmatch(last)
+    if sentinel and _stands_apart(last, points, sizes):
+        faults[last] = Fault(PLACEHOLDER, 0.9)
         texts, points, sizes = texts[:-1], points[:-1], sizes[:-1]
     outliers, chance = _widest_gap(points, sizes)
     confidence = 0.9 * _ERROR_CHANCE / (_ERROR_CHANCE + chance)
-    return doubts | {text: Doubt("outlier", confidence) for text in texts[::-1][:outliers]}
+    return faults | {text: Fault("outlier", confidence) for text in texts[::-1][:outliers]}
 
 
 def _stands_apart(text: str, points: Floats, sizes: Integers) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tablelaw.suspects.search.doubts import Cell, Tally
+from tablelaw.suspects.search.faults import Cell, GroupCounts
 
-Wanted = Mapping[tuple[str, ...], Tally]
+Wanted = Mapping[tuple[str, ...], GroupCounts]
 """For some columns, the combinations of their values whose rows are to be read."""
 
 
@@ -25,7 +25,7 @@ class Rows:
     def cells(self, names: Sequence[str]) -> Iterator[tuple[Cell, ...]]:
         return zip(*(self.columns[name] for name in names), strict=True)
 
-    def tally(self, names: Sequence[str]) -> Tally:
+    def group_counts(self, names: Sequence[str]) -> GroupCounts:
         """Count the classes of all but the last column that have several values of the last."""
         counts = Counter(self.cells(names))
         values = Counter(cells[:-1] for cells in counts)

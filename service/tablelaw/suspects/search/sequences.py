@@ -1,64 +1,99 @@
-"""Cells that are out of place in a column by which the rows are otherwise sorted."""
+"""Cells that are out of place in a column whose values follow the order of the rows.
 
-from bisect import bisect_right
+A hidden Markov model covers sorted columns, runs of equal values and smooth series alike. A right
+value is a step in rank away from the last right one, or starts afresh. A wrong value is drawn from
+the whole column. The column itself shows how common each step and the errors are (Baum-Welch).
+"""
+
 from collections.abc import Sequence
 
 import numpy as np
 
-from tablelaw.suspects.search.doubts import Cell, Doubts, is_missing
+from tablelaw.compute.counts import Floats, Integers
+from tablelaw.compute.kernels import kernel
+from tablelaw.suspects.search.faults import LIKELY, Cell, Faults, Values, is_missing
 from tablelaw.suspects.search.numbers import NUMBERS, position
 
-_MIN_VALUES = 20
-_MIN_SORTED_SHARE = 1 / 3
-_LONGEST_BREAK = 50
-_FAR_SHARE = 0.02
+_MIN_VALUES = 10
+_LONGEST_RUN = 16
+"""At most this many wrong cells in a row are expected."""
+_ROUNDS = 12
+_MIN_GAIN = 0.3
+"""The order of the rows must explain this share of the column's entropy."""
 
 
-def out_of_sequence(cells: Sequence[Cell], doubts: Doubts, kind: str, dirt: float) -> list[int]:
-    """Return the rows whose value belongs far from them, while the rows around them are in order.
-
-    The longest sorted subsequence must run through the whole table. A value that is only a little
-    out of order is a late entry or noise, and values in order among themselves are a moved block.
-    """
-    known = {value for value in set(cells) if value and not (value in doubts or is_missing(value))}
-    keys = {value: position(value, dated=False) if kind in NUMBERS else value for value in known}
-    ordered = sorted((key, value) for value, key in keys.items() if key is not None)
-    rank = {value: at for at, (_, value) in enumerate(ordered)}
-    rows = np.array([row for row, value in enumerate(cells) if value in rank])
-    if len(rank) < _MIN_VALUES:
-        return []
-    ranks = np.array([rank[value] for value in cells if value in rank])
-    kept = np.array(max((_longest_sorted((way * ranks).tolist()) for way in (1, -1)), key=len))
-    if (
-        len(kept) < _MIN_SORTED_SHARE * len(rows)
-        or np.bincount(ranks[kept]).max() > len(kept) / 4
-        or np.diff([0, *kept, len(rows)]).max() > max(_LONGEST_BREAK, len(rows) / 10)
-    ):
-        return []
-    distance = np.abs(ranks - np.interp(np.arange(len(rows)), kept, ranks[kept]))
-    far = distance > max(2, _FAR_SHARE * len(rank))
-    if 2 * far.sum() < len(rows) - len(kept):
-        return []
-    steps = np.abs(np.diff(ranks)) <= 1
-    follows = np.append(steps, False) & np.append(False, steps)
-    in_block = np.convolve(follows, [1, 1, 1], "same") > 0
-    far &= ~in_block
+def out_of_sequence(
+    cells: Sequence[Cell], values: Values, faults: Faults, error_rate: float
+) -> dict[int, float]:
+    """Return the rows that are likely to be wrong, each with its chance."""
+    known = [value for value in values.counts if not (value in faults or is_missing(value))]
+    if len(known) < _MIN_VALUES:
+        return {}
+    numeric = values.kind in NUMBERS
+    known.sort(key=(lambda value: position(value, dated=False) or 0.0) if numeric else None)
+    rank: dict[Cell, int] = {value: at for at, value in enumerate(known)}
+    ranks = np.array([rank.get(value, -1) for value in cells])
+    rows = np.flatnonzero(ranks >= 0)
+    wrong, gain = _fit(ranks[rows])
+    if gain < _MIN_GAIN:
+        return {}
     # If they far outnumber the evident errors, they are a second series mixed into the first.
-    if far.mean() > 4 * dirt:
-        return []
-    found: list[int] = rows[far].tolist()
-    return found
+    wrong /= max(1, wrong.mean() / (5 * error_rate))
+    return {int(rows[at]): float(wrong[at]) for at in np.flatnonzero(wrong >= LIKELY)}
 
 
-def _longest_sorted(values: Sequence[int]) -> list[int]:
-    """Return the places of a longest subsequence that never falls (patience sorting)."""
-    tails: list[int] = []
-    lengths = []
-    for value in values:
-        lengths.append(length := bisect_right(tails, value))
-        tails[length : length + 1] = [value]
-    places: list[int] = []
-    for at in reversed(range(len(values))):
-        if lengths[at] == len(tails) - 1 - len(places):
-            places.append(at)
-    return places[::-1]
+def _fit(ranks: Integers) -> tuple[Floats, float]:
+    """Return each row's chance to be wrong, and the share of the entropy that order explains."""
+    counts = np.bincount(ranks)
+    shares = counts[ranks] / len(ranks)
+    steps = np.arange(1 - len(counts), len(counts))
+    # Steps are binned by their sign and their power of two.
+    sizes = np.sign(steps) * np.frexp(steps)[1]
+    bins = sizes - sizes[0]
+    widths = np.bincount(bins)
+    wrong, taken = np.full(len(ranks), 0.2), 0.7 * len(ranks) / (steps**2 + 1) / np.pi
+    for _ in range(_ROUNDS):
+        right = 1 - wrong
+        # Each row is judged by the others with its value, so that it is no evidence for itself.
+        as_wrong = (np.bincount(ranks, wrong)[ranks] - wrong + wrong.sum() * shares) / 2
+        as_right = (np.bincount(ranks, right)[ranks] - right + 1) / (right.sum() + len(counts))
+        restarts = max(right.sum() - taken.sum(), 1) * as_right
+        as_step = ((np.bincount(bins, taken) + 0.1) / widths)[bins]
+        wrong, taken, likelihood = _forward_backward(ranks, as_step, restarts, as_wrong + 1e-9)
+    return wrong, 1 - (likelihood - len(ranks) * np.log(len(ranks))) / np.log(shares).sum()
+
+
+@kernel
+def _forward_backward(
+    ranks: Integers, as_step: Floats, as_restart: Floats, as_wrong: Floats
+) -> tuple[Floats, Floats, float]:
+    """Return each row's chance to be wrong, how often each step is taken, and the log-likelihood.
+
+    The state is the number of rows since the last right one.
+    """
+    rows, lags, middle = len(ranks), _LONGEST_RUN, len(as_step) // 2
+    forward, scales = np.zeros((rows + 1, lags)), np.zeros(rows)
+    forward[0, 0], likelihood = 1.0, 0.0
+    for row in range(rows):
+        for lag in range(lags):
+            stepped = as_step[ranks[row] - ranks[row - 1 - lag] + middle] if lag < row else 0.0
+            forward[row + 1, 0] += forward[row, lag] * (stepped + as_restart[row])
+            if lag:
+                forward[row + 1, lag] = forward[row, lag - 1] * as_wrong[row]
+        for lag in range(lags):
+            scales[row] += forward[row + 1, lag]
+        for lag in range(lags):
+            forward[row + 1, lag] /= scales[row]
+        likelihood += np.log(scales[row])
+    wrong, taken, backward = np.zeros(rows), np.zeros(len(as_step)), np.ones(lags + 1)
+    backward[lags] = 0.0
+    for row in range(rows - 1, -1, -1):
+        wrong[row] = max(0.0, 1 - forward[row + 1, 0] * backward[0])
+        right, skipped = backward[0] / scales[row], as_wrong[row] / scales[row]
+        for lag in range(lags):
+            backward[lag] = as_restart[row] * right + skipped * backward[lag + 1]
+            if lag < row:
+                step = ranks[row] - ranks[row - 1 - lag] + middle
+                backward[lag] += as_step[step] * right
+                taken[step] += forward[row, lag] * as_step[step] * right
+    return wrong, taken, likelihood

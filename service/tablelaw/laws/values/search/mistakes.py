@@ -18,6 +18,6 @@ def is_stray_number(text: str, listed: Sequence[str]) -> bool:
 
 def misspelled_values(counts: Mapping[str, int]) -> set[str]:
     """Return the blank values, and those that are likely to be another spelling of a commoner."""
-    slips = misspellings(counts) | variants(counts)
-    likely = {value for value, slip in slips.items() if slip.confidence >= _LIKELY}
+    typos = misspellings(counts) | variants(counts)
+    likely = {value for value, typo in typos.items() if typo.confidence >= _LIKELY}
     return likely | {value for value in counts if not value.strip()}

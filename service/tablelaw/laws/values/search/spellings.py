@@ -17,16 +17,16 @@ _NUMBERS = re.compile(r"[-+<>=.,\d]+")
 _WORDS = re.compile(r"[^\W_]+")
 
 
-class Slip(NamedTuple):
+class Misspelling(NamedTuple):
     reason: str
     confidence: float
     expected: str
 
 
-def variants(counts: Mapping[str, int]) -> dict[str, Slip]:
+def variants(counts: Mapping[str, int]) -> dict[str, Misspelling]:
     """Find values that differ from a commoner one only in case or spaces."""
     usual: dict[str, str] = {}
-    found: dict[str, Slip] = {}
+    found: dict[str, Misspelling] = {}
     # Stray spaces are the wrong spelling even where they are somewhat more common.
     weights = {v: count * (4 if v == " ".join(v.split()) else 1) for v, count in counts.items()}
     for value in sorted(sorted(counts), key=weights.__getitem__, reverse=True):
@@ -39,11 +39,11 @@ def variants(counts: Mapping[str, int]) -> dict[str, Slip]:
             len(folded) < 3 and right != value.strip() and counts[value] * 4 > counts[right]
         )
         if not deliberate and re.findall(r"\d+", value) == re.findall(r"\d+", right):
-            found[value] = Slip("variant", 0.9, right)
+            found[value] = Misspelling("variant", 0.9, right)
     return found
 
 
-def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, Slip]:
+def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, Misspelling]:
     """Find rare values that are a few edits from a much commoner one.
 
     Real values can be alike too, as codes and surnames are. So the column's common values serve as
@@ -65,22 +65,22 @@ def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, S
     )
     by_chance = _band(similarity[np.ix_(decoys, decoys)].max(axis=1))
     at_least = np.array([(by_chance >= band).sum() for band in range(len(_BANDS))])
-    slips = [at for at in np.flatnonzero(bands >= 0) if _is_slip(ranked[at], common[nearest[at]])]
+    typos = [at for at in np.flatnonzero(bands >= 0) if _is_typo(ranked[at], common[nearest[at]])]
     rare = int((sizes * 3 <= sizes[0]).sum())
-    seen = np.bincount(bands[slips], minlength=len(_BANDS))[::-1].cumsum()[::-1]
+    seen = np.bincount(bands[typos], minlength=len(_BANDS))[::-1].cumsum()[::-1]
     # Real values are alike as often as the decoys, as a few siblings, or as any two words.
     siblings = _PRIOR_VALUES * _CHANCE * min(rare, _SIBLINGS)
     alike = (at_least * rare + siblings) / (len(decoys) + _PRIOR_VALUES)
     alike += _CHANCE * rare * min(len(decoys), 100) / 200
     real = np.minimum(alike / np.maximum(seen, 1), 1)
-    evident = sum(1 - real[bands[at]] for at in slips)
-    found: dict[str, Slip] = {}
-    for at in slips:
+    evident = sum(1 - real[bands[at]] for at in typos)
+    found: dict[str, Misspelling] = {}
+    for at in typos:
         band, right = bands[at], common[nearest[at]]
-        # The same slip recurs only where there are many slips, or many rows to slip in.
+        # The same typo recurs only where there are many typos, or many rows to mistype.
         usual = 1 + (evident - 1 + real[band]) * 0.3 + counts[right] * 0.002
         odds = (1 - real[band]) / real[band] / (1 + ((sizes[at] - 1) / usual) ** 2 * 4)
-        found[ranked[at]] = Slip("misspelling", min(float(odds / (1 + odds)), 0.99), right)
+        found[ranked[at]] = Misspelling("misspelling", min(float(odds / (1 + odds)), 0.99), right)
     return found
 
 
@@ -88,7 +88,7 @@ def _band(similarity: np.ndarray) -> np.ndarray:
     return np.searchsorted(_BANDS - 1e-6, similarity) - 1
 
 
-def _is_slip(value: str, right: str) -> bool:
+def _is_typo(value: str, right: str) -> bool:
     """Another number, another word as in "type B", or a prefix as in "unpaid" is meant."""
     if _NUMBERS.sub("", value) == _NUMBERS.sub("", right):
         return False
@@ -99,5 +99,5 @@ def _is_slip(value: str, right: str) -> bool:
         return False
     ours, theirs = _WORDS.findall(value), _WORDS.findall(right)
     changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
-    replaced = (max(map(len, pair)) < 3 or not {*pair[0]} & {*pair[1]} for pair in changed)
+    replaced = (max(map(len, p)) < 3 or OSA.normalized_similarity(*p) < 1 / 3 for p in changed)
     return not (len(ours) == len(theirs) > 1 and changed and all(replaced))

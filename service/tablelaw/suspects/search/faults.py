@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 Cell = str | None
-Tally = Mapping[tuple[Cell, ...], int]
+GroupCounts = Mapping[tuple[Cell, ...], int]
 """The number of rows for each combination of a determinant's values and then its dependent's."""
 
 LIKELY = 0.5
-"""A cell is reported if it is at least this likely to be wrong."""
+"""A value counts as a fault if it is at least this likely to be wrong."""
+MIN_CONFIDENCE = 0.4
+"""A row that is surely wrong in one of two cells gives each a little less than a half."""
+MAX_SUSPECTS = 10_000
+"""Cells kept for a table, the most certain first."""
 
 MISSING, PLACEHOLDER, STRAY = "missing value", "placeholder", "stray value"
+OUT_OF_SEQUENCE = "out of sequence"
 
 _NO_VALUE = frozenset(
     {"", "-", "--", "?", "??", "na", "n/a", "n.a.", "#n/a", "nan", "null", "(null)", "\\n"}
@@ -21,14 +26,14 @@ _NO_VALUE = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class Fault:
     reason: str
     confidence: float
     expected: str | None = None
 
 
-Doubts = dict[Cell, Doubt]
-"""The doubted values of one column, among which may be NULL."""
+Faults = dict[Cell, Fault]
+"""The suspect values of one column, among which may be NULL."""
 
 
 @dataclass(frozen=True)
@@ -62,33 +67,33 @@ def is_missing(value: Cell) -> bool:
     return value is None or value.strip().casefold() in _NO_VALUE
 
 
-def likeliest(*found: Doubts) -> Doubts:
-    """Keep the strongest doubt of each value, with an expected value if a likely one gives it."""
-    merged: Doubts = {}
-    for doubts in found:
-        for value, doubt in doubts.items():
-            other = merged.setdefault(value, doubt)
-            if other is not doubt:
-                best = max(other, doubt, key=_helpfulness)
-                confidence = max(other.confidence, doubt.confidence)
-                merged[value] = Doubt(best.reason, confidence, best.expected)
+def likeliest(*found: Faults) -> Faults:
+    """Keep the likeliest fault of each value, with an expected value if a likely one gives it."""
+    merged: Faults = {}
+    for faults in found:
+        for value, fault in faults.items():
+            other = merged.setdefault(value, fault)
+            if other is not fault:
+                best = max(other, fault, key=_helpfulness)
+                confidence = max(other.confidence, fault.confidence)
+                merged[value] = Fault(best.reason, confidence, best.expected)
     return merged
 
 
-def likely(doubts: Doubts) -> Doubts:
-    return {value: doubt for value, doubt in doubts.items() if doubt.confidence >= LIKELY}
+def likely(faults: Faults) -> Faults:
+    return {value: fault for value, fault in faults.items() if fault.confidence >= LIKELY}
 
 
-def _helpfulness(doubt: Doubt) -> tuple[bool, float]:
-    return doubt.confidence >= LIKELY and doubt.expected is not None, doubt.confidence
+def _helpfulness(fault: Fault) -> tuple[bool, float]:
+    return fault.confidence >= LIKELY and fault.expected is not None, fault.confidence
 
 
-def excess_of_rare(counts: Iterable[int], honest: float) -> dict[int, float]:
+def excess_of_rare(counts: Iterable[int], allowance: float) -> dict[int, float]:
     """For each count, return the share of such rare values that a clean column would not have.
 
     Counts are binned by powers of two. Real categories fill the bins evenly (Fisher's log series)
     or ever more towards the rare end (Zipf's law), so the bins above predict each bin. Errors add
-    a heap of rare values to that. Each bin is allowed `honest` further values.
+    a heap of rare values to that. Each bin is allowed `allowance` values more.
     """
     listed = list(counts)
     bins = Counter(count.bit_length() for count in listed)
@@ -96,7 +101,7 @@ def excess_of_rare(counts: Iterable[int], honest: float) -> dict[int, float]:
     def excess(at: int) -> float:
         near, far = bins[at + 1] + bins[at + 2], bins[at + 3] + bins[at + 4]
         growth = min(max((near + 1) / (far + 1), 1), 4) ** 0.75
-        return max(0.0, 1 - (near / 2 + honest) * growth / bins[at])
+        return max(0.0, 1 - (near / 2 + allowance) * growth / bins[at])
 
     shares = {at: excess(at) for at in list(bins)}
     return {count: shares[count.bit_length()] for count in set(listed)}

@@ -1,4 +1,4 @@
-"""Exceptions that are a fact about the table, and are said once instead of cell by cell."""
+"""Exceptions that are no errors, and are said once instead of cell by cell."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tablelaw.findings.evidence import Observation
 from tablelaw.findings.identity import Subject
-from tablelaw.suspects.search.doubts import Values, is_missing
+from tablelaw.suspects.search.faults import Values, is_missing
 from tablelaw.suspects.search.rows import Rows
 from tablelaw.words import counted, listed
 
@@ -17,7 +17,7 @@ _MAX_NOTES = 2
 _EXPLAINING_KINDS = ("text", "integer", "date", "other")
 
 
-class Fact(NamedTuple):
+class TrueException(NamedTuple):
     rows: int
     subject: Subject
     columns: tuple[str, ...]
@@ -26,14 +26,14 @@ class Fact(NamedTuple):
     """Its rows among those that were read, if another column sets them apart."""
 
 
-def blocks(subject: Subject, sizes: Iterable[int]) -> list[Fact]:
+def blocks(subject: Subject, sizes: Iterable[int]) -> list[TrueException]:
     """Tell whether a few large minorities make up most of a dependency's true exceptions."""
     ranked = sorted(sizes, reverse=True)
     large = [size for size in ranked[:_MAX_BLOCKS] if size >= _MIN_BLOCK]
     if not large or sum(large) < _MOST * sum(ranked):
         return []
     how = f"in {counted(len(large), 'block')} of equal {listed(subject.all_columns)}"
-    return [Fact(sum(large), subject, subject.all_columns, how)]
+    return [TrueException(sum(large), subject, subject.all_columns, how)]
 
 
 def explained(
@@ -42,7 +42,7 @@ def explained(
     exceptions: Collection[int],
     rows: Rows,
     values: Mapping[str, Values],
-) -> Fact | None:
+) -> TrueException | None:
     """Look for another column with values that mark most of these rows, and few others."""
     if len(exceptions) < _MIN_BLOCK:
         return None
@@ -65,17 +65,20 @@ def explained(
     if name is None or 2 * len(found[name]) < len(exceptions):
         return None
     how = f"that their {name} sets apart"
-    return Fact(len(found[name]), subject, (*columns, name), how, found[name])
+    return TrueException(len(found[name]), subject, (*columns, name), how, found[name])
 
 
-def notes(facts: Iterable[Fact]) -> Iterator[Observation]:
-    """Report the largest few. Facts that share a column mostly repeat each other."""
-    told: list[Fact] = []
-    for fact in sorted(facts, key=lambda each: (len(each.subject.columns), -each.rows)):
-        if len(told) < _MAX_NOTES and all({*fact.columns}.isdisjoint(t.columns) for t in told):
-            told.append(fact)
+def notes(true_exceptions: Iterable[TrueException]) -> Iterator[Observation]:
+    """Report the largest few. Those that share a column mostly repeat each other."""
+    told: list[TrueException] = []
+    for exception in sorted(
+        true_exceptions, key=lambda each: (len(each.subject.columns), -each.rows)
+    ):
+        if len(told) < _MAX_NOTES and all({*exception.columns}.isdisjoint(t.columns) for t in told):
+            told.append(exception)
             message = (
-                f"“{fact.subject.label}” fails in {counted(fact.rows, 'row')} {fact.how}. "
+                f"“{exception.subject.label}” fails in {counted(exception.rows, 'row')} "
+                f"{exception.how}. "
                 "They look like a change or a true exception, and are not listed as suspects."
             )
-            yield Observation("exceptions", fact.columns, message, fact.rows)
+            yield Observation("exceptions", exception.columns, message, exception.rows)

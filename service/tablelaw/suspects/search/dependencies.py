@@ -1,0 +1,253 @@
+"""The exceptions to a table's dependencies: which are errors, and which are true."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tablelaw.findings.dependencies import Dependency
+from tablelaw.findings.identity import Subject
+from tablelaw.suspects.search.blame import DIFFERS, SuspectCell, blame
+from tablelaw.suspects.search.columns import CheckedColumns
+from tablelaw.suspects.search.faults import (
+    LIKELY,
+    MISSING,
+    STRAY,
+    Cell,
+    Fault,
+    GroupCounts,
+    is_missing,
+    likeliest,
+)
+from tablelaw.suspects.search.hidden import hidden_dependencies
+from tablelaw.suspects.search.majorities import (
+    Candidate,
+    Minority,
+    chances,
+    longer_names,
+    minorities,
+)
+from tablelaw.suspects.search.rows import Rows, Wanted
+from tablelaw.suspects.search.true_exceptions import TrueException, blocks, explained
+
+MAX_DEPENDENCIES = 64
+"""Broken dependencies that are examined, narrow and well ranked ones first."""
+_PER_DEPENDENT = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Errors:
+    candidate: Candidate
+    wrong: Mapping[tuple[Cell, ...], tuple[Minority, Fault]]
+
+
+class DependencyChecks:
+    """Chooses the `candidates`, judges their counts, and blames cells in the rows that are read.
+
+    What it learns about whole values goes into the faults of `checked`.
+    """
+
+    def __init__(
+        self, checked: CheckedColumns, declared: Sequence[Candidate], intact: Sequence[Subject]
+    ) -> None:
+        self.candidates = list(declared)
+        self.true_exceptions: list[TrueException] = []
+        self._checked = checked
+        self._intact = list(intact)
+        self._dependencies: Sequence[Dependency] = ()
+        self._with_few_nulls: set[str] = set()
+        self._errors: list[_Errors] = []
+
+    def add_discovered(self, ranked: Sequence[Dependency], max_error: Decimal) -> None:
+        """NULLs are taken for omissions in a column that has few, unlike an optional column."""
+        self._dependencies = ranked
+        self._with_few_nulls = {
+            name
+            for name, values in self._checked.values.items()
+            if 0 < values.nulls <= 2 * max_error * (values.nulls + values.filled)
+        }
+        flawed = []
+        for each in self._best(ranked):
+            if each.violating_rows or self._lacks_values(each.subject):
+                flawed.append(Candidate(each.subject, "discovered", each.compared_rows))
+            else:
+                self._intact.append(each.subject)
+        self.candidates += flawed[:MAX_DEPENDENCIES]
+
+    def _best(self, ranked: Sequence[Dependency]) -> Iterator[Dependency]:
+        """Yield a few for each dependent: those with the fewest columns, then the most rows."""
+        taken: Counter[tuple[str, bool]] = Counter()
+        for each in sorted(ranked, key=lambda each: (len(each.determinant), -each.compared_rows)):
+            role = each.dependent, each.violating_rows > 0
+            if each.determinant and taken[role] < _PER_DEPENDENT and self._names(each.subject):
+                taken[role] += 1
+                yield each
+
+    def _names(self, subject: Subject) -> bool:
+        """Whether the determinant can name a thing. Equal amounts are mostly a coincidence."""
+        return not all(self._checked.values[name].fractional for name in subject.columns)
+
+    def _lacks_values(self, subject: Subject) -> bool:
+        return len(subject.columns) == 1 and subject.dependent in self._with_few_nulls
+
+    def add_hidden(self, sample: Rows, rows: int) -> None:
+        """Add those for a column that no other governs, if the sample has an error under them."""
+        faults, values = self._checked.faults, self._checked.values
+        governed = {v.subject.dependent for v in self.candidates if v.origin == "declared"}
+        settled = governed | {
+            each.dependent
+            for each in self._dependencies
+            if len(each.determinant) == 1 and 2 * each.compared_rows > rows
+        }
+        for candidate in hidden_dependencies(sample.columns, faults, rows):
+            name = candidate.subject.all_columns[-1]
+            if candidate.origin == "conflicting" and name not in governed:
+                self.candidates = [
+                    *(v for v in self.candidates if v.subject.dependent != name),
+                    candidate,
+                ]
+            elif (
+                name not in settled
+                and values[name].kind == "text"
+                and self._names(candidate.subject)
+            ):
+                found = minorities(
+                    candidate, sample.group_counts(candidate.subject.all_columns), faults[name]
+                )
+                evident = any(each.cells[-1] in faults[name] for each in found)
+                if evident or longer_names(found, values[name].counts):
+                    self.candidates = [
+                        *(v for v in self.candidates if v.subject != candidate.subject),
+                        candidate,
+                    ]
+
+    def judge(self, counted: Sequence[GroupCounts]) -> None:
+        """Take the counts of the `candidates`, in their order."""
+        disputed: dict[str, set[Cell]] = defaultdict(set)
+        for candidate, group_counts in zip(self.candidates, counted, strict=True):
+            self._errors.append(self._errors_under(candidate, group_counts))
+            if candidate.origin == "discovered" and len(candidate.subject.columns) == 1:
+                disputed[candidate.subject.all_columns[-1]].update(
+                    cells[-1] for cells in group_counts
+                )
+        for name, values in disputed.items():
+            # A rare value that no other row of its class disputes belongs to a rare thing.
+            self._clear_strays(name, self._checked.faults[name].keys() - values)
+
+    def _clear_strays(self, name: str, values: set[Cell]) -> None:
+        faults = self._checked.faults[name]
+        for value in values:
+            if value in faults and faults[value].reason == STRAY:
+                del faults[value]
+
+    def _errors_under(self, candidate: Candidate, group_counts: GroupCounts) -> _Errors:
+        checked, name = self._checked, candidate.subject.all_columns[-1]
+        values, found = (
+            checked.values[name],
+            minorities(candidate, group_counts, checked.faults[name]),
+        )
+        if values.kind == "text" and (longer := longer_names(found, values.counts)):
+            checked.faults[name] = likeliest(checked.faults[name], longer)
+            found = minorities(candidate, group_counts, checked.faults[name])
+        faults = checked.faults[name]
+        filled = [each for each in found if not is_missing(each.cells[-1])]
+        likelihoods = chances(candidate, filled, faults, values, checked.error_rate)
+        weighed = list(zip(filled, likelihoods, strict=True))
+        if candidate.origin == "discovered":
+            self.true_exceptions += blocks(
+                candidate.subject, [m.rows for m, chance in weighed if chance < LIKELY]
+            )
+        wrong = {m.cells: (m, Fault(DIFFERS, p, m.expected)) for m, p in weighed if p >= LIKELY}
+        gaps = {
+            "declared": candidate.nulls == "equal",
+            "discovered": self._lacks_values(candidate.subject),
+            "hidden": None in faults,
+            "conflicting": True,
+        }[candidate.origin]
+        for each in found:
+            value = each.cells[-1]
+            if is_missing(value) and (gaps or value in faults) and (p := _omitted(candidate, each)):
+                wrong[each.cells] = each, Fault(MISSING, p, each.expected)
+        return _Errors(candidate, wrong)
+
+    def wanted(self) -> tuple[Wanted, Wanted]:
+        """Return the combinations whose rows are to be read, and those of their witnesses."""
+        own, witnesses = {}, {}
+        for errors in self._errors:
+            names, wrong = (
+                errors.candidate.subject.all_columns,
+                [m for m, _ in errors.wrong.values()],
+            )
+            own[names] = {each.cells: each.rows for each in wrong}
+            witnesses[names] = {(*each.cells[:-1], each.expected): 1 for each in wrong}
+        return own, witnesses
+
+    def suspects(self, rows: Rows, misplaced: Container[tuple[int, str]]) -> Iterator[SuspectCell]:
+        def has_fault(row: int, name: str) -> bool:
+            return rows.columns[name][row] in self._checked.faults[name] or (row, name) in misplaced
+
+        shared: list[SuspectCell] = []
+        for errors in filter(lambda each: each.wrong, self._errors):
+            own = list(self._suspects(errors, rows))
+            if errors.candidate.origin == "conflicting":
+                # The rows disagree in many columns at once, which is no evidence against their key.
+                yield from own
+            else:
+                shared += (
+                    own if errors.candidate.origin == "declared" else self._unexplained(own, rows)
+                )
+        tested = [
+            v.candidate.subject for v in self._errors if v.wrong or v.candidate.origin != "hidden"
+        ]
+        checks = Counter(subject.dependent for subject in (*self._intact, *tested))
+        yield from blame(shared, checks, has_fault)
+
+    def _unexplained(self, own: list[SuspectCell], rows: Rows) -> list[SuspectCell]:
+        """Drop the suspects that another column explains, but keep those of evident errors."""
+        if not own:
+            return own
+        subject, name = own[0].subject, own[0].column
+        cells, faults = rows.columns[name], self._checked.faults[name]
+        evident = {value for value, fault in faults.items() if fault.reason != STRAY}
+        plain = [suspect.row for suspect in own if cells[suspect.row] not in evident]
+        exception = explained(subject, own[0].columns, plain, rows, self._checked.values)
+        if exception is None:
+            return own
+        self.true_exceptions += [exception] * any(
+            each.subject == subject for each in self._dependencies
+        )
+        self._clear_strays(name, {cells[row] for row in exception.marked})
+        return [suspect for suspect in own if suspect.row not in exception.marked]
+
+    def _suspects(self, errors: _Errors, rows: Rows) -> Iterator[SuspectCell]:
+        subject, names = errors.candidate.subject, errors.candidate.subject.all_columns
+        also = self._consequences(subject) if errors.candidate.origin == "discovered" else []
+        cited = errors.candidate.rule or subject
+        combinations = list(rows.cells(names))
+        first = dict(zip(combinations[::-1], reversed(range(len(combinations))), strict=True))
+        for row, cells in enumerate(combinations):
+            if cells in errors.wrong:
+                minority, fault = errors.wrong[cells]
+                witness = first.get((*cells[:-1], minority.expected))
+                other = [] if witness is None else rows.differing(row, witness, also)
+                yield SuspectCell(
+                    row, names[-1], fault, cited, names, witness, minority.majority, other
+                )
+
+    def _consequences(self, subject: Subject) -> list[str]:
+        """Return the columns that its dependent determines, though its determinant does not."""
+        after, before = [], {*subject.columns}
+        for each in self._dependencies:
+            if each.determinant == (subject.dependent,):
+                after.append(each.dependent)
+            elif each.determinant == subject.columns:
+                before.add(each.dependent)
+        return [column for column in after if column not in before]
+
+
+def _omitted(candidate: Candidate, each: Minority) -> float:
+    """Return how likely missing values are to be omissions. Many of them suggest a reason."""
+    if candidate.origin == "conflicting":
+        return 0.9
+    attested = each.majority >= max(2, each.blanks, 4 * each.rival)
+    return attested * 0.75 * (1 - 0.5 * each.blanks / (each.blanks + each.majority))
