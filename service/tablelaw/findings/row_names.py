@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ForwardRef, NamedTuple, TypeVar, get_args
 
 from tablelaw.findings.history import Digest
 from tablelaw.findings.identity import RowKey
@@ -99,6 +99,13 @@ def _are_findings(value: object) -> bool:
 @cache
 def _fields(kind: Any) -> tuple[list[str], list[str]]:
     """The fields of a class that name a row, or else those in which such findings may lie."""
-    names = [each.name for each in fields(kind)] if is_dataclass(kind) else []
-    rows = [name for name in names if name in _ROW_FIELDS]
-    return rows, [] if rows else names
+    own = fields(kind) if is_dataclass(kind) else ()
+    rows = [each.name for each in own if each.name in _ROW_FIELDS]
+    return rows, [] if rows else [each.name for each in own if _may_name_rows(each.type)]
+
+
+def _may_name_rows(annotation: Any) -> bool:
+    """A type that the annotation leaves open might."""
+    if annotation in (Any, object) or isinstance(annotation, str | ForwardRef):
+        return True
+    return any(_fields(annotation)) or any(map(_may_name_rows, get_args(annotation)))

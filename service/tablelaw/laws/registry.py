@@ -60,6 +60,7 @@ def spans_tables(kind: str) -> bool:
     return _finder(KINDS[kind], "SOURCE_FINDER") is not None
 
 
+@cache
 def _finder(folder: str, role: str) -> Any:
     module = f"tablelaw.{folder}.finder"
     return find_spec(module) and getattr(import_module(module), role, None)

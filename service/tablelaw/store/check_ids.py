@@ -6,11 +6,17 @@ edited. If another check of the table holds that id, in any job, it takes one fr
 
 from collections.abc import Callable, Mapping
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from tablelaw.findings.identity import Subject, short_digest
 from tablelaw.store.tables import checks, targets
 from tablelaw.store.types import AnyRow
+
+_CURRENT = (
+    select(targets.c.job, *checks.c["signature", "finding_id", "discovery_id"])
+    .join_from(targets, checks, checks.c.attempt_id == targets.c.latest_id)
+    .where(targets.c.source == bindparam("source"), targets.c.table_name == bindparam("name"))
+)
 
 
 def check_ids(
@@ -21,12 +27,7 @@ def check_ids(
     is_replaced: Callable[[AnyRow], bool],
 ) -> dict[str, str]:
     """Return an id for each signature. The id of a current check that `is_replaced` is free."""
-    query = (
-        select(targets.c.job, *checks.c["signature", "finding_id", "discovery_id"])
-        .join_from(targets, checks, checks.c.attempt_id == targets.c.latest_id)
-        .where(targets.c.source == source, targets.c.table_name == table_name)
-    )
-    current = connection.execute(query).all()
+    current = connection.execute(_CURRENT, {"source": source, "name": table_name}).all()
     ids = {row.signature: row.finding_id for row in current if row.signature in subjects}
     taken = {*ids.values(), *(row.finding_id for row in current if not is_replaced(row))}
     for signature, subject in subjects.items():

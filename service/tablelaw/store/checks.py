@@ -6,7 +6,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, func, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, func, select, update
 
 from tablelaw.findings.audits import AnomalyPair, AnomalyRow, AuditResult
 from tablelaw.findings.evidence import Rule, RuleResult, Violation
@@ -27,6 +27,28 @@ _DECLARATION = (
     *("audit", "same", "strict"),
 )
 _OF_AUDITS_ONLY = dict.fromkeys(("neighbours", "score", "impact", "point", "rank"))
+_OWN = checks.c.attempt_id == bindparam("id")
+_JUDGE = update(checks).where(_OWN).values(verdict=muting.passed, open_rows=muting.open_rows)
+_CHECKS = (
+    select(checks, muting.is_muted(checks.c.finding_id).label("muted"))
+    .add_columns((attempts.c.status == "failed").label("table_failed"))
+    .join_from(checks, attempts)
+    .where(_OWN)
+    .order_by(checks.c.check_id)
+)
+_MADE_IDS = select(func.coalesce(checks.c.evidence_id, checks.c.check_id)).where(_OWN)
+_LAST_MADE = select(checks).where(
+    checks.c.check_id.in_(_MADE_IDS.correlate(None)), checks.c.passed.is_not(None)
+)
+_FIRST_SEEN = select(*violations.c["fingerprint", "first_seen_at"]).filter_by(
+    check_id=bindparam("id")
+)
+_NEW_ROWS = (
+    select(func.count())
+    .join_from(checks, violations)
+    .where(checks.c.check_id == bindparam("id"), violations.c.first_seen_at == bindparam("moment"))
+    .where(muting.triage(checks.c.finding_id, violations.c.fingerprint) == "open")
+)
 
 
 @dataclass(slots=True)
@@ -50,10 +72,7 @@ def store_checks(
     last_made = _last_made(connection, previous_id) if previous and not result.missing else {}
     for check in present:
         _insert(attempt, check, last_made.get(check.values["finding_id"]))
-    mine = checks.c.attempt_id == attempt.attempt_id
-    connection.execute(
-        update(checks).where(mine).values(verdict=muting.passed, open_rows=muting.open_rows)
-    )
+    connection.execute(_JUDGE, {"id": attempt.attempt_id})
 
     verdicts, changes = {}, []
     for row in _checks_of(connection, attempt.attempt_id):
@@ -87,19 +106,13 @@ def _listed(attempt: Attempt, job: str) -> list[_Check]:
 def _checks_of(connection: Connection, attempt_id: int | None) -> Sequence[RowMapping]:
     if attempt_id is None:
         return ()
-    muted = muting.is_muted(checks.c.finding_id).label("muted")
-    query = select(checks, muted, (attempts.c.status == "failed").label("table_failed"))
-    query = query.join_from(checks, attempts)
-    query = query.where(checks.c.attempt_id == attempt_id).order_by(checks.c.check_id)
-    return connection.execute(query).mappings().all()
+    return connection.execute(_CHECKS, {"id": attempt_id}).mappings().all()
 
 
 def _last_made(connection: Connection, attempt_id: int | None) -> dict[str, RowMapping]:
     """The checks of an attempt, each as it was when it could last be made."""
-    made = select(func.coalesce(checks.c.evidence_id, checks.c.check_id))
-    made = made.where(checks.c.attempt_id == attempt_id).correlate(None)
-    query = select(checks).where(checks.c.check_id.in_(made), checks.c.passed.is_not(None))
-    return {row["finding_id"]: row for row in connection.execute(query).mappings()}
+    made = connection.execute(_LAST_MADE, {"id": attempt_id})
+    return {row["finding_id"]: row for row in made.mappings()}
 
 
 def _rule(found: RuleResult) -> _Check:
@@ -162,10 +175,7 @@ def _insert(attempt: Attempt, check: _Check, made: RowMapping | None) -> None:
         return
     seen: dict[str, datetime] = {}
     if made:
-        earlier = select(violations.c.fingerprint, violations.c.first_seen_at)
-        seen = dict(
-            connection.execute(earlier.where(violations.c.check_id == made["check_id"])).all()
-        )
+        seen = dict(connection.execute(_FIRST_SEEN, {"id": made["check_id"]}).all())
     absent = {} if values["kind"] == "audit" else _OF_AUDITS_ONLY
     stored, by_name = fingerprints(connection, check.values["finding_id"], check.rows)
     since = {own: seen[old] for own, old in recognised(by_name, seen).items()}
@@ -224,10 +234,8 @@ def _news(
         failing = f"fails: {row['detail']}"
     if made is None or made["verdict"]:
         return "broken", failing
-    unseen = violations.c.first_seen_at == attempt.finished_at
-    is_open = muting.triage(checks.c.finding_id, violations.c.fingerprint) == "open"
-    query = select(func.count()).join_from(checks, violations).where(unseen, is_open)
-    new_rows = attempt.connection.scalar(query.where(checks.c.check_id == row["check_id"]))
+    unseen = {"id": row["check_id"], "moment": attempt.finished_at}
+    new_rows = attempt.connection.scalar(_NEW_ROWS, unseen)
     if new_rows or row["open_rows"] > made["open_rows"]:
         return "worse", f"{failing}, {new_rows:,} new" if new_rows else failing
     return ("better", f"still {failing}") if row["open_rows"] < made["open_rows"] else None

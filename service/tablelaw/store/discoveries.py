@@ -6,7 +6,7 @@ from itertools import chain, islice
 from operator import attrgetter, methodcaller
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 
 from tablelaw.findings.history import Change, ChangeName
 from tablelaw.findings.identity import Subject
@@ -21,6 +21,15 @@ from tablelaw.store.tables import discoveries
 _BATCH = 10_000
 _NOT_MEASURED = "a type, another table or the settings changed, so it is no longer measured"
 _MEASURE_COLUMNS = {"mu_plus", "pdep", "gamma", "r", "rn", "nullable"}
+_OWN = discoveries.c.attempt_id == bindparam("id")
+_OF_KINDS = discoveries.c.kind.in_(bindparam("kinds", expanding=True))
+_TRACKED = select(
+    *discoveries.c["finding_id", "kind", "columns", "dependent", "label", "alert_state", "law"],
+    *discoveries.c["reported", "violating_rows", "compared_rows", "accepted"],
+).where(_OWN)
+_TRACKED_OF_KINDS = _TRACKED.where(_OF_KINDS)
+_DELETE_KINDS = delete(discoveries).where(_OWN, _OF_KINDS)
+_LAST_RANK = select(func.max(discoveries.c.rank)).where(_OWN)
 
 
 @dataclass(slots=True)
@@ -69,12 +78,12 @@ def tracked_in(
     connection: Connection, attempt_id: int | None, kinds: Collection[str] | None = None
 ) -> dict[str, Tracked]:
     """The laws of a result that the next run should measure again, by id."""
-    c = discoveries.c
-    query = select(c.finding_id, c.kind, c["columns"], c.dependent, c.label, c.alert_state, c.law)
-    query = query.add_columns(c.reported, c.violating_rows, c.compared_rows, c.accepted)
-    query = query.where(c.attempt_id == attempt_id, *([] if kinds is None else [c.kind.in_(kinds)]))
+    if attempt_id is None:
+        return {}
+    query = _TRACKED if kinds is None else _TRACKED_OF_KINDS
+    rows = connection.execute(query, {"id": attempt_id, "kinds": [*(kinds or ())]})
     tracked = {}
-    for id_, kind, columns, dependent, label, stored_state, *rest in connection.execute(query):
+    for id_, kind, columns, dependent, label, stored_state, *rest in rows:
         state = AlertState(*stored_state) if stored_state else None
         if not (state and state.forgotten):
             tracked[id_] = Tracked(id_, Subject(kind, tuple(columns), dependent, text=label), *rest)
@@ -113,10 +122,10 @@ def store_discoveries(
 
 def replace_pending(attempt: Attempt, kinds: Collection[str]) -> list[Change]:
     """Put the laws between tables in place of those that a published attempt held as pending."""
-    connection, own = attempt.connection, discoveries.c.attempt_id == attempt.attempt_id
+    connection, own = attempt.connection, {"id": attempt.attempt_id}
     before = tracked_in(connection, attempt.attempt_id, kinds)
-    connection.execute(delete(discoveries).where(own, discoveries.c.kind.in_(kinds)))
-    last_rank = connection.scalar(select(func.max(discoveries.c.rank)).where(own)) or 0
+    connection.execute(_DELETE_KINDS, {**own, "kinds": [*kinds]})
+    last_rank = connection.scalar(_LAST_RANK, own) or 0
     return store_discoveries(attempt, before, last_rank + 1)
 
 

@@ -23,6 +23,9 @@ from tablelaw.store.secrets import keyed, sealed
 from tablelaw.store.tables import mutes
 
 _MARKS = 3
+_MUTES = select(*mutes.c["finding_id", "fingerprint", "row_key"])
+_MUTES_OF_FINDING = _MUTES.filter_by(finding_id=bindparam("id"))
+_MUTES_OF_TABLE = _MUTES.filter_by(source=bindparam("source"), table_name=bindparam("name"))
 
 
 def for_the_store(result: TableResult, digest: Digest) -> TableResult:
@@ -69,8 +72,8 @@ def fingerprints(
 def _follow_mutes(
     connection: Connection, finding_id: str, by_name: Mapping[str, str], names: Mapping[str, RowKey]
 ) -> dict[str, str]:
-    query = select(mutes.c.fingerprint, mutes.c.row_key).filter_by(finding_id=finding_id)
-    muted = dict(connection.execute(query).all())
+    found = connection.execute(_MUTES_OF_FINDING, {"id": finding_id})
+    muted = {fingerprint: key for _, fingerprint, key in found}
     taken, changes = {}, []
     for own, old in recognised(by_name, muted).items():
         # A mute that knew its row only by the place is made anew, and then follows the row.
@@ -111,8 +114,9 @@ def conceal_mutes(connection: Connection, result: TableResult, digest: Digest) -
     private = RowNames(result.row_names.unasked)
     if not any(private.unasked.values()):
         return
-    query = select(*mutes.c["finding_id", "fingerprint", "row_key"])
-    found = connection.execute(query.filter_by(source=result.source, table_name=result.table_name))
+    found = connection.execute(
+        _MUTES_OF_TABLE, {"source": result.source, "name": result.table_name}
+    )
     changes = [
         {"id": finding_id, "old": own, "new": own, "name": name}
         for finding_id, own, key in found.all()

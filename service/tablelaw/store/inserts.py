@@ -1,11 +1,14 @@
 """Writing findings as rows, at the driver's own speed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Connection, Table, bindparam, insert
+from sqlalchemy import Boolean, Connection, Dialect, Executable, Table, insert
+
+_Convert = Callable[[Any], object] | None
 
 
 def insert_all(
@@ -23,59 +26,63 @@ def insert_all(
     """
     if not findings:
         return
-    columns: dict[str, Iterable[object]] = {}
-    for column in table.columns:
-        name = column.name
+    statement, converters = _bulk_statement(connection.dialect, table)
+    columns: list[Iterable[object]] = []
+    for name, convert in converters.items():
         if name in shared:
-            (value,) = _for_driver(connection, column, [shared[name]])
-            columns[name] = repeat(value, len(findings))
-        elif name in computed:
-            columns[name] = _for_driver(connection, column, computed[name])
+            value = shared[name]
+            columns.append(repeat(convert(value) if convert else value, len(findings)))
         else:
-            columns[name] = _for_driver(connection, column, map(attrgetter(name), findings))
-    write = _copy if connection.dialect.name == "postgresql" else _execute_many
-    write(connection, table, list(columns), zip(*columns.values(), strict=True))
+            values = computed[name] if name in computed else map(attrgetter(name), findings)
+            columns.append(map(convert, values) if convert else values)
+    rows = zip(*columns, strict=True)
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.name != "postgresql":
+        driver.executemany(statement, rows)
+        return
+    with driver.cursor() as cursor, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def insert_one(connection: Connection, table: Table, finding: object, **given: object) -> int:
     """Insert a row from `given` and the fields of any finding, and return its new key."""
     names = (c.name for c in table.columns if not c.primary_key and c.name not in given)
     values = given if finding is None else {name: getattr(finding, name) for name in names} | given
-    return int(connection.execute(insert(table).returning(*table.primary_key), values).scalar_one())
+    return int(connection.execute(_returning_key(table), values).scalar_one())
 
 
 def insert_if_absent(connection: Connection, table: Table, **values: object) -> None:
     """Insert a row unless one with its key exists, or is being inserted by another process."""
-    if connection.dialect.name == "postgresql":
+    connection.execute(_unless_present(connection.dialect.name, table), values)
+
+
+@cache
+def _returning_key(table: Table) -> Executable:
+    return insert(table).returning(*table.primary_key)
+
+
+@cache
+def _unless_present(dialect: str, table: Table) -> Executable:
+    if dialect == "postgresql":
         from sqlalchemy.dialects import postgresql
 
-        connection.execute(postgresql.insert(table).on_conflict_do_nothing(), values)
-    else:
-        connection.execute(insert(table).prefix_with("OR IGNORE"), values)
+        return postgresql.insert(table).on_conflict_do_nothing()
+    return insert(table).prefix_with("OR IGNORE")
 
 
-def _for_driver(
-    connection: Connection, column: Column[Any], values: Iterable[object]
-) -> Iterable[object]:
-    dialect = connection.dialect
-    convert = column.type.dialect_impl(dialect).bind_processor(dialect)
-    return values if convert is None or isinstance(column.type, Boolean) else map(convert, values)
-
-
-def _execute_many(
-    connection: Connection, table: Table, names: list[str], rows: Iterable[tuple[object, ...]]
-) -> None:
-    statement = insert(table).values({name: bindparam(name) for name in names})
-    driver: Any = connection.connection.driver_connection
-    driver.executemany(str(statement.compile(connection)), rows)
-
-
-def _copy(
-    connection: Connection, table: Table, names: list[str], rows: Iterable[tuple[object, ...]]
-) -> None:
-    quote = connection.dialect.identifier_preparer.quote
-    statement = f"COPY {quote(table.name)} ({', '.join(map(quote, names))}) FROM STDIN"
-    driver: Any = connection.connection.driver_connection
-    with driver.cursor() as cursor, cursor.copy(statement) as copy:
-        for row in rows:
-            copy.write_row(row)
+# Each opening of a store has a dialect of its own.
+@lru_cache(maxsize=64)
+def _bulk_statement(dialect: Dialect, table: Table) -> tuple[str, dict[str, _Convert]]:
+    """Return the driver's statement, and for each column what converts its values."""
+    converters: dict[str, _Convert] = {
+        c.name: None
+        if isinstance(c.type, Boolean)
+        else c.type.dialect_impl(dialect).bind_processor(dialect)
+        for c in table.columns
+    }
+    quote = dialect.identifier_preparer.quote
+    target = f"{quote(table.name)} ({', '.join(map(quote, converters))})"
+    if dialect.name == "postgresql":
+        return f"COPY {target} FROM STDIN", converters
+    return f"INSERT INTO {target} VALUES ({', '.join('?' * len(converters))})", converters

@@ -1,6 +1,6 @@
 """Storing what the ledger tests found. A group that the test did not list last time is news."""
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, select
 
 from tablelaw.findings.history import Change
 from tablelaw.findings.identity import Subject
@@ -8,6 +8,19 @@ from tablelaw.findings.ledger import LEDGER_KIND, NOT_RUN, LedgerTest
 from tablelaw.store import tables as t
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.inserts import insert_all
+
+_TARGET = select(t.attempts.c.target_id).filter_by(attempt_id=bindparam("id")).scalar_subquery()
+_LAST_TESTED = (
+    select(t.ledger_tests.c.attempt_id)
+    .join_from(t.attempts, t.ledger_tests)
+    .where(t.attempts.c.target_id == _TARGET, t.attempts.c.attempt_id <= bindparam("id"))
+    .where(t.ledger_tests.c.test == bindparam("test"), t.ledger_tests.c.group_count.is_not(None))
+    .order_by(t.attempts.c.attempt_id.desc())
+    .limit(1)
+)
+_LISTED = select(t.ledger_groups.c.finding_id).filter_by(
+    attempt_id=_LAST_TESTED.scalar_subquery(), test=bindparam("test")
+)
 
 
 def store_ledger(attempt: Attempt, previous_id: int | None) -> list[Change]:
@@ -65,11 +78,4 @@ def _listed_before(attempt: Attempt, test: str, previous_id: int | None) -> set[
     """A night on which the test did not run is passed over, lest all its groups return as news."""
     if previous_id is None:
         return set()
-    target = select(t.attempts.c.target_id).filter_by(attempt_id=previous_id).scalar_subquery()
-    tests = t.ledger_tests.c
-    last = select(func.max(tests.attempt_id)).join_from(t.attempts, t.ledger_tests)
-    last = last.where(t.attempts.c.target_id == target, tests.attempt_id <= previous_id)
-    last = last.where(tests.test == test, tests.group_count.is_not(None))
-    ran = attempt.connection.scalar(last)
-    query = select(t.ledger_groups.c.finding_id).filter_by(attempt_id=ran, test=test)
-    return set(attempt.connection.scalars(query))
+    return set(attempt.connection.scalars(_LISTED, {"id": previous_id, "test": test}))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from tablelaw.findings.history import Change, StoredFinding
 from tablelaw.findings.identity import Subject
@@ -15,6 +15,8 @@ from tablelaw.store.tables import metrics, targets, watch_states
 from tablelaw.store.views import view
 
 _NO_STATE: Mapping[str, Any] = {"rows_read": None, "new_categories": {}}
+_STATE = select(watch_states.c.state).filter_by(target_id=bindparam("id"))
+_DELETE_STATE = delete(watch_states).filter_by(target_id=bindparam("id"))
 
 
 def store_metrics(attempt: Attempt, target_id: int, is_latest: bool) -> list[Change]:
@@ -60,13 +62,12 @@ def _failure_once(attempt: Attempt, target_id: int, failure: str) -> list[Change
 
 
 def _save_state(connection: Connection, target_id: int, state: Mapping[str, Any]) -> None:
-    connection.execute(delete(watch_states).filter_by(target_id=target_id))
-    connection.execute(insert(watch_states), {"target_id": target_id, "state": state})
+    connection.execute(_DELETE_STATE, {"id": target_id})
+    insert_all(connection, watch_states, [state], {"target_id": target_id, "state": state})
 
 
 def watch_state(connection: Connection, target_id: int) -> Mapping[str, Any] | None:
-    query = select(watch_states.c.state).filter_by(target_id=target_id)
-    state: Mapping[str, Any] | None = connection.scalar(query)
+    state: Mapping[str, Any] | None = connection.scalar(_STATE, {"id": target_id})
     return state
 
 

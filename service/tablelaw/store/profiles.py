@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from tablelaw.findings.evidence import Suspect
 from tablelaw.findings.history import Change, ChangeName, Severity
@@ -12,6 +12,12 @@ from tablelaw.store import tables as t
 from tablelaw.store.attempts import Attempt
 from tablelaw.store.fingerprints import fingerprints
 from tablelaw.store.inserts import insert_all
+
+_COLUMN_TYPES = (
+    select(*t.column_profiles.c["name", "data_type"])
+    .filter_by(attempt_id=bindparam("id"))
+    .order_by(t.column_profiles.c.position)
+)
 
 
 def store_profile(attempt: Attempt) -> None:
@@ -41,9 +47,8 @@ def column_changes(attempt: Attempt, previous_id: int | None) -> Iterator[Change
     result = attempt.result
     if previous_id is None or not result.columns:
         return
-    profiles = t.column_profiles.c
-    query = select(profiles.name, profiles.data_type).where(profiles.attempt_id == previous_id)
-    before = dict(attempt.connection.execute(query.order_by(profiles.position)).all())
+    stored = attempt.connection.execute(_COLUMN_TYPES, {"id": previous_id})
+    before = {row.name: row.data_type for row in stored}
     after = {column.name: column.data_type for column in result.columns}
     for name in (before | after) if before else ():
         subject = Subject("column", (name,))

@@ -1,11 +1,11 @@
 """Publishing a table's result: one transaction, so readers see the old result or the new."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from tablelaw.errors import StoppedError
 from tablelaw.findings.history import Change, Published
@@ -21,11 +21,33 @@ from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
 from tablelaw.store.ledger import store_ledger
 from tablelaw.store.metrics import store_metrics
 from tablelaw.store.profiles import column_changes, status_changes, store_profile
-from tablelaw.store.recall import Origin, tables_of
-from tablelaw.store.secrets import create_key, digest_of
+from tablelaw.store.recall import TARGET, Origin, tables_of
+from tablelaw.store.secrets import digest_of
 from tablelaw.store.severity import one_alert_per_cause
 from tablelaw.store.tables import WHOLE_FINDING, attempts, change_log, mutes, runs, targets
 from tablelaw.store.types import AnyRow, now
+
+# Building a statement takes longer than running it, so those that every table needs are built once.
+# The lock keeps the run from being declared dead before the commit.
+_RUN = (
+    select(*runs.c["run_id", "job", "status", "run_date"])
+    .filter_by(run_id=bindparam("id"))
+    .with_for_update(read=True, key_share=True)
+)
+_LOCKED_TARGET = TARGET.with_for_update()
+_HEAD = (
+    select(attempts.c.attempt_id, attempts.c.status, attempts.c.missing, runs.c.run_date)
+    .add_columns(attempts.c.recipe)
+    .join_from(attempts, runs)
+    .where(attempts.c.attempt_id == bindparam("id"))
+)
+_MUTED = (
+    select(mutes.c.finding_id)
+    .filter_by(fingerprint=WHOLE_FINDING, table_name=bindparam("name"))
+    .where(muting.in_force)
+)
+_UPDATE_TARGET = update(targets).filter_by(target_id=bindparam("id"))
+_UPDATE_ATTEMPT = update(attempts).filter_by(attempt_id=bindparam("id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +72,7 @@ class _Head:
 def plan_run(store: Store, run_id: int, origin: Origin, table_names: Sequence[str]) -> None:
     """Note which tables the run means to read."""
     with store.writing() as connection:
-        create_key(connection)
+        digest_of(connection, create=True)
         plan = update(runs).values(**asdict(origin), planned=list(table_names))
         connection.execute(plan.where(runs.c.run_id == run_id))
 
@@ -72,16 +94,15 @@ def publish_between_tables(
         id_ = published.attempt_id
         attempt = Attempt(connection, id_, result, now(), keep_values, published.digest)
         changes = replace_pending(attempt, result.discoveries.keys())
-        own = update(attempts).filter_by(attempt_id=id_)
-        connection.execute(own.values(status=result.status, reason=result.reason))
-        news = _logged(attempt, changes if published.current else [], published.changes)
+        ending = {"id": id_, "status": result.status, "reason": result.reason}
+        connection.execute(_UPDATE_ATTEMPT, ending)
+        told = changes if published.current else []
+        news = _logged(attempt, told, _muted(attempt), published.changes)
         return replace(published, changes=news)
 
 
 def _running(connection: Connection, run_id: int) -> AnyRow:
-    # The lock keeps the run from being declared dead between this test and the commit.
-    query = select(runs).filter_by(run_id=run_id).with_for_update(read=True, key_share=True)
-    run = connection.execute(query).one()
+    run = connection.execute(_RUN, {"id": run_id}).one()
     if run.status != "running":
         raise StoppedError(f"Run {run_id} was marked {run.status}, so it publishes no more.")
     return run
@@ -112,15 +133,15 @@ def fail_unreached(connection: Connection, run_id: int, reason: str) -> None:
 def _publish(
     connection: Connection, run: AnyRow, result: TableResult, keep_values: bool, today: date
 ) -> Published:
-    place = {"job": run.job, "source": result.source, "table_name": result.table_name}
-    insert_if_absent(connection, targets, **place)
-    target = connection.execute(select(targets).filter_by(**place).with_for_update()).one()
-    latest, published = (_head(connection, id_) for id_ in (target.latest_id, target.published_id))
+    target = _locked_target(connection, run.job, result)
+    published = latest = _head(connection, target.latest_id)
+    if target.published_id != target.latest_id:
+        published = _head(connection, target.published_id)
     first = published.attempt_id is None
     ids, moment = {"run_id": run.run_id, "target_id": target.target_id}, now()
     id_ = insert_one(connection, attempts, result, **ids, finished_at=moment, first_result=first)
-    create_key(connection)
-    attempt = Attempt(connection, id_, result, moment, keep_values, digest_of(connection))
+    digest = digest_of(connection, create=True)
+    attempt = Attempt(connection, id_, result, moment, keep_values, digest)
     conceal_mutes(connection, result, attempt.digest)
     moves: dict[str, object] = {}
     changes: list[Change] = []
@@ -141,10 +162,19 @@ def _publish(
     if moves and result.status in ("ok", "partial", "empty"):
         moves["last_success_at"] = moment
     if moves:
-        connection.execute(update(targets).filter_by(target_id=target.target_id).values(moves))
-    news, current = _logged(attempt, changes), "published_id" in moves
+        connection.execute(_UPDATE_TARGET, {"id": target.target_id, **moves})
+    muted = _muted(attempt)
+    news, current = _logged(attempt, changes, muted), "published_id" in moves
     table = result.source, result.table_name
-    return Published(*table, id_, verdicts, news, first, current, attempt.digest, _muted(attempt))
+    return Published(*table, id_, verdicts, news, first, current, digest, muted)
+
+
+def _locked_target(connection: Connection, job: str, result: TableResult) -> AnyRow:
+    place = {"job": job, "source": result.source, "table_name": result.table_name}
+    if target := connection.execute(_LOCKED_TARGET, place).first():
+        return target
+    insert_if_absent(connection, targets, **place)
+    return connection.execute(_LOCKED_TARGET, place).one()
 
 
 def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
@@ -162,25 +192,17 @@ def _store_findings(attempt: Attempt, previous_id: int | None) -> list[Change]:
 def _head(connection: Connection, attempt_id: int | None) -> _Head:
     if attempt_id is None:
         return _Head()
-    query = select(attempts.c.attempt_id, attempts.c.status, attempts.c.missing, runs.c.run_date)
-    query = query.add_columns(attempts.c.recipe).join_from(attempts, runs)
-    query = query.where(attempts.c.attempt_id == attempt_id)
-    return _Head(*connection.execute(query).one())
+    return _Head(*connection.execute(_HEAD, {"id": attempt_id}).one())
 
 
 def _muted(attempt: Attempt) -> set[str]:
-    query = select(mutes.c.finding_id).where(muting.in_force)
-    query = query.filter_by(fingerprint=WHOLE_FINDING, table_name=attempt.result.table_name)
-    return set(attempt.connection.scalars(query))
+    return set(attempt.connection.scalars(_MUTED, {"name": attempt.result.table_name}))
 
 
 def _logged(
-    attempt: Attempt, changes: list[Change], earlier: Sequence[Change] = ()
+    attempt: Attempt, changes: list[Change], muted: Collection[str], earlier: Sequence[Change] = ()
 ) -> list[Change]:
     """Store the changes, and return those that are not muted."""
-    if not changes:
-        return changes
-    muted = _muted(attempt)
     changes = one_alert_per_cause(changes, muted, earlier)
     insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
     return [change for change in changes if change.finding_id not in muted]

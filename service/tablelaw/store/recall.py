@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
+from tablelaw.findings.evidence import Rule
 from tablelaw.findings.history import PreviousRun
 from tablelaw.laws.registry import law_from
 from tablelaw.store.connection import Store
@@ -14,6 +15,16 @@ from tablelaw.store.secrets import digest_of
 from tablelaw.store.tables import acceptances, attempts, checks, targets
 from tablelaw.store.types import AnyRow
 from tablelaw.urls import location
+
+TARGET = select(*targets.c["target_id", "latest_id", "published_id"]).filter_by(
+    **{name: bindparam(name) for name in ("job", "source", "table_name")}
+)
+_ACCEPTED = select(acceptances).filter_by(table_name=bindparam("name")).order_by("finding_id")
+_AUDITS = (
+    select(checks.c.audit, checks.c.dependent)
+    .filter_by(attempt_id=bindparam("id"), kind="audit")
+    .order_by(checks.c.check_id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,23 +45,23 @@ class Origin:
 def recall(store: Store, job: str, origin: Origin, table_name: str) -> PreviousRun:
     place = {"job": job, "source": origin.source, "table_name": table_name}
     with store.reading() as connection:
-        query = select(acceptances).filter_by(table_name=table_name)
-        accepted = connection.execute(query.order_by(acceptances.c.finding_id))
-        rules = [accepted_rule(row) for row in accepted if origin.is_source_of(row)]
-        target = connection.execute(select(targets).filter_by(**place)).first()
+        rules = accepted_rules(connection, origin, table_name)
+        target = connection.execute(TARGET, place).first()
         if target is None:
             return PreviousRun(rules, digest=digest_of(connection))
         tracked = tracked_in(connection, target.published_id).values()
         laws = [law_from(found.subject.kind, found.law) for found in tracked]
-        audits = select(checks.c.audit, checks.c.dependent).order_by(checks.c.check_id)
         audited: dict[str, list[str]] = {}
-        for name, dependent in connection.execute(
-            audits.filter_by(attempt_id=target.latest_id, kind="audit")
-        ):
+        for name, dependent in connection.execute(_AUDITS, {"id": target.latest_id}):
             audited.setdefault(name, []).append(dependent)
         return PreviousRun(
             rules, laws, audited, digest_of(connection), watch_state(connection, target.target_id)
         )
+
+
+def accepted_rules(connection: Connection, origin: Origin, table_name: str) -> list[Rule]:
+    accepted = connection.execute(_ACCEPTED, {"name": table_name})
+    return [accepted_rule(row) for row in accepted if origin.is_source_of(row)]
 
 
 def known_tables(store: Store, job: str, source: str) -> list[str]:

@@ -11,14 +11,15 @@ from tablelaw.store.inserts import insert_if_absent
 from tablelaw.store.tables import secrets
 from tablelaw.store.types import to_json
 
-
-def create_key(connection: Connection) -> None:
-    insert_if_absent(connection, secrets, name="fingerprints", secret=token_hex(32))
+_SECRET = select(secrets.c.secret)
 
 
-def digest_of(connection: Connection) -> Digest:
-    """A store without a key has digested nothing yet."""
-    secret = connection.scalar(select(secrets.c.secret))
+def digest_of(connection: Connection, *, create: bool = False) -> Digest:
+    """A store without a key has digested nothing yet. Whoever writes must `create` one."""
+    secret = connection.scalar(_SECRET)
+    if secret is None and create:
+        insert_if_absent(connection, secrets, name="fingerprints", secret=token_hex(32))
+        secret = connection.scalar(_SECRET)
     return Digest() if secret is None else Digest(bytes.fromhex(secret))
 
 
