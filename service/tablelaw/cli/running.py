@@ -70,7 +70,7 @@ class Terminal:
             for table in tables:
                 own, more = documents[table.result.table_name], _document(table, values)
                 own |= {key: more[key] for key in ("status", "reason")}
-                own |= {key: [*own[key], *more[key]] for key in ("laws", "changes")}
+                own |= {key: [*own[key], *more[key]] for key in ("laws", "suspects", "changes")}
 
         with progress_line() as progress:
             control = RunControl(progress, finished, related)

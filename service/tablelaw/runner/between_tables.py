@@ -6,15 +6,20 @@ from dataclasses import replace
 
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import StoppedError, in_our_words
+from tablelaw.errors import LimitError, SourceError, StoppedError, in_our_words
 from tablelaw.findings.laws import Measured, Remeasured
+from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.finders import Found, SourceFinder, SourceSearch
 from tablelaw.laws.registry import KINDS, finders
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.runner.control import RunControl
+from tablelaw.runner.row_names import for_later_rows
 from tablelaw.runner.task import Task
 from tablelaw.sources.protocols import TableName
+from tablelaw.suspects.finder import seeks_suspects
+from tablelaw.suspects.search.faults import MAX_SUSPECTS
+from tablelaw.suspects.violations import cell_name, under_laws, with_suspects
 
 
 class BetweenTables:
@@ -24,6 +29,7 @@ class BetweenTables:
         self._control = control
         self._finders: dict[str, tuple[SourceFinder, dict[TableName, DiscoverySettings]]] = {}
         self._tables: dict[TableName, tuple[Task, TableResult]] = {}
+        self._suspects: dict[TableName, set[tuple[object, ...]]] = {}
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         for new, kinds in finders(settings.searched_kinds, "SOURCE_FINDER"):
@@ -36,7 +42,9 @@ class BetweenTables:
         if result.status in ("ok", "partial"):
             about = result.source, result.table_name, result.status, result.reason
             outline = TableResult(*about, row_count=result.row_count, pending=result.pending)
-            self._tables[task.name] = task, outline
+            names = replace(result.row_names, contents={})
+            self._tables[task.name] = task, replace(outline, row_names=names)
+            self._suspects[task.name] = set(map(cell_name, result.suspects))
 
     def results(self) -> dict[TableName, TableResult]:
         """Return each table's outline, with its laws of the kinds that were searched for."""
@@ -65,7 +73,22 @@ class BetweenTables:
                 result = results.get(name, self._tables[name][1])
                 own = found.get(name, Found({}))
                 results[name] = _with(result, own, kinds, known[name], settings)
-        return {name: replace(result, pending=()) for name, result in results.items()}
+        return {n: self._with_suspects(n, replace(own, pending=())) for n, own in results.items()}
+
+    def _with_suspects(self, name: TableName, result: TableResult) -> TableResult:
+        """Add the cells that break its new laws, unless they are suspects already."""
+        task, known = self._tables[name][0], self._suspects[name]
+        wanted = seeks_suspects(task.job.discovery_for(task.settings))
+        if not (wanted and with_suspects(result.laws)):
+            return result
+        try:
+            with self._open(name) as table:
+                found = {cell_name(each): each for each in under_laws(table, result.laws)}
+                cells = [found[c] for c in found if c not in known][: MAX_SUSPECTS - len(known)]
+                names = for_later_rows(result.row_names, table, task.settings, rows_in(cells))
+        except (LimitError, SourceError) as error:
+            return _cut_short(result, str(error))
+        return replace(result, suspects=cells, row_names=names)
 
     def _pending(self, name: TableName, kinds: Sequence[str]) -> list[Measured]:
         return [each for each in self._tables[name][1].pending if each.kind in kinds]
@@ -93,10 +116,14 @@ def _with(
         # A search that was cut short has refuted nothing.
         for each in others:
             laws[each.kind].append(each)
-        reason = " ".join(dict.fromkeys(filter(None, [result.reason, found.reason])))
-        result, others = replace(result, status="partial", reason=reason), []
+        result, others = _cut_short(result, found.reason), []
     remeasured = [*result.remeasured, *(Remeasured(m, settings.allows(m)) for m in others)]
     return replace(result, discoveries={**result.discoveries, **laws}, remeasured=remeasured)
+
+
+def _cut_short(result: TableResult, reason: str) -> TableResult:
+    reasons = dict.fromkeys(filter(None, [result.reason, reason]))
+    return replace(result, status="partial", reason=" ".join(reasons))
 
 
 def completed(result: TableResult, addition: TableResult | None) -> TableResult:
@@ -105,4 +132,6 @@ def completed(result: TableResult, addition: TableResult | None) -> TableResult:
         return result
     laws = {**result.discoveries, **addition.discoveries}
     ordered = {kind: laws[kind] for kind in KINDS if laws.get(kind)}
-    return replace(result, status=addition.status, reason=addition.reason, discoveries=ordered)
+    suspects = sorted([*result.suspects, *addition.suspects], key=lambda each: -each.confidence)
+    ending = replace(result, status=addition.status, reason=addition.reason)
+    return replace(ending, discoveries=ordered, suspects=suspects)

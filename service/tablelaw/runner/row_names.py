@@ -101,6 +101,17 @@ def with_found_key(
     return replace(names, shown_key=shown, tracked_key=tracked)
 
 
+def for_later_rows(
+    names: RowNames, table: OpenTable, settings: TableSettings, rows: Iterable[RowKey]
+) -> RowNames:
+    """Name more rows in a later snapshot. The key that was chosen must suit them too."""
+    if not is_named_by_place(table.snapshot, settings):
+        return names
+    chosen = Key(names.shown_key or names.tracked_key, 0, table.row_count)
+    read = with_contents(names, table.snapshot, rows)
+    return with_found_key(read, table, [chosen], settings.where is not None)
+
+
 def by_found_key(snapshot: Snapshot, key: Sequence[str], rows: Iterable[RowKey]) -> RowNames:
     """The names that a run which showed this key would give to these rows."""
     names = with_contents(RowNames(), snapshot, rows) if key else RowNames()

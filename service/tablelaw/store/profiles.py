@@ -26,6 +26,11 @@ def store_profile(attempt: Attempt) -> None:
     positions = range(1, len(result.columns) + 1)
     insert_all(connection, t.column_profiles, result.columns, owner, position=positions)
     insert_all(connection, t.observations, result.observations, owner)
+    store_suspects(attempt)
+
+
+def store_suspects(attempt: Attempt) -> None:
+    connection, result = attempt.connection, attempt.result
     cells: dict[Subject, list[Suspect]] = {}
     for cell in result.suspects:
         cells.setdefault(cell.subject, []).append(cell)
@@ -35,7 +40,7 @@ def store_profile(attempt: Attempt) -> None:
         connection,
         t.suspects,
         result.suspects,
-        {**owner, **attempt.withheld},
+        {"attempt_id": attempt.attempt_id, **attempt.withheld},
         fingerprint=(next(stored[cell.subject]) for cell in result.suspects),
         finding_id=(ids[cell.subject] for cell in result.suspects),
         label=(cell.subject.label for cell in result.suspects),

@@ -20,7 +20,7 @@ from tablelaw.store.fingerprints import conceal_mutes
 from tablelaw.store.inserts import insert_all, insert_if_absent, insert_one
 from tablelaw.store.ledger import store_ledger
 from tablelaw.store.metrics import store_metrics
-from tablelaw.store.profiles import column_changes, status_changes, store_profile
+from tablelaw.store.profiles import column_changes, status_changes, store_profile, store_suspects
 from tablelaw.store.recall import TARGET, Origin, tables_of
 from tablelaw.store.secrets import digest_of
 from tablelaw.store.severity import one_alert_per_cause
@@ -93,6 +93,7 @@ def publish_between_tables(
         _running(connection, run_id)
         id_ = published.attempt_id
         attempt = Attempt(connection, id_, result, now(), keep_values, published.digest)
+        store_suspects(attempt)
         changes = replace_pending(attempt, result.discoveries.keys())
         ending = {"id": id_, "status": result.status, "reason": result.reason}
         connection.execute(_UPDATE_ATTEMPT, ending)

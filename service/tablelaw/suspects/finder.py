@@ -10,6 +10,7 @@ from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
 from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import CellMapping, Measured, row_fingerprint
+from tablelaw.laws.registry import spans_tables
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
@@ -38,6 +39,13 @@ class Suspects:
     notes: Sequence[Observation] = ()
 
 
+def seeks_suspects(settings: DiscoverySettings | None) -> bool:
+    """Otherwise only rules give any. Whoever asks only how tables relate should not wait."""
+    if settings is None or settings.keep != "useful":
+        return False
+    return not all(map(spans_tables, settings.searched_kinds))
+
+
 def find_suspects(
     table: OpenTable,
     settings: DiscoverySettings | None,
@@ -45,10 +53,9 @@ def find_suspects(
     rules: Sequence[RuleResult],
     digest: CellMapping,
 ) -> Suspects:
-    """Without discovery, and under `keep: all`, only the rules count."""
     if not table.snapshot.row_key:
         return Suspects()
-    useful = settings if settings and settings.keep == "useful" else None
+    useful = settings if seeks_suspects(settings) else None
     found = _search(table, useful, discoveries if useful else {}, rules, digest)
     listed = [*under_laws(table, discoveries.get("key", ()) if useful else ()), *found.cells]
     for where in dict.fromkeys(each.rule.where for each in rules if _is_broken_dependency(each)):

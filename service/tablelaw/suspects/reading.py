@@ -19,9 +19,9 @@ from tablelaw.laws.scanning import RowLaw
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
 from tablelaw.suspects.search.columns import check_columns
-from tablelaw.suspects.search.faults import Cell, GroupCounts, Values
+from tablelaw.suspects.search.faults import DATES, NUMBERS, Cell, GroupCounts, Values
 from tablelaw.suspects.search.majorities import Candidate
-from tablelaw.suspects.search.numbers import DATES, NUMBERS, TAIL_VALUES, far_out, position
+from tablelaw.suspects.search.numbers import TAIL_VALUES, far_out, position
 from tablelaw.suspects.search.rows import Rows, Wanted
 
 WHOLE_CELLS = 250_000

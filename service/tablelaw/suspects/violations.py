@@ -37,7 +37,7 @@ def with_suspects(discovered: Iterable[Measured]) -> list[Measured]:
 
 
 def under_laws(table: OpenTable, discovered: Iterable[Measured]) -> Iterator[Suspect]:
-    for found in with_suspects(discovered):
+    for found in with_suspects(discovered) if table.snapshot.row_key else ():
         rows = found.law.evidence(table, MAX_SUSPECTS)
         yield from _suspects(found.law, found.law.subject, rows, chance_of_error(found))
 

@@ -8,8 +8,11 @@ from statistics import median_high
 from tablelaw.findings.evidence import Observation
 from tablelaw.identifiers import names_identifier
 from tablelaw.suspects.search.faults import (
+    DATES,
     LIKELY,
     MISSING,
+    MOSTLY,
+    NUMBERS,
     PLACEHOLDER,
     STRAY,
     Cell,
@@ -22,7 +25,7 @@ from tablelaw.suspects.search.faults import (
     likely,
 )
 from tablelaw.suspects.search.formats import NUMBER, among_numbers, broken_formats, unit_spellings
-from tablelaw.suspects.search.numbers import DATES, DAY, NUMBERS, far_out, position
+from tablelaw.suspects.search.numbers import DAY, far_out, position
 from tablelaw.suspects.search.rows import Wanted
 from tablelaw.suspects.search.spellings import misdecoded, misspelled
 from tablelaw.words import counted, listed
@@ -59,7 +62,7 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
     texts = [name for name, values in columns.items() if values.kind == "text" and values.counts]
     units = {name: ways for name in texts if (ways := unit_spellings(columns[name].counts))}
     faults = {n: {} if n in units else likely(_evident(values)) for n, values in columns.items()}
-    faults |= {n: _of_ids(faults[n], v) for n, v in columns.items() if _holds_ids(n, v)}
+    faults |= {n: _of_ids(faults[n], v) for n, v in columns.items() if holds_ids(n, v)}
     null_spellings = _null_spellings(columns, faults)
     shares = sorted(_error_rate(columns[name], faults[name]) for name in texts)
     # One dirty column says nothing about the others.
@@ -90,7 +93,7 @@ def _free_text_variants(values: Values, faults: Faults) -> dict[Cell, int]:
     return found if lone > _FREE_TEXT_SHARE * values.filled else {}
 
 
-def _holds_ids(name: str, values: Values) -> bool:
+def holds_ids(name: str, values: Values) -> bool:
     return values.kind == "integer" and names_identifier(name, whole=True)
 
 
@@ -136,7 +139,7 @@ def _evident(values: Values) -> Faults:
     if sum(numbers.values()) > _NUMERIC_SHARE * sum(counts.values()):
         return likeliest(missing, among_numbers(counts, numbers), far_out(numbers, dated=False))
     padded = sum(value != value.strip() for value in counts)
-    if len(counts) > 0.8 * values.filled and padded > len(counts) / 20:
+    if len(counts) > MOSTLY * values.filled and padded > len(counts) / 20:
         # Free text that nobody trimmed has no right spelling.
         return likeliest(missing, misdecoded(counts))
     return likeliest(missing, misspelled(counts) | misdecoded(counts), broken_formats(counts, 0))

@@ -8,7 +8,7 @@ from decimal import Decimal
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.identity import Subject
 from tablelaw.suspects.search.blame import DIFFERS, SuspectCell, blame
-from tablelaw.suspects.search.columns import CheckedColumns
+from tablelaw.suspects.search.columns import CheckedColumns, holds_ids
 from tablelaw.suspects.search.faults import (
     LIKELY,
     MISSING,
@@ -85,7 +85,8 @@ class DependencyChecks:
 
     def _names(self, subject: Subject) -> bool:
         """Whether the determinant can name a thing. Equal amounts are mostly a coincidence."""
-        return not all(self._checked.values[name].fractional for name in subject.columns)
+        values = self._checked.values
+        return any(holds_ids(n, values[n]) or not values[n].are_amounts for n in subject.columns)
 
     def _lacks_values(self, subject: Subject) -> bool:
         return len(subject.columns) == 1 and subject.dependent in self._with_few_nulls

@@ -16,6 +16,8 @@ MIN_CONFIDENCE = 0.4
 MAX_SUSPECTS = 10_000
 """Cells kept for a table, the most certain first."""
 
+MOSTLY = 0.8
+NUMBERS, DATES = ("integer", "decimal", "float"), ("date", "timestamp")
 MISSING, PLACEHOLDER, STRAY = "missing value", "placeholder", "stray value"
 OUT_OF_SEQUENCE = "out of sequence"
 
@@ -53,7 +55,10 @@ class Values:
         return sum(self.counts.values())
 
     @cached_property
-    def fractional(self) -> bool:
+    def are_amounts(self) -> bool:
+        """They have fractions, or are numbers that hardly repeat."""
+        if self.kind in NUMBERS and len(self.counts) > MOSTLY * self.filled * self.scale:
+            return True
         inexact = self.kind in ("decimal", "float")
         return inexact and any(value.partition(".")[2].strip("0") for value in self.counts)
 

@@ -9,8 +9,8 @@ from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured
 from tablelaw.suspects.search.blame import SuspectCell
 from tablelaw.suspects.search.columns import CheckedColumns
-from tablelaw.suspects.search.faults import LIKELY, Cell, Fault
-from tablelaw.suspects.search.numbers import DATES, position
+from tablelaw.suspects.search.faults import DATES, LIKELY, Cell, Fault
+from tablelaw.suspects.search.numbers import position
 from tablelaw.suspects.search.rows import Rows
 from tablelaw.suspects.search.true_exceptions import TrueException, explained
 

@@ -9,7 +9,6 @@ import numpy as np
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.suspects.search.faults import PLACEHOLDER, Fault, Faults
 
-NUMBERS, DATES = ("integer", "decimal", "float"), ("date", "timestamp")
 DAY = re.compile(r"\d{4}-\d\d-\d\d($| \d\d:\d\d:\d\d)")
 _SENTINEL = re.compile(r"(-1|-?99+|-?9999*\.9+)(\.0+)?")
 _SENTINEL_DAY = re.compile(

@@ -11,8 +11,8 @@ import numpy as np
 
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.kernels import kernel
-from tablelaw.suspects.search.faults import LIKELY, Cell, Faults, Values, is_missing
-from tablelaw.suspects.search.numbers import NUMBERS, position
+from tablelaw.suspects.search.faults import LIKELY, NUMBERS, Cell, Faults, Values, is_missing
+from tablelaw.suspects.search.numbers import position
 
 _MIN_VALUES = 10
 _LONGEST_RUN = 16

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from tablelaw.findings.evidence import Observation
 from tablelaw.findings.identity import Subject
-from tablelaw.suspects.search.faults import Values, is_missing
+from tablelaw.suspects.search.faults import MOSTLY, Values, is_missing
 from tablelaw.suspects.search.rows import Rows
 from tablelaw.words import counted, listed
 
 _MIN_BLOCK, _MAX_BLOCKS = 3, 3
-_MOST = 0.8
 _MAX_NOTES = 2
 # The sample of a large table spells values of these kinds as the source does.
 _EXPLAINING_KINDS = ("text", "integer", "date", "other")
@@ -30,7 +29,7 @@ def blocks(subject: Subject, sizes: Iterable[int]) -> list[TrueException]:
     """Tell whether a few large minorities make up most of a dependency's true exceptions."""
     ranked = sorted(sizes, reverse=True)
     large = [size for size in ranked[:_MAX_BLOCKS] if size >= _MIN_BLOCK]
-    if not large or sum(large) < _MOST * sum(ranked):
+    if not large or sum(large) < MOSTLY * sum(ranked):
         return []
     how = f"in {counted(len(large), 'block')} of equal {listed(subject.all_columns)}"
     return [TrueException(sum(large), subject, subject.all_columns, how)]
@@ -54,7 +53,7 @@ def explained(
         marks = {
             value
             for value, count in Counter(map(cells.__getitem__, exceptions)).items()
-            if count >= max(_MIN_BLOCK, _MOST * values[name].rows_with(value))
+            if count >= max(_MIN_BLOCK, MOSTLY * values[name].rows_with(value))
             and (blank or not is_missing(value))
         }
         return {row for row in exceptions if cells[row] in marks} if marks else set()
