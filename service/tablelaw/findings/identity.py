@@ -1,14 +1,24 @@
 """What a finding is about, and the id that follows it from run to run."""
 
 import hashlib
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from json.encoder import c_make_encoder, encode_basestring, encode_basestring_ascii  # type: ignore[attr-defined]
 from typing import Literal
 
 Nulls = Literal["equal", "ignore"]
 # Integers and booleans stay what they are; every other value is the source's text for it.
 RowKey = Mapping[str, int | bool | str | None]
+
+
+def json_writer(*, ensure_ascii: bool) -> Callable[[object], str]:
+    """Return `json.dumps` without NaN. That builds its encoder anew for each of a million laws."""
+    quote = encode_basestring_ascii if ensure_ascii else encode_basestring
+    encode = c_make_encoder(None, dict, quote, None, ": ", ", ", False, False, False)
+    return lambda value: "".join(encode(value, 0))
+
+
+_as_json = json_writer(ensure_ascii=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +56,7 @@ class Subject:
         return parts if self.terms is None else (*parts, self.terms)
 
     def finding_id(self, source: str, table: str) -> str:
-        return short_digest(json.dumps([source, table, *self.identity]))
+        return short_digest(_as_json([source, table, *self.identity]))
 
 
 def short_digest(text: str) -> str:

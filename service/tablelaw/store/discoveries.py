@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, select
@@ -190,17 +190,17 @@ def _news(found: Tracked, old: Tracked, calendar: Collection[str]) -> Iterator[C
 
 
 def _insert(attempt: Attempt, laws: Sequence[Tracked]) -> None:
-    measures = [each.measures for each in laws]
+    measures, subjects = [each.measures for each in laws], [each.subject for each in laws]
     of_subject = ("kind", "label", "columns", "dependent")
     insert_all(
         attempt.connection,
         discoveries,
         laws,
         {"attempt_id": attempt.attempt_id},
-        nulls=(each.law.get("nulls", "equal") for each in laws),
+        nulls=[each.law.get("nulls", "equal") for each in laws],
         measures=map(_other_measures, measures),
-        **{name: map(methodcaller("get", name), measures) for name in _MEASURE_COLUMNS},
-        **{name: map(attrgetter(f"subject.{name}"), laws) for name in of_subject},
+        **{name: [each.get(name) for each in measures] for name in _MEASURE_COLUMNS},
+        **{name: map(attrgetter(name), subjects) for name in of_subject},
     )
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import repeat
 from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Boolean, Connection, Dialect, Executable, Table, insert
 
 _Convert = Callable[[Any], object] | None
+# Python's sqlite3 takes several times as long over None or a boolean as over a number.
+_FLAGS = {True: 1, False: 0, None: None}
 
 
 def insert_all(
@@ -26,23 +27,25 @@ def insert_all(
     """
     if not findings:
         return
-    statement, converters = _bulk_statement(connection.dialect, table)
-    columns: list[Iterable[object]] = []
-    for name, convert in converters.items():
+    columns: dict[str, Iterable[object]] = {}
+    for name, convert in _converters(connection.dialect, table).items():
         if name in shared:
             value = shared[name]
-            columns.append(repeat(convert(value) if convert else value, len(findings)))
-        else:
-            values = computed[name] if name in computed else map(attrgetter(name), findings)
-            columns.append(map(convert, values) if convert else values)
-    rows = zip(*columns, strict=True)
+            columns[name] = [convert(value) if convert else value] * len(findings)
+            continue
+        values = [*(computed[name] if name in computed else map(attrgetter(name), findings))]
+        # A column that is left out is NULL, and costs the driver nothing.
+        if values.count(None) < len(findings):
+            columns[name] = map(convert, values) if convert else values
+    rows = zip(*columns.values(), strict=True)
+    target = '{} ("{}")'.format(table.name, '", "'.join(columns))
     driver: Any = connection.connection.driver_connection
-    if connection.dialect.name != "postgresql":
-        driver.executemany(statement, rows)
-        return
-    with driver.cursor() as cursor, cursor.copy(statement) as copy:
-        for row in rows:
-            copy.write_row(row)
+    if connection.dialect.name == "postgresql":
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    else:
+        driver.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
 
 
 def insert_one(connection: Connection, table: Table, finding: object, **given: object) -> int:
@@ -73,16 +76,10 @@ def _unless_present(dialect: str, table: Table) -> Executable:
 
 # Each opening of a store has a dialect of its own.
 @lru_cache(maxsize=64)
-def _bulk_statement(dialect: Dialect, table: Table) -> tuple[str, dict[str, _Convert]]:
-    """Return the driver's statement, and for each column what converts its values."""
-    converters: dict[str, _Convert] = {
-        c.name: None
-        if isinstance(c.type, Boolean)
-        else c.type.dialect_impl(dialect).bind_processor(dialect)
-        for c in table.columns
+def _converters(dialect: Dialect, table: Table) -> dict[str, _Convert]:
+    return {
+        column.name: _FLAGS.__getitem__
+        if isinstance(column.type, Boolean)
+        else column.type.dialect_impl(dialect).bind_processor(dialect)
+        for column in table.columns
     }
-    quote = dialect.identifier_preparer.quote
-    target = f"{quote(table.name)} ({', '.join(map(quote, converters))})"
-    if dialect.name == "postgresql":
-        return f"COPY {target} FROM STDIN", converters
-    return f"INSERT INTO {target} VALUES ({', '.join('?' * len(converters))})", converters

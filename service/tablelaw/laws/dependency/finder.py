@@ -55,7 +55,13 @@ FINDER = DependencyFinder
 
 def measured_dependency(found: Dependency) -> Measured:
     law = DependencyLaw(found.determinant, found.dependent, found.nulls)
-    measures = {name: getattr(found, name) for name in ("mu_plus", "pdep", "gamma", "r", "rn")}
+    measures = {
+        "mu_plus": found.mu_plus,
+        "pdep": found.pdep,
+        "gamma": found.gamma,
+        "r": found.r,
+        "rn": found.rn,
+    }
     return Measured(law, found.violating_rows, found.compared_rows, found.declared, measures)
 
 
