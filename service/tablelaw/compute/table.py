@@ -28,9 +28,16 @@ class OpenTable:
     _sample: pa.Table | None = None
 
     @classmethod
-    def of(cls, snapshot: Snapshot, budget: Budget, engine: EngineName | Literal["auto"]) -> Self:
+    def of(
+        cls,
+        snapshot: Snapshot,
+        budget: Budget,
+        engine: EngineName | Literal["auto"],
+        rows: int | None = None,
+    ) -> Self:
         """Count the rows, since a view or a filter has no estimate, and choose the engine."""
-        [(rows,)] = snapshot.rows(select(func.count()).select_from(snapshot.relation))
+        if rows is None:
+            [(rows,)] = snapshot.rows(select(func.count()).select_from(snapshot.relation))
         chosen = choose_engine(snapshot, rows, budget) if engine == "auto" else engine
         if chosen == "pushdown":
             budget.allow_overhead()

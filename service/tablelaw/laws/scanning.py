@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import and_, case, false, func, not_, select, true
+from sqlalchemy import and_, false, not_, select, true
+from sqlalchemy.sql import operators
 
 from tablelaw.errors import SourceError, TablelawError, UsageError
 from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.laws.exports import Exported, ExportTarget
 from tablelaw.laws.protocols import Law
+from tablelaw.sources.functions.counting import count_where, long_scan
 
 if TYPE_CHECKING:
     from tablelaw.compute.table import OpenTable
@@ -66,6 +68,10 @@ class RowLaw(AggregateLaw):
     def holds(self, snapshot: "Snapshot") -> "Expression":
         """True for a row that obeys it, false for one that breaks it, and NULL if it is no test."""
 
+    def holds_quickly(self, snapshot: "Snapshot") -> "Expression":
+        """The same as `holds`, for a scan of all rows. A kind may ask the source what is common."""
+        return self.holds(snapshot)
+
     def compared(self, snapshot: "Snapshot") -> "Expression":
         """True where `holds` is not NULL. A kind may know a cheaper way to say so."""
         return self.holds(snapshot).is_not(None)
@@ -81,9 +87,12 @@ class RowLaw(AggregateLaw):
 
     def aggregates(self, snapshot: "Snapshot", selected: "Expression") -> Sequence["Expression"]:
         # Counting the few rows that are not compared is cheaper, and all laws share the last count.
-        tests = not_(self.holds(snapshot)), self.compared(snapshot).is_not(true()), true()
-        # DuckDB 2.0 takes twice as long over many FILTER clauses.
-        return [func.count(case((and_(selected, test), 1))) for test in tests]
+        compared = self.compared(snapshot)
+        # If all laws spell a column's IS NULL alike, the database counts it once.
+        is_null_test = getattr(compared, "operator", None) is operators.is_not
+        uncompared = not_(compared) if is_null_test else compared.is_not(true())
+        tests = not_(self.holds_quickly(snapshot)), uncompared, true()
+        return [count_where(snapshot.dialect, and_(selected, test)) for test in tests]
 
     def measured(self, totals: Sequence[Any]) -> Measured:
         violating_rows, uncompared_rows, rows = map(int, totals)
@@ -112,7 +121,7 @@ def scan(snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]
         batch = laws[start : start + _LAWS_PER_SCAN]
         aggregates = [law.aggregates(snapshot, selected) for law, selected in batch]
         listed = (aggregate.label(None) for own in aggregates for aggregate in own)
-        [totals] = map(iter, snapshot.rows(select(*listed).select_from(snapshot.relation)))
+        totals = iter(long_scan(snapshot, select(*listed).select_from(snapshot.relation)))
         for (law, _), own in zip(batch, aggregates, strict=True):
             measured.append(law.measured([*islice(totals, len(own))]))
     return measured

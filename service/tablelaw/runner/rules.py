@@ -2,15 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import true
 
 from tablelaw.compute.table import OpenTable
-from tablelaw.errors import EXPRESSION_REMEDY, LimitError, SourceError, TablelawError, UsageError
+from tablelaw.errors import (
+    EXPRESSION_REMEDY,
+    LimitError,
+    MemoryLimitError,
+    SourceError,
+    TablelawError,
+    UsageError,
+)
 from tablelaw.findings.evidence import Rule, RuleResult, Violation
 from tablelaw.findings.laws import Measured
-from tablelaw.laws.scanning import AggregateLaw, scan_those_that_run
+from tablelaw.laws.check.law import Check
+from tablelaw.laws.scanning import AggregateLaw, scan, scan_those_that_run
 from tablelaw.sources.protocols import Expression, Snapshot
 
 MAX_VIOLATIONS = 10_000
@@ -23,7 +31,33 @@ def selection_of(rule: Rule, snapshot: Snapshot) -> Expression:
     return true() if rule.where is None else snapshot.condition("The filter `where`", rule.where)
 
 
-def check_rules(table: OpenTable, rules: Sequence[Rule]) -> list[RuleResult]:
+@dataclass(frozen=True, slots=True)
+class FirstScan:
+    measured: dict[int, Measured] = field(default_factory=dict)
+    """By the rule's place."""
+    row_count: int | None = None
+
+
+def first_scan(snapshot: Snapshot, rules: Sequence[Rule]) -> FirstScan:
+    """Count the rows in the scan that the rules share. If it fails, `check_rules` finds out why."""
+    try:
+        shared = {
+            place: (rule.law, selection_of(rule, snapshot))
+            for place, rule in enumerate(rules)
+            if isinstance(rule.law, AggregateLaw)
+        }
+        if shared:
+            *measured, every_row = scan(snapshot, [*shared.values(), (Check("true"), true())])
+            return FirstScan(dict(zip(shared, measured, strict=True)), every_row.compared_rows)
+    except (UsageError, SourceError, MemoryLimitError) as error:
+        if error.transient:
+            raise
+    return FirstScan()
+
+
+def check_rules(
+    table: OpenTable, rules: Sequence[Rule], first: FirstScan | None = None
+) -> list[RuleResult]:
     """Return one result for each rule. A rule that cannot be checked does not stop the others."""
     results: dict[int, RuleResult] = {}
 
@@ -37,12 +71,13 @@ def check_rules(table: OpenTable, rules: Sequence[Rule]) -> list[RuleResult]:
             results[place] = RuleResult(rules[place], None, _reason(rules[place], error))
 
     shared: dict[int, tuple[AggregateLaw, Expression]] = {}
-    for place in range(len(rules)):
+    scanned: dict[int, Measured | TablelawError] = dict(first.measured if first else {})
+    for place in (place for place in range(len(rules)) if place not in scanned):
         with checking(place) as rule:
             selected = selection_of(rule, table.snapshot)
             if isinstance(rule.law, AggregateLaw):
                 shared[place] = rule.law, selected
-    scanned = dict(
+    scanned.update(
         zip(shared, scan_those_that_run(table.snapshot, [*shared.values()]), strict=True)
     )
     for place in (place for place in range(len(rules)) if place not in results):

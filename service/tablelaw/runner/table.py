@@ -25,7 +25,7 @@ from tablelaw.runner import row_names
 from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import declared_rules, with_every_check
 from tablelaw.runner.discovery import Discovery
-from tablelaw.runner.rules import check_rules
+from tablelaw.runner.rules import FirstScan, check_rules, first_scan
 from tablelaw.runner.task import Task
 from tablelaw.sources.stand_in import catalog_facts
 from tablelaw.sources.unreadable import file_observations
@@ -44,7 +44,8 @@ def analyse_table(
     try:
         budget.progress("opening")
         with task.snapshot(budget) as snapshot:
-            analysis.run(OpenTable.of(snapshot, budget, task.job.engine))
+            scan = first_scan(snapshot, declared_rules(task.settings, previous))
+            analysis.run(OpenTable.of(snapshot, budget, task.job.engine, scan.row_count), scan)
     except StoppedError:
         raise
     except Exception as caught:
@@ -72,7 +73,7 @@ class _Analysis:
         self._shortfalls: list[str | None] = []
         self.result = TableResult(task.job.source, str(task.name), "ok")
 
-    def run(self, table: OpenTable) -> None:
+    def run(self, table: OpenTable, scan: FirstScan) -> None:
         self._add(
             row_count=table.row_count,
             observations=file_observations(table.snapshot.info),
@@ -83,7 +84,7 @@ class _Analysis:
         )
         if self._stored:
             self._add(row_names=row_names.judge_primary_key(table.snapshot, self._task.settings))
-        self._check_rules(table)
+        self._check_rules(table, scan)
         if table.row_count == 0:
             cause = "No row passes the filter." if self._task.settings.where else "It has no rows."
             self._add(status="empty", reason=_FILTERED if self.result.filtered else cause)
@@ -123,10 +124,10 @@ class _Analysis:
             watch=made.watch,
         )
 
-    def _check_rules(self, table: OpenTable) -> None:
+    def _check_rules(self, table: OpenTable, scan: FirstScan) -> None:
         if rules := declared_rules(self._task.settings, self._previous):
             with self._step(table, "checking rules"):
-                self._add(rules=check_rules(table, rules))
+                self._add(rules=check_rules(table, rules, scan))
 
     def _audit(self, table: OpenTable) -> None:
         for settings in self._task.settings.audits:

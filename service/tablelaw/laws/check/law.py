@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import not_
 
 from tablelaw.errors import UsageError
-from tablelaw.findings.laws import ViolatingRow
+from tablelaw.findings.laws import Measured, ViolatingRow
 from tablelaw.laws.evidence import rows_where
 from tablelaw.laws.scanning import RowLaw
+from tablelaw.sources.functions.counting import count_false_and_null, count_where, false_and_null
 from tablelaw.sources.functions.types import is_boolean
 from tablelaw.sources.names import mentioned_columns, without_private_literals
 from tablelaw.sources.protocols import Expression, Snapshot
@@ -50,6 +51,14 @@ class Check(RowLaw):
 
     def holds(self, snapshot: Snapshot) -> Expression:
         return snapshot.condition("`check`", self.check)
+
+    def aggregates(self, snapshot: Snapshot, selected: Expression) -> Sequence[Expression]:
+        """Nothing but the condition itself can tell where it is NULL, and it may be costly."""
+        failures = count_false_and_null(snapshot.dialect, selected, self.holds(snapshot))
+        return [*failures, count_where(snapshot.dialect, selected)]
+
+    def measured(self, totals: Sequence[Any]) -> Measured:
+        return RowLaw.measured(self, [*false_and_null(totals[:-1]), totals[-1]])
 
     def evidence(self, table: "OpenTable", limit: int) -> Sequence[ViolatingRow]:
         snapshot = table.snapshot

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from tablelaw.laws.columns import ColumnLaw
-from tablelaw.sources.functions.patterns import matches, portable
+from tablelaw.sources.functions.patterns import matches, matches_quickly, portable
 from tablelaw.sources.protocols import Expression, Snapshot
 
 
@@ -38,6 +38,11 @@ class Format(ColumnLaw):
 
     def allows(self, snapshot: Snapshot) -> Expression:
         return matches(snapshot.dialect, snapshot.as_text(self.column), self.pattern)
+
+    def holds_quickly(self, snapshot: Snapshot) -> Expression:
+        if snapshot.column(self.column).unreadable_cells:
+            return self.holds(snapshot)
+        return matches_quickly(snapshot, self.column, self.pattern)
 
 
 LAWS = (Format,)

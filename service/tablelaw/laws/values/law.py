@@ -12,6 +12,7 @@ from tablelaw.findings.history import Digest
 from tablelaw.findings.laws import CellMapping
 from tablelaw.laws.columns import ColumnLaw, Value
 from tablelaw.laws.exports import Exported, ExportTarget
+from tablelaw.sources.functions.counting import is_among
 from tablelaw.sources.functions.literals import example, parsed, rounded, typed_literal
 from tablelaw.sources.protocols import Expression, Snapshot
 from tablelaw.words import counted
@@ -69,6 +70,12 @@ class Values(ColumnLaw):
         typed, texts = self._by_type(snapshot)
         lists = (cell, typed), (snapshot.as_text(self.column), texts)
         return or_(*(side.in_(listed) for side, listed in lists if listed))
+
+    def holds_quickly(self, snapshot: Snapshot) -> Expression:
+        column = snapshot.column(self.column)
+        if column.kind == "text" and not column.unreadable_cells:
+            return is_among(snapshot.dialect, snapshot.relation.c[self.column], self.values)
+        return self.holds(snapshot)
 
     def export(self, target: ExportTarget[Exported]) -> Exported:
         holds = self.holds(target.snapshot)

@@ -3,9 +3,12 @@
 import re
 import warnings
 
-from sqlalchemy import func
+from sqlalchemy import and_, func, or_
 
-from tablelaw.sources.protocols import DialectName, Expression
+from tablelaw.sources.functions.byte_order import bytewise
+from tablelaw.sources.functions.counting import is_among
+from tablelaw.sources.functions.statistics import common_texts
+from tablelaw.sources.protocols import DialectName, Expression, Snapshot
 
 _IGNORE_CASE = "(?i)"
 _MAX_REPEATS = 255
@@ -13,8 +16,10 @@ _MAX_REPEATS = 255
 _CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": r" \t\n\r\f"}
 _ESCAPE = r"\\."
 _REPEAT = r"[*+?]|\{\d+(?:,\d*)?\}"
+_SET = rf"\[\^?+\]?+(?:{_ESCAPE}|[^\]\\])*\]"
+_COUNTED = re.compile(rf"\^?(?P<one>{_SET}|\.)\{{(?P<least>\d+),(?P<most>\d+)\}}\$?")
 _TOKEN = re.compile(
-    rf"{_ESCAPE}|(?P<set>\[\^?\]?(?:{_ESCAPE}|[^\]\\])*\])|\(\?.|(?P<repeat>{_REPEAT})[?+]?|.",
+    rf"{_ESCAPE}|(?P<set>{_SET})|\(\?.|(?P<repeat>{_REPEAT})[?+]?|.",
     re.DOTALL,
 )
 
@@ -28,7 +33,20 @@ def matches(dialect: DialectName, text: Expression, pattern: str) -> Expression:
     if dialect == "spark":
         return func.regexp_like(text, rf"(?{flags}u)\A(?:{body})\z")
     # Postgres refuses to match under a collation that ignores case or accents.
-    return text.collate("default").bool_op("~*" if "i" in flags else "~")(f"^(?:{body})$")
+    fits = text.collate("default").bool_op("~*" if "i" in flags else "~")
+    if counted := _COUNTED.fullmatch(body):
+        # It takes nine times as long over .{1,44} as over .* and the length.
+        length = func.length(text).between(int(counted["least"]), int(counted["most"]))
+        return and_(length, fits(f"^{counted['one']}*$"))
+    return fits(f"^(?:{body})$")
+
+
+def matches_quickly(snapshot: Snapshot, name: str, pattern: str) -> Expression:
+    """Do what `matches` does for a column, but try the pattern on its common values only once."""
+    dialect, text = snapshot.dialect, snapshot.as_text(name)
+    common = common_texts(snapshot, name, lambda value: matches(dialect, value, pattern))
+    known = [is_among(dialect, bytewise(dialect, text), common)] if common else []
+    return or_(*known, matches(dialect, text, pattern))
 
 
 def portable(pattern: str) -> str:
