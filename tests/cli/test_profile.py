@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import time
@@ -41,8 +42,27 @@ def test_a_short_screen_shows_different_rules_before_their_echoes(tmp_path):
 
     printed = tablelaw("profile", "t.csv", "--top", "2", cwd=tmp_path).stdout
 
-    assert "Dependencies (first 2 of 4)" in printed
+    assert "2 more follow from these." in printed
     assert "sku determines brand" in printed
+
+
+def test_dependencies_that_repeat_others_are_stored_but_not_listed(tmp_path):
+    shops = [n % 60 for n in range(900)]
+    table = {"shop": shops, "town": [s // 3 for s in shops], "region": [s // 15 for s in shops]}
+    table |= {f"in_{region}": [s // 15 == region for s in shops] for region in range(3)}
+    table |= {"id": range(900), "year": [2026] * 900}
+    parquet.write_table(pa.table(table), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", "--kinds", "dependency", cwd=tmp_path).stdout
+
+    assert re.findall(r"\w+ determines .*?(?=  )", printed) == [
+        "shop determines town",
+        "town determines region",
+        "region determines in_0, in_1 and in_2",
+    ]
+    assert "7 more follow from these." in printed
+    assert re.search(r"Columns\n +year +\w+ +has one value", printed)
+    assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 13
 
 
 def test_the_cast_for_amounts_can_be_copied_from_one_line(tmp_path):

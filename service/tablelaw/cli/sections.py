@@ -6,7 +6,9 @@ from itertools import islice
 from rich.text import Text
 
 from tablelaw.cli.console import Line, out, print_grid, printable
+from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
+from tablelaw.runner.control import TableOutcome
 from tablelaw.words import counted
 
 _STATUS_STYLES = {"failed": "bold red", "partial": "yellow"}
@@ -48,6 +50,12 @@ def print_notes(notes: Sequence[str], top: int) -> None:
         _print_title("Notes", top, len(notes))
     for note in notes[:top]:
         print_sentence(f"  {note}")
+
+
+def law_line(outcome: TableOutcome, found: Measured, values: bool = False) -> Line:
+    law = found.law
+    words = law.describe(values), law.extent(found, outcome.result.row_count or 0)
+    return short_id(outcome.published.finding_id(law)), *words
 
 
 def short_id(finding_id: str) -> Text:

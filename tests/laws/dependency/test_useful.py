@@ -443,3 +443,59 @@ def test_traits_that_tell_the_customers_apart_by_chance_decide_nothing():
     found = labels(useful({"id": list(ROWS), "customer": customers, **table}))
 
     assert found.keys() == {f"customer → {name}" for name in traits}
+
+
+def discovered(database, **columns):
+    with open_table(database, database.load("t", **columns), "hybrid") as table:
+        return discover(table, DiscoverySettings())
+
+
+def test_a_quantity_determines_its_band_but_not_what_it_correlates_with(duckdb_database):
+    random = Random(3)
+    weight = [0.5 + each for each in drawn(90, 1)]
+    band = ["light" if each < 30 else "heavy" if each > 70 else "fair" for each in weight]
+    species = ["kite" if random.gauss(each, 3) < 45 else "hawk" for each in weight]
+
+    found = discovered(duckdb_database, weight=weight, band=spoiled(band, {900}), species=species)
+
+    assert labels(found) == {"weight → band": 1}
+
+
+def test_a_quantity_does_not_stand_for_the_thing_that_it_describes(duckdb_database):
+    teachers, scores = drawn(60, 1), Random(1).sample(range(1000), 60)
+    ages = [30 + each % 7 for each in teachers]
+    columns = {"score": [scores[each] / 8 for each in teachers], "age": ages}
+
+    assert labels(discovered(duckdb_database, **columns)) == {}
+    duckdb_database.execute("DROP TABLE t")
+    named = discovered(duckdb_database, **columns, teacher=teachers)
+    assert {*labels(named)} == {"teacher → score", "score → teacher", "teacher → age"}
+
+
+def test_rows_alone_in_their_class_do_not_dilute_the_error():
+    mothers = [row // 2 if row < 400 else row for row in ROWS]
+    towns = [mother % 40 for mother in mothers]
+
+    def found(errors):
+        town = spoiled(towns, range(0, 2 * errors, 2))
+        return labels(useful({"child": list(ROWS), "mother": mothers, "town": town}))
+
+    assert found(15) == {"mother → town": 15}
+    assert found(25) == {}
+
+
+def test_a_unique_date_in_text_gets_a_calendar_note(duckdb_database):
+    days = [datetime(2021, 1, 1) + timedelta(row) for row in range(1460)]
+
+    found = discovered(
+        duckdb_database,
+        day=[each.strftime("%Y-%m-%d") for each in days],
+        year=[each.year for each in days],
+        month=[each.month for each in days],
+        day_of_year=[each.timetuple().tm_yday for each in days],
+    )
+
+    assert (labels(found), keys(found)) == ({}, {("day",): 0})
+    assert [o.message for o in found.observations] == [
+        "The calendar gives year, month and day_of_year from day."
+    ]

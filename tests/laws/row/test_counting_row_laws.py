@@ -98,17 +98,26 @@ def test_dates_count_in_days_and_a_broken_row_gets_its_expected_value(database):
         ]
 
 
+def test_a_condition_on_several_columns_is_broken_by_any_of_them(database):
+    rows = [*product(["a", "b", None], [1, None], [1, None])]
+    database.load("t", **dict(zip("pqr", map(list, zip(*rows, strict=True)), strict=True)))
+    law = Condition("p", ("a",), ("q", "r"), filled=True, only_then=True)
+
+    obeyed = ((q, r) == ((1, 1) if p == "a" else (None, None)) for p, q, r in rows)
+    assert counts(database, [law]) == [tally(obeyed)]
+
+
 def test_conditions_are_counted_through_null(database):
     rows = random.Random(0).choices([*product(["a", "it's", None], [0.0, 1.5, NAN, None])], k=99)
     database.load("t", p=[p for p, _ in rows], q=[q for _, q in rows])
     laws = {
-        Condition("p", ("it's",), "q", equals="0"): (
+        Condition("p", ("it's",), ("q",), equals="0"): (
             lambda p, q: q == 0 if p == "it's" and q is not None else None
         ),
-        Condition("p", ("a", None), "q", filled=False): (
+        Condition("p", ("a", None), ("q",), filled=False): (
             lambda p, q: q is None if p != "it's" else None
         ),
-        Condition("p", ("a",), "q", filled=True, only_then=True): (
+        Condition("p", ("a",), ("q",), filled=True, only_then=True): (
             lambda p, q: (p == "a") == (q is not None)
         ),
     }
@@ -128,6 +137,7 @@ def test_conditions_are_counted_through_null(database):
         (Formula, {"formula": "a = b", "within": "1 fortnight"}, "within: cannot be read"),
         (Order, {"order": "a < b > c"}, "one direction"),
         (Order, {"order": "a < b + 1"}, "should be columns"),
+        (Condition, {"when": "a", "is_in": [1], "then": ["b", "c"], "equals": 0}, "one column"),
         (Condition, {"when": "a", "is_in": [1], "then": "b"}, "either `equals` or `filled`"),
     ],
 )

@@ -79,6 +79,40 @@ def test_a_value_that_only_tends_to_go_with_another_is_no_condition():
     assert not discovered({"degree": degree, "office": office})
 
 
+def test_columns_that_are_null_for_one_reason_make_one_condition():
+    rng = np.random.default_rng(0)
+    smokes = rng.random(ROWS) < 0.3
+    table = {name: pa.array(rng.integers(1, 40, ROWS), mask=~smokes) for name in ("day", "week")}
+
+    found = discovered(table | {"smokes": np.where(smokes, "yes", "no")}, ["condition"])
+
+    assert [*found] == ["day and week are NULL just where smokes is 'no'"]
+
+
+def test_a_column_that_follows_from_another_is_not_said_to_be_null_with_it():
+    rng = np.random.default_rng(0)
+    grade, missing = rng.integers(0, 9, ROWS), rng.random(ROWS) < 0.2
+    table = {"grade": pa.array(grade, mask=missing), "level": pa.array(grade // 3, mask=missing)}
+
+    assert [*discovered(table, ["dependency", "condition"])] == ["grade → level"]
+    assert [*discovered(table, ["condition"])] == ["level is NULL just where grade is NULL"]
+
+
+def test_flags_that_spell_a_category_make_no_conditions():
+    region = np.random.default_rng(0).integers(0, 4, ROWS)
+
+    assert not discovered({f"in_{each}": (region == each).astype(int) for each in range(3)})
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(300, 0), (3000, 1)])
+def test_a_condition_between_categories_needs_rows_to_show_that_it_seldom_fails(rows, expected):
+    rng = np.random.default_rng(0)
+    field = rng.choice(["law", "art", "sales", "math"], rows)
+    team = np.where(field == "sales", "shop", rng.choice(["shop", "lab", "desk"], rows))
+
+    assert len(discovered({"field": field, "team": team})) == expected
+
+
 def test_a_copy_of_a_column_does_not_repeat_its_orders():
     table = orders_table().select(["returned", "units"])
 

@@ -1,6 +1,4 @@
-"""What a sample shows of columns: which hold measurements, and which are parts of a date."""
-
-from collections.abc import Iterator
+"""What a sample shows of columns: which of them measure things, and do not name them."""
 
 import numpy as np
 
@@ -13,28 +11,27 @@ _NEARLY_UNIQUE = 0.9
 # Months differ in length by this factor.
 _SAME_STEP = 1.11
 _CODE_DIGITS = 5
-_CALENDAR_ROWS = 1000
-# Summer time starts and ends on other days in each country.
-_CALENDAR_ERROR = 0.15
+# A few numbers, such as tax rates, serve as categories.
+_MAX_CATEGORIES = 20
+# A quantity that fails more often only correlates with a column, as weight does with species.
+_MAX_ERROR = 0.005
 
 
 def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
     """Whether the column measures things, and does not name them. Its type does not tell."""
     column = table.snapshot.column(counted.name)
-    is_whole = column.kind == "integer"
-    if column.name in table.snapshot.row_key or names_identifier(column.name, whole=is_whole):
+    if _identifies(table, column.name):
         return False
     if not column.numeric and column.kind not in ("date", "timestamp", "time"):
         return column.kind == "interval"
-    values = as_floats(table.sample()[column.name])
-    values = values[np.isfinite(values)]
+    values = _numbers(table, column.name)
     whole = column.numeric and bool((values == values.round()).all())
     discrete = whole or column.kind == "date"
     unique_share = counted.distinct_count / max(1, table.row_count - counted.null_count)
     if unique_share < (_NEARLY_UNIQUE if discrete else 1):
         return not discrete
     # Identifiers that are not counted off come first, have one length, or outnumber the sample.
-    lengths = np.unique(np.log10(np.abs(values).clip(1)).astype(np.int64) + 1)
+    lengths = np.unique(_digits(values))
     code = len(lengths) == 1 and lengths[0] >= _CODE_DIGITS
     named = (
         code or column.name == table.profiled_columns[0] or len(table.sample()) < table.row_count
@@ -50,33 +47,55 @@ def _counted_off(values: Floats) -> bool:
     return bool(neighbours >= min(20, max(2, len(gaps) / 2)) + 10 * ties)
 
 
-def is_calendar_part(table: OpenTable, name: str, moment: str) -> bool:
-    """Whether a column follows from the year, month, day or time of another, in any time zone."""
-    sample = table.sample().slice(0, _CALENDAR_ROWS)
-    seconds, codes = as_floats(sample[moment]), by_frequency(sample[name])[1]
-    known = ~np.isnan(seconds) & (codes > 0)
-    moments, first = np.unique(seconds[known].astype(np.int64), return_index=True)
-    codes = np.unique(codes[known][first], return_inverse=True)[1]
-    if not len(codes):
+def is_quantity(table: OpenTable, counted: ColumnCounts) -> bool:
+    """Whether the column holds many different numbers that are no codes.
+
+    Codes are whole numbers that fill their range, or that nearly all have the same length.
+    """
+    few = counted.distinct_count <= _MAX_CATEGORIES
+    if few or not table.snapshot.column(counted.name).numeric or _identifies(table, counted.name):
         return False
-    zones = range(-12, 15) if table.snapshot.column(moment).kind == "timestamp" else [0]
-    guessed = np.bincount(codes).max()
-    for part in (part for zone in zones for part in _parts(moments + 3600 * zone)):
-        places = np.unique(part, return_inverse=True)[1]
-        crossed = np.zeros((places.max() + 1, codes.max() + 1), dtype=np.int64)
-        np.add.at(crossed, (places, codes), 1)
-        # A part that tells most moments apart determines anything.
-        if 2 * len(crossed) > len(codes) and len(crossed) != crossed.shape[1]:
-            continue
-        if len(codes) - crossed.max(axis=1).sum() <= _CALENDAR_ERROR * (len(codes) - guessed):
+    values = np.unique(_numbers(table, counted.name))
+    if not len(values) or (values != values.round()).any():
+        return True
+    lengths = np.bincount(_digits(values))
+    same_length = lengths.argmax() >= _CODE_DIGITS - 1 and lengths.max() >= 0.85 * len(values)
+    return not same_length and bool(2 * counted.distinct_count < np.ptp(values))
+
+
+def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows: int) -> bool:
+    """Whether a quantity decides a column by how large it is, as with a band or a logarithm.
+
+    Otherwise it only happens to differ for each thing, as a county's unemployment rate does.
+    Whole numbers that never fail pass, since they may be identifiers after all.
+    """
+    sample = table.sample()
+    sizes, codes = as_floats(sample[quantity]), by_frequency(sample[dependent])[1]
+    known = np.isfinite(sizes) & (codes > 0)
+    sizes, first = np.unique(sizes[known], return_index=True)
+    if not violating_rows and (sizes == sizes.round()).all():
+        return True
+    if violating_rows > _MAX_ERROR * table.row_count:
+        return False
+    if table.snapshot.column(dependent).numeric:
+        steps = np.diff(as_floats(sample[dependent])[known][first])
+        if (steps >= 0).all() or (steps <= 0).all():
             return True
-    return False
+    codes = codes[known][first]
+    changes = np.count_nonzero(np.diff(codes))
+    return bool(changes <= min(2 * (len(np.unique(codes)) + violating_rows), len(codes) / 4))
 
 
-def _parts(seconds: Integers) -> Iterator[Integers]:
-    days = (seconds // 86400).astype("datetime64[D]")
-    months, years = days.astype("datetime64[M]"), days.astype("datetime64[Y]")
-    month, hour = months.astype(np.int64) % 12, seconds // 3600 % 24
-    yield (hour + ((month >= 3) & (month < 10))) % 24
-    yield from (years.astype(np.int64), month, (days - months).astype(np.int64))
-    yield from (days.astype(np.int64) % 7, hour, seconds // 60 % 60)
+def _identifies(table: OpenTable, name: str) -> bool:
+    whole = table.snapshot.column(name).kind == "integer"
+    return name in table.snapshot.row_key or names_identifier(name, whole=whole)
+
+
+def _numbers(table: OpenTable, name: str) -> Floats:
+    values = as_floats(table.sample()[name])
+    return values[np.isfinite(values)]
+
+
+def _digits(values: Floats) -> Integers:
+    digits: Integers = np.log10(np.abs(values).clip(1)).astype(np.int64) + 1
+    return digits

@@ -14,7 +14,8 @@ from tablelaw.findings.evidence import Observation
 from tablelaw.findings.laws import Converted, Measured
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.laws.dependency.amounts import amounts_as_text
-from tablelaw.laws.dependency.column_roles import is_calendar_part, is_measurement
+from tablelaw.laws.dependency.calendar import with_calendar_said_once
+from tablelaw.laws.dependency.column_roles import goes_by_size, is_measurement, is_quantity
 from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
 from tablelaw.laws.dependency.search.measures import DependencyTable
@@ -22,7 +23,6 @@ from tablelaw.laws.dependency.search.useful.selection import Useful, discover_us
 from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.sources.protocols import TableInfo
-from tablelaw.words import listed
 
 # The rest of the time is kept for the last run's findings and for suspects.
 _SEARCH_SHARE = 0.8
@@ -116,28 +116,12 @@ def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettin
             if set(key) <= set(names)
         ],
         continuous={at for at, each in enumerate(counts.columns) if is_measurement(table, each)},
+        quantities={at for at, each in enumerate(counts.columns) if is_quantity(table, each)},
+        goes_by_size=lambda one, other, rows: goes_by_size(table, names[one], names[other], rows),
     )
     for name in names:
-        if table.snapshot.column(name).kind in ("date", "timestamp"):
-            found = _with_calendar_said_once(table, found, name)
+        found = with_calendar_said_once(table, found, name)
     return found
-
-
-def _with_calendar_said_once(table: OpenTable, found: Useful, moment: str) -> Useful:
-    """Put a note in the place of the exact dependencies among a moment and its parts."""
-    dependencies = found.dependencies
-    exact = [
-        d.dependent for d in dependencies if d.determinant == (moment,) and not d.violating_rows
-    ]
-    parts = [n for n in dependencies.names if n in exact and is_calendar_part(table, n, moment)]
-    if not parts:
-        return found
-    calendar = (moment, *parts)
-    inside = np.array([{*each.subject.all_columns} <= {*calendar} for each in dependencies])
-    kept = ~inside | (dependencies.violating_rows > 0)
-    message = f"The calendar gives {listed(parts)} from {moment}."
-    observations = [*found.observations, Observation("calendar_parts", calendar, message)]
-    return replace(found, dependencies=dependencies[kept], observations=observations)
 
 
 def _counted_columns(table: OpenTable, counts: Counts) -> list[ColumnProfile]:

@@ -67,6 +67,9 @@ class Order(RowLaw):
         return self._ascending
 
     def implies(self, other: Law) -> bool:
+        """It also explains that one of its columns is 0 where a greater one is."""
+        if other.kind == "condition" and "equals" in other.definition():
+            return set(other.column_names) <= set(self.column_names)
         if not isinstance(other, Order) or len(other.column_names) >= len(self.column_names):
             return False
         shared = tuple(name for name in self.column_names if name in other.column_names)

@@ -68,8 +68,8 @@ def _step(
     # Columns that are nearly always equal are copies, which is a formula.
     if broken > error * rows or len(inside) < max(0.05 * rows, 10 * broken, 10):
         return None
-    # Two flags in order are a condition.
-    if all(np.count_nonzero(np.diff(each)) < 2 for each in ranges):
+    # An order with a flag is a condition.
+    if any(np.count_nonzero(np.diff(each)) < 2 for each in ranges):
         return None
     if not (moments or _is_bound(low, high, overlap)):
         return None

@@ -1,7 +1,7 @@
 """What is said once about whole rows and columns, in place of all that it implies."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from tablelaw.findings.evidence import Observation
 from tablelaw.laws.dependency.search.equivalence import Group, equivalent_columns
 from tablelaw.laws.dependency.search.measures import DependencyTable, measure
 from tablelaw.laws.dependency.search.useful.chance import SMALL_TABLE_ROWS, Scales
+
+BySize = Callable[[int, int, int], bool]
+"""Takes a quantity, a column that it determines, and the number of violating rows."""
 
 _MAX_LONE_SHARE = 0.1
 
@@ -60,15 +63,31 @@ def seldom_equal(counts: Counts, continuous: Collection[int]) -> set[int]:
     return set(chosen[sums.single_rows > _MAX_LONE_SHARE * sums.rows].tolist())
 
 
-def equivalences(scales: Scales, among: Sequence[int]) -> tuple[list[Group], DependencyTable]:
+def without_coincidences(
+    table: DependencyTable, quantities: Collection[int], goes_by_size: BySize
+) -> DependencyTable:
+    """Beside other columns, a quantity only tells rows apart."""
+    facts = column_sets.members(table.determinants), table.dependents, table.violating_rows
+    sound = [
+        not any(column in quantities for column in columns)
+        or (len(columns) == 1 and goes_by_size(columns[0], dependent, violating_rows))
+        for columns, dependent, violating_rows in zip(*facts, strict=True)
+    ]
+    return table[np.array(sound, dtype=np.bool_)]
+
+
+def equivalences(
+    scales: Scales, among: Sequence[int], quantities: Collection[int]
+) -> tuple[list[Group], DependencyTable]:
     """The groups of columns that can stand for each other, NULLs included, beyond chance.
 
-    With them come the two dependencies between each later member and the first.
+    With them come the two dependencies between each later member and the first. A column that
+    names things comes before the `quantities` that happen to tell them apart.
     """
     counts, profiles, width = scales.counts, scales.counts.columns, scales.width
     alike = defaultdict(list)
     for group in equivalent_columns(counts, among):
-        for column in group:
+        for column in sorted(group, key=lambda column: column in quantities):
             alike[group[0], profiles[column].null_count].append(column)
     links = [(first, other) for first, *others in alike.values() for other in others]
     pairs = np.array(links, dtype=np.int64).reshape(-1, 2)

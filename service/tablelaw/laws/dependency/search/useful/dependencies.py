@@ -21,8 +21,11 @@ from tablelaw.laws.dependency.search.useful.chance import (
 _SLACK, _SCATTERED_SLACK, _NOISY_SLACK = 0.1, 0.5, 0.7
 # The share of rows that must test a determinant of one, of two and of more columns.
 _TESTED = (0.1, 0.2, 0.5)
+# Several columns that fail in blocks, and in more of the rows than this, show only a habit.
+_IN_BLOCKS = 0.01
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
+_ENOUGH = 10
 
 
 class DependencySieve:
@@ -34,6 +37,7 @@ class DependencySieve:
         self._scales = scales
         self._max_error = max_error
         self._proven = list(proven)
+        self._distinct = np.array([column.distinct_count for column in scales.counts.columns])
         # An error costs μ+ twice its share.
         self._slack = min(_NOISY_SLACK, max(_SLACK, 2 * float(max_error)))
 
@@ -68,12 +72,13 @@ class DependencySieve:
         """Keep the useful candidates, and say for which no superset can be useful."""
         found = self._scales.weigh(determinants, dependents)
         table = found.table
-        holds = _accepted(table, self._max_error)
+        holds = _accepted(found, self._max_error)
         if size == 1:
             useful = self._on_one_column(found, holds)
         else:
             useful = holds & (found.trials >= self.needed_trials(size))
             useful &= self._scales.significant(found, size)
+            useful &= found.scattered | (table.violating_rows <= _IN_BLOCKS * table.compared_rows)
             useful &= found.disagreement <= self._slack * found.tested_spread
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])
@@ -88,7 +93,11 @@ class DependencySieve:
         """
         table, columns = found.table, column_sets.entries(found.table.determinants)[1]
         holds = holds & (found.trials >= _TESTED[0] * table.compared_rows)
-        slack = np.where(found.scattered, max(self._slack, _SCATTERED_SLACK), self._slack)
+        # A flag's exceptions look scattered whatever they are, unless it has many large classes.
+        classes = table.compared_rows - found.lone_rows - found.trials
+        large = (classes >= _ENOUGH) & (found.trials >= _ENOUGH * classes)
+        telling = found.scattered & ((self._distinct[table.dependents] > 2) | large)
+        slack = np.where(telling, max(self._slack, _SCATTERED_SLACK), self._slack)
         useful = holds & self._scales.significant(found, 1)
         useful &= found.disagreement <= slack * found.tested_spread.clip(min=0)
         holds &= found.beats(found.spread, needed_surprise(1, self._scales.width))
@@ -123,8 +132,8 @@ class DependencySieve:
         return ~np.isin(np.arange(len(chosen)), owners[~needed])
 
 
-def _accepted(table: DependencyTable, max_error: Decimal) -> Flags:
-    """Apply the threshold to the rows that each dependency compares."""
-    compared, places = np.unique(table.compared_rows, return_inverse=True)
-    allowed = np.array([allowance(max_error, rows) for rows in compared.tolist()], dtype=np.int64)
-    return table.violating_rows <= allowed[places]
+def _accepted(found: Evidence, max_error: Decimal) -> Flags:
+    """Apply the threshold to the rows that could have broken each dependency."""
+    tested, places = np.unique(found.table.compared_rows - found.lone_rows, return_inverse=True)
+    allowed = np.array([allowance(max_error, rows) for rows in tested.tolist()], dtype=np.int64)
+    return found.table.violating_rows <= allowed[places]

@@ -35,14 +35,19 @@ def discover_useful(
     *,
     declared_keys: Sequence[Columns] = (),
     continuous: Collection[int] = (),
+    quantities: Collection[int] = (),
+    goes_by_size: columns.BySize = lambda quantity, dependent, violating_rows: True,
 ) -> Useful:
-    """A `max_lhs` of 0 means no limit. `continuous` columns hold measurements or instants."""
+    """A `max_lhs` of 0 means no limit. `continuous` columns hold measurements or instants.
+
+    One of the `quantities` determines a column only alone, and by its size.
+    """
     profiles, width = counts.columns, len(counts.columns)
     duplicates = columns.duplicate_rows(counts)
     scales = Scales(counts, duplicates if columns.are_copies(duplicates, counts) else 0)
     repeating = [c for c, p in enumerate(profiles) if p.distinct_count + p.null_count < counts.rows]
     varying = [column for column in repeating if profiles[column].distinct_count > 1]
-    groups, mutual = columns.equivalences(scales, varying)
+    groups, mutual = columns.equivalences(scales, varying, quantities)
     stand_ins = {column for group in groups for column in group[1:]}
     dependents = [column for column in varying if column not in stand_ins]
     determinants = sorted({*dependents} - columns.seldom_equal(counts, continuous))
@@ -56,6 +61,7 @@ def discover_useful(
     observations = [columns.describe_equivalence(group, counts) for group in groups]
     if duplicates:
         observations.append(columns.describe_duplicates(duplicates, counts))
-    ranked = without_retellings(mutual.extended(*dependencies.kept), scales)
+    sound = [columns.without_coincidences(t, quantities, goes_by_size) for t in dependencies.kept]
+    ranked = without_retellings(mutual.extended(*sound), scales)
     ranked = ranked.extended(columns.constants(counts))
     return Useful(ranked, keys.keys(), observations, found.complete_level, found.limit)

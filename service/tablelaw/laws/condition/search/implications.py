@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Codes = NDArray[np.intp]
 """A column's values by falling frequency, from 1. NULL is 0."""
 
-_MAX_VALUES = 12
+MAX_VALUES = 12
 _MAX_LISTED = 3
 # If the columns were unrelated, at least this many rows would break it, and this many times more.
 _MIN_EXPECTED, _MIN_LIFT = 25, 25
@@ -30,15 +30,22 @@ class Implication:
     only_then: bool
     strength: float
     """How many more rows obey it than would by chance."""
+    rows: int
+    violating_rows: int
+    """Both count only the rows that its codes select."""
+
+    @property
+    def of_nulls(self) -> bool:
+        return isinstance(self.outcome, bool)
 
 
 def find_implications(
     columns: Mapping[str, Codes], categories: set[str], error: float, check: Callable[[], None]
 ) -> list[Implication]:
-    """Return the strongest for each outcome. Any column's NULL and a category's values decide."""
+    """Any column's NULL and a category's values decide."""
     # All the rarer values of a column share one code.
-    capped = {name: codes.clip(max=_MAX_VALUES + 1) for name, codes in columns.items()}
-    width = _MAX_VALUES + 2
+    capped = {name: codes.clip(max=MAX_VALUES + 1) for name, codes in columns.items()}
+    width = MAX_VALUES + 2
     sizes = np.array([np.bincount(codes, minlength=width) for codes in capped.values()])
     rows, names = int(sizes[0].sum()), list(columns)
     least = max(_MIN_EXPECTED, _MIN_SUPPORT * rows)
@@ -61,13 +68,13 @@ def find_implications(
             then = names[targets[place]]
             found += _of_nulls(when, then, tables[place], error, least)
             found += _of_values(when, then, tables[place, 1:], error, least)
-    return _strongest([each for each in found if not _is_lookup(each, determined)])
+    return [each for each in found if not _is_lookup(each, determined)]
 
 
 def _is_lookup(found: Implication, determined: list[set[str]]) -> bool:
     """If one category determines both columns, their values only spell out that dependency."""
     pair = {found.when, found.then}
-    return not isinstance(found.outcome, bool) and any(pair <= each for each in determined)
+    return not found.of_nulls and any(pair <= each for each in determined)
 
 
 def _pure(obeying: Codes, sizes: Codes, error: float) -> NDArray[np.bool_]:
@@ -106,8 +113,8 @@ def _of_nulls(
         only_then = bool(stray <= min(error, 1 / _MIN_LIFT) * rarer)
         # That a column is filled somewhere is no news, unless it is filled only there.
         if strength and (only_then or not filled):
-            codes_listed = tuple(map(int, codes))
-            options.append(Implication(when, codes_listed, then, filled, only_then, strength))
+            listed, counts = tuple(map(int, codes)), _counts(obeying, sizes, codes)
+            options.append(Implication(when, listed, then, filled, only_then, strength, *counts))
     yield from sorted(options, key=lambda each: (not each.only_then, len(each.codes)))[:1]
 
 
@@ -122,19 +129,9 @@ def _of_values(
         codes, strength = _deciding(table[code], sizes, min(error, _MAX_VALUE_ERROR), least)
         if strength and table[code].sum() <= _MAX_SHARE * sizes.sum():
             listed = tuple(int(each) for each in codes if each) or (0,)
-            yield Implication(when, listed, then, int(code) + 1, False, strength)
+            counts = _counts(table[code], sizes, np.array(listed))
+            yield Implication(when, listed, then, int(code) + 1, False, strength, *counts)
 
 
-def _strongest(found: list[Implication]) -> list[Implication]:
-    """Keep one for each outcome and for each pair of columns, which leaves out converses."""
-    kept, seen = [], set[object]()
-    for each in sorted(found, key=lambda each: (not each.only_then, -each.strength)):
-        outcome = None if isinstance(each.outcome, bool) else each.outcome
-        marks = {(each.then, outcome), frozenset((each.when, each.then))}
-        if each.only_then and each.codes == (0,):
-            # Columns that are NULL together are each tied to the first, which stands for them.
-            marks.add((each.then, "as a premise"))
-        if not marks & seen and not (each.codes == (0,) and (each.when, "as a premise") in seen):
-            kept.append(each)
-            seen |= marks
-    return sorted(kept, key=lambda each: (each.codes == (0,), -each.strength))
+def _counts(obeying: Codes, sizes: Codes, codes: Codes) -> tuple[int, int]:
+    return int(sizes[codes].sum()), int((sizes - obeying)[codes].sum())

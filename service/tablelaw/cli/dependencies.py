@@ -1,0 +1,94 @@
+"""A table's dependencies on the terminal, without those that only repeat others."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from tablelaw.cli.console import Line
+from tablelaw.cli.sections import law_line, print_section, print_sentence
+from tablelaw.findings.laws import Measured
+from tablelaw.findings.tables import TableResult
+from tablelaw.runner.control import TableOutcome
+from tablelaw.words import listed
+
+# Only this many are compared with each other, or ten for each line if that is more.
+_COMPARED = 200
+_MIN_JOINED_FLAGS = 3
+
+
+def print_dependencies(outcome: TableOutcome, top: int) -> None:
+    """A line that joins several dependencies has the id of the first."""
+    result = outcome.result
+    found = result.discoveries["dependency"]
+    best = list(found[: max(_COMPARED, 10 * top)])
+    lines = without_repetition(result, best)
+    shown = (_line(outcome, joined) for joined in lines)
+    print_section("Dependencies", shown, top, len(lines) + len(found) - len(best))
+    repeats = sum(len(each.law.column_names) > 1 for each in best) - sum(map(len, lines))
+    if repeats and len(lines) <= top:
+        verb = "follow" if repeats > 1 else "follows"
+        print_sentence(f"  {repeats:,} more {verb} from these.", "dim")
+
+
+def constants(result: TableResult) -> Iterator[Measured]:
+    """They are listed beside their column."""
+    best = islice(result.discoveries.get("dependency", ()), _COMPARED + len(result.columns))
+    return (each for each in best if len(each.law.column_names) == 1)
+
+
+def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[list[Measured]]:
+    """Return the dependencies of each line.
+
+    Equivalent columns share a line, and so do the flags that one column sets.
+    """
+    by_columns = {each.law.column_names: each for each in ranked if each.law.column_names[1:]}
+    groups = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
+    lines = []
+    for first, *others in groups:
+        pairs = (pair for name in others for pair in ((first, name), (name, first)))
+        lines.append([by_columns[pair] for pair in pairs if pair in by_columns])
+    joined = {each.law for line in lines for each in line}
+    flags = {column.name for column in result.columns if column.distinct_count == 2}
+    news, of_flags = [], defaultdict(list)
+    for columns, each in by_columns.items():
+        if each.law not in joined and not _repeats(columns, by_columns):
+            news.append(each)
+            if columns[-1] in flags and not each.violating_rows:
+                of_flags[columns[:-1], each.compared_rows].append(each)
+    for each in news:
+        line = of_flags[each.law.column_names[:-1], each.compared_rows]
+        if len(line) < _MIN_JOINED_FLAGS or each not in line:
+            lines.append([each])
+        elif each is line[0]:
+            lines.append(line)
+    return [line for line in lines if line]
+
+
+def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) -> bool:
+    """Whether it follows by way of a coarser column, or rearranges a better one of several."""
+    own, determinant, dependent = ranked[columns], columns[:-1], columns[-1]
+    if determinant[1:] and next(its for its in ranked if {*its} == {*columns}) != columns:
+        return True
+    for its, step in ranked.items():
+        middle = its[-1]
+        onward = ranked.get((middle, dependent))
+        if its[:-1] != determinant or not onward or (middle, *determinant) in ranked:
+            continue
+        as_exact = own.violating_rows or not (step.violating_rows or onward.violating_rows)
+        if (
+            as_exact
+            and step.compared_rows >= own.compared_rows
+            and (dependent, middle) not in ranked
+        ):
+            return True
+    return False
+
+
+def _line(outcome: TableOutcome, joined: Sequence[Measured]) -> Line:
+    id_, words, extent = law_line(outcome, joined[0])
+    *determinant, _ = joined[0].law.column_names
+    dependents = [each.law.column_names[-1] for each in joined]
+    if determinant[0] in dependents:
+        names = dict.fromkeys([*determinant, *dependents])
+        return id_, f"{listed([*names])} determine each other", "always"
+    return id_, str(words).removesuffix(dependents[0]) + listed(dependents), extent

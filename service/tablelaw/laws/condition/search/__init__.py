@@ -1,0 +1,1 @@
+"""The search for conditions, on the codes of a sample's values."""

@@ -1,0 +1,107 @@
+"""Chooses the implications that look like rules, and not like habits or like each other."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablelaw.laws.condition.search.implications import MAX_VALUES, Codes, Implication
+
+# A rule between categories needs enough rows to show that it fails less often than this.
+_MAX_FAILURE_RATE = 0.02
+# Numbers with more values than this are counts or grades, of which only 0 is a case of its own.
+_MAX_CODES = 7
+_MOST_NULLS = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Coded:
+    """A column of the sample. `zero` is the code of 0 or false, if it has one."""
+
+    codes: Codes
+    distinct: int
+    zero: int | None
+    is_number: bool
+    is_moment: bool
+
+
+@dataclass(slots=True)
+class Chosen:
+    """The sets of rows have a bit for each row."""
+
+    first: Implication
+    selected: int
+    obeying: int
+    then: list[str] = field(default_factory=list)
+    """All the columns that are decided like that of `first`."""
+
+
+def choose(found: Iterable[Implication], columns: Mapping[str, Coded], most: int) -> list[Chosen]:
+    """The strongest come first, and those that only tie NULLs together last."""
+    kept: list[Chosen] = []
+    rules = (each for each in found if _is_rule(each, columns[each.when], columns[each.then]))
+    for each in sorted(rules, key=lambda e: (not e.only_then, e.codes == (0,), -e.strength)):
+        codes = columns[each.then].codes
+        obeying = (codes > 0 if each.of_nulls else codes) == each.outcome
+        selected = np.isin(columns[each.when].codes, each.codes)
+        new = Chosen(each, _bits(selected), _bits(obeying), [each.then])
+        everything = _bits(codes >= 0)
+        if alike := next((old for old in kept if _share_a_line(old, new)), None):
+            alike.then.append(each.then)
+        elif len(kept) < most and not any(_repeats(new, old, everything) for old in kept):
+            kept.append(new)
+    return sorted(kept, key=lambda each: (each.first.codes == (0,), -each.first.strength))
+
+
+def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
+    by_null = found.codes == (0,)
+    if when.is_number and when.distinct > _MAX_CODES and {*found.codes} - {0, when.zero}:
+        return False
+    if found.of_nulls:
+        # Unanswered questions go together by habit, but a later step cannot precede an earlier.
+        nearly_all = found.rows >= _MOST_NULLS * int(np.count_nonzero(then.codes == 0))
+        steps = when.is_moment and then.is_moment
+        return found.only_then or not by_null or nearly_all or steps
+    if then.distinct > MAX_VALUES:
+        return found.outcome == then.zero or (found.outcome == 1 and not by_null)
+    flags = when.distinct == then.distinct == 2 and when.zero is not None
+    # Flags that rule each other out only spell a category.
+    if by_null or (flags and found.outcome == then.zero and found.codes != (when.zero,)):
+        return False
+    # Grades rise together, and among several values some will agree by luck.
+    grades = when.is_number and then.is_number and min(when.distinct, then.distinct) > 2
+    if (grades or len(found.codes) > 1) and (found.outcome != then.zero or then.distinct == 2):
+        return False
+    # This is about the upper end of a 95% interval for a Poisson count.
+    most_violations = found.violating_rows + 2 * sqrt(found.violating_rows) + 3
+    return most_violations <= _MAX_FAILURE_RATE * found.rows
+
+
+def _share_a_line(old: Chosen, new: Chosen) -> bool:
+    one, other = old.first, new.first
+    of_nulls = one.of_nulls and one.outcome is other.outcome
+    same_premise = (one.when, one.codes) == (other.when, other.codes)
+    always = not (one.only_then or other.only_then or one.violating_rows or other.violating_rows)
+    return of_nulls and same_premise and (always or old.obeying == new.obeying)
+
+
+def _repeats(new: Chosen, old: Chosen, everything: int) -> bool:
+    """Whether it is about the same pair or outcome, or says no more about the same rows."""
+    one, other = old.first, new.first
+    if {other.when, other.then} <= {one.when, *old.then}:
+        return True
+    same_kind = one.of_nulls == other.of_nulls
+    if other.then in old.then and same_kind and (one.of_nulls or one.outcome == other.outcome):
+        return True
+    # A column whose NULLs are explained says nothing that their cause does not.
+    if one.only_then and other.codes == (0,) and other.when in old.then:
+        return True
+    weaker = not new.selected & ~old.selected and not old.obeying & ~new.obeying
+    turned = not new.selected & old.obeying and old.selected | new.obeying == everything
+    return (weaker or turned) and same_kind and not other.only_then
+
+
+def _bits(rows: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(rows).tobytes())
