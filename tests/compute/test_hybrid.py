@@ -89,6 +89,33 @@ def test_skewed_dependents_are_judged_exactly_at_their_allowance(merged, ignore_
     assert column_sets.members(under) == [tuple(np.flatnonzero(violating[:-1] == 0))]
 
 
+@pytest.mark.parametrize(("merged", "ignore_nulls"), [(False, False), (True, True)])
+def test_long_determinants_that_share_columns_are_counted_exactly(merged, ignore_nulls):
+    """The rows fill over four words, and the longer determinants do not fit into one."""
+    random, width = Random(0), 40
+    originals = [[random.randrange(1000) for _ in range(width)] for _ in range(300)]
+    rows = [
+        [random.choice([None, 0, 1]) if random.random() < 0.03 else value for value in row]
+        for row in random.choices(originals, k=700)
+    ]
+    table = {f"c{c}": [row[c] for row in rows + rows[:50]] for c in range(width)}
+    counts, names = counts_of(table, merged=merged), [*table, oracle.ROW]
+    stems = [random.sample(range(width), size) for size in (1, 3, 8, 12)]
+    determinants = [{*stem, extra} for stem in stems for extra in random.sample(range(width), 8)]
+    dependents = np.array([random.randrange(width + 1) for _ in determinants])
+
+    sums = counts.class_sums(
+        column_sets.pack(determinants, width), dependents, ignore_nulls=ignore_nulls
+    )
+
+    expected = [
+        oracle.class_sums(table, [names[c] for c in columns], names[dependent], ignore_nulls)
+        for columns, dependent in zip(determinants, dependents, strict=True)
+    ]
+    for field, values in asdict(sums).items():
+        assert values.tolist() == pytest.approx([float(each[field]) for each in expected])
+
+
 @given(oracle.tables(), st.booleans())
 def test_each_refusal_comes_with_the_agree_set_of_a_real_pair(table, merged):
     width, rows = len(table), list(zip(*table.values(), strict=True))

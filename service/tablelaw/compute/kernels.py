@@ -68,6 +68,15 @@ def _count_ones(_context: Any, word: Any) -> Any:
     return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
+def _choose(_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return numba.int64(numba.boolean, numba.int64, numba.int64), generate
+
+
 def _add_votes(_context: Any, balances: Any, place: Any, votes: Any, weight: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         vector = ir.VectorType(ir.IntType(32), LANES)
@@ -88,6 +97,10 @@ def _add_votes(_context: Any, balances: Any, place: Any, votes: Any, weight: Any
 add_votes: Callable[[Any, int, int, int], None] = intrinsic(_add_votes)
 # The bits set in a 64-bit word, inside a kernel. Numba 0.68 lacks `np.bitwise_count`.
 count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+# Either integer, without the branch that LLVM would make of a plain condition.
+choose: Callable[[Any, Any, Any], int] = intrinsic(_choose)
+# An unsigned index spares Numba's test for a negative one.
+as_index = cast(Callable[[Any], int], np.uint64)
 # Numba keeps unsigned types apart, and compiles a step anew for each literal that it is given.
 as_int = cast(Callable[[Any], int], np.int64)
 

@@ -19,6 +19,7 @@ from tablelaw.compute.counts import (
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows
 from tablelaw.compute.hybrid.encoding import Codes
+from tablelaw.compute.hybrid.frequencies import Frequencies
 from tablelaw.compute.hybrid.nulls import NullRows
 from tablelaw.compute.hybrid.packing import pack_rows, unpack
 from tablelaw.compute.hybrid.scanning import Scanner
@@ -33,15 +34,19 @@ _CACHED_FROM_ROWS = 5000
 
 class HybridCounts:
     def __init__(
-        self, table: PackedRows, columns: Sequence[ColumnCounts], squares: Floats, budget: Budget
+        self,
+        table: PackedRows,
+        columns: Sequence[ColumnCounts],
+        frequencies: Frequencies,
+        budget: Budget,
     ) -> None:
-        self.rows = int(table.weights.sum())
+        self.rows = frequencies.rows
         self.columns = columns
         self._table = table
-        self._squares = np.append(squares, self.rows)
+        self._squares = frequencies.squares
         self._budget = budget
         self._null_rows = NullRows(table, columns, budget)
-        self._scanner = Scanner(table, columns, squares, budget)
+        self._scanner = Scanner(table, frequencies, budget)
         self._cached_sums: dict[bytes, Floats] = {}
 
     @classmethod
@@ -50,21 +55,26 @@ class HybridCounts:
     ) -> Self:
         """Code 0 is NULL. With `weights`, row i stands for `weights[i]` equal rows."""
 
-        def profile(name: str) -> tuple[ColumnCounts, int, float]:
-            counts = np.bincount(columns[name], weights, minlength=1).astype(np.float64)
-            column = ColumnCounts(name, int(counts[0]), int(np.count_nonzero(counts[1:])))
-            return column, len(counts) - 1, float(np.square(counts).sum())
+        def profile(codes: Codes) -> tuple[int, float, int, float, float]:
+            counts = np.bincount(codes, weights, minlength=1).astype(np.float64)
+            classes, commonest = int(np.count_nonzero(counts)), counts[1:].max(initial=0)
+            return len(counts) - 1, counts[0], classes, commonest, np.square(counts).sum()
 
-        profiles = in_threads(profile, columns, budget, sum(map(len, columns.values())))
-        if weights is None:
-            weights = np.ones(len(next(iter(columns.values()))), dtype=np.int64)
-        table = pack_rows(
-            list(columns.values()),
-            [largest for _, largest, _ in profiles],
-            np.require(weights, np.int64, ["C", "W"]),
+        codes = list(columns.values())
+        largest, *profiles = zip(
+            *in_threads(profile, codes, budget, sum(map(len, codes))), strict=True
         )
-        squares = np.array([squares for _, _, squares in profiles])
-        return cls(table, tuple(column for column, _, _ in profiles), squares, budget)
+        ones = np.ones(len(codes[0]), dtype=np.int32)
+        table = pack_rows(codes, largest, ones if weights is None else weights.astype(np.int32))
+        rows = int(table.weights.sum())
+        frequencies = Frequencies(
+            rows, *np.column_stack([profiles, np.array([0, rows, min(rows, 1), rows], np.float64)])
+        )
+        counted = (
+            ColumnCounts(name, int(nulls), classes - bool(nulls))
+            for name, nulls, classes in zip(columns, *profiles[:2], strict=True)
+        )
+        return cls(table, tuple(counted), frequencies, budget)
 
     def judge(
         self,
@@ -137,7 +147,7 @@ class HybridCounts:
         accepted = np.zeros((len(determinants), len(allowances)), dtype=np.bool_)
         accepted[owners, columns] = True
         exact = not ignore_nulls and not allowances.any()
-        pairs = scanned.witnesses[~scanned.accepted & exact]
+        pairs = scanned.witnesses[~scanned.accepted & exact & (scanned.witnesses[:, 0] >= 0)]
         return column_sets.from_flags(accepted), self._agree_sets(pairs)
 
     def _stripped_sums(

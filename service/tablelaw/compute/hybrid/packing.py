@@ -13,7 +13,7 @@ _ROWS_PER_STEP = 1 << 15
 
 
 def pack_rows(
-    columns: Sequence[Codes], largest_codes: Sequence[int], weights: Integers
+    columns: Sequence[Codes], largest_codes: Sequence[int], weights: NDArray[np.int32]
 ) -> PackedRows:
     """Pack the columns in their order. The last field, for the row column, is empty."""
     fields = np.zeros((len(columns) + 1, 3), dtype=np.uint32)

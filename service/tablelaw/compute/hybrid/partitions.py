@@ -2,27 +2,44 @@
 
 An entry is a row's number and two flags: FIRST marks the first row of a class, and WEIGHTED a row
 that stands for several. So a pass is one flat loop, whatever the sizes of the classes. The loops
-use bit masks, since a branch on the data is mispredicted so often that it triples their time.
+do not branch on the data, since such a branch is mispredicted so often that it triples their time.
 
-`tally` has a cell for each code and is never cleared. Every pass writes above `clock`, and every
-class above the class before, so a cell below the class's base is known to be stale.
+Only the partitions that several determinants share are written out. For the rest of a determinant,
+each row gets a *link* to the previous row of its class, and the links alone are read after that.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Floats, Integers
-from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
-from tablelaw.compute.kernels import add_votes, as_int, in_place_kernel, inlined
+from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Votes, Work
+from tablelaw.compute.kernels import (
+    LANES,
+    add_votes,
+    as_index,
+    as_int,
+    choose,
+    count_ones,
+    in_place_kernel,
+    inlined,
+)
 
 FIRST, WEIGHTED, ROW_SHIFT = 1, 2, 2
 MAX_ROWS = 1 << (32 - ROW_SHIFT)
 # The columns of `Work.sums`, which cover the stripped classes only.
 ROWS, CLASSES, SINGLES, MAJORITY, PURE, PDEP, R, RN = range(SUMS := 8)
+# The columns of `Scratch.tallies`.
+_DONE, _LAST_CODE, _SIZE, _MAJORITY, _SQUARES = range(5)
+# The cells of `Scratch.known`. Those from _PAIRS on are -1 until a dependent needs them.
+_CLOCK, _DEPTH, _LINKS, _PAIRS, _PAIR_WORD, _LINK_WORD, _CLASSES, _ROWS, _VOTES = range(9)
 # Chunks start small, as most candidates fail at once, and grow to what a core's cache holds.
-_FIRST_CHUNK, _LARGEST_CHUNK = 512, 4096
+_FIRST_CHUNK, LARGEST_CHUNK = 512, 8192
 # A lower bound replaces a count only if, at its rate, it will use up the slack this many times.
 _SAFETY_FACTOR = 1.25
+# A partition is written out if this many more determinants start with its columns.
+_LEAST_SHARERS = 4
+_KEY_BITS = 62
+_SCRAMBLE = -0x61C8864680B583EB
 
 
 @in_place_kernel
@@ -31,6 +48,7 @@ def scan(
     root: Partition,
     work: Work,
     scratch: Scratch,
+    votes: Votes,
     skipped_code: int,
     may_bound: bool,
     halted: NDArray[np.uint8],
@@ -44,77 +62,58 @@ def scan(
         size = _load_chunk(root, position, chunk, scratch)
         position += size
         extrapolation = 1 + (len(root) - position) / size / _SAFETY_FACTOR
-        chunk, busy = min(2 * chunk, _LARGEST_CHUNK), False
-        determinant = known = start = end = as_int(0)
+        chunk, busy = min(2 * chunk, LARGEST_CHUNK), False
+        determinant, entries = as_int(0), root[:0]
         for item in range(len(slack)):
             if slack[item] < 0 or not (may_bound or position <= work.uncounted[item]):
                 continue
             if work.starts[item] != determinant:
                 determinant = work.starts[item]
-                path = work.columns[determinant : work.ends[item]]
-                start, end, known = _descend(table, scratch, path, known, skipped_code, halted)
+                depth = _descend(table, work, item, scratch, skipped_code, halted)
+                entries = scratch.stack[scratch.ends[depth] : scratch.ends[depth + 1]]
             if halted[0]:
                 return
-            column, bound = work.dependents[item], 0
-            if may_bound and 0 < 2 * slack[item] < (end - start) * extrapolation:
-                bound = _differing_pairs(table, scratch, start, end, column, skipped_code)
-            if bound * extrapolation > slack[item]:
+            column, lane, bound = work.dependents[item], work.lanes[item], 0
+            screened = may_bound and lane >= 0
+            if screened:
+                bound = _minority_rows(table, scratch, entries, votes, lane)
+            elif may_bound and 0 < slack[item] < scratch.known[_LINKS] * extrapolation:
+                bound = _differing_pairs(table, scratch, entries, column, skipped_code)
+            if screened or bound * extrapolation > slack[item]:
                 slack[item] -= bound
                 work.uncounted[item] = position
-                work.sums[item] = 0
-            elif not _decide_quickly(table, scratch.stack, start, end, work, item, skipped_code):
-                count = _count_classes(table, scratch, start, end, column, skipped_code)
-                slack[item] -= _add_classes(scratch.classes, count, work.sums, item)
+                for total in range(SUMS):
+                    work.sums[item, total] = 0
+            elif scratch.known[_LINKS]:
+                _count(table, scratch, entries, work, item, skipped_code)
             busy |= slack[item] >= 0
 
 
 @in_place_kernel
-def screen(
-    table: PackedRows,
-    root: Partition,
-    work: Work,
-    scratch: Scratch,
-    skipped_code: int,
-    votes: NDArray[np.uint16],
-    halted: NDArray[np.uint8],
-) -> None:
-    """Refute dependencies on skewed columns, with one pass for all those of a determinant.
+def split_table(
+    table: PackedRows, column: int, skipped_code: int, cursors: Partition, root: Partition
+) -> int:
+    """Write the partition by one column, by a counting sort, and return its size.
 
-    Each of `work.dependents` is a bit of `votes`, which is set in the rows that hold the column's
-    commonest value. A class must lose all its rows with that value, or all the others.
+    `cursors` has a 0 for each code. Each cell is twice a count or a place, with a flag added.
     """
-    slack, position, chunk, busy = work.slack, as_int(0), as_int(_FIRST_CHUNK), True
-    while busy and position < len(root):
-        position += _load_chunk(root, position, chunk, scratch)
-        chunk, busy = min(2 * chunk, _LARGEST_CHUNK), False
-        determinant = known = classes = rows = as_int(0)
-        for item in range(len(slack)):
-            if slack[item] < 0:
-                continue
-            if work.starts[item] != determinant:
-                scratch.balances[:classes] = 0
-                determinant, last = work.starts[item], work.ends[item] - 1
-                path = work.columns[determinant:last]
-                start, end, known = _descend(table, scratch, path, known, skipped_code, halted)
-                if halted[0]:
-                    return
-                _fetch_codes(table, scratch, start, end, work.columns[last])
-                classes, rows = _balance(table, scratch, start, end, votes, skipped_code)
-            lane, margins = np.uint64(work.dependents[item]), 0
-            for place in range(classes):
-                margins += abs(scratch.balances[np.uint64(place), lane])
-            slack[item] -= (rows - margins) // 2
-            busy |= slack[item] >= 0
-        scratch.balances[:classes] = 0
-
-
-@in_place_kernel
-def split_table(table: PackedRows, scratch: Scratch, column: int, skipped_code: int) -> int:
-    """Put all rows on the stack as one class, and refine it."""
-    rows = len(table.weights)
+    word, shift, mask = _field(table, column)
+    rows, free = len(table.weights), 0
     for row in range(rows):
-        scratch.stack[row] = row << ROW_SHIFT | WEIGHTED * (table.weights[row] > 1) | (row == 0)
-    return _refine(table, scratch, as_int(0), rows, column, skipped_code)
+        code = as_index(table.words[row, as_index(word)] >> shift & mask)
+        cursors[code] = cursors[code] + 2 | (table.weights[row] > 1)
+    # A row that is left out is written to the spare place at the end.
+    for number in range(len(cursors)):
+        kept = (cursors[number] > 2) & (number != skipped_code)
+        size = choose(kept, cursors[number] >> 1, 0)
+        cursors[number] = choose(kept, free, rows) << 1 | FIRST
+        free += size
+    for row in range(rows):
+        code = as_index(table.words[row, as_index(word)] >> shift & mask)
+        place, flags = cursors[code] >> 1, cursors[code] & FIRST
+        root[as_index(place)] = row << ROW_SHIFT | WEIGHTED * (table.weights[row] > 1) | flags
+        cursors[code] = min(place + 1, rows) << 1
+    return free
 
 
 @inlined
@@ -124,251 +123,461 @@ def _load_chunk(root: Partition, position: int, least: int, scratch: Scratch) ->
     while position + size < len(root) and (size < least or not root[position + size] & FIRST):
         scratch.stack[size] = root[position + size]
         size += 1
-    scratch.ends[1] = size
+    scratch.ends[1], scratch.known[_DEPTH] = size, 0
+    _forget(scratch.fetched_words)
     return size
+
+
+@inlined
+def _forget(cells: Integers) -> None:
+    for index in range(len(cells)):
+        cells[index] = -1
 
 
 @inlined
 def _descend(
     table: PackedRows,
+    work: Work,
+    item: int,
     scratch: Scratch,
-    path: Integers,
-    known: int,
     skipped_code: int,
     halted: NDArray[np.uint8],
-) -> tuple[int, int, int]:
-    """Refine the chunk along a path, sharing what it can of the `known` steps on the stack.
-
-    Return where the partition starts and ends, and the number of steps that are known now.
-    """
-    ends, depth = scratch.ends, 0
-    while depth < len(path) and ends[depth] < ends[depth + 1] and not halted[0]:
-        if depth == known or scratch.path[depth] != path[depth]:
-            scratch.path[depth], known = path[depth], depth + 1
-            start, end = ends[depth], ends[depth + 1]
-            ends[depth + 2] = _refine(table, scratch, start, end, path[depth], skipped_code)
-        depth += 1
-    scratch.paired[0] = scratch.paired[1] = -1
-    return ends[depth], ends[depth + 1], known
-
-
-@inlined
-def _refine(
-    table: PackedRows, scratch: Scratch, start: int, end: int, column: int, skipped_code: int
 ) -> int:
-    """Split the classes in `stack[start:end]` by a column, write them next, return their end."""
-    tally, stack, codes, cursors = scratch.tally, scratch.stack, scratch.codes, scratch.cursors
-    _fetch_codes(table, scratch, start, end, column)
-    clock = base = scratch.clock[0]
-    scratch.clock[0] += end - start + 1
-    # A new class is known by its leader, its first row, which takes the place of the code.
-    # `cursors` holds twice its size for now, and one more if the leader is weighted.
-    for index in range(end - start):
-        entry, code = stack[np.uint64(start + index)], codes[index]
-        base += (clock + index - base) & -(entry & FIRST)
-        seen = tally[code]
-        leader = seen - clock + ((clock + index - seen) & (seen - base) >> 63)
-        tally[code] = clock + leader
-        cursors[index] = entry >> 1 & 1
-        if code == skipped_code:
-            codes[index] = index
-            cursors[index] = 0
-        else:
-            codes[index] = leader
-            cursors[np.uint64(leader)] += 2
-    # A lone row is written to the free place, where the next class overwrites it.
-    free = 0
-    for index in range(end - start):
-        size, leader = as_int(cursors[index]), codes[index]
-        cursors[index] = free
-        free += size >> 1 & (2 - size) >> 63
-        entry, place = stack[np.uint64(start + index)], cursors[leader]
-        stack[np.uint64(end + place)] = entry & ~FIRST | (leader == index)
-        cursors[leader] = place + 1
-    return end + free
+    """Link the chunk's rows by an item's determinant, and return the depth of their partition.
 
-
-@inlined
-def _fetch_codes(table: PackedRows, scratch: Scratch, start: int, end: int, column: int) -> None:
-    word, shift, mask = table.fields[column, 0], table.fields[column, 1], table.fields[column, 2]
-    for index in range(end - start):
-        row = scratch.stack[np.uint64(start + index)] >> ROW_SHIFT
-        scratch.codes[index] = table.words[row, word] >> shift & mask
-
-
-@inlined
-def _balance(
-    table: PackedRows,
-    scratch: Scratch,
-    start: int,
-    end: int,
-    votes: NDArray[np.uint16],
-    skipped_code: int,
-) -> tuple[int, int]:
-    """Split the classes by the fetched codes, and add up the votes of each part without moving it.
-
-    Return the numbers of parts and of rows. Rows are left out once `balances` is full.
+    The stack keeps the partitions along the last path, of which this one uses what it can.
     """
-    tally, stack, codes, balances = (
-        scratch.tally,
-        scratch.stack,
-        scratch.codes,
-        scratch.balances,
-    )
-    clock = base = fresh = scratch.clock[0]
-    rows = 0
-    for index in range(end - start):
-        entry, code = stack[np.uint64(start + index)], codes[index]
-        base += (fresh - base) & -(entry & FIRST)
-        seen = tally[code]
-        is_new = (seen - base) >> 63
-        tally[code] = part = seen + ((fresh - seen) & is_new)
-        fresh -= is_new
-        if code != skipped_code:
-            weight = table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
-            rows += weight
-            add_votes(balances, part - clock, votes[entry >> ROW_SHIFT], weight)
-        if fresh - clock == len(balances):
-            break
-    scratch.clock[0] = fresh
-    return fresh - clock, rows
+    path, ends = work.columns[work.starts[item] : work.ends[item]], scratch.ends
+    depth = _common_steps(path, scratch.path[: scratch.known[_DEPTH]])
+    if depth < scratch.known[_DEPTH]:
+        _forget(scratch.fetched_words)
+    wanted = max(_surplus_steps(table, path), min(len(path) - 1, _shared_steps(work, item, path)))
+    while True:
+        entries = scratch.stack[ends[depth] : ends[depth + 1]]
+        last = depth >= wanted or not len(entries) or halted[0]
+        _link(table, scratch, entries, path[depth : len(path) if last else depth + 1], skipped_code)
+        if last:
+            scratch.known[_DEPTH] = depth
+            return depth
+        size = _write_classes(scratch, entries, scratch.stack[ends[depth + 1] :])
+        scratch.path[depth], ends[depth + 2] = path[depth], ends[depth + 1] + size
+        depth += 1
+        _forget(scratch.fetched_words)
 
 
 @inlined
-def _pair_rows(scratch: Scratch, start: int, end: int) -> int:
-    """Pair each class's first row with its second, its third with its fourth, and so on."""
-    count, is_second = 0, 0
-    for index in range(start, end):
-        is_second = ~(scratch.stack[np.uint64(index)] | is_second) & FIRST
-        scratch.pairs[np.uint64(count)] = index - start
-        count += is_second
-    for pair in range(count - 1, -1, -1):
-        second = np.uint64(start + scratch.pairs[np.uint64(pair)])
-        scratch.pairs[np.uint64(2 * pair)] = scratch.stack[second - np.uint64(1)] >> ROW_SHIFT
-        scratch.pairs[np.uint64(2 * pair + 1)] = scratch.stack[second] >> ROW_SHIFT
-    return count
+def _surplus_steps(table: PackedRows, path: Integers) -> int:
+    """Return how many of the first columns must go for the others to fit into one key."""
+    bits = 0
+    for step in range(len(path), 0, -1):
+        bits += count_ones(_field(table, path[step - 1])[2])
+        if bits > _KEY_BITS:
+            return step
+    return 0
+
+
+@inlined
+def _common_steps(path: Integers, other: Integers) -> int:
+    steps = 0
+    while steps < min(len(path), len(other)) and path[steps] == other[steps]:
+        steps += 1
+    return steps
+
+
+@inlined
+def _shared_steps(work: Work, item: int, path: Integers) -> int:
+    """Return how many columns the path has in common with the next few that are not refuted."""
+    sharers, last = 0, work.starts[item]
+    for other in range(item, len(work.slack)):
+        if work.slack[other] >= 0 and work.starts[other] != last:
+            sharers, last = sharers + 1, work.starts[other]
+            if sharers == _LEAST_SHARERS:
+                return _common_steps(path, work.columns[last : work.ends[other]])
+    return 0
+
+
+@inlined
+def _link(
+    table: PackedRows, scratch: Scratch, entries: Partition, columns: Integers, skipped_code: int
+) -> None:
+    """Link each row to the previous one of its class that agrees with it on the columns.
+
+    A weighted row that has none is linked to itself, as it is a class even if none follows.
+    """
+    keys, later, earlier = scratch.keys, scratch.links[0], scratch.links[1]
+    bits = _make_keys(table, scratch, entries, columns, skipped_code)
+    size, clock = _free_slots(scratch, len(entries))
+    slots = scratch.slots[:size]
+    count, base, direct = 0, clock, 1 << bits <= len(slots)
+    for index in range(len(entries)):
+        entry = entries[index]
+        base = choose(entry & FIRST, clock + index, base)
+        previous = _previous(slots, keys, index, clock, base, direct)
+        later[as_index(count)], earlier[as_index(count)] = index, previous
+        count += (previous ^ index | entry & WEIGHTED) != 0
+    if skipped_code == 0:
+        linked, count = count, 0
+        for link in range(linked):
+            index, previous = later[link], earlier[link]
+            later[as_index(count)], earlier[as_index(count)] = index, previous
+            count += keys[index] != 0
+    scratch.known[_LINKS] = count
+    _forget(scratch.known[_PAIRS:])
+
+
+@inlined
+def _make_keys(
+    table: PackedRows, scratch: Scratch, entries: Partition, columns: Integers, skipped_code: int
+) -> int:
+    """Put each row's codes side by side after a 1, or 0 if one is skipped. Return their bits."""
+    keys, bits = scratch.keys, 0
+    for index in range(len(entries)):
+        keys[index] = 1
+    for column in columns:
+        word, shift, mask = _field(table, column)
+        line, width = word % len(scratch.fetched), count_ones(mask)
+        fetched = scratch.fetched[line]
+        if scratch.fetched_words[line] != word:
+            scratch.fetched_words[line] = word
+            for index in range(len(entries)):
+                fetched[index] = table.words[as_index(entries[index] >> ROW_SHIFT), as_index(word)]
+        for index in range(len(entries)):
+            key, code = keys[index], fetched[index] >> shift & mask
+            keys[index] = choose((key == 0) | (code == skipped_code), 0, key << width | code)
+        bits += width
+    return bits
+
+
+@inlined
+def _field(table: PackedRows, column: int) -> tuple[int, int, int]:
+    fields = table.fields
+    return as_int(fields[column, 0]), as_int(fields[column, 1]), as_int(fields[column, 2])
+
+
+@inlined
+def _free_slots(scratch: Scratch, keys: int) -> tuple[int, int]:
+    """Return the size of a hash table for so many keys, and a clock above all that it holds.
+
+    A slot holds the clock plus a key's index, so the table is cleared only as the clock runs over.
+    """
+    size, clock = 1 << 13, scratch.known[_CLOCK]
+    while size < 2 * keys:
+        size *= 2
+    if clock + keys >= 1 << 32:
+        for index in range(len(scratch.slots)):
+            scratch.slots[index] = 0
+        clock = 1
+    scratch.known[_CLOCK] = clock + keys
+    return size, clock
+
+
+@inlined
+def _previous(
+    slots: Partition, keys: Integers, index: int, clock: int, base: int, direct: bool
+) -> int:
+    """Return the last index with the same key, else `index`. Slots below `base` count as free.
+
+    If the table is `direct`, it has a slot for every key.
+    """
+    key = keys[as_index(index)]
+    place = key if direct else (key ^ key >> 29) * _SCRAMBLE >> 32
+    while True:
+        slot = as_index(place & len(slots) - 1)
+        seen = as_int(slots[slot])
+        previous = choose(seen >= base, seen - clock, index)
+        if direct or keys[as_index(previous)] == key:
+            slots[slot] = clock + index
+            return previous
+        place += 1
+
+
+@inlined
+def _number_classes(scratch: Scratch, entries: Partition) -> int:
+    """Give each link the number of its class, list the classes' first rows, and count them."""
+    if scratch.known[_CLASSES] < 0:
+        marks, count = scratch.marks, 0
+        for index in range(len(entries)):
+            marks[index] = 0
+        for link in range(scratch.known[_LINKS]):
+            later, earlier = scratch.links[0, link], scratch.links[1, link]
+            mark = as_int(marks[earlier])
+            scratch.firsts[as_index(count)] = entries[earlier]
+            marks[later] = own = choose(mark, mark, count + 1)
+            count += mark == 0
+            scratch.classes[link] = own - 1
+        scratch.known[_CLASSES] = count
+    return as_int(scratch.known[_CLASSES])
+
+
+@inlined
+def _write_classes(scratch: Scratch, entries: Partition, out: Partition) -> int:
+    """Write the linked rows as a partition, and return its size."""
+    count, links, cursors = _number_classes(scratch, entries), scratch.links, scratch.sizes
+    for number in range(count):
+        cursors[number] = 1
+    for link in range(scratch.known[_LINKS]):
+        number = scratch.classes[link]
+        cursors[number] += links[0, link] != links[1, link]
+        scratch.before[link] = cursors[number] - 1
+    free = 0
+    for number in range(count):
+        out[as_index(free)] = scratch.firsts[number] | FIRST
+        cursors[number], free = free, free + cursors[number]
+    for link in range(scratch.known[_LINKS]):
+        rank = scratch.before[link]
+        entry = entries[links[0, link]] & ~FIRST | (rank == 0)
+        out[as_index(cursors[scratch.classes[link]] + rank)] = entry
+    return free
+
+
+@inlined
+def _weight(table: PackedRows, entry: int) -> int:
+    return as_int(table.weights[as_index(entry >> ROW_SHIFT)]) if entry & WEIGHTED else 1
+
+
+@inlined
+def _minority_rows(
+    table: PackedRows, scratch: Scratch, entries: Partition, votes: Votes, lane: int
+) -> int:
+    """Bound the violations of a skewed dependent from below, in one pass for LANES of them.
+
+    A class must lose all its rows with the column's commonest value, or all the others.
+    """
+    balances, own, margins = scratch.balances, votes[lane // LANES], scratch.margins
+    if scratch.known[_VOTES] != lane // LANES:
+        scratch.known[_VOTES] = lane // LANES
+        count, rows = min(_number_classes(scratch, entries), len(balances)), 0
+        for number in range(count):
+            weight = _weight(table, scratch.firsts[number])
+            rows += weight
+            add_votes(balances, number, own[as_index(scratch.firsts[number] >> ROW_SHIFT)], weight)
+        for link in range(scratch.known[_LINKS]):
+            later, number = scratch.links[0, link], scratch.classes[link]
+            if number < count and later != scratch.links[1, link]:
+                weight = _weight(table, entries[later])
+                rows += weight
+                add_votes(balances, number, own[as_index(entries[later] >> ROW_SHIFT)], weight)
+        for each in range(LANES):
+            margins[each] = rows
+        for number in range(count):
+            for each in range(len(margins)):
+                margins[each] -= abs(balances[number, each])
+                balances[number, each] = 0
+    return as_int(margins[lane % LANES] // 2)
 
 
 @inlined
 def _differing_pairs(
-    table: PackedRows, scratch: Scratch, start: int, end: int, column: int, skipped_code: int
+    table: PackedRows, scratch: Scratch, entries: Partition, column: int, skipped_code: int
 ) -> int:
-    """Bound the violations from below: each pair that differs must lose a row.
+    """Bound the violations from below: each of some disjoint pairs that differs must lose a row.
 
     All dependents share the pairs, and the loop over them vectorises.
     """
-    if scratch.paired[0] < 0:
-        scratch.paired[0] = _pair_rows(scratch, start, end)
-    count: int = scratch.paired[0]
+    if scratch.known[_PAIRS] < 0:
+        scratch.known[_PAIRS] = _pair_rows(scratch, entries)
+    count: int = scratch.known[_PAIRS]
     if column == len(table.fields) - 1:
         return count
-    word, shift, mask = table.fields[column, 0], table.fields[column, 1], table.fields[column, 2]
-    if scratch.paired[1] != word:
-        scratch.paired[1] = word
-        for pair in range(count):
-            scratch.pair_words[0, pair] = table.words[scratch.pairs[2 * pair], word]
-            scratch.pair_words[1, pair] = table.words[scratch.pairs[2 * pair + 1], word]
-    differing = 0
+    word, shift, mask = _field(table, column)
+    words, bits, differing = scratch.pair_words, mask << shift, 0
+    if scratch.known[_PAIR_WORD] != word:
+        scratch.known[_PAIR_WORD] = word
+        _compare(table, scratch, entries, scratch.pairs, count, word, skipped_code, words)
     for pair in range(count):
-        left = scratch.pair_words[0, pair] >> shift & mask
-        right = scratch.pair_words[1, pair] >> shift & mask
-        differing += (left != right) & (left != skipped_code) & (right != skipped_code)
+        change = words[0, pair] & bits
+        differs = change != 0
+        if skipped_code == 0:
+            differs &= (words[1, pair] & bits != 0) & (words[1, pair] & bits != change)
+        differing += differs
     return differing
 
 
 @inlined
-def _decide_quickly(
+def _pair_rows(scratch: Scratch, entries: Partition) -> int:
+    """Pair each class's first row with its second, its third with its fourth, and so on."""
+    taken, count = scratch.marks, 0
+    for index in range(len(entries)):
+        taken[index] = 0
+    for link in range(scratch.known[_LINKS]):
+        later, earlier = scratch.links[0, link], scratch.links[1, link]
+        scratch.pairs[0, as_index(count)], scratch.pairs[1, as_index(count)] = later, earlier
+        taken[later] = is_pair = as_int(taken[earlier]) ^ 1
+        count += is_pair
+    return count
+
+
+@inlined
+def _compare(
     table: PackedRows,
-    stack: Partition,
-    start: int,
-    end: int,
-    work: Work,
-    item: int,
+    scratch: Scratch,
+    entries: Partition,
+    pairs: Partition,
+    count: int,
+    word: int,
     skipped_code: int,
-) -> bool:
-    """Avoid counting if all classes are pure, or if one violation is too many. Say if it did."""
-    column = work.dependents[item]
+    out: Integers,
+) -> None:
+    """Note how a word differs within each pair. To tell skipped codes, note the earlier one too."""
+    line, column = word % len(scratch.fetched), as_index(word)
+    fetched, is_fetched = scratch.fetched[line], scratch.fetched_words[line] == word
+    for pair in range(count):
+        later, earlier = pairs[0, pair], pairs[1, pair]
+        if is_fetched:
+            left, right = fetched[later], fetched[earlier]
+        else:
+            left = table.words[as_index(entries[later] >> ROW_SHIFT), column]
+            right = table.words[as_index(entries[earlier] >> ROW_SHIFT), column]
+        out[0, pair] = left ^ right
+        if skipped_code == 0:
+            out[1, pair] = right
+
+
+@inlined
+def _count(
+    table: PackedRows, scratch: Scratch, entries: Partition, work: Work, item: int, skipped: int
+) -> None:
+    """Add the linked classes to an item's sums, as if they were pure, then mend those that are not.
+
+    Without slack, the first violation ends the count, and is the witness.
+    """
+    column, links = work.dependents[item], scratch.known[_LINKS]
     is_key = column == len(table.fields) - 1
-    word, shift, mask = table.fields[column, 0], table.fields[column, 1], table.fields[column, 2]
-    rows, classes, previous = 0, 0, 0
-    for index in range(start, end):
-        entry = stack[np.uint64(index)]
-        code = table.words[entry >> ROW_SHIFT, word] >> shift & mask
-        if code == skipped_code and not is_key:
-            return False
-        if (
-            (entry & (WEIGHTED | FIRST) != FIRST)
-            if is_key
-            else (code ^ previous) & (entry & FIRST) - 1
-        ):
-            if work.slack[item]:
-                return False
-            work.slack[item] = -1
-            work.witnesses[item, 0] = entry >> ROW_SHIFT
-            work.witnesses[item, 1] = stack[index - 1 + (entry & FIRST)] >> ROW_SHIFT
-            return True
-        rows += table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
-        classes += entry & FIRST
-        previous = code
-    work.sums[item, CLASSES] += classes
+    word, shift, mask = _field(table, column)
+    if not work.slack[item] and _refute(table, scratch, entries, work, item, skipped):
+        return
+    _weigh_classes(table, scratch, entries)
+    sums, rows, count = work.sums[item], scratch.known[_ROWS], scratch.known[_CLASSES]
     for total in (ROWS, MAJORITY, PURE):
-        work.sums[item, total] += rows
-    return True
+        sums[total] += rows
+    sums[CLASSES] += count
+    if is_key:
+        for number in range(count):
+            size = as_int(scratch.sizes[number])
+            work.slack[item] -= _mend(sums, size, size, as_int(1), size)
+    elif work.slack[item] or skipped == 0:
+        if scratch.known[_LINK_WORD] != word:
+            scratch.known[_LINK_WORD] = word
+            words = scratch.link_words
+            _compare(table, scratch, entries, scratch.links, links, word, skipped, words)
+        cuts = _cut_links(scratch, mask << shift, skipped)
+        runs = _list_runs(table, scratch, entries, cuts, column)
+        work.slack[item] -= _tally_runs(scratch, cuts, runs, skipped, sums)
 
 
 @inlined
-def _count_classes(
-    table: PackedRows, scratch: Scratch, start: int, end: int, column: int, skipped_code: int
+def _refute(
+    table: PackedRows, scratch: Scratch, entries: Partition, work: Work, item: int, skipped: int
+) -> bool:
+    """Look for a link that violates the dependency, and say if there is one."""
+    is_key = work.dependents[item] == len(table.fields) - 1
+    word, shift, mask = _field(table, work.dependents[item])
+    for link in range(scratch.known[_LINKS]):
+        later = as_index(entries[scratch.links[0, link]] >> ROW_SHIFT)
+        earlier = as_index(entries[scratch.links[1, link]] >> ROW_SHIFT)
+        left = table.words[later, as_index(word)] >> shift & mask
+        right = table.words[earlier, as_index(word)] >> shift & mask
+        if is_key or (left != right and left != skipped and right != skipped):
+            work.slack[item], work.witnesses[item, 0], work.witnesses[item, 1] = -1, later, earlier
+            return True
+    return False
+
+
+@inlined
+def _weigh_classes(table: PackedRows, scratch: Scratch, entries: Partition) -> None:
+    """Count the rows of each class, and for each link those that come before its later row."""
+    if scratch.known[_ROWS] < 0:
+        sizes, rows = scratch.sizes, 0
+        for number in range(_number_classes(scratch, entries)):
+            sizes[number] = weight = _weight(table, scratch.firsts[number])
+            rows += weight
+        for link in range(scratch.known[_LINKS]):
+            later, number = scratch.links[0, link], scratch.classes[link]
+            weight = _weight(table, entries[later]) * (later != scratch.links[1, link])
+            scratch.before[link] = sizes[number]
+            sizes[number] += weight
+            rows += weight
+        scratch.known[_ROWS] = rows
+
+
+@inlined
+def _cut_links(scratch: Scratch, bits: int, skipped_code: int) -> int:
+    """List the links whose rows differ, and the first link of a class that starts with a skip."""
+    words, cuts, count, started = scratch.link_words, scratch.cuts, 0, 0
+    for link in range(scratch.known[_LINKS]):
+        cuts[as_index(count)] = link
+        is_cut = words[0, link] & bits != 0
+        if skipped_code == 0:
+            is_first = scratch.classes[link] == started
+            started += is_first
+            is_cut |= is_first & (words[1, link] & bits == 0)
+        count += is_cut
+    return count
+
+
+@inlined
+def _list_runs(
+    table: PackedRows, scratch: Scratch, entries: Partition, cuts: int, column: int
 ) -> int:
-    """List each class's size, majority and Σ n_cj² in `classes`, and return their number."""
-    tally, classes = scratch.tally, scratch.classes
-    is_key = column == len(table.fields) - 1
-    _fetch_codes(table, scratch, start, end, column)
-    base, last, size, majority, squares = scratch.clock[0], -1, 0, 0, 0
-    for index in range(end - start):
-        entry, code = scratch.stack[np.uint64(start + index)], scratch.codes[index]
-        same_class = (entry & FIRST) - 1
-        base += size & ~same_class
-        last += entry & FIRST
-        weight = table.weights[entry >> ROW_SHIFT] if entry & WEIGHTED else 1
-        count, growth = 1, weight
-        if not is_key:
-            weight &= -as_int(code != skipped_code)
-            before = tally[code] - base
-            count = (before & ~(before >> 63)) + weight
-            tally[code] = base + count
-            growth = weight * (2 * count - weight)
-        size = (size & same_class) + weight
-        majority = max(majority & same_class, count)
-        squares = (squares & same_class) + growth
-        place = np.uint64(last)
-        classes[0, place], classes[1, place], classes[2, place] = size, majority, squares
-    scratch.clock[0] = base + size + 1
-    return last + 1
+    """List the runs of one code that the cuts leave, with each class's last run after the others.
+
+    A run's key is its class and its code. Return the number of runs.
+    """
+    keys, lengths, tallies, runs = scratch.keys, scratch.lengths, scratch.tallies, cuts
+    word, shift, mask = _field(table, column)
+    for run in range(cuts):
+        link = scratch.cuts[run]
+        number, before = scratch.classes[link], scratch.before[link]
+        row = entries[scratch.links[1, link]] >> ROW_SHIFT
+        earlier = table.words[as_index(row), as_index(word)]
+        keys[run] = as_int(number) << 32 | earlier >> shift & mask
+        lengths[run] = before - tallies[number, _DONE]
+        keys[as_index(runs)] = number
+        runs += tallies[number, _DONE] == 0
+        tallies[number, _DONE] = before
+        tallies[number, _LAST_CODE] = (earlier ^ scratch.link_words[0, link]) >> shift & mask
+    for place in range(runs - cuts):
+        run = as_index(cuts + place)
+        number = as_index(keys[run])
+        keys[run] = keys[run] << 32 | tallies[number, _LAST_CODE]
+        lengths[run] = scratch.sizes[number] - tallies[number, _DONE]
+    return runs
 
 
 @inlined
-def _add_classes(classes: Integers, count: int, sums: Floats, item: int) -> int:
-    """Add the counted classes to an item's sums, and return their violating rows."""
-    rows = filled = singles = majorities = pure = 0
-    pdep = r = rn = 0.0
-    for index in range(count):
-        size, majority, squares = classes[0, index], classes[1, index], classes[2, index]
-        rows += size
-        filled += size > 0
-        singles += size == 1
-        majorities += majority
-        pure += size * (majority == size)
-        share = (majority != size) / max(size, 1)
-        pdep += squares * share
-        r += majority * majority * share
-        rn += squares * share * share
-    sums[item, ROWS] += rows
-    sums[item, CLASSES] += filled
-    sums[item, SINGLES] += singles
-    sums[item, MAJORITY] += majorities
-    sums[item, PURE] += pure
-    sums[item, PDEP] += pdep
-    sums[item, R] += r
-    sums[item, RN] += rn
-    return rows - majorities
+def _tally_runs(scratch: Scratch, cuts: int, runs: int, skipped_code: int, sums: Floats) -> int:
+    """Add up the runs with equal keys, mend the sums, and return the violating rows."""
+    keys, lengths, tallies = scratch.keys, scratch.lengths, scratch.tallies
+    size, clock = _free_slots(scratch, runs)
+    slots = scratch.slots[:size]
+    for run in range(runs):
+        previous = _previous(slots, keys, run, clock, clock, clock < 0)
+        number = as_index(keys[run] >> 32)
+        length = choose(keys[run] & (1 << 32) - 1 == skipped_code, 0, lengths[run])
+        lengths[run] = 0
+        lengths[run] = count = lengths[as_index(previous)] + length
+        tallies[number, _SIZE] += length
+        tallies[number, _MAJORITY] = max(tallies[number, _MAJORITY], count)
+        tallies[number, _SQUARES] += length * (2 * count - length)
+    violating = 0
+    for place in range(runs - cuts):
+        number = as_index(keys[as_index(cuts + place)] >> 32)
+        own, whole = tallies[number], as_int(scratch.sizes[number])
+        violating += _mend(sums, whole, own[_SIZE], own[_MAJORITY], own[_SQUARES])
+        own[_DONE] = own[_SIZE] = own[_MAJORITY] = own[_SQUARES] = 0
+    return violating
+
+
+@inlined
+def _mend(sums: Floats, whole: int, size: int, majority: int, squares: int) -> int:
+    """Replace a pure class of `whole` rows by one of `size`, and return its violating rows."""
+    share = (majority != size) / max(size, 1)
+    sums[ROWS] += size - whole
+    sums[CLASSES] -= size == 0
+    sums[SINGLES] += size == 1
+    sums[MAJORITY] += majority - whole
+    sums[PURE] += size * (majority == size) - whole
+    sums[PDEP] += squares * share
+    sums[R] += majority * majority * share
+    sums[RN] += squares * share * share
+    return size - majority

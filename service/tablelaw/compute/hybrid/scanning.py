@@ -1,25 +1,25 @@
 """Sorts dependencies so that they share refinements, and scans them on all cores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from queue import LifoQueue
-from typing import Any
 
 import numpy as np
 
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ColumnCounts, ColumnSets, Flags, Floats, Integers
+from tablelaw.compute.counts import ColumnSets, Flags, Floats, Integers
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
+from tablelaw.compute.hybrid.frequencies import Frequencies
 from tablelaw.compute.hybrid.skew import SkewedColumns
 from tablelaw.compute.kernels import CORES, in_threads
 
 _NO_CODE = -1
-_SCRATCH_BYTES_PER_ROW = 32
-_FREE_STACK_BYTES = 1 << 20
+_SCRATCH_BYTES_PER_ROW = 64
+_FREE_SCRATCH_BYTES = 1 << 22
 # Work is split between threads only above this many rows times dependencies.
 _SMALLEST_SHARE = 1 << 18
 
@@ -35,23 +35,24 @@ class Scanned:
 class Scanner:
     """A determinant's *root* is the partition by its finest column. Each root is made once."""
 
-    def __init__(
-        self, table: PackedRows, columns: Sequence[ColumnCounts], squares: Floats, budget: Budget
-    ) -> None:
+    def __init__(self, table: PackedRows, frequencies: Frequencies, budget: Budget) -> None:
         self._table = table
+        self._frequencies = frequencies
         self._budget = budget
-        self._width = len(columns)
-        self._nullable = {place for place, column in enumerate(columns) if column.null_count}
+        squares = frequencies.squares[:-1]
+        self._width = len(squares)
+        self._nullable = set(np.flatnonzero(frequencies.nulls).tolist())
         self._finest_first = np.append(np.argsort(squares, kind="stable"), self._width)
         # The collision entropy of a column says how finely it splits the rows.
-        self._entropy = np.append(2 * np.log2(1 + table.weights.sum()) - np.log2(1 + squares), 0)
-        self._largest_class = np.sqrt(np.append(squares, 0)).clip(max=len(table.weights))
-        self._skewed = SkewedColumns(table, squares, budget)
-        self._stack_bytes = _FREE_STACK_BYTES
+        self._entropy = np.append(2 * np.log2(1 + frequencies.rows) - np.log2(1 + squares), 0)
+        largest = np.maximum(frequencies.commonest, frequencies.nulls) + partitions.LARGEST_CHUNK
+        self._largest_chunk = largest.clip(max=len(table.weights)).astype(np.int64)
+        self._skewed = SkewedColumns(table, frequencies, budget)
+        self._scratch_bytes = _FREE_SCRATCH_BYTES
         self._roots: dict[tuple[int, int], Partition] = {}
         # Only as many threads scan at once as the memory limit has working memory for.
-        affordable = budget.free_bytes // (4 * _SCRATCH_BYTES_PER_ROW * len(table.weights) + 1)
-        self._threads = min(max(1, affordable), CORES)
+        needed = 2 * _SCRATCH_BYTES_PER_ROW * int(self._largest_chunk.max())
+        self._threads = min(max(1, budget.free_bytes // (needed + 1)), CORES)
         self._scratches: LifoQueue[Scratch | None] = LifoQueue()
         for _ in range(self._threads):
             self._scratches.put(None)
@@ -67,25 +68,33 @@ class Scanner:
         """Count each `determinants[owners[i]] → dependents[i]` until it is past `slack[i]`."""
         columns, starts, ends = self._paths(determinants)
         order = np.argsort(starts[owners], kind="stable")
+        dependents, slack, owners = dependents[order], slack[order], owners[order]
+        left_out = self._nullable if ignore_nulls else ()
         work = Work(
             columns,
-            starts[owners[order]] + 1,
-            ends[owners[order]],
-            dependents[order],
-            slack[order],
+            starts[owners] + 1,
+            ends[owners],
+            dependents,
+            self._skewed.lanes(owners, dependents, slack, left_out),
+            slack.copy(),
             uncounted=np.zeros_like(order),
-            witnesses=np.zeros((len(order), 2), dtype=np.int64),
+            witnesses=np.full((len(order), 2), -1),
             sums=np.zeros((len(order), partitions.SUMS)),
         )
+        whole = np.flatnonzero(columns[work.starts - 1] == self._width)
+        work.sums[whole], violating = self._frequencies.of_one_class(
+            dependents[whole], ignore_nulls
+        )
+        work.slack[whole] -= violating
+        work.slack[self._frequencies.too_coarse(work, ignore_nulls)] = -1
         skipped_code = 0 if ignore_nulls else _NO_CODE
-        self._screen(work, skipped_code)
-        self._scan(partitions.scan, work, skipped_code, True)
+        self._scan(work, skipped_code, True)
         # If a lower bound did not refute a dependency, the rows that it covered are counted now.
         unsure = np.flatnonzero((work.uncounted > 0) & (work.slack >= 0))
         rest = work.select(unsure)
-        violating = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
-        rest.slack[:] = slack[order[unsure]] - violating.astype(np.int64)
-        self._scan(partitions.scan, rest, skipped_code, False)
+        counted = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
+        rest.slack[:] = slack[unsure] - counted.astype(np.int64)
+        self._scan(rest, skipped_code, False)
         work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
@@ -95,7 +104,7 @@ class Scanner:
         """List the columns of all determinants in dictionary order, with each one's start and end.
 
         The root comes first, then the columns that split most and that most determinants share.
-        The empty determinant's root is the row column, whose empty field splits nothing.
+        The empty determinant's root is the row column, which has no classes to scan.
         """
         flags = column_sets.to_flags(determinants, self._width)
         last_first = np.argsort(self._entropy * (1 + flags.sum(axis=0)), kind="stable")
@@ -110,16 +119,7 @@ class Scanner:
         starts = len(columns) - np.cumsum(sizes + 1)
         return columns, starts[places], (starts + sizes + 1)[places]
 
-    def _screen(self, work: Work, skipped_code: int) -> None:
-        left_out = self._nullable if skipped_code != _NO_CODE else set()
-        for items, lanes, votes in self._skewed.worth_screening(work, left_out):
-            part = work.select(items)._replace(dependents=lanes)
-            self._scan(partitions.screen, part, skipped_code, votes)
-            work.slack[items[part.slack < 0]] = -1
-
-    def _scan(
-        self, kernel: Callable[..., None], work: Work, skipped_code: int, option: Any
-    ) -> None:
+    def _scan(self, work: Work, skipped_code: int, may_bound: bool) -> None:
         if not len(work.slack):
             return
         firsts = work.columns[work.starts - 1]
@@ -134,14 +134,16 @@ class Scanner:
             for first in range(start, end, step)
         ]
         depth = int((work.ends - work.starts).max())
-        stack_bytes = 4 * self._threads * depth * int(self._largest_class[firsts].max())
-        if stack_bytes > self._stack_bytes:
-            self._budget.require_memory(stack_bytes - self._stack_bytes)
-            self._stack_bytes = stack_bytes
+        rows = int(self._largest_chunk[firsts].max())
+        size_bytes = self._threads * rows * (_SCRATCH_BYTES_PER_ROW + 4 * depth)
+        if size_bytes > self._scratch_bytes:
+            self._budget.require_memory(size_bytes - self._scratch_bytes)
+            self._scratch_bytes = size_bytes
 
         def scan(task: tuple[Partition, Work]) -> None:
-            with self._scratch(depth) as scratch:
-                kernel(self._table, *task, scratch, skipped_code, option, self._budget.halted)
+            with self._scratch(rows, depth) as scratch:
+                votes, halted = self._skewed.votes, self._budget.halted
+                partitions.scan(self._table, *task, scratch, votes, skipped_code, may_bound, halted)
 
         # With the largest first, the threads end together.
         tasks.sort(key=lambda task: -len(task[0]) * len(task[1].slack))
@@ -156,18 +158,21 @@ class Scanner:
 
     def _root(self, key: tuple[int, int]) -> Partition:
         rows = len(self._table.weights)
+        if self._frequencies.classes[key[0]] == self._frequencies.rows:
+            return np.empty(0, dtype=np.uint32)
         self._budget.require_memory(8 * rows)
-        with self._scratch(1) as scratch:
-            end = partitions.split_table(self._table, scratch, *key)
-            return scratch.stack[rows:end].copy()
+        cursors = np.zeros(int(self._table.fields[key[0], 2]) + 1, dtype=np.uint32)
+        root = np.empty(rows + 1, dtype=np.uint32)
+        size = partitions.split_table(self._table, *key, cursors, root)
+        return root[:size] if 2 * size > rows else root[:size].copy()
 
     @contextmanager
-    def _scratch(self, depth: int) -> Iterator[Scratch]:
+    def _scratch(self, rows: int, depth: int) -> Iterator[Scratch]:
         """Lend working memory. It is reused, since fresh pages cost more than a short scan."""
         scratch = self._scratches.get()
         try:
-            if scratch is None or len(scratch.path) < depth:
-                scratch = Scratch.for_table(self._table, 2 * max(depth, 1))
+            if scratch is None or len(scratch.path) < depth or len(scratch.marks) <= rows:
+                scratch = Scratch.for_rows(rows, 2 * max(depth, 1))
             yield scratch
         finally:
             self._scratches.put(scratch)
