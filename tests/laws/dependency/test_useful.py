@@ -499,3 +499,15 @@ def test_a_unique_date_in_text_gets_a_calendar_note(duckdb_database):
     assert [o.message for o in found.observations] == [
         "The calendar gives year, month and day_of_year from day."
     ]
+
+
+def test_one_small_block_of_exceptions_hides_no_rule_on_two_columns():
+    rows = range(20_000)
+    origins, targets = drawn(5, 1, rows), drawn(40, 2, rows)
+    miles = [Random(40 * o + t).randrange(50) for o, t in zip(origins, targets, strict=True)]
+    moved = [row for row in rows if (origins[row], targets[row]) == (0, 0)][:15]
+    miles = [99 if row in moved else each for row, each in enumerate(miles)]
+
+    found = useful({"id": list(rows), "origin": origins, "target": targets, "miles": miles})
+
+    assert labels(found) == {"origin, target → miles": 15}

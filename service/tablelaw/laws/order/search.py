@@ -93,7 +93,7 @@ def _is_bound(low: Floats, high: Floats, overlap: float) -> bool:
     large = np.count_nonzero(broken & (high > np.sort(high)[len(high) // 2]))
     far = np.count_nonzero(gaps < -3 * reach)
     anywhere = touches and (large >= max(3, broken.sum() / 4) or far >= max(3, broken.sum() / 6))
-    return bool(anywhere or near <= max(touching / 4, broken.sum() / 2))
+    return bool(anywhere or near <= max(touching / 20, broken.sum() / 2))
 
 
 def reduced(steps: Sequence[Step]) -> list[Step]:

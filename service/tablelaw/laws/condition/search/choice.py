@@ -48,9 +48,12 @@ def choose(found: Iterable[Implication], columns: Mapping[str, Coded], most: int
         selected = np.isin(columns[each.when].codes, each.codes)
         new = Chosen(each, _bits(selected), _bits(obeying), [each.then])
         everything = _bits(codes >= 0)
-        if alike := next((old for old in kept if _share_a_line(old, new)), None):
+        alike = next((old for old in kept if _share_a_line(old, new)), None)
+        if any(_repeats(new, old, everything) for old in kept if old is not alike):
+            continue
+        if alike:
             alike.then.append(each.then)
-        elif len(kept) < most and not any(_repeats(new, old, everything) for old in kept):
+        elif len(kept) < most:
             kept.append(new)
     return sorted(kept, key=lambda each: (each.first.codes == (0,), -each.first.strength))
 

@@ -21,8 +21,8 @@ from tablelaw.laws.dependency.search.useful.chance import (
 _SLACK, _SCATTERED_SLACK, _NOISY_SLACK = 0.1, 0.5, 0.7
 # The share of rows that must test a determinant of one, of two and of more columns.
 _TESTED = (0.1, 0.2, 0.5)
-# Several columns that fail in blocks, and in more of the rows than this, show only a habit.
-_IN_BLOCKS = 0.01
+# Several columns that fail more often than this show only a habit, unless errors explain it.
+_HABIT = 0.01
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
 _ENOUGH = 10
@@ -78,7 +78,10 @@ class DependencySieve:
         else:
             useful = holds & (found.trials >= self.needed_trials(size))
             useful &= self._scales.significant(found, size)
-            useful &= found.scattered | (table.violating_rows <= _IN_BLOCKS * table.compared_rows)
+            like_errors = found.scattered & (
+                table.violating_rows <= float(self._max_error) * found.trials
+            )
+            useful &= like_errors | (table.violating_rows <= _HABIT * table.compared_rows)
             useful &= found.disagreement <= self._slack * found.tested_spread
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
         self.kept.append(table[useful])

@@ -12,6 +12,9 @@ from tablelaw.laws.dependency.search.closure import Arrow, Attributes, Theory
 from tablelaw.laws.dependency.search.measures import DependencyTable
 from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS, Scales, needed_surprise
 
+# A block of exceptions this small, such as one route that changed, does not speak against a rule.
+_NEGLIGIBLE = 0.001
+
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
@@ -29,7 +32,8 @@ def without_retellings(table: DependencyTable, scales: Scales) -> DependencyTabl
     table = table.ranked()
     found, rows = scales.weigh(table.determinants, table.dependents), table.compared_rows
     determinants = map(frozenset, column_sets.members(table.determinants))
-    facts = table.dependents, table.violating_rows == 0, found.clustered, rows, rows - found.trials
+    clustered = found.clustered & (table.violating_rows > _NEGLIGIBLE * rows)
+    facts = table.dependents, table.violating_rows == 0, clustered, rows, rows - found.trials
     candidates = [*map(_Candidate, range(len(table)), determinants, *(f.tolist() for f in facts))]
     causes, rivals = defaultdict(list), defaultdict(list)
     for each in candidates:
