@@ -157,6 +157,19 @@ def test_a_formula_that_omits_a_rare_term_accuses_no_cell(duckdb_database):
     assert not result.suspects
 
 
+def test_an_order_that_several_rows_miss_by_one_accuses_no_cell(duckdb_database):
+    random, rows = Random(11), range(12_000)
+    low = [random.randrange(5, 900) for _ in rows]
+    high = [each + random.randrange(40) for each in low]
+    found = []
+    for miss in (1, 4):
+        high[:5] = [each - miss for each in low[:5]]
+        duckdb_database.execute("DROP TABLE IF EXISTS t")
+        found.append(len(faults(duckdb_database, {"low": low, "high": high}, kinds=["order"])))
+
+    assert found == [0, 5]
+
+
 def test_a_thing_with_several_true_values_is_not_outvoted_for_a_few_typos(duckdb_database):
     random = Random(10)
     routes = [row % 30 + 30 * (random.random() < 0.3) for row in ROWS]

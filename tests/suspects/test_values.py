@@ -35,6 +35,7 @@ def test_other_spellings_of_a_common_value_are_found_with_that_value(database):
         (["Type A", "Type B"], "Type C"),
         (["AL", "AR", "AZ", "CA"], "AK"),
         (["EU", "AS", "AF", "SA"], "NA"),
+        (["Fog , Rain , Thunderstorm", "Rain"], "Fog , Snow , Thunderstorm"),
         (["12 months", "24 months"], "18 months"),
         (["Batten", "Barten", "Basten", "Barton", "Baston"], "Batton"),
     ],
@@ -55,7 +56,7 @@ def test_a_longer_name_is_a_variant_only_where_it_names_the_same_things(duckdb_d
     assert found == {(row, "maker"): ("variant", "ACME") for row in longer}
 
 
-def test_impossible_numbers_and_placeholders_are_found_but_no_honest_tail(database):
+def test_impossible_numbers_and_placeholders_are_found_but_no_long_tail(database):
     random = Random(2)
     table = {
         "wind": [round(random.gammavariate(4, 2.5), 1) for _ in ROWS],
@@ -87,6 +88,25 @@ def test_text_among_numbers_and_broken_formats_are_found(database):
         (1, "share"): ("not a number", "0.5"),
         (2, "phone"): ("broken format", None),
     }
+
+
+def test_a_word_that_recurs_among_numbers_is_a_code(duckdb_database):
+    rain = ["T" if row % 20 == 0 else f"0.{row % 97}" for row in ROWS]
+    rain[1] = "broken"
+
+    assert faults(duckdb_database, {"rain": rain}) == {(1, "rain"): ("not a number", None)}
+
+
+def test_the_many_variants_of_free_text_get_one_note(duckdb_database):
+    random = Random(4)
+    titles = ["".join(random.choices("abcdefghijklmnop", k=12)) for _ in range(230)]
+    title = titles[:30] * 12 + [each + " " for each in titles[:30]] + titles[30:]
+
+    result = profiled(duckdb_database, {"title": title})
+
+    assert not result.suspects
+    [note] = result.observations
+    assert (note.kind, "30 cells" in note.message) == ("free_text", True)
 
 
 def test_the_unreadable_cells_of_a_file_are_suspects_as_written(tmp_path):
@@ -123,10 +143,10 @@ def test_the_same_cell_is_innocent_in_a_clean_table_and_suspect_in_a_dirty_one(d
     table["code"][400] = 1001
     assert faults(duckdb_database, table) == {}
 
-    slips = {(row, name) for row in range(30) for name in "ab"}
-    for row, name in slips:
+    typos = {(row, name) for row in range(30) for name in "ab"}
+    for row, name in typos:
         table[name][row] = table[name][row][: row % 8] + "x" + table[name][row][row % 8 + 1 :]
     found = faults(duckdb_database, table)
 
-    assert found.keys() == slips | strays | {(400, "code")}
+    assert found.keys() == typos | strays | {(400, "code")}
     assert found[400, "code"] == ("out of sequence", None)

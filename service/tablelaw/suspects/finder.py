@@ -1,6 +1,6 @@
 """Finds the cells that are probably wrong: in themselves, in their class, or under a law."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
 from tablelaw.suspects.search import true_exceptions
-from tablelaw.suspects.search.blame import SuspectCell, merged
+from tablelaw.suspects.search.blame import DIFFERS, SuspectCell, merged
 from tablelaw.suspects.search.columns import CheckedColumns, check_columns
 from tablelaw.suspects.search.dependencies import DependencyChecks
 from tablelaw.suspects.search.faults import (
@@ -25,12 +25,14 @@ from tablelaw.suspects.search.faults import (
     Fault,
     Values,
 )
-from tablelaw.suspects.search.laws import BrokenLaw, breaking, points_at_errors
+from tablelaw.suspects.search.laws import BREAKS, BrokenLaw, breaking, points_at_errors
 from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.rows import Rows
 from tablelaw.suspects.violations import cell_name, under_laws, under_rules
 
 _MAX_LAWS = 100
+_DIRTY_ODDS = 7
+"""The odds that an odd value is wrong are so much higher in a dirty table, as measured."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,24 +95,15 @@ def _search(
     checks = DependencyChecks(checked, declared, intact)
     if settings:
         checks.add_discovered(dependencies, settings.max_error)
+        checks.drop_weak(reader.sample, table.row_count)
         checks.add_hidden(reader.sample, table.row_count)
     table.budget.check()
     checks.judge(reader.count_groups(checks.candidates))
     wanted, witnesses = checks.wanted()
     rows = reader.rows({**checked.wanted(), **wanted}, witnesses)
-    # The order of the rows is evidence only in a table that is read whole, and is dirty.
-    misplaced = _out_of_sequence(checked, rows) if small and checked.is_dirty else {}
-    suspects = [*checks.suspects(rows, misplaced.keys())]
-    for law, expected in zip(laws.values(), rows.broken, strict=False):
-        own, told = breaking(law, expected, rows, checked)
-        suspects += own
-        checks.true_exceptions += told
     constants = {each.dependent: each.subject for each in dependencies if not each.determinant}
-    subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in names}
-    for (row, name), fault in (_by_value(checked, rows) | misplaced).items():
-        suspects.append(SuspectCell(row, name, fault, subjects[name], (name,)))
-    best = nlargest(MAX_SUSPECTS, merged(suspects), lambda each: (each.fault.confidence, -each.row))
-    cells = [_suspect(table, rows, c) for c in best if c.fault.confidence >= MIN_CONFIDENCE]
+    found = _suspect_cells(rows, checked, checks, [*laws.values()], constants, whole=small)
+    cells = [_suspect(table, rows, each) for each in _likeliest(found, checked)]
     return Suspects(cells, [*checked.notes, *true_exceptions.notes(checks.true_exceptions)])
 
 
@@ -149,16 +142,50 @@ def _broken_laws(
     }
 
 
-def _out_of_sequence(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:
+def _suspect_cells(
+    rows: Rows,
+    checked: CheckedColumns,
+    checks: DependencyChecks,
+    laws: Sequence[BrokenLaw],
+    constants: Mapping[str, Subject],
+    whole: bool,
+) -> Iterator[SuspectCell]:
+    """The order of the rows is evidence only in a table that is read whole, and is dirty."""
+    misplaced = dict(_out_of_sequence(checked, rows)) if whole and checked.is_dirty else {}
+    yield from checks.suspects(rows, misplaced)
+    for law, expected in zip(laws, rows.broken, strict=False):
+        own, exceptions = breaking(law, expected, rows, checked)
+        checks.true_exceptions += exceptions
+        yield from own
+    subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in rows.columns}
+    for (row, name), fault in (_by_value(checked, rows) | misplaced).items():
+        yield SuspectCell(row, name, fault, subjects[name], (name,))
+
+
+def _likeliest(found: Iterable[SuspectCell], checked: CheckedColumns) -> list[SuspectCell]:
+    likely = (each for each in merged(found) if each.fault.confidence >= MIN_CONFIDENCE)
+    if checked.is_dirty:
+        likely = (each._replace(fault=_in_dirty_table(each.fault)) for each in likely)
+    return nlargest(MAX_SUSPECTS, likely, lambda each: (each.fault.confidence, -each.row))
+
+
+def _in_dirty_table(fault: Fault) -> Fault:
+    """The evidence of a law has taken the table's other errors into account already."""
+    if fault.reason in (DIFFERS, BREAKS):
+        return fault
+    raised = _DIRTY_ODDS * fault.confidence
+    return Fault(fault.reason, min(raised / (raised + 1 - fault.confidence), 0.99), fault.expected)
+
+
+def _out_of_sequence(
+    checked: CheckedColumns, rows: Rows
+) -> Iterator[tuple[tuple[int, str], Fault]]:
     from tablelaw.suspects.search.sequences import out_of_sequence
 
-    return {
-        (row, name): Fault(OUT_OF_SEQUENCE, chance)
-        for name, cells in rows.columns.items()
-        for row, chance in out_of_sequence(
-            cells, checked.values[name], checked.faults[name], checked.error_rate
-        ).items()
-    }
+    for name, cells in rows.columns.items():
+        values, faults = checked.values[name], checked.faults[name]
+        for row, chance in out_of_sequence(cells, values, faults, checked.error_rate).items():
+            yield (row, name), Fault(OUT_OF_SEQUENCE, chance)
 
 
 def _by_value(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:

@@ -4,7 +4,7 @@ A small table is read once. Of a large one, the sample shows what is worth count
 counts that, and only the rows with a suspect cell are read.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -16,6 +16,7 @@ from sqlalchemy import Text, case, cast, func, literal, not_, null, or_, select,
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.laws.scanning import RowLaw
+from tablelaw.sources.functions.counting import is_among_many
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
 from tablelaw.suspects.search.columns import check_columns
@@ -160,7 +161,8 @@ class LargeTable:
         sized = [(rows, not_(law.holds(snapshot))) for law, rows in self._laws.items()]
         sized += [(sum(t.values()), _among(snapshot, n, t)) for n, t in wanted.items() if t]
         if marks := {self._witnesses[n, cells] for n, its in witnesses.items() for cells in its}:
-            sized.append((len(marks), _row_id(snapshot).in_(sorted(marks))))
+            known = is_among_many(snapshot.dialect, _row_id(snapshot), sorted(marks))
+            sized.append((len(marks), known))
         tests = [test for _, test in sorted(sized, key=lambda each: each[0])]
         if not tests:
             return Rows(dict.fromkeys(self._names, ()))
@@ -200,12 +202,15 @@ def _text(snapshot: Snapshot, name: str, value: Expression | None = None) -> Exp
 
 
 def _among(
-    snapshot: Snapshot, names: Sequence[str], wanted: Iterable[tuple[Cell, ...]]
+    snapshot: Snapshot, names: Sequence[str], wanted: Collection[tuple[Cell, ...]]
 ) -> Expression:
-    texts = [func.coalesce(_text(snapshot, name), _NULL) for name in names]
+    long = any(len(cell or "") > _LONGEST_TEXT for cells in wanted for cell in cells)
+    spelled = (_text(snapshot, name) if long else snapshot.as_text(name) for name in names)
+    texts = [func.coalesce(text, _NULL) for text in spelled]
     joined = (_SEPARATOR.join(_NULL if c is None else c for c in cells) for cells in wanted)
     # No SQL literal can hold a NUL.
-    return func.concat_ws(_SEPARATOR, *texts).in_(sorted(t for t in joined if "\0" not in t))
+    listed = sorted(text for text in joined if "\0" not in text)
+    return is_among_many(snapshot.dialect, func.concat_ws(_SEPARATOR, *texts), listed)
 
 
 def _row_id(snapshot: Snapshot) -> Expression:

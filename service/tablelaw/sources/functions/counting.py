@@ -22,6 +22,13 @@ def is_among(dialect: DialectName, cell: Expression, texts: Sequence[str]) -> Ex
     return cell.in_(texts)
 
 
+def is_among_many(dialect: DialectName, cell: Expression, values: Sequence[Any]) -> Expression:
+    """Mean the same as IN. Under OR, DuckDB 2.0 hashes a subquery but goes through a list."""
+    if dialect == "duckdb" and len(values) > _LONGEST_UNHASHED_LIST:
+        return cell.in_(select(func.unnest(func.list_value(*values))))
+    return cell.in_(values)
+
+
 def count_where(dialect: DialectName, condition: Expression) -> Expression:
     # Postgres is faster with FILTER, but DuckDB 2.0 takes twice as long over many of them.
     if dialect == "postgres":

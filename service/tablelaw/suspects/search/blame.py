@@ -56,13 +56,14 @@ def blame(
     for suspect in suspects:
         by_row[suspect.row].append(suspect)
 
+    def is_suspect(row: int, name: str) -> bool:
+        return has_fault(row, name) or any(each.column == name for each in by_row.get(row, ()))
+
     def can_repair(suspect: SuspectCell) -> bool:
         """The expected value must not be at odds with a cell that is not suspect."""
         pair = [suspect.row] if suspect.witness is None else [suspect.row, suspect.witness]
-        suspected = {each.column for row in pair for each in by_row.get(row, ())}
         return has_fault(suspect.row, suspect.column) or all(
-            name in suspected or any(has_fault(row, name) for row in pair)
-            for name in suspect.differing
+            any(is_suspect(row, name) for row in pair) for name in suspect.differing
         )
 
     for own in by_row.values():
@@ -70,52 +71,46 @@ def blame(
 
 
 def _in_row(
-    suspects: list[SuspectCell], checks: Counter[str | None], has_fault: HasFault
+    cells: list[SuspectCell], checks: Counter[str | None], has_fault: HasFault
 ) -> Iterator[SuspectCell]:
     """A missing value is its own explanation: no other cell can be blamed for it."""
-    gaps = {suspect.column for suspect in suspects if suspect.fault.reason == MISSING}
-    wrong = list(
-        _explain(
-            [suspect for suspect in suspects if gaps.isdisjoint(suspect.columns)], checks, has_fault
-        )
-    )
+    gaps = {each.column for each in cells if each.fault.reason == MISSING}
+    filled = [each for each in cells if gaps.isdisjoint(each.columns)]
+    wrong = list(_explain(filled, checks, has_fault))
     yield from wrong
-    unreliable = gaps | {suspect.column for suspect in wrong}
-    yield from (c for c in suspects if c.column in gaps and unreliable.isdisjoint(c.columns[:-1]))
+    unreliable = gaps | {each.column for each in wrong}
+    yield from (c for c in cells if c.column in gaps and unreliable.isdisjoint(c.columns[:-1]))
 
 
 def _explain(
-    suspects: list[SuspectCell], checks: Counter[str | None], has_fault: HasFault
+    cells: list[SuspectCell], checks: Counter[str | None], has_fault: HasFault
 ) -> Iterator[SuspectCell]:
     """Blame, in turn, the cell in most of the broken dependencies, less those that it obeys.
 
     A value that has a fault of its own comes first. A tie goes to a dependent, and then to the cell
     that the larger majority speaks against.
     """
-    broken = Counter(suspect.column for suspect in suspects)
+    broken = Counter(each.column for each in cells)
 
-    def evidence_against(column: str) -> tuple[bool, int, int]:
-        explained = sum(column in suspect.columns for suspect in suspects)
-        majority = max(
-            (suspect.majority for suspect in suspects if suspect.column == column), default=0
-        )
+    def evidence_against(column: str) -> tuple[int, int]:
+        explained = sum(column in each.columns for each in cells)
+        majority = max((each.majority for each in cells if each.column == column), default=0)
         obeyed = max(0, checks[column] - broken[column])
-        return has_fault(suspects[0].row, column), explained - obeyed, majority
+        return explained - obeyed, majority
 
-    while suspects:
-        against = {name: evidence_against(name) for suspect in suspects for name in suspect.columns}
+    while cells:
+        names = dict.fromkeys(name for each in cells for name in each.columns)
+        # Other cells could not win against one with a fault, so they need not be weighed.
+        faulty = [name for name in names if has_fault(cells[0].row, name)]
+        against = {name: evidence_against(name) for name in faulty or names}
         column = max(against, key=against.__getitem__)
-        odd, weight, _ = against[column]
-        explained = [suspect for suspect in suspects if column in suspect.columns]
-        tied = {
-            suspect.column for suspect in explained if against[suspect.column][:2] == (odd, weight)
-        }
+        weight, _ = against[column]
+        explained = [each for each in cells if column in each.columns]
+        tied = (each.column for each in explained if against[each.column][0] == weight)
         # A cell that obeys as many dependencies as it breaks may be a true exception.
-        explanations = 1 if odd else len({column, *tied}) + (weight <= 0)
-        best = max(
-            explained, key=lambda suspect: (suspect.column == column, suspect.fault.confidence)
-        )
-        confidence = max(suspect.fault.confidence for suspect in explained) / explanations
+        explanations = 1 if faulty else len({column, *tied}) + (weight <= 0)
+        best = max(explained, key=lambda each: (each.column == column, each.fault.confidence))
+        confidence = max(each.fault.confidence for each in explained) / explanations
         expected = best.fault.expected if best.column == column else None
         yield best._replace(column=column, fault=Fault(DIFFERS, confidence, expected))
-        suspects = [suspect for suspect in suspects if column not in suspect.columns]
+        cells = [each for each in cells if column not in each.columns]

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+from itertools import compress, count
 
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.identity import Subject
@@ -23,6 +23,7 @@ from tablelaw.suspects.search.hidden import hidden_dependencies
 from tablelaw.suspects.search.majorities import (
     Candidate,
     Minority,
+    chance_majority,
     chances,
     longer_names,
     minorities,
@@ -34,11 +35,7 @@ MAX_DEPENDENCIES = 64
 """Broken dependencies that are examined, narrow and well ranked ones first."""
 _PER_DEPENDENT = 2
 
-
-@dataclass(frozen=True, slots=True)
-class _Errors:
-    candidate: Candidate
-    wrong: Mapping[tuple[Cell, ...], tuple[Minority, Fault]]
+_Errors = Mapping[tuple[Cell, ...], tuple[Minority, Fault]]
 
 
 class DependencyChecks:
@@ -56,7 +53,7 @@ class DependencyChecks:
         self._intact = list(intact)
         self._dependencies: Sequence[Dependency] = ()
         self._with_few_nulls: set[str] = set()
-        self._errors: list[_Errors] = []
+        self._errors: list[tuple[Candidate, _Errors]] = []
 
     def add_discovered(self, ranked: Sequence[Dependency], max_error: Decimal) -> None:
         """NULLs are taken for omissions in a column that has few, unlike an optional column."""
@@ -91,46 +88,42 @@ class DependencyChecks:
     def _lacks_values(self, subject: Subject) -> bool:
         return len(subject.columns) == 1 and subject.dependent in self._with_few_nulls
 
+    def drop_weak(self, sample: Rows, rows: int) -> None:
+        """Several columns with small classes cost most to count, and have no clear majorities."""
+        self.candidates = [
+            each
+            for each in self.candidates
+            if each.origin == "declared"
+            or len(each.subject.columns) == 1
+            or sample.class_size(each.subject.columns, rows) > chance_majority(each.subject)
+        ]
+
     def add_hidden(self, sample: Rows, rows: int) -> None:
         """Add those for a column that no other governs, if the sample has an error under them."""
         faults, values = self._checked.faults, self._checked.values
-        governed = {v.subject.dependent for v in self.candidates if v.origin == "declared"}
-        settled = governed | {
+        declared = {each.dependent for each in self.candidates if each.origin == "declared"}
+        settled = declared | {
             each.dependent
             for each in self._dependencies
             if len(each.determinant) == 1 and 2 * each.compared_rows > rows
         }
-        for candidate in hidden_dependencies(sample.columns, faults, rows):
-            name = candidate.subject.all_columns[-1]
-            if candidate.origin == "conflicting" and name not in governed:
-                self.candidates = [
-                    *(v for v in self.candidates if v.subject.dependent != name),
-                    candidate,
-                ]
-            elif (
-                name not in settled
-                and values[name].kind == "text"
-                and self._names(candidate.subject)
-            ):
-                found = minorities(
-                    candidate, sample.group_counts(candidate.subject.all_columns), faults[name]
-                )
+        for new in hidden_dependencies(sample.columns, faults, rows):
+            name, subject = new.dependent, new.subject
+            if new.origin == "conflicting" and name not in declared:
+                self.candidates = [*(c for c in self.candidates if c.dependent != name), new]
+            elif name not in settled and values[name].kind == "text" and self._names(subject):
+                found = minorities(new, sample.group_counts(subject.all_columns), faults[name])
                 evident = any(each.cells[-1] in faults[name] for each in found)
                 if evident or longer_names(found, values[name].counts):
-                    self.candidates = [
-                        *(v for v in self.candidates if v.subject != candidate.subject),
-                        candidate,
-                    ]
+                    self.candidates = [*(c for c in self.candidates if c.subject != subject), new]
 
     def judge(self, counted: Sequence[GroupCounts]) -> None:
         """Take the counts of the `candidates`, in their order."""
         disputed: dict[str, set[Cell]] = defaultdict(set)
-        for candidate, group_counts in zip(self.candidates, counted, strict=True):
-            self._errors.append(self._errors_under(candidate, group_counts))
+        for candidate, counts in zip(self.candidates, counted, strict=True):
+            self._errors.append((candidate, self._errors_under(candidate, counts)))
             if candidate.origin == "discovered" and len(candidate.subject.columns) == 1:
-                disputed[candidate.subject.all_columns[-1]].update(
-                    cells[-1] for cells in group_counts
-                )
+                disputed[candidate.dependent].update(cells[-1] for cells in counts)
         for name, values in disputed.items():
             # A rare value that no other row of its class disputes belongs to a rare thing.
             self._clear_strays(name, self._checked.faults[name].keys() - values)
@@ -141,99 +134,84 @@ class DependencyChecks:
             if value in faults and faults[value].reason == STRAY:
                 del faults[value]
 
-    def _errors_under(self, candidate: Candidate, group_counts: GroupCounts) -> _Errors:
-        checked, name = self._checked, candidate.subject.all_columns[-1]
-        values, found = (
-            checked.values[name],
-            minorities(candidate, group_counts, checked.faults[name]),
-        )
+    def _errors_under(self, candidate: Candidate, counts: GroupCounts) -> _Errors:
+        checked, name = self._checked, candidate.dependent
+        values, faults = checked.values[name], checked.faults[name]
+        found = minorities(candidate, counts, faults)
         if values.kind == "text" and (longer := longer_names(found, values.counts)):
-            checked.faults[name] = likeliest(checked.faults[name], longer)
-            found = minorities(candidate, group_counts, checked.faults[name])
-        faults = checked.faults[name]
+            faults = checked.faults[name] = likeliest(faults, longer)
+            found = minorities(candidate, counts, faults)
         filled = [each for each in found if not is_missing(each.cells[-1])]
         likelihoods = chances(candidate, filled, faults, values, checked.error_rate)
         weighed = list(zip(filled, likelihoods, strict=True))
         if candidate.origin == "discovered":
-            self.true_exceptions += blocks(
-                candidate.subject, [m.rows for m, chance in weighed if chance < LIKELY]
-            )
+            sizes = [each.rows for each, chance in weighed if chance < LIKELY]
+            self.true_exceptions += blocks(candidate.subject, sizes)
         wrong = {m.cells: (m, Fault(DIFFERS, p, m.expected)) for m, p in weighed if p >= LIKELY}
-        gaps = {
+        nulls_count = {
             "declared": candidate.nulls == "equal",
             "discovered": self._lacks_values(candidate.subject),
             "hidden": None in faults,
             "conflicting": True,
         }[candidate.origin]
         for each in found:
-            value = each.cells[-1]
-            if is_missing(value) and (gaps or value in faults) and (p := _omitted(candidate, each)):
-                wrong[each.cells] = each, Fault(MISSING, p, each.expected)
-        return _Errors(candidate, wrong)
+            omitted = is_missing(value := each.cells[-1]) and (nulls_count or value in faults)
+            if omitted and (chance := _omitted(candidate, each)):
+                wrong[each.cells] = each, Fault(MISSING, chance, each.expected)
+        return wrong
 
     def wanted(self) -> tuple[Wanted, Wanted]:
         """Return the combinations whose rows are to be read, and those of their witnesses."""
         own, witnesses = {}, {}
-        for errors in self._errors:
-            names, wrong = (
-                errors.candidate.subject.all_columns,
-                [m for m, _ in errors.wrong.values()],
-            )
+        for candidate, errors in self._errors:
+            names, wrong = candidate.subject.all_columns, [each for each, _ in errors.values()]
             own[names] = {each.cells: each.rows for each in wrong}
             witnesses[names] = {(*each.cells[:-1], each.expected): 1 for each in wrong}
         return own, witnesses
 
-    def suspects(self, rows: Rows, misplaced: Container[tuple[int, str]]) -> Iterator[SuspectCell]:
+    def suspects(self, rows: Rows, faulty: Container[tuple[int, str]]) -> Iterator[SuspectCell]:
+        """`faulty` are the cells that are out of sequence."""
+
         def has_fault(row: int, name: str) -> bool:
-            return rows.columns[name][row] in self._checked.faults[name] or (row, name) in misplaced
+            return rows.columns[name][row] in self._checked.faults[name] or (row, name) in faulty
 
         shared: list[SuspectCell] = []
-        for errors in filter(lambda each: each.wrong, self._errors):
-            own = list(self._suspects(errors, rows))
-            if errors.candidate.origin == "conflicting":
+        for candidate, errors in self._errors:
+            own = list(self._suspects(candidate, errors, rows)) if errors else []
+            if candidate.origin == "conflicting":
                 # The rows disagree in many columns at once, which is no evidence against their key.
                 yield from own
-            else:
-                shared += (
-                    own if errors.candidate.origin == "declared" else self._unexplained(own, rows)
-                )
-        tested = [
-            v.candidate.subject for v in self._errors if v.wrong or v.candidate.origin != "hidden"
-        ]
+            elif own:
+                shared += own if candidate.origin == "declared" else self._unexplained(own, rows)
+        tested = [each.subject for each, wrong in self._errors if wrong or each.origin != "hidden"]
         checks = Counter(subject.dependent for subject in (*self._intact, *tested))
         yield from blame(shared, checks, has_fault)
 
     def _unexplained(self, own: list[SuspectCell], rows: Rows) -> list[SuspectCell]:
         """Drop the suspects that another column explains, but keep those of evident errors."""
-        if not own:
-            return own
         subject, name = own[0].subject, own[0].column
         cells, faults = rows.columns[name], self._checked.faults[name]
         evident = {value for value, fault in faults.items() if fault.reason != STRAY}
-        plain = [suspect.row for suspect in own if cells[suspect.row] not in evident]
+        plain = [each.row for each in own if cells[each.row] not in evident]
         exception = explained(subject, own[0].columns, plain, rows, self._checked.values)
         if exception is None:
             return own
-        self.true_exceptions += [exception] * any(
-            each.subject == subject for each in self._dependencies
-        )
+        if any(each.subject == subject for each in self._dependencies):
+            self.true_exceptions.append(exception)
         self._clear_strays(name, {cells[row] for row in exception.marked})
-        return [suspect for suspect in own if suspect.row not in exception.marked]
+        return [each for each in own if each.row not in exception.marked]
 
-    def _suspects(self, errors: _Errors, rows: Rows) -> Iterator[SuspectCell]:
-        subject, names = errors.candidate.subject, errors.candidate.subject.all_columns
-        also = self._consequences(subject) if errors.candidate.origin == "discovered" else []
-        cited = errors.candidate.rule or subject
+    def _suspects(self, candidate: Candidate, errors: _Errors, rows: Rows) -> Iterator[SuspectCell]:
+        subject, names = candidate.subject, candidate.subject.all_columns
+        also = self._consequences(subject) if candidate.origin == "discovered" else []
         combinations = list(rows.cells(names))
         first = dict(zip(combinations[::-1], reversed(range(len(combinations))), strict=True))
-        for row, cells in enumerate(combinations):
-            if cells in errors.wrong:
-                minority, fault = errors.wrong[cells]
-                witness = first.get((*cells[:-1], minority.expected))
-                other = [] if witness is None else rows.differing(row, witness, also)
-                yield SuspectCell(
-                    row, names[-1], fault, cited, names, witness, minority.majority, other
-                )
+        for row in compress(count(), map(errors.__contains__, combinations)):
+            minority, fault = errors[combinations[row]]
+            witness = first.get((*minority.cells[:-1], minority.expected))
+            other = rows.differing(row, witness, also) if also and witness is not None else []
+            evidence = witness, minority.majority, other
+            yield SuspectCell(row, names[-1], fault, candidate.rule or subject, names, *evidence)
 
     def _consequences(self, subject: Subject) -> list[str]:
         """Return the columns that its dependent determines, though its determinant does not."""

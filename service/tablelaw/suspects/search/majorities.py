@@ -12,12 +12,11 @@ from tablelaw.findings.identity import Nulls, Subject
 from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, is_missing
 from tablelaw.suspects.search.spellings import extends
 
-_ROUNDS = 8
+_ROUNDS, _TOLERANCE = 8, 0.01
 # What is taken for granted before a dependency's own exceptions are seen: this many rows with an
 # error, and this many classes that truly have a second value.
 _PRIOR_ERRORS = {"discovered": 1.0, "hidden": 0.02}
 _PRIOR_SPLITS = 0.1
-_CHANCE_ROWS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +34,10 @@ class Candidate:
     rival_share: float = 0.25
     """Under a declared one, the most rows that a second value may have, against the first."""
     rule: Subject | None = None
+
+    @property
+    def dependent(self) -> str:
+        return self.subject.all_columns[-1]
 
 
 class Minority(NamedTuple):
@@ -126,6 +129,11 @@ def chances(
     return combined
 
 
+def chance_majority(subject: Subject) -> float:
+    """Return the size of a majority that is as likely to agree by chance as by a rule."""
+    return 2 * 5.0 ** (len(subject.columns) - 1)
+
+
 def _applies(
     candidate: Candidate, found: list[Minority], values: Values, error_rate: float
 ) -> Floats:
@@ -141,9 +149,7 @@ def _applies(
         [(m.majority, exceptional[m.cells[-1]], values.rows_with(m.cells[-1])) for m in found]
     ).T
     overall = np.maximum(overall, as_exception)
-    by_chance = (
-        _CHANCE_ROWS * 5 ** (len(candidate.subject.columns) - 1) / np.where(overall == 1, 5, 1)
-    )
+    by_chance = chance_majority(candidate.subject) / np.where(overall == 1, 5, 1)
     category = np.maximum(as_exception - 1 - error_rate * candidate.rows, 0) / overall
     governed: Floats = majority / (majority + by_chance) * (1 - category**2)
     return governed
@@ -174,6 +180,8 @@ def _errors_among_splits(candidate: Candidate, found: list[Minority], evident: F
         mean = size * errors / candidate.rows * alike
         as_error = (mean / (1 + mean)) ** (rows - 1) / (1 + mean) ** 2
         odds = errors * as_error / (splits * as_split)
-        wrong = np.maximum(evident, odds / (1 + odds))
+        wrong, before = np.maximum(evident, odds / (1 + odds)), wrong
+        if np.abs(wrong - before).max() < _TOLERANCE:
+            break
     result: Floats = odds / (1 + odds)
     return result

@@ -31,6 +31,11 @@ class Rows:
         values = Counter(cells[:-1] for cells in counts)
         return {cells: rows for cells, rows in counts.items() if values[cells[:-1]] > 1}
 
+    def class_size(self, names: Sequence[str], table_rows: int) -> float:
+        """Estimate from these rows how many of the table's agree with a typical one."""
+        sizes = Counter(self.cells(names)).values()
+        return 1 + sum(size * (size - 1) for size in sizes) * table_rows / sum(sizes) ** 2
+
     def differing(self, row: int, other: int, names: Iterable[str]) -> list[str]:
         """Return the columns in which both rows have a value, and not the same."""
         pairs = ((name, {self.columns[name][row], self.columns[name][other]}) for name in names)

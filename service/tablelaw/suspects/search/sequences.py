@@ -52,7 +52,7 @@ def _fit(ranks: Integers) -> tuple[Floats, float]:
     bins = sizes - sizes[0]
     widths = np.bincount(bins)
     wrong, taken = np.full(len(ranks), 0.2), 0.7 * len(ranks) / (steps**2 + 1) / np.pi
-    for _ in range(_ROUNDS):
+    for done in range(_ROUNDS):
         right = 1 - wrong
         # Each row is judged by the others with its value, so that it is no evidence for itself.
         as_wrong = (np.bincount(ranks, wrong)[ranks] - wrong + wrong.sum() * shares) / 2
@@ -60,7 +60,11 @@ def _fit(ranks: Integers) -> tuple[Floats, float]:
         restarts = max(right.sum() - taken.sum(), 1) * as_right
         as_step = ((np.bincount(bins, taken) + 0.1) / widths)[bins]
         wrong, taken, likelihood = _forward_backward(ranks, as_step, restarts, as_wrong + 1e-9)
-    return wrong, 1 - (likelihood - len(ranks) * np.log(len(ranks))) / np.log(shares).sum()
+        gain = 1 - (likelihood - len(ranks) * np.log(len(ranks))) / np.log(shares).sum()
+        # Further rounds would neither find an order nor a cell that is out of it.
+        if done and (gain < _MIN_GAIN / 2 or wrong.max() < LIKELY):
+            break
+    return wrong, gain
 
 
 @kernel
