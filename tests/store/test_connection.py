@@ -123,7 +123,7 @@ def test_a_store_works_whatever_formats_its_database_has(postgres_database):
 
 def test_a_store_that_cannot_hold_every_character_is_refused_by_check(postgres_server):
     with other_database(postgres_server, "LATIN1") as url:
-        assert "encoding LATIN1" in str(check_store(Config(store=url)).error)
+        assert "encoding LATIN1" in str(check_store(Config(store=url)).store.error)
 
 
 def test_a_new_store_and_a_new_export_are_closed_to_others(tmp_path):

@@ -49,14 +49,12 @@ def check(config: options.ConfigOption = options.DEFAULT_CONFIG) -> None:
     """Validate a configuration, with its connections, rights, tables and columns."""
     from tablelaw.cli.console import out, print_grid, printable, progress_line, verdict_mark
     from tablelaw.config.loading import load_config
-    from tablelaw.runner.check import check_acceptances, check_job, check_store
+    from tablelaw.runner.check import check_config
     from tablelaw.runner.control import RunControl
 
     loaded = load_config(config)
-    sections = {"store": [check_store(loaded), *check_acceptances(loaded)]}
     with progress_line() as progress:
-        for name in loaded.job_names():
-            sections[f"job {name}"] = list(check_job(loaded, name, RunControl(progress)))
+        sections = check_config(loaded, RunControl(progress))
     for title, results in sections.items():
         out.print(printable(title), style="bold")
         lines = [(verdict_mark(not r.error), r.name, str(r.error or r.plan)) for r in results]

@@ -1,8 +1,8 @@
 """Tries a configuration against its sources and its store, and changes nothing."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,13 +21,15 @@ from tablelaw.runner.control import RunControl
 from tablelaw.runner.coverage import origin_of, unchecked_acceptances
 from tablelaw.runner.rules import selection_of
 from tablelaw.runner.task import Task
-from tablelaw.sources.opening import open_source
+from tablelaw.sources.opening import kept_open, open_source
 from tablelaw.sources.patterns import no_match_error, select_tables
 from tablelaw.sources.protocols import Snapshot
-from tablelaw.store.connection import Store, connect
-from tablelaw.store.recall import recall
+from tablelaw.store.connection import connect
+from tablelaw.store.coverage import all_acceptances
+from tablelaw.store.rules import accepted_rule
 from tablelaw.store.schema import REVISIONS, stored_revision
 from tablelaw.store.sqlite import PREFIX, SqliteBackend
+from tablelaw.store.types import AnyRow
 from tablelaw.urls import without_password
 from tablelaw.watch.step import time_columns
 
@@ -43,7 +45,24 @@ class Checked:
     error: TablelawError | None = None
 
 
-def check_store(config: Config) -> Checked:
+@dataclass(frozen=True, slots=True)
+class StoreCheck:
+    store: Checked
+    unchecked: Sequence[Checked] = ()
+    """The accepted rules that no job checks."""
+    accepted: Sequence[AnyRow] = ()
+
+
+def check_config(config: Config, control: RunControl) -> dict[str, list[Checked]]:
+    """Return the results for the store and for each job, under their titles."""
+    found = check_store(config)
+    sections = {"store": [found.store, *found.unchecked]}
+    for name in config.job_names():
+        sections[f"job {name}"] = list(_check_job(config, name, found.accepted, control))
+    return sections
+
+
+def check_store(config: Config) -> StoreCheck:
     """Reach the store, but neither create nor upgrade it."""
     try:
         if config.store.startswith(PREFIX):
@@ -51,31 +70,23 @@ def check_store(config: Config) -> Checked:
             if not path.exists():
                 if not os.access(path.parent, os.W_OK):
                     raise UsageError("Its folder is missing or read-only. Name another.")
-                return Checked(str(path), _STORE_STATES[None])
-        with connect(config.store) as store, store.reading() as connection:
-            state = _STORE_STATES.get(stored_revision(connection), "will be upgraded")
-            return Checked(store.backend.name, state)
+                return StoreCheck(Checked(str(path), _STORE_STATES[None]))
+        with connect(config.store) as store:
+            with store.reading() as connection:
+                revision = stored_revision(connection)
+            state = Checked(store.backend.name, _STORE_STATES.get(revision, "will be upgraded"))
+            if revision != REVISIONS[-1]:
+                return StoreCheck(state)
+            errors = unchecked_acceptances(store, config)
+            unchecked = [Checked("accepted rule", error=error) for error in errors]
+            return StoreCheck(state, unchecked, all_acceptances(store))
     except TablelawError as error:
-        return Checked(without_password(config.store), error=error)
+        return StoreCheck(Checked(without_password(config.store), error=error))
 
 
-def check_acceptances(config: Config) -> list[Checked]:
-    with _current_store(config) as store:
-        errors = unchecked_acceptances(store, config) if store else []
-    return [Checked("accepted rule", error=error) for error in errors]
-
-
-@contextmanager
-def _current_store(config: Config) -> Iterator[Store | None]:
-    """The store, if it can be read as it is. `check_store` says what is wrong with any other."""
-    if check_store(config).plan != _STORE_STATES[REVISIONS[-1]]:
-        yield None
-        return
-    with connect(config.store) as store:
-        yield store
-
-
-def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checked]:
+def _check_job(
+    config: Config, name: str, acceptances: Sequence[AnyRow], control: RunControl
+) -> Iterator[Checked]:
     job = config.job(name)
     try:
         source = open_source(config.sources[job.source])
@@ -86,13 +97,14 @@ def check_job(config: Config, name: str, control: RunControl) -> Iterator[Checke
         return
     for entry in selection.unmatched:
         yield Checked(entry.name, error=no_match_error(entry.name, available))
-    origin = origin_of(config, job.source)
-    with _current_store(config) as store:
+    accepted: dict[str, list[Rule]] = defaultdict(list)
+    for row in filter(origin_of(config, job.source).is_source_of, acceptances):
+        accepted[row.table_name].append(accepted_rule(row))
+    with kept_open(source):
         for table, settings in selection.tables.items():
             task = Task(source, table, settings, job, job.today())
-            accepted = recall(store, name, origin, str(table)).rules if store else ()
             rules = [(_place(name, job, each), each.rule) for each in settings.rules]
-            rules += [(f"accepted rule {rule.label}", rule) for rule in accepted]
+            rules += [(f"accepted rule {rule.label}", rule) for rule in accepted[str(table)]]
             try:
                 yield from control.perform(task, partial(_check_table, task, rules))
             except TablelawError as error:

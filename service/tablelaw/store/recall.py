@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select
 
-from tablelaw.findings.evidence import Rule
 from tablelaw.findings.history import PreviousRun
 from tablelaw.laws.registry import law_from
 from tablelaw.store.connection import Store
@@ -45,7 +44,8 @@ class Origin:
 def recall(store: Store, job: str, origin: Origin, table_name: str) -> PreviousRun:
     place = {"job": job, "source": origin.source, "table_name": table_name}
     with store.reading() as connection:
-        rules = accepted_rules(connection, origin, table_name)
+        accepted = connection.execute(_ACCEPTED, {"name": table_name})
+        rules = [accepted_rule(row) for row in accepted if origin.is_source_of(row)]
         target = connection.execute(TARGET, place).first()
         if target is None:
             return PreviousRun(rules, digest=digest_of(connection))
@@ -57,11 +57,6 @@ def recall(store: Store, job: str, origin: Origin, table_name: str) -> PreviousR
         return PreviousRun(
             rules, laws, audited, digest_of(connection), watch_state(connection, target.target_id)
         )
-
-
-def accepted_rules(connection: Connection, origin: Origin, table_name: str) -> list[Rule]:
-    accepted = connection.execute(_ACCEPTED, {"name": table_name})
-    return [accepted_rule(row) for row in accepted if origin.is_source_of(row)]
 
 
 def known_tables(store: Store, job: str, source: str) -> list[str]:
