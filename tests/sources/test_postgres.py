@@ -10,12 +10,14 @@ import pytest
 from sqlalchemy import func, make_url, select
 
 from tablelaw.budget import Budget
+from tablelaw.config.tables import TableSettings
 from tablelaw.errors import SourceError, TimeLimitError, UsageError
-from tablelaw.sources.opening import open_source
+from tablelaw.sources.opening import kept_open, open_source
 from tablelaw.sources.settings import SourceSettings
 from tests.support import postgres
 from tests.support.pgbouncer import pooled
 from tests.support.sources import open_snapshot, row_count, row_keys, texts
+from tests.support.tables import RUN_DATE
 
 SLEEPY_VIEW = "CREATE VIEW sleepy AS SELECT 1 AS a FROM pg_sleep(600)"
 OTHER_SESSIONS = """
@@ -49,6 +51,29 @@ def wait_until(condition):
 
 def setting(snapshot, name):
     return snapshot.rows(select(func.current_setting(name)))[0][0]
+
+
+def test_tables_share_a_connection_but_no_snapshot_or_lock(db):
+    source = open_source(SourceSettings(url=db.url))
+    [name] = source.tables()
+
+    def read():
+        with source.snapshot(name, TableSettings(name="*"), RUN_DATE, Budget()) as snapshot:
+            return snapshot.rows(select(func.pg_backend_pid()))[0][0], row_count(snapshot)
+
+    def is_connected(process):
+        return db.execute(f"SELECT 1 FROM pg_stat_activity WHERE pid = {process}")
+
+    with kept_open(source):
+        first, _ = read()
+        db.execute("SET lock_timeout = '5s'; TRUNCATE t")
+        assert read() == (first, 0)
+        db.execute(f"SELECT pg_terminate_backend({first})")
+        wait_until(lambda: not is_connected(first))
+        second, rows = read()
+        assert second != first
+        assert rows == 0
+    wait_until(lambda: not is_connected(second))
 
 
 def test_a_partitioned_table_is_read_as_its_parent(db):

@@ -31,9 +31,7 @@ def explain_metric(
             finding,
             recipe_from(finding, config),
             RunControl(),
-            lambda table, _: revealed_categories(
-                table.snapshot, periods[-1], digests, finding.digest
-            ),
+            lambda table, _: revealed_categories(table, periods[-1], digests, finding.digest),
         )
     label, meaning = finding.subject.label, METRICS[periods[-1].metric].meaning
     if as_json:

@@ -1,6 +1,6 @@
 """A bounded sample of a table's rows, which is alike in its types for every source."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +10,11 @@ from sqlalchemy import func, select
 
 from tablelaw.compute.arrow import from_arrow, to_arrow
 from tablelaw.sources.functions.hashes import HASH_RANGE, row_hash
-from tablelaw.sources.protocols import Column, Expression, Snapshot
+from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 
 MAX_TEXT_LENGTH = 256
 _MAX_ROWS, _MIN_ROWS, _MAX_CELLS = 10_000, 1_000, 500_000
+_FIRST_ROWS = 1_000
 _HASHED_COLUMNS = 6
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?"
 # Every source spells a timestamp in UTC.
@@ -24,21 +25,45 @@ _MOMENTS = {
 }
 
 
-def draw_sample(snapshot: Snapshot, row_count: int) -> pa.Table:
+def read_first_rows(snapshot: Snapshot, row_count: int) -> pa.Table:
+    """Read the usable columns. A table that is its own sample comes whole, with its hashes."""
+    columns = snapshot.info.usable_columns
+    if row_count <= _sample_size(columns):
+        return _fetch(
+            snapshot, select(*_cells(snapshot), row_hash(snapshot, columns).label("hash"))
+        )
+    return _fetch(snapshot, select(*_cells(snapshot)).limit(_FIRST_ROWS))
+
+
+def draw_sample(snapshot: Snapshot, row_count: int, first_rows: Callable[[], pa.Table]) -> pa.Table:
     """Read the rows with the least hashes, in that order. See `OpenTable.sample`."""
     columns = snapshot.info.usable_columns
-    size = min(max(_MAX_CELLS // len(columns), _MIN_ROWS), _MAX_ROWS)
+    size = _sample_size(columns)
+    rows = (
+        first_rows().sort_by("hash")
+        if row_count <= size
+        else _least_hashes(snapshot, row_count, size)
+    )
+    typed = [_typed(rows.column(at).combine_chunks(), each) for at, each in enumerate(columns)]
+    return pa.Table.from_arrays(typed, [column.name for column in columns])
+
+
+def _sample_size(columns: Sequence[Column]) -> int:
+    return min(max(_MAX_CELLS // len(columns), _MIN_ROWS), _MAX_ROWS)
+
+
+def _least_hashes(snapshot: Snapshot, row_count: int, size: int) -> pa.Table:
+    columns = snapshot.info.usable_columns
     rows = None
-    if row_count > size and len(few := _identifying(snapshot)) < len(columns):
+    if len(few := _identifying(snapshot)) < len(columns):
         rows = _read(snapshot, few, size, size / row_count)
     # Hashing a few columns is much cheaper, and does as well if they tell the rows apart.
     if rows is None or len(np.unique(from_arrow(rows["hash"]))) < 0.8 * size:
         rows = _read(snapshot, columns, size, size / row_count)
-    if len(rows) < min(size, row_count) // 2:
+    if len(rows) < size // 2:
         # The table repeats a few rows, and most of their hashes are over the threshold.
         rows = _read(snapshot, columns, size, 1)
-    typed = [_typed(rows.column(at).combine_chunks(), each) for at, each in enumerate(columns)]
-    return pa.Table.from_arrays(typed, [column.name for column in columns])
+    return rows
 
 
 def as_floats(values: pa.Array | pa.ChunkedArray) -> NDArray[np.float64]:
@@ -81,17 +106,24 @@ def _identifying(snapshot: Snapshot) -> Sequence[Column]:
 
 
 def _read(snapshot: Snapshot, hashed: Sequence[Column], size: int, share: float) -> pa.Table:
-    columns = snapshot.info.usable_columns
     number = row_hash(snapshot, hashed)
-    cells = (_fetched(snapshot, each).label(f"cell_{at}") for at, each in enumerate(columns))
     order = number.label("hash")
-    query = select(*cells, order).select_from(snapshot.relation).order_by(order).limit(size)
+    query = select(*_cells(snapshot), order).order_by(order).limit(size)
     if share < 0.5:
         # The threshold spares the source from spelling and sorting all rows.
         query = query.where(number <= int(1.2 * share * HASH_RANGE))
+    return _fetch(snapshot, query)
+
+
+def _fetch(snapshot: Snapshot, query: Query) -> pa.Table:
     if batches := list(snapshot.batches(query)):
         return pa.Table.from_batches(batches)
-    return pa.table({"hash": to_arrow(np.zeros(0, np.int64))})
+    return pa.table({each.name: to_arrow(np.zeros(0, np.int64)) for each in query.selected_columns})
+
+
+def _cells(snapshot: Snapshot) -> list[Expression]:
+    columns = snapshot.info.usable_columns
+    return [_fetched(snapshot, each).label(f"cell_{at}") for at, each in enumerate(columns)]
 
 
 def _fetched(snapshot: Snapshot, column: Column) -> Expression:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import pyarrow as pa
 from sqlalchemy import func, select
@@ -26,6 +26,7 @@ class OpenTable:
     may_switch: bool = False
     _counts: dict[tuple[str, ...], Counts] = field(default_factory=dict)
     _sample: pa.Table | None = None
+    _first_rows: pa.Table | None = None
 
     @classmethod
     def of(
@@ -57,8 +58,23 @@ class OpenTable:
         if self._sample is None:
             from tablelaw.compute.sample import draw_sample
 
-            self._sample = draw_sample(self.snapshot, self.row_count)
+            self._sample = draw_sample(self.snapshot, self.row_count, self._read_first_rows)
         return self._sample
+
+    def first_cells(self, names: Sequence[str], rows: int) -> list[list[Any]]:
+        """Each column's cells in the first rows that the source gives, which are at most 1,000.
+
+        Integers and floats are such. All else is text, cut to 256 characters.
+        """
+        places = {name: at for at, name in enumerate(self.profiled_columns)}
+        return [self._read_first_rows().column(places[n])[:rows].to_pylist() for n in names]
+
+    def _read_first_rows(self) -> pa.Table:
+        if self._first_rows is None:
+            from tablelaw.compute.sample import read_first_rows
+
+            self._first_rows = read_first_rows(self.snapshot, self.row_count)
+        return self._first_rows
 
     @property
     def column_profiles(self) -> list[ColumnProfile]:

@@ -61,6 +61,13 @@ class Column:
 
 
 @dataclass(frozen=True, slots=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    table: TableName
+    referenced: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class TableInfo:
     name: TableName
     columns: tuple[Column, ...]
@@ -74,6 +81,8 @@ class TableInfo:
     """What was left out of a file or assumed about it, in sentences that hold no cell value."""
     form: str = "table"
     """Postgres tells a table from a partitioned table, a foreign table and a view."""
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    """Those that the catalog declares on usable columns, whether or not they were validated."""
 
     @property
     def usable_columns(self) -> tuple[Column, ...]:

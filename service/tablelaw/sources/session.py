@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import pyarrow as pa
 from sqlalchemy import SelectBase, case, func, null
 
-from tablelaw.sources.protocols import Column, DialectName, Expression, TableName
+from tablelaw.sources.protocols import Column, DialectName, Expression, ForeignKey, TableName
 
 Canonical = Callable[[Expression], Expression]
 
@@ -61,6 +61,7 @@ class StoredTable:
     filtered: bool = False
     notices: tuple[str, ...] = ()
     form: str = "table"
+    foreign_keys: tuple[ForeignKey, ...] = ()
 
 
 class Session(Protocol):

@@ -22,7 +22,7 @@ from sqlalchemy import (
     type_coerce,
 )
 from sqlalchemy.sql import operators
-from sqlalchemy.types import NullType
+from sqlalchemy.types import NullType, Text
 
 from tablelaw.errors import SourceError, UsageError, suggestion
 from tablelaw.settings import variable_values, with_variables
@@ -31,6 +31,8 @@ from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
 from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo, TableName
 from tablelaw.sources.session import Session, StoredColumn, unchanged
 from tablelaw.sources.settings import ReadSettings
+
+_TEXT = Text()
 
 
 class _Composite(NullType):
@@ -49,6 +51,10 @@ class _Composite(NullType):
 
 def _sql_type(stored: StoredColumn) -> NullType:
     return _Composite() if stored.composite else NullType()
+
+
+def _is_plain_text(stored: StoredColumn) -> bool:
+    return stored.column.data_type in ("text", "VARCHAR") and stored.canonical is unchanged
 
 
 def _new_name(name: str, columns: Collection[str]) -> str | None:
@@ -115,8 +121,12 @@ class SqlSnapshot:
         return self._columns[name].canonical(self.relation.c[name])
 
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
+        stored = self._columns[name]
         if value is None:
-            value = self.relation.c[self._columns[name].written or name]
+            value = self.relation.c[stored.written or name]
+        if _is_plain_text(stored) and value is self.relation.c.get(name):
+            # On a small table, the casts would take a fifth of a query's time.
+            return type_coerce(value, _TEXT)
         return self._session.as_text(value)
 
     def as_written(self) -> Self:
@@ -221,10 +231,11 @@ class SqlSnapshot:
         self._values[name] = type_coerce(value, _sql_type(stored)).label(name)
 
     def _skip_ungroupable(self) -> None:
-        """Ask the database which types it can group and order: all at once, then one by one."""
+        """Ask the database which other types it can group and order: all at once, then singly."""
         by_type: dict[str, list[str]] = {}
         for name in self._values:
-            by_type.setdefault(self._columns[name].column.data_type, []).append(name)
+            if (found := self._columns[name].column).kind == "other":
+                by_type.setdefault(found.data_type, []).append(name)
 
         def groupable(data_types: list[str]) -> bool:
             samples = self._select(*(self._values[by_type[t][0]] for t in data_types)).subquery()
@@ -281,6 +292,7 @@ class SqlSnapshot:
             stored.filtered,
             stored.notices,
             stored.form,
+            tuple(key for key in stored.foreign_keys if all(map(self._is_usable, key.columns))),
         )
 
     def _check_unique(self, key: tuple[str, ...]) -> None:

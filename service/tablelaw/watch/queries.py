@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice, pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Date, Double, Text, case, cast, func, null, select, tuple_
 
+from tablelaw.compute.table import OpenTable
 from tablelaw.identifiers import names_identifier
 from tablelaw.sources.functions.days import day_literal, day_of
 from tablelaw.sources.functions.doubles import as_double
@@ -17,7 +18,7 @@ from tablelaw.sources.functions.hashes import row_hash
 from tablelaw.sources.functions.literals import may_hold_nan
 from tablelaw.sources.functions.patterns import matches
 from tablelaw.sources.functions.shapes import shape, shape_of
-from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
+from tablelaw.sources.protocols import Column, Expression, Query
 from tablelaw.watch.search.categories import Category, Survey
 from tablelaw.watch.search.metrics import Key, Mean
 
@@ -34,8 +35,9 @@ _Averaged = tuple[Key, Sequence[Expression]]
 
 
 class Scans:
-    def __init__(self, snapshot: Snapshot, zone: ZoneInfo) -> None:
-        self._snapshot = snapshot
+    def __init__(self, table: OpenTable, zone: ZoneInfo) -> None:
+        self._table = table
+        self._snapshot = snapshot = table.snapshot
         self._zone = zone
         self._columns = snapshot.info.usable_columns
         self._grouped: dict[Key, Expression] = {}
@@ -56,7 +58,9 @@ class Scans:
         groups = [*map(self.day, times), *self._grouped.values()]
         found: list[list[Category]] = [[] for _ in groups]
         if groups:
-            for index, text, rows, *ends in self._snapshot.rows(self._counts(groups, len(times))):
+            fetched = self._snapshot.rows(self._counts(groups, len(times)))
+            known = (each for each in fetched if each[0] is not None)
+            for index, text, rows, *ends in sorted(known, key=lambda each: (-each[2], each[1])):
                 spans = dict(zip(times, zip(ends[::2], ends[1::2], strict=True), strict=True))
                 found[index].append(Category(text, rows, spans))
         days = {}
@@ -100,29 +104,28 @@ class Scans:
         columns = [each for each in self._columns if each.kind in ("text", "other", "integer")]
         if not columns:
             return
-        # Given the value, `as_text` spells a file's unreadable cell as NULL.
-        spelled = (snapshot.as_text(each.name, snapshot.relation.c[each.name]) for each in columns)
-        texts = [func.left(text, _MAX_TEXT).label(None) for text in spelled]
-        rows = snapshot.rows(select(*texts).limit(min(_PEEK_ROWS, _PEEK_CELLS // len(columns))))
-        for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
+        rows = min(_PEEK_ROWS, _PEEK_CELLS // len(columns))
+        first = self._table.first_cells([each.name for each in columns], rows)
+        for column, cells in zip(columns, first, strict=True):
             filled = [cell for cell in cells if cell is not None]
-            values, text = set(filled), snapshot.as_text(column.name)
+            values = set(filled)
             serial = column.kind == "integer" or column.data_type.lower() == "uuid"
             if serial and len(values) == len(cells):
                 self._generated.add(column.name)
             if column.kind == "integer" and _counts_up(filled):
                 self._serial.add(column.name)
-            unwieldy = any(len(value) == _MAX_TEXT or "\0" in value for value in values)
+            unwieldy = column.kind != "integer" and _is_unwieldy(values)
             if len(self._grouped) == _MAX_CATEGORY_COLUMNS or unwieldy or not filled:
                 continue
             if len(values) <= min(12 if column.kind == "integer" else 200, len(filled) / 5):
-                plain = snapshot.relation.c[column.name] if column.kind == "integer" else text
+                name, is_text = column.name, column.kind != "integer"
+                plain = snapshot.as_text(name) if is_text else snapshot.relation.c[name]
                 self._grouped[Key("new_value_share", column.name)] = plain
             elif column.kind == "text":
                 shapes = Counter(map(shape, filled))
                 if len(shapes) <= min(20, len(filled) / 5):
                     likely = [each for each, _ in shapes.most_common(6)]
-                    shaped = shape_of(snapshot.dialect, text, likely)
+                    shaped = shape_of(snapshot.dialect, snapshot.as_text(column.name), likely)
                     self._grouped[Key("new_format_share", column.name)] = shaped
 
     def _counts(self, groups: Sequence[Expression], times: int) -> Query:
@@ -132,15 +135,13 @@ class Scans:
         which = case(*((part.is_not(None), index) for index, part in enumerate(parts)))
         text = func.coalesce(*(cast(part, Text) for part in parts[times:]), "", "")
         ends = [end(part).label(None) for part in parts[:times] for end in (func.min, func.max)]
-        place = func.row_number().over(partition_by=which, order_by=[func.count().desc(), text])
         listed = [which.label("which"), text.label("text"), func.count().label("size"), *ends]
-        counted = select(*listed, place.label("place"))
-        found = counted.group_by(func.grouping_sets(*map(tuple_, parts))).subquery("counted").c
-        return (
-            select(*list(found)[:-1])
-            .where(found.which >= 0, found.place <= _MAX_GROUPS)
-            .order_by(found.place)
-        )
+        counted = select(*listed).group_by(func.grouping_sets(*map(tuple_, parts)))
+        if self._table.row_count <= _MAX_GROUPS:
+            return counted
+        place = func.row_number().over(partition_by=which, order_by=[func.count().desc(), text])
+        found = counted.add_columns(place.label("place")).subquery("counted").c
+        return select(*list(found)[:-1]).where(found.place <= _MAX_GROUPS)
 
     def _averaged(self, column: Column, survey: Survey) -> Iterator[_Averaged]:
         snapshot, name = self._snapshot, column.name
@@ -156,7 +157,8 @@ class Scans:
             value = as_double(snapshot, name) if column.kind == "decimal" else cast(value, Double)
         # NaN is above every number in all three databases, and is as good as NULL.
         filled = func.abs(value) < 1e300 if may_hold_nan(snapshot.dialect, column) else None
-        yield share("null_share", value.is_not(None) if filled is None else filled)
+        known = [func.count(snapshot.relation.c[name])]
+        yield (Key("null_share", name), known) if filled is None else share("null_share", filled)
         if column.numeric and name not in self._serial:
             size = case((func.abs(value).between(1e-300, 1e300), func.ln(func.abs(value))))
             yield Key("magnitude", name), [func.avg(size), func.var_pop(size)]
@@ -177,7 +179,11 @@ class Scans:
             yield share("symbol_share", ~matches(snapshot.dialect, text, "[A-Za-z0-9]*"))
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
+def _is_unwieldy(texts: Collection[str]) -> bool:
+    return max(map(len, texts), default=0) >= _MAX_TEXT or "\0" in "".join(texts)
+
+
+def _counts_up(cells: Sequence[int | str]) -> bool:
     """Whether these are running numbers, whose size means nothing."""
     steps = [abs(int(b) - int(a)) for a, b in pairwise(cells)]
     return len(set(cells)) == len(cells) and 2 * steps.count(1) > len(steps)

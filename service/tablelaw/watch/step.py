@@ -53,7 +53,7 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
     rows_read = watch.digest("", where)
     comparable = watch.state is not None and watch.state["rows_read"] == rows_read
     stored = History.from_json(watch.state if comparable else None, watch.digest)
-    scans = Scans(table.snapshot, watch.zone)
+    scans = Scans(table, watch.zone)
     survey = scans.survey(time_columns(table.snapshot, watch.settings))
     time = _chosen_time(survey, table, watch.settings, stored.time_column)
     history = stored.until(run_date, time)
@@ -92,11 +92,11 @@ def watch_table(table: OpenTable, watch: Watch) -> WatchResult:
 
 
 def revealed_categories(
-    snapshot: Snapshot, metric: Metric, digests: Collection[str], digest: Digest
+    table: OpenTable, metric: Metric, digests: Collection[str], digest: Digest
 ) -> dict[str, int]:
     """Read the values or formats that a state holds as digests, each with its number of rows."""
     key = Key(metric.metric, metric.column_name)
-    found = Scans(snapshot, _UTC).survey([]).categories.get(key, ())
+    found = Scans(table, _UTC).survey([]).categories.get(key, ())
     return {each.text: each.rows for each in found if digest(str(key.column), each.text) in digests}
 
 

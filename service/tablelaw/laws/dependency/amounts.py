@@ -7,6 +7,7 @@ from sqlalchemy import Text, column, func, select
 
 from tablelaw.compute.counts import ColumnCounts
 from tablelaw.compute.pushdown.queries import known
+from tablelaw.compute.table import OpenTable
 from tablelaw.findings.evidence import Observation
 from tablelaw.sources.amounts import AmountFormat, amount_format
 from tablelaw.sources.functions.amounts import as_amount
@@ -18,14 +19,17 @@ _MIN_SAMPLE = 20
 _CHARACTERS = 60
 
 
-def amounts_as_text(snapshot: Snapshot, columns: Sequence[ColumnCounts]) -> list[Observation]:
+def amounts_as_text(table: OpenTable, columns: Sequence[ColumnCounts]) -> list[Observation]:
     """Judge each text column by its first values."""
+    snapshot = table.snapshot
     texts = [c for c in columns if c.distinct_count and snapshot.column(c.name).kind == "text"]
-    samples = _samples(snapshot, [each.name for each in texts]) if texts else []
+    first = table.first_cells([each.name for each in texts], _SAMPLE_ROWS)
     observations = []
-    for each, values in zip(texts, samples, strict=True):
-        if each.null_count and len(values) < min(_MIN_SAMPLE, each.distinct_count):
-            [values] = _samples(snapshot, [each.name], skip_nulls=True)
+    for each, cells in zip(texts, first, strict=True):
+        values = [cell[:_CHARACTERS] for cell in cells if cell is not None]
+        unread = table.row_count > len(cells)
+        if unread and each.null_count and len(values) < min(_MIN_SAMPLE, each.distinct_count):
+            values = _first_values(snapshot, each.name)
         if found := amount_format(values):
             setting = {f"{each.name}_amount": _cast(snapshot, each.name, found)}
             message = (
@@ -36,11 +40,9 @@ def amounts_as_text(snapshot: Snapshot, columns: Sequence[ColumnCounts]) -> list
     return observations
 
 
-def _samples(snapshot: Snapshot, names: Sequence[str], skip_nulls: bool = False) -> list[list[str]]:
-    query = select(*(func.substr(snapshot.as_text(name), 1, _CHARACTERS) for name in names))
-    conditions = known(snapshot.relation, names) if skip_nulls else []
-    rows = snapshot.rows(query.where(*conditions).limit(_SAMPLE_ROWS))
-    return [[value for value in values if value is not None] for values in zip(*rows, strict=True)]
+def _first_values(snapshot: Snapshot, name: str) -> list[str]:
+    query = select(func.substr(snapshot.as_text(name), 1, _CHARACTERS)).limit(_SAMPLE_ROWS)
+    return [value for (value,) in snapshot.rows(query.where(*known(snapshot.relation, [name])))]
 
 
 def _cast(snapshot: Snapshot, name: str, found: AmountFormat) -> str:

@@ -97,7 +97,7 @@ def discover(
     if settings.keep == "all":
         return result
     try:
-        amounts = amounts_as_text(snapshot, counts.columns)
+        amounts = amounts_as_text(table, counts.columns)
         return replace(result, observations=[*result.observations, *amounts])
     except LimitError as error:
         return replace(result, reason=result.reason or str(error))

@@ -19,7 +19,6 @@ from tablelaw.laws.reference.search.index import KeyIndex
 from tablelaw.laws.reference.search.sketches import Key, TableSketch, allowed_duplicates
 from tablelaw.laws.reference.sketching import sketch
 from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.sources.functions.foreign_keys import foreign_keys
 from tablelaw.sources.protocols import Snapshot, TableName
 
 _SHARE_OF_MEMORY = 0.2
@@ -37,8 +36,7 @@ class ReferenceFinder:
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         info = table.snapshot.info
-        keys = foreign_keys(table.snapshot)
-        laws = (Reference(key.columns, str(key.table), key.referenced) for key in keys)
+        laws = (Reference(k.columns, str(k.table), k.referenced) for k in info.foreign_keys)
         # A catalog may declare one key several times.
         for law in {_place(info.name, law): law for law in laws}.values():
             self._declared[info.name].append(law)

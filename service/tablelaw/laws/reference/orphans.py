@@ -8,7 +8,6 @@ from tablelaw.findings.laws import Cells, Measured, ViolatingRow
 from tablelaw.laws.evidence import rows_where
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.reference.joins import Join, all_equal, all_filled, labelled, require_all_rows
-from tablelaw.sources.functions.foreign_keys import foreign_keys
 from tablelaw.sources.protocols import Expression, Query
 from tablelaw.sources.row_keys import whole_row
 
@@ -65,5 +64,5 @@ class Orphans:
     def _is_declared(self) -> bool:
         join = self._join
         pairs = set(zip(join.columns, join.referenced, strict=True))
-        to_parent = (key for key in foreign_keys(join.child) if key.table == join.parent.info.name)
+        to_parent = (k for k in join.child.info.foreign_keys if k.table == join.parent.info.name)
         return any(pairs == set(zip(k.columns, k.referenced, strict=True)) for k in to_parent)

@@ -42,8 +42,7 @@ class Connection:
 
     def begin(self) -> None:
         """Hold now() and current_date still, which a filter or a view may depend on."""
-        self.rows("BEGIN")
-        [(self._began_at,)] = self.rows("SELECT now()::text")
+        [(self._began_at,)] = self.rows("BEGIN; SELECT now()::text")
 
     def pause(self) -> None:
         """End the transaction, and spill most tables, whose memory the next budget cannot see."""

@@ -18,7 +18,7 @@ from tablelaw.sources.duckdb.connection import Connection, connect
 from tablelaw.sources.duckdb.reuse import CatalogPool
 from tablelaw.sources.duckdb.session import DuckdbSession, stored_columns
 from tablelaw.sources.names import mentioned_columns
-from tablelaw.sources.protocols import Snapshot, TableName
+from tablelaw.sources.protocols import ForeignKey, Snapshot, TableName
 from tablelaw.sources.session import Place, StoredColumn, StoredTable, ranked
 from tablelaw.sources.settings import ReadSettings
 from tablelaw.sources.snapshot import SqlSnapshot
@@ -46,6 +46,12 @@ _KEYS = f"""
 _FORMULAS = f"""
     SELECT schema_name, table_name, column_name, generation_expression
     FROM duckdb_columns() WHERE {_HERE} AND is_generated
+"""
+_FOREIGN_KEYS = f"""
+    SELECT schema_name, table_name,
+           constraint_column_names, referenced_table, referenced_column_names
+    FROM duckdb_constraints() WHERE {_HERE} AND constraint_type = 'FOREIGN KEY'
+    ORDER BY constraint_index
 """
 _NAME_IN_USE = """
     FROM duckdb_schemas() WHERE lower({name}) IN (lower(database_name), lower(schema_name))
@@ -142,7 +148,7 @@ class _Attached:
 
     @cached_property
     def _listings(self) -> list[dict[TableName, list[Any]]]:
-        return [self._by_table(query) for query in (_SIZES, _KEYS, _FORMULAS)]
+        return [self._by_table(query) for query in (_SIZES, _KEYS, _FORMULAS, _FOREIGN_KEYS)]
 
     def _by_table(self, query: str) -> dict[TableName, list[Any]]:
         rows = defaultdict(list)
@@ -151,9 +157,8 @@ class _Attached:
         return rows
 
 
-def _read_table(
-    connection: Connection, name: TableName, sizes: list[Any], keys: list[Any], formulas: list[Any]
-) -> StoredTable:
+def _read_table(connection: Connection, name: TableName, *listings: list[Any]) -> StoredTable:
+    sizes, keys, formulas, foreign_keys = listings
     if not sizes:
         return StoredTable(name, stored_columns(connection, f"FROM {quoted(name)}"))
     [(estimated_rows, may_collate)] = sizes
@@ -174,6 +179,11 @@ def _read_table(
         next((key for primary, key in ordered if primary), ()),
         tuple(key for primary, key in ordered if not primary),
         estimated_rows,
+        # DuckDB allows no foreign key to another schema.
+        foreign_keys=tuple(
+            ForeignKey(tuple(own), TableName(name.schema, parent), tuple(its))
+            for own, parent, its in foreign_keys
+        ),
     )
 
 

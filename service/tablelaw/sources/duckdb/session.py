@@ -175,6 +175,7 @@ class DuckdbSession:
         return self._connection.rows(sql)
 
     def batches(self, sql: str) -> Generator[pa.RecordBatch]:
+        rows = 0
         scale = min(max(self._connection.budget.memory_bytes / _AMPLE_BYTES, 0.25), 1)
         with self._connection.guarded():
             result = self._connection.raw.sql(sql)
@@ -183,9 +184,11 @@ class DuckdbSession:
                 for batch in _joined(reader, size, _BATCH_BYTES * scale):
                     # An interrupt between two batches finds no query to stop.
                     self._connection.budget.check()
+                    rows += len(batch)
                     yield batch
         # DuckDB 2.0 may keep the memory of a large streamed query until it is given another.
-        self.rows("SELECT 1")
+        if rows >= _PIECE_ROWS:
+            self.rows("SELECT 1")
 
     def _volatile_functions(self, sql: str) -> list[str]:
         names = ", ".join(map(text_literal, called_functions(sql)))

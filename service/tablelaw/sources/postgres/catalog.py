@@ -9,7 +9,7 @@ from sqlalchemy import Text, cast, func, literal_column
 from tablelaw.errors import SourceError
 from tablelaw.sources.names import called_functions, mentioned_columns, names_after_a_dot
 from tablelaw.sources.postgres.connection import Transaction
-from tablelaw.sources.protocols import Column, ColumnKind, TableName
+from tablelaw.sources.protocols import Column, ColumnKind, ForeignKey, TableName
 from tablelaw.sources.session import (
     Canonical,
     Place,
@@ -30,9 +30,16 @@ _TABLES = """
       AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
     ORDER BY 1, 2
 """
+# Planning takes most of these queries' time, so the first says which others a table needs. Nested
+# loops are off, so a join would read a whole catalog where a subquery uses its index.
 _RELATION = """
-    SELECT c.oid, c.relkind, has_table_privilege(c.oid, 'SELECT'),
-           c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
+    SELECT oid, relkind, has_table_privilege(oid, 'SELECT'), reltuples::float8, relhassubclass,
+           relhasindex, relrowsecurity OR relkind IN ('v', 'm'),
+           EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f')
+    FROM pg_class c WHERE oid = %(name)s::regclass
+"""
+_PARTS = """
+    SELECT c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
            (SELECT sum(p.reltuples::float8) FROM pg_class p
             WHERE p.reltuples > 0 AND p.relkind <> 'p'
               AND p.oid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)))),
@@ -41,7 +48,7 @@ _RELATION = """
                    SELECT c.oid
                    UNION SELECT inhrelid FROM pg_inherits JOIN parts ON inhparent = parts.oid)
                SELECT FROM parts JOIN pg_foreign_table ON ftrelid = parts.oid)
-    FROM pg_class c WHERE c.oid = %(name)s::regclass
+    FROM pg_class c WHERE c.oid = %(oid)s
 """
 # A view reads as its owner, or under security_invoker as whoever runs the query, which for a
 # materialized view was its owner. A policy of `true` hides nothing, unless another restricts it.
@@ -73,12 +80,12 @@ _FILTERED = """
         WHERE d.refclassid = 'pg_proc'::regclass)
 """
 _COLUMNS = """
-    SELECT a.attname, format_type(a.atttypid, a.atttypmod), coalesce(o.collisdeterministic, true),
+    SELECT a.attname, format_type(a.atttypid, a.atttypmod),
+           (SELECT collisdeterministic FROM pg_collation WHERE oid = a.attcollation) IS NOT FALSE,
            has_column_privilege(a.attrelid, a.attnum, 'SELECT'),
-           CASE WHEN a.attgenerated <> '' THEN pg_get_expr(d.adbin, d.adrelid) END
+           (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+            WHERE (adrelid, adnum) = (a.attrelid, a.attnum) AND a.attgenerated <> '')
     FROM pg_attribute a
-    LEFT JOIN pg_collation o ON o.oid = a.attcollation
-    LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
     WHERE a.attrelid = %(oid)s AND a.attnum > 0 AND NOT a.attisdropped
     ORDER BY a.attnum
 """
@@ -89,13 +96,28 @@ _KEYS = """
     CROSS JOIN unnest(i.indkey::int2[], i.indcollation::oid[], i.indclass::oid[])
          AS k(attnum, collation_oid, class_oid)
     JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, k.attnum)
-    JOIN pg_opclass p ON p.oid = k.class_oid
-    LEFT JOIN pg_collation o ON o.oid = a.attcollation
     WHERE i.indrelid = %(oid)s AND i.indisunique AND i.indisvalid AND NOT i.indisexclusion
-      AND i.indpred IS NULL AND i.indexprs IS NULL
+      AND i.indpred IS NULL AND i.indexprs IS NULL AND k.class_oid IS NOT NULL
     GROUP BY i.indexrelid, i.indisprimary
-    HAVING bool_and(p.opcdefault AND (k.collation_oid = a.attcollation OR o.collisdeterministic))
+    HAVING bool_and((SELECT opcdefault FROM pg_opclass WHERE oid = k.class_oid)
+                    AND (k.collation_oid = a.attcollation OR (
+                        SELECT collisdeterministic FROM pg_collation WHERE oid = a.attcollation)))
     ORDER BY i.indexrelid
+"""
+# A key to a partitioned table is repeated for each partition, under the same child.
+_FOREIGN_KEYS = """
+    SELECT ARRAY(SELECT (SELECT attname::text FROM pg_attribute
+                         WHERE attrelid = k.conrelid AND attnum = part)
+                 FROM unnest(k.conkey) AS part),
+           (SELECT ARRAY[(SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relname]
+            FROM pg_class WHERE oid = k.confrelid),
+           ARRAY(SELECT (SELECT attname::text FROM pg_attribute
+                         WHERE attrelid = k.confrelid AND attnum = part)
+                 FROM unnest(k.confkey) AS part)
+    FROM pg_constraint k
+    WHERE k.conrelid = %(oid)s AND k.contype = 'f'
+      AND k.conparentid NOT IN (SELECT oid FROM pg_constraint WHERE conrelid = %(oid)s)
+    ORDER BY k.oid
 """
 # Functions in SQL or PL/pgSQL are volatile unless their author thought to say otherwise.
 _VOLATILE = """
@@ -152,9 +174,13 @@ def volatile_functions(transaction: Transaction, sql: str, table: StoredTable) -
 
 def read_table(transaction: Transaction, name: TableName) -> StoredTable:
     [relation] = transaction.rows(_RELATION, {"name": quoted(name)})
-    oid, kind, whole_readable, inherited, rows, has_foreign_part = relation
+    oid, kind, whole_readable, rows, has_parts, has_index, may_filter, refers = relation
+    own, inherited, has_foreign_part = {"oid": oid}, False, False
+    if has_parts or kind == "p":
+        [(inherited, rows, has_foreign_part)] = transaction.rows(_PARTS, own)
     # A parent's constraints do not cover the tables that inherit from it.
-    keys = [] if inherited else transaction.rows(_KEYS, {"oid": oid})
+    keys = transaction.rows(_KEYS, own) if has_index and not inherited else []
+    foreign_keys = transaction.rows(_FOREIGN_KEYS, own) if refers else []
     # A foreign table's rows share one ctid, or have none.
     has_place = whole_readable and kind in "rpm" and not has_foreign_part
     return StoredTable(
@@ -163,9 +189,13 @@ def read_table(transaction: Transaction, name: TableName) -> StoredTable:
         (Place("tableoid", "tableoid"), Place("ctid", "ctid", integer=False)) if has_place else (),
         next((tuple(columns) for primary, columns in keys if primary), ()),
         tuple(tuple(columns) for primary, columns in keys if not primary),
-        None if rows is None else int(rows),
-        _is_filtered(transaction, name, oid),
+        int(rows) if rows and rows > 0 else None,
+        may_filter and _is_filtered(transaction, name, oid),
         form=_FORMS.get(kind, "view"),
+        foreign_keys=tuple(
+            ForeignKey(tuple(columns), TableName(*parent), tuple(referenced))
+            for columns, parent, referenced in foreign_keys
+        ),
     )
 
 

@@ -34,10 +34,9 @@ FORMATS = {
 # A stricter timeout that the role already has is kept.
 _LIMIT_STATEMENTS = """
     SELECT set_config(name, wanted::text, true)
-    FROM pg_settings JOIN (VALUES ('statement_timeout', {limit}),
-                                  ('client_connection_check_interval', 1000)) AS w(name, wanted)
-         USING (name)
-    WHERE CASE WHEN vartype = 'integer' THEN setting::int NOT BETWEEN 1 AND wanted END
+    FROM (VALUES ('statement_timeout', {limit}),
+                 ('client_connection_check_interval', 1000)) AS w(name, wanted)
+    WHERE 1000 * extract(epoch FROM current_setting(name, true)::interval) NOT BETWEEN 1 AND wanted
       AND (name = 'statement_timeout' OR version() ~ 'linux');
     SAVEPOINT usable
 """
@@ -61,6 +60,7 @@ class Transaction:
     def __init__(self, connection: psycopg.Connection[Any], budget: Budget) -> None:
         self.connection = connection
         self.budget = budget
+        self._cancelled = False
 
     def begin(self, lock_timeout_seconds: float) -> None:
         """Start, or start afresh. The snapshot is taken by the first query that follows."""
@@ -118,11 +118,17 @@ class Transaction:
                 with suppress(psycopg.Error):
                     self.connection.execute("ROLLBACK TO usable")
 
+    def is_reusable(self) -> bool:
+        """A request to cancel may arrive late, and would then hit another table's query."""
+        status = self.connection.info.transaction_status
+        return status == TransactionStatus.INTRANS and not self._cancelled
+
     def _backstop(self) -> str:
         """The server's limits are for a client that hangs or dies: the budget acts first."""
         return _milliseconds(self.budget.seconds_left + _GRACE_SECONDS)
 
     def _cancel(self) -> None:
+        self._cancelled = True
         with suppress(psycopg.Error):
             self.connection.cancel_safe(timeout=_GRACE_SECONDS)
 

@@ -1,7 +1,7 @@
 """A Postgres database as a source."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 from typing import Any, Literal, Self
 
@@ -35,6 +35,8 @@ class PostgresSource:
         connection_options(settings.url)
         self._url = settings.url
         self._lock_seconds = settings.lock_timeout.total_seconds()
+        self._idle: list[tuple[psycopg.Connection[Any], ExitStack]] = []
+        self._may_keep = False
 
     def tables(self) -> Sequence[TableName]:
         with connect(self._url, Budget(seconds=60)) as transaction:
@@ -42,13 +44,39 @@ class PostgresSource:
             return catalog.list_tables(transaction)
 
     @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Let the snapshots in the block share a connection. Each has a transaction of its own."""
+        self._may_keep = True
+        try:
+            yield
+        finally:
+            self._may_keep = False
+            while self._idle:
+                self._idle.pop()[1].close()
+
+    @contextmanager
     def snapshot(
         self, name: TableName, settings: ReadSettings, run_date: date, budget: Budget
     ) -> Iterator[Snapshot]:
-        with connect(self._url, budget) as transaction:
+        with ExitStack() as held:
+            transaction = self._connected(held, budget)
             self._lock(transaction, name)
             transaction.limit_statements()
             yield SqlSnapshot(PostgresSession(transaction, name), settings, run_date)
+            if self._may_keep and transaction.is_reusable():
+                with suppress(psycopg.Error):
+                    transaction.connection.rollback()
+                    self._idle.append((transaction.connection, held.pop_all()))
+
+    def _connected(self, held: ExitStack, budget: Budget) -> Transaction:
+        if self._idle:
+            connection, kept = self._idle.pop()
+            held.push(kept)
+            # The server may have ended it meanwhile.
+            with suppress(psycopg.Error):
+                connection.execute("")
+                return Transaction(connection, budget)
+        return held.enter_context(connect(self._url, budget))
 
     def _lock(self, transaction: Transaction, name: TableName) -> None:
         """Lock, then take the snapshot: one from before a TRUNCATE would see no rows at all."""
