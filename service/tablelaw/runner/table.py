@@ -20,7 +20,6 @@ from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.metrics import WatchResult
 from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
-from tablelaw.laws.registry import spans_tables
 from tablelaw.runner import row_names
 from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import declared_rules, with_every_check
@@ -190,9 +189,6 @@ class _Analysis:
 
     def _find_suspects(self, table: OpenTable) -> None:
         result, digest, settings = self.result, self._previous.digest, self._discovery
-        # Whoever asks only how tables relate should not wait for all their cells to be read.
-        if settings is not None and all(map(spans_tables, settings.searched_kinds)):
-            settings = None
         with self._step(table, "looking for suspect cells"):
             found = find_suspects(table, settings, result.discoveries, result.rules, digest)
             self._add(suspects=found.cells, observations=[*result.observations, *found.notes])

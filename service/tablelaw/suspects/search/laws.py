@@ -17,7 +17,7 @@ from tablelaw.suspects.search.true_exceptions import TrueException, explained
 BREAKS = "breaks a law"
 # How likely a lone row that breaks such a law is to be wrong. The other kinds judge a value by
 # itself, which `columns` does with more evidence: a rare category breaks a list of values too.
-_PRECISION = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.7}
+_PRECISION = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.55}
 _PRECISION |= {"key": 0.9, "reference": 0.9, "rollup": 0.9}
 # The share of exceptions at which a law is as likely to be at fault as they are. Arithmetic,
 # references and the order of events are rules. Most other laws only say what is usual.

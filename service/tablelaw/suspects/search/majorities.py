@@ -139,7 +139,7 @@ def _applies(
 ) -> Floats:
     """Return how likely the dependency is to bind each minority at all.
 
-    A few rows may agree by chance, and more easily in several columns, which offer more choice. A
+    A few rows may agree by chance, more easily on a common value or under several columns. A
     value that recurs, mostly as an exception, is a category that the determinant has no say in.
     """
     exceptional = Counter[Cell]()
@@ -150,6 +150,8 @@ def _applies(
     ).T
     overall = np.maximum(overall, as_exception)
     by_chance = chance_majority(candidate.subject) / np.where(overall == 1, 5, 1)
+    expected = np.array([values.counts.get(each.expected, 0) for each in found])
+    by_chance /= np.maximum(1 - expected / max(values.filled, 1), 0.1)
     category = np.maximum(as_exception - 1 - error_rate * candidate.rows, 0) / overall
     governed: Floats = majority / (majority + by_chance) * (1 - category**2)
     return governed
