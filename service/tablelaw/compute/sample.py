@@ -1,6 +1,7 @@
 """A bounded sample of a table's rows, which is alike in its types for every source."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -73,9 +74,16 @@ def as_floats(values: pa.Array | pa.ChunkedArray) -> NDArray[np.float64]:
         values = values.cast(pa.timestamp("us"))
     if pa.types.is_temporal(values.type):
         values, per_unit = values.cast(pa.int64()), 1e6
-    filled = pc.coalesce(values.cast(pa.float64(), safe=False), to_arrow(np.array([np.nan]))[0])
-    floats: NDArray[np.float64] = from_arrow(filled) / per_unit
+    values = values.cast(pa.float64(), safe=False)
+    floats: NDArray[np.float64] = filled(values, np.nan) / per_unit
     return floats
+
+
+def filled(values: pa.Array | pa.ChunkedArray, null: float) -> NDArray[Any]:
+    """Return numbers with a stand-in for NULL."""
+    if values.null_count:
+        values = pc.coalesce(values, to_arrow(np.array([null]))[0])
+    return from_arrow(values)
 
 
 def by_frequency(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.intp]]:
@@ -84,7 +92,7 @@ def by_frequency(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.intp]]:
     NULL has the place 0.
     """
     encoded = values.combine_chunks().dictionary_encode()
-    codes = np.nan_to_num(as_floats(encoded.indices) + 1).astype(np.intp)
+    codes = filled(encoded.indices, -1) + 1
     counts = np.bincount(codes, minlength=len(encoded.dictionary) + 1)
     order = np.argsort(-counts[1:], kind="stable")
     places = np.concatenate([[0], np.argsort(order) + 1])

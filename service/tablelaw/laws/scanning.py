@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import and_, false, not_, select, true
@@ -90,9 +89,11 @@ class RowLaw(AggregateLaw):
         compared = self.compared(snapshot)
         # If all laws spell a column's IS NULL alike, the database counts it once.
         is_null_test = getattr(compared, "operator", None) is operators.is_not
-        uncompared = not_(compared) if is_null_test else compared.is_not(true())
+        is_certain = is_null_test or compared is true()
+        uncompared = not_(compared) if is_certain else compared.is_not(true())
         tests = not_(self.holds_quickly(snapshot)), uncompared, true()
-        return [count_where(snapshot.dialect, and_(selected, test)) for test in tests]
+        narrowed = tests if selected is true() else (and_(selected, test) for test in tests)
+        return [count_where(snapshot.dialect, test) for test in narrowed]
 
     def measured(self, totals: Sequence[Any]) -> Measured:
         violating_rows, uncompared_rows, rows = map(int, totals)
@@ -120,10 +121,11 @@ def scan(snapshot: "Snapshot", laws: Sequence[tuple[AggregateLaw, "Expression"]]
     for start in range(0, len(laws), _LAWS_PER_SCAN):
         batch = laws[start : start + _LAWS_PER_SCAN]
         aggregates = [law.aggregates(snapshot, selected) for law, selected in batch]
-        listed = (aggregate.label(None) for own in aggregates for aggregate in own)
-        totals = iter(long_scan(snapshot, select(*listed).select_from(snapshot.relation)))
+        listed = {id(each): each.label(None) for own in aggregates for each in own}
+        query = select(*listed.values()).select_from(snapshot.relation)
+        totals = dict(zip(listed, long_scan(snapshot, query), strict=True))
         for (law, _), own in zip(batch, aggregates, strict=True):
-            measured.append(law.measured([*islice(totals, len(own))]))
+            measured.append(law.measured([totals[id(each)] for each in own]))
     return measured
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ClauseElement, TableClause
+from sqlalchemy import Case, ClauseElement, TableClause
 from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect, PGIdentifierPreparer
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import UserDefinedType
@@ -31,6 +31,15 @@ class _Preparer(PGIdentifierPreparer):
 
 
 class _Compiler(PGCompiler):
+    def visit_case(self, clause: Case[Any], **options: Any) -> str:
+        """A query may use one long CASE, such as a column's value as a double, many times over."""
+        spelled = vars(self).setdefault("_spelled_cases", {})
+        # A subquery in it may mean something else in another SELECT.
+        key = clause, self.stack[-1]["selectable"] if self.stack else None
+        if key not in spelled:
+            spelled[key] = super().visit_case(clause, **options)  # type: ignore[no-untyped-call]
+        return str(spelled[key])
+
     def visit_table(self, table: TableClause, *args: Any, **options: Any) -> str:
         name: str = super().visit_table(table, *args, **options)  # type: ignore[no-untyped-call]
         stand_in = options["stand_ins"].get(TableName(table.schema, table.name))

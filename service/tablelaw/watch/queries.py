@@ -12,6 +12,7 @@ from sqlalchemy import Date, Double, Text, case, cast, func, null, select, tuple
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.identifiers import names_identifier
+from tablelaw.sources.functions.counting import count_where
 from tablelaw.sources.functions.days import day_literal, day_of
 from tablelaw.sources.functions.doubles import as_double
 from tablelaw.sources.functions.hashes import row_hash
@@ -149,18 +150,19 @@ class Scans:
         text = snapshot.as_text(name)
 
         def share(metric: str, condition: Expression) -> _Averaged:
-            # With FILTER, DuckDB 2.0 copies every aggregate's input for each aggregate.
-            return Key(metric, name), [func.count(case((condition, 1)))]
+            return Key(metric, name), [count_where(snapshot.dialect, condition)]
 
         if column.numeric:
             # Postgres refuses to cast a `numeric` that no double can hold.
             value = as_double(snapshot, name) if column.kind == "decimal" else cast(value, Double)
-        # NaN is above every number in all three databases, and is as good as NULL.
-        filled = func.abs(value) < 1e300 if may_hold_nan(snapshot.dialect, column) else None
-        known = [func.count(snapshot.relation.c[name])]
-        yield (Key("null_share", name), known) if filled is None else share("null_share", filled)
+        if may_hold_nan(snapshot.dialect, column):
+            # NaN is above every number in all three databases, and is as good as NULL.
+            yield share("null_share", func.abs(value) < 1e300)
+        else:
+            yield Key("null_share", name), [func.count(snapshot.relation.c[name])]
         if column.numeric and name not in self._serial:
-            size = case((func.abs(value).between(1e-300, 1e300), func.ln(func.abs(value))))
+            absolute = func.abs(value)
+            size = case((absolute.between(1e-300, 1e300), func.ln(absolute)))
             yield Key("magnitude", name), [func.avg(size), func.var_pop(size)]
             yield share("zero_share", value == 0)
             yield share("negative_share", value < 0)

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablelaw.compute.arrow import from_arrow, to_arrow
+from tablelaw.compute.sample import filled
 from tablelaw.compute.table import OpenTable
 from tablelaw.laws.reference.search.names import Name, column_names, table_stem
-from tablelaw.laws.reference.search.sketches import NULL, Codes, ColumnSketch, TableSketch
+from tablelaw.laws.reference.search.sketches import NULL, ColumnSketch, TableSketch
 from tablelaw.sources.protocols import Column
 
 _LONGEST_TEXT = 100
@@ -43,9 +43,9 @@ def _sketch(column: Column, words: Name, values: pa.Array) -> ColumnSketch | Non
         whole = values.cast(pa.int64(), safe=False)
         if column.kind != "integer" and not whole.cast(pa.float64(), safe=False).equals(values):
             return None
-        return ColumnSketch(name, words, "number", _filled(whole, NULL), stored=stored)
+        return ColumnSketch(name, words, "number", filled(whole, NULL), stored=stored)
     if column.kind in ("date", "timestamp"):
-        codes = _filled(values.cast(pa.timestamp("us")).cast(pa.int64()), NULL - _MOMENT) + _MOMENT
+        codes = filled(values.cast(pa.timestamp("us")).cast(pa.int64()), NULL - _MOMENT) + _MOMENT
         return ColumnSketch(name, words, "moment", codes, stored=stored)
     if column.kind != "text" and (column.kind != "other" or _NO_KEY.search(column.data_type)):
         return None
@@ -54,14 +54,10 @@ def _sketch(column: Column, words: Name, values: pa.Array) -> ColumnSketch | Non
         return None
     encoded = values.dictionary_encode()
     known = np.array([*map(_code, encoded.dictionary.to_pylist()), NULL], np.int64)
-    codes = known[_filled(encoded.indices.cast(pa.int64()), -1)]
+    codes = known[filled(encoded.indices, -1)]
     numbers = np.mean(known[:-1] < _TEXT) >= 0.9
     return ColumnSketch(name, words, "number" if numbers else "text", codes, length, stored)
 
 
 def _code(text: str) -> int:
     return int(text) if _WHOLE_NUMBER.fullmatch(text) else _TEXT + crc32(text.encode())
-
-
-def _filled(values: pa.Array, null: int) -> Codes:
-    return from_arrow(pc.coalesce(values, to_arrow(np.array([null], np.int64))[0]))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import and_, case, func, not_, null, or_, select, true
+from sqlalchemy import and_, case, false, func, not_, null, or_, select, true
 
 from tablelaw.sources.protocols import DialectName, Expression, Query, Snapshot
 
@@ -13,6 +13,8 @@ _LONGEST_UNHASHED_LIST = 8
 _COMPILED_FROM_ROWS = 2_000_000
 # Compiling cannot be cancelled. It takes 0.2 s for this much SQL, and minutes for 50 times as much.
 _MOST_COMPILED_CHARACTERS = 12_000
+# A scan lists each of these once, however many laws ask for it.
+_CONSTANT_COUNTS = {id(true()): func.count(), id(false()): func.count(null())}
 
 
 def is_among(dialect: DialectName, cell: Expression, texts: Sequence[str]) -> Expression:
@@ -30,6 +32,8 @@ def is_among_many(dialect: DialectName, cell: Expression, values: Sequence[Any])
 
 
 def count_where(dialect: DialectName, condition: Expression) -> Expression:
+    if id(condition) in _CONSTANT_COUNTS:
+        return _CONSTANT_COUNTS[id(condition)]
     # Postgres is faster with FILTER, but DuckDB 2.0 takes twice as long over many of them.
     if dialect == "postgres":
         return func.count().filter(condition)
