@@ -36,6 +36,9 @@ def test_other_spellings_of_a_common_value_are_found_with_that_value(database):
         (["AL", "AR", "AZ", "CA"], "AK"),
         (["EU", "AS", "AF", "SA"], "NA"),
         (["Fog , Rain , Thunderstorm", "Rain"], "Fog , Snow , Thunderstorm"),
+        (["D", "F", "AZ", "USA", "GB", "RCH", "CH", "I", "NL", "E", "CDN"], "NA"),
+        (["AZ", "SRB"], "SLB"),
+        (["Libyan Desert", "Sahara"], "Nubian Desert"),
         (["12 months", "24 months"], "18 months"),
         (["Batten", "Barten", "Basten", "Barton", "Baston"], "Batton"),
     ],
@@ -95,6 +98,13 @@ def test_a_word_that_recurs_among_numbers_is_a_code(duckdb_database):
     rain[1] = "broken"
 
     assert faults(duckdb_database, {"rain": rain}) == {(1, "rain"): ("not a number", None)}
+
+
+def test_foreign_postcodes_among_numbers_are_codes(duckdb_database):
+    shapes = ["S-{}", "B {}", "V{}W", "0{}"]
+    codes = [str(7000 + row) if row > 15 else shapes[row % 4].format(100 + row) for row in ROWS]
+
+    assert faults(duckdb_database, {"post": codes}) == {}
 
 
 def test_the_many_variants_of_free_text_get_one_note(duckdb_database):

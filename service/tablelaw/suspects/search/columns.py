@@ -24,7 +24,13 @@ from tablelaw.suspects.search.faults import (
     likeliest,
     likely,
 )
-from tablelaw.suspects.search.formats import NUMBER, among_numbers, broken_formats, unit_spellings
+from tablelaw.suspects.search.formats import (
+    NO_NUMBER,
+    NUMBER,
+    among_numbers,
+    broken_formats,
+    unit_spellings,
+)
 from tablelaw.suspects.search.numbers import DAY, far_out, position
 from tablelaw.suspects.search.rows import Wanted
 from tablelaw.suspects.search.spellings import misdecoded, misspelled
@@ -33,6 +39,7 @@ from tablelaw.words import counted, listed
 _NUMERIC_SHARE = 0.6
 _RARE_SHARE = 0.02
 _CLEAN = 0.005
+_MANY_CODES = 10
 # In free text, at least this share of the rows have a value that no other row has.
 _FREE_TEXT_SHARE, _FEW_VARIANTS = 0.1, 20
 
@@ -70,17 +77,16 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
     for name in columns.keys() - units.keys():
         values = columns[name]
         if values.kind == "text" and error_rate > _CLEAN:
-            faults[name] = likely(
-                likeliest(faults[name], broken_formats(_known(values), error_rate))
-            )
+            formats = broken_formats(_known(values), error_rate)
+            faults[name] = likely(likeliest(faults[name], formats))
         faults[name] |= _strays(values, faults[name], error_rate)
     for more in (_shared_placeholders(columns, faults), _lost_values(columns, error_rate)):
         faults |= {name: likely(likeliest(faults[name], own)) for name, own in more.items()}
     for name in null_spellings:
         faults[name] = {v: fault for v, fault in faults[name].items() if not is_missing(v)}
-    free = {n: found for n in texts if (found := _free_text_variants(columns[n], faults[n]))}
-    for name, found in free.items():
-        faults[name] = {v: fault for v, fault in faults[name].items() if v not in found}
+    free = {n: own for n in texts if (own := _free_text_variants(columns[n], faults[n]))}
+    for name, own in free.items():
+        faults[name] = {v: fault for v, fault in faults[name].items() if v not in own}
     return CheckedColumns(columns, faults, error_rate, [*_notes(units, null_spellings, free)])
 
 
@@ -148,7 +154,7 @@ def _evident(values: Values) -> Faults:
 def _typed(values: Values) -> Faults:
     """A file's column of numbers or dates gives the cells that are neither as they are written."""
     dated = values.kind in DATES
-    misfit = Fault("not a date" if dated else "not a number", 0.97)
+    misfit = Fault("not a date" if dated else NO_NUMBER, 0.97)
     unreadable = {
         value: Fault(PLACEHOLDER, 0.9) if is_missing(value) else misfit
         for value in (values.counts if values.unreadable else ())
@@ -164,7 +170,8 @@ def _known(values: Values) -> dict[str, int]:
 
 def _is_code(value: str, counts: Mapping[str, int]) -> bool:
     """Among other short codes, NA is North America, Na is sodium and - is a sign."""
-    alike = (len(each) == len(value) and each.isupper() == value.isupper() for each in counts)
+    lengths = (1, 2, 3) if len(counts) > _MANY_CODES else (len(value),)
+    alike = (len(each) in lengths and each.isupper() == value.isupper() for each in counts)
     return 0 < len(value.strip()) < 3 and value != "?" and 2 * sum(alike) >= len(counts) > 0
 
 
@@ -227,7 +234,7 @@ def _shared_placeholders(
         value
         for found in faults.values()
         for value, fault in found.items()
-        if fault.reason in ("not a number", STRAY, "broken format") and fault.expected is None
+        if fault.reason in (NO_NUMBER, STRAY, "broken format") and fault.expected is None
     )
     shared = [value for value, count in places.items() if value and count > 2]
     return {

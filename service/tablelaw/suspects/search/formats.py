@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import islice
 
-from tablelaw.suspects.search.faults import Fault, Faults, excess_of_rare
+from tablelaw.suspects.search.faults import MIN_CONFIDENCE, Fault, Faults, excess_of_rare
 
+NO_NUMBER = "not a number"
 NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d+)?|-?\.\d+")
 _CLASSES = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
@@ -30,15 +31,16 @@ def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faul
     rows = sum(counts.values())
     measured = 2 * sum(count for value, count in numbers.items() if "." in value) > len(numbers)
     others = {value: count for value, count in counts.items() if value not in numbers}
-    sizes = _sizes(others, _SHAPES[2])
+    coded = set() if measured else {v for v in others if _DIGITS.search(v) and v == v.upper()}
+    coded_rows = sum(map(others.__getitem__, coded))
     faults: Faults = {}
     for value, count in others.items():
-        alike = sizes[_SHAPES[2](value)] if _DIGITS.search(value) else count
-        # A word that recurs is a code, as "T" is for a trace of rain.
-        is_code = alike > max(2, rows / 100) and not (measured and _DIGITS.search(value))
+        # A word that recurs is a code, as "T" is for a trace of rain. So are foreign postcodes.
+        alike = coded_rows if value in coded else count * (not _DIGITS.search(value))
+        is_code = alike > max(2, rows / 100)
         inside = NUMBER.findall(value)
         expected = inside[0] if len(inside) == 1 and measured else None
-        faults[value] = Fault("not a number", 0.4 if is_code else 0.95, expected)
+        faults[value] = Fault(NO_NUMBER, MIN_CONFIDENCE if is_code else 0.95, expected)
     return faults
 
 

@@ -151,7 +151,8 @@ def _applies(
     overall = np.maximum(overall, as_exception)
     by_chance = chance_majority(candidate.subject) / np.where(overall == 1, 5, 1)
     expected = np.array([values.counts.get(each.expected, 0) for each in found])
-    by_chance /= np.maximum(1 - expected / max(values.filled, 1), 0.1)
+    usual = expected / max(values.filled, 1) * (overall > 2 * as_exception)
+    by_chance /= np.maximum(1 - usual, 0.1)
     category = np.maximum(as_exception - 1 - error_rate * candidate.rows, 0) / overall
     governed: Floats = majority / (majority + by_chance) * (1 - category**2)
     return governed

@@ -80,6 +80,8 @@ def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, M
         # The same typo recurs only where there are many typos, or many rows to mistype.
         usual = 1 + (evident - 1 + real[band]) * 0.3 + counts[right] * 0.002
         odds = (1 - real[band]) / real[band] / (1 + ((sizes[at] - 1) / usual) ** 2 * 4)
+        # Several edits make another name, unless the column is full of typos.
+        odds /= 1 + 10 * (OSA.distance(ranked[at], right) - 1) / (1 + evident)
         found[ranked[at]] = Misspelling("misspelling", min(float(odds / (1 + odds)), 0.99), right)
     return found
 
@@ -89,8 +91,10 @@ def _band(similarity: np.ndarray) -> np.ndarray:
 
 
 def _is_typo(value: str, right: str) -> bool:
-    """Another number, another word as in "type B", or a prefix as in "unpaid" is meant."""
+    """Another number, code or word as in "type B", or a prefix as in "unpaid", is meant."""
     if _NUMBERS.sub("", value) == _NUMBERS.sub("", right):
+        return False
+    if max(len(value), len(right)) < 4 and value.isupper() and right.isupper():
         return False
     if OSA.distance(value, right) > 2 + len(right) // 12:
         return False
