@@ -16,6 +16,7 @@ from tablelaw.compute.counts import Flags, Integers
 
 Columns = tuple[int, ...]
 _Counts = NDArray[np.int32] | Integers
+_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +83,11 @@ class ClosePairs:
         self._axes = determinant or [Axis.of_categories(np.zeros(len(own), dtype=np.int32))]
         self._fewer_rows: Integers | None = not_alone(self._axes) if rows is None else rows
 
-    def count(self, dependent: Axis, unusual: Flags | None = None) -> PairCounts:
+    def count(self, dependent: Axis, unusual: Flags | None, allowance: int) -> PairCounts:
         """Set aside the rows that their neighbours outvote, then one side of each pair left.
 
-        `unusual` has a flag for each rank of the dependent.
+        `unusual` has a flag for each rank of the dependent. Once more than `allowance` rows are
+        set aside, the counts may be left incomplete.
         """
         if not self._lay_out():
             return PairCounts()
@@ -98,7 +100,7 @@ class ClosePairs:
         )
         if 2 * np.count_nonzero(neighbours) < len(rows):
             self._fewer_rows = np.sort(rows[neighbours > 0])
-        if not counts.violations:
+        if not counts.violations or counts.outvoted_rows > allowance:
             return counts
         lost, violating = outvoted(neighbours, violations), np.flatnonzero(violations * own)
         if lost.any():
@@ -140,9 +142,15 @@ class ClosePairs:
 def not_alone(axes: Sequence[Axis]) -> Integers:
     """Drop, without sorting, most rows that the axes of equality leave without neighbours."""
     rows = np.arange(len(axes[0].ranks))
-    slots = np.zeros_like(rows)
-    size = 4 * len(rows) + 1
+    hashes = np.zeros(len(rows), dtype=np.uint64)
     for axis in axes:
         if axis.is_equality:
-            slots = (slots * 1_000_003 + axis.ranks) % size
-    return rows[np.bincount(slots)[slots] > 1]
+            hashes += axis.ranks.astype(np.uint64)
+            hashes *= _MIX
+    while True:
+        slots = (hashes >> np.uint64(63 - len(rows).bit_length())).view(np.int64)
+        shared = np.flatnonzero(np.bincount(slots)[slots] > 1)
+        if 2 * len(shared) >= len(rows):
+            return rows[shared]
+        # Many of these only collided, and are unlikely to do so under another hash.
+        rows, hashes = rows[shared], hashes[shared] * _MIX

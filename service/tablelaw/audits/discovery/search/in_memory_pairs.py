@@ -54,8 +54,8 @@ class InMemoryPairs:
         for x, dependents in questions.items():
             rows = candidates(tuple(column for column in x if self.is_plain(column)))
             close = ClosePairs([self._axes[c] for c in x], self._own, self._budget, rows)
-            for y in dependents:
-                yield x, y, close.count(self._axes[y], unusual(y))
+            for y, allowance in dependents.items():
+                yield x, y, close.count(self._axes[y], unusual(y), allowance)
 
     def histograms(self, columns: Collection[int]) -> dict[int, Histogram]:
         return {

@@ -37,7 +37,7 @@ class Pairs(Protocol):
         """Return upper bounds on the rows that have a neighbour, for determinants of one size."""
 
     def count(self, questions: Questions, usual: UsualValues) -> Iterable[Counted]:
-        """Count exactly. A candidate that passes its allowance may be left out."""
+        """Count exactly. A candidate past its allowance may be left out, or counted in part."""
 
     def histograms(self, columns: Collection[int]) -> Mapping[int, Histogram]:
         """Return the histograms of these numeric columns."""
@@ -90,7 +90,8 @@ class ToleranceSearch:
             if most[x] >= support and (ys := set(wanted) - {row_column, *self._counts.get(x, ())}):
                 uncounted[x] = {y: allowance(y, most[x]) for y in ys}
         for x, y, counts in self._pairs.count(self._pairs.unrefuted(uncounted), self._usual):
-            self._counts.setdefault(x, {})[y] = counts
+            if counts.violating_rows <= uncounted[x][y]:
+                self._counts.setdefault(x, {})[y] = counts
 
         accepted = []
         for x, wanted in asked.items():
