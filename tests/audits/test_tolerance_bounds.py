@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tablelaw.audits.discovery.search.close_pairs import ClosePairs
 from tablelaw.audits.discovery.search.in_memory_pairs import InMemoryPairs
 from tablelaw.audits.discovery.search.probes import both, most_with_neighbours
 from tablelaw.audits.tolerance.search.axes import Axis
@@ -69,3 +70,20 @@ def test_the_usual_value_is_about_the_fullest_window_however_the_rows_are_parted
 
     assert usual == held(rows).histograms([0])[0].usual_value()
     assert outside_the_fullest(LEVEL * 9 / 8) <= usual.unusual_rows <= outside_the_fullest(LEVEL)
+
+
+def test_a_large_table_is_counted_in_ranges_as_it_would_be_whole():
+    random = np.random.default_rng(3)
+    a, b = random.integers(10**4, 10**7, (2, 130_000))
+    noisy = (a + b) * random.choice([100, 100, 100, 101, 130], len(a))
+    axes = [Axis.of_numbers(c, 0, Tolerance(Fraction(1, 400), True)) for c in (a, b, noisy)]
+    pairs = InMemoryPairs(dict(enumerate(axes)), Budget())
+    whole = ClosePairs(axes[:2], np.ones(len(a), dtype=bool), Budget()).count(axes[2], None, len(a))
+    enough = whole.violating_rows
+
+    [(_, _, counted)] = pairs.count({(0, 1): {2: enough}}, {})
+    [(_, _, stopped)] = pairs.count({(0, 1): {2: enough // 10}}, {})
+
+    assert counted == whole
+    assert enough // 10 < stopped.violating_rows < enough // 2
+    assert pairs.unrefuted({(0, 1): {2: enough}})

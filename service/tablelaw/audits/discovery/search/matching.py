@@ -26,11 +26,16 @@ class Matcher:
         self._places = {column: place for place, column in enumerate(axes)}
         # Every row is read on a few determinants, but a pair on all its dependents.
         self._cells = np.empty((len(axes), len(rows)), dtype=np.int32)
-        self._table = np.empty((len(rows), len(axes), 2), dtype=np.int32)
+        self._table = np.empty((len(rows), len(axes), 2), dtype=np.uint16)
         for place, axis in enumerate(axes.values()):
             ranks = axis.ranks[rows]
             self._cells[place] = _cells(axis)[ranks]
-            self._table[:, place, _RANK], self._table[:, place, _HIGH] = ranks, axis.high[ranks]
+            # Pairs are read at random, so 16 bits halve the time. Rounding only hides violations.
+            shift = max(0, len(axis.high).bit_length() - 16)
+            by_rank = np.stack([np.arange(len(axis.high)), axis.high], axis=1) >> shift
+            # NumPy moves one word much faster than its two halves.
+            words = by_rank.astype(np.uint16).view(np.uint32)[:, 0]
+            self._table.view(np.uint32)[:, place, 0] = words[ranks]
 
     def spare(self, determinant: Sequence[int], allowances: Mapping[int, int]) -> dict[int, int]:
         """Take the proven violations from each allowance, and drop the refuted dependents."""
@@ -58,7 +63,7 @@ def _cells(axis: Axis) -> Ranks:
 @kernel
 def _match(
     cells: Ranks,
-    table: Ranks,
+    table: NDArray[np.uint16],
     determinant: Integers,
     dependents: Integers,
     spare: Integers,
@@ -95,7 +100,7 @@ def _match(
 @inlined
 def _count_violations(
     cells: Ranks,
-    table: Ranks,
+    table: NDArray[np.uint16],
     determinant: Integers,
     dependents: Integers,
     spare: Integers,
