@@ -61,7 +61,7 @@ def test_dependencies_that_repeat_others_are_stored_but_not_listed(tmp_path):
         "region determines in_0, in_1 and in_2",
     ]
     assert "7 more follow from these." in printed
-    assert re.search(r"Columns\n +year +\w+ +has one value", printed)
+    assert "year has one value." in printed
     assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 13
 
 

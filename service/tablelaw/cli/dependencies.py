@@ -1,8 +1,7 @@
 """A table's dependencies on the terminal, without those that only repeat others."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from tablelaw.cli.console import Line
 from tablelaw.cli.sections import law_line, print_section, print_sentence
@@ -28,12 +27,6 @@ def print_dependencies(outcome: TableOutcome, top: int) -> None:
     if repeats and len(lines) <= top:
         verb = "follow" if repeats > 1 else "follows"
         print_sentence(f"  {repeats:,} more {verb} from these.", "dim")
-
-
-def constants(result: TableResult) -> Iterator[Measured]:
-    """They are listed beside their column."""
-    best = islice(result.discoveries.get("dependency", ()), _COMPARED + len(result.columns))
-    return (each for each in best if len(each.law.column_names) == 1)
 
 
 def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[list[Measured]]:

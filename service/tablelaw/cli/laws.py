@@ -6,7 +6,7 @@ from itertools import zip_longest
 from rich.text import Text
 
 from tablelaw.cli.console import Line, printable
-from tablelaw.cli.dependencies import constants, print_dependencies, without_repetition
+from tablelaw.cli.dependencies import print_dependencies, without_repetition
 from tablelaw.cli.sections import law_line, print_section, print_sentence, short_id
 from tablelaw.findings.laws import Measured
 from tablelaw.findings.tables import TableResult
@@ -57,6 +57,16 @@ def print_best_laws(outcome: TableOutcome, values: bool, top: int) -> None:
     print_section("Laws", lines, top, sum(map(len, discoveries.values())))
 
 
+def constant_columns(result: TableResult) -> list[str]:
+    """One note names them all. A value in only a few rows is no constant."""
+    rows = result.row_count or 0
+    return [
+        column.name
+        for column in result.columns
+        if column.distinct_count == 1 and 2 * (column.null_count or 0) <= rows and rows > 1
+    ]
+
+
 def first_key(result: TableResult) -> Measured | None:
     keys = result.discoveries.get("key", ())
     return next((each for each in keys if not each.violating_rows), None)
@@ -78,10 +88,8 @@ def _columns(outcome: TableOutcome, values: bool, plain: bool) -> Iterator[Line]
     for kind in COLUMN_KINDS:
         for found in outcome.result.discoveries.get(kind, ()):
             laws.setdefault(found.law.column_names[0], []).append(found)
-    for found in constants(outcome.result):
-        # A list of one value says as much.
-        if all(each.kind != "values" for each in laws[found.law.column_names[0]]):
-            laws[found.law.column_names[0]].append(found)
+    for name in constant_columns(outcome.result):
+        laws[name] = [each for each in laws[name] if each.violating_rows]
 
     def words(name: str, found: Measured) -> str:
         said = found.law.describe(values).removeprefix(f"{name} ").removeprefix("is ")

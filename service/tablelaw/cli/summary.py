@@ -97,6 +97,8 @@ def _faults(result: TableResult) -> Iterator[str]:
 
 
 def _advice(result: TableResult) -> Iterator[str]:
+    if names := laws.constant_columns(result):
+        yield f"{listed(names)} {'each have' if names[1:] else 'has'} one value."
     for observation in result.observations:
         if observation.kind not in ("equivalent_columns", *_FAULTS):
             yield observation.message

@@ -511,3 +511,17 @@ def test_one_small_block_of_exceptions_hides_no_rule_on_two_columns():
     found = useful({"id": list(rows), "origin": origins, "target": targets, "miles": miles})
 
     assert labels(found) == {"origin, target → miles": 15}
+
+
+def test_a_status_that_changes_for_some_people_is_no_rule():
+    people = [row // 10 for row in ROWS]
+    smokes = [(each % 2 == 0) != (each < 6 and row % 10 > 6) for row, each in enumerate(people)]
+
+    assert labels(useful({"id": list(ROWS), "person": people, "smokes": smokes})) == {}
+
+
+def test_a_date_that_nearly_determines_another_shows_a_habit(duckdb_database):
+    began = [datetime(2025, 1, 1) + timedelta(each) for each in drawn(60, 1)]
+    ended = [each + timedelta(row % 30 == 0) for row, each in enumerate(began)]
+
+    assert labels(discovered(duckdb_database, id=list(ROWS), began=began, ended=ended)) == {}

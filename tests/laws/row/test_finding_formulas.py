@@ -142,3 +142,14 @@ def test_a_long_product_can_be_read_back_from_its_definition():
     [found] = discovered({"t": total, "a": a, "cut": cut, "vat": vat}, ["formula"]).values()
 
     assert found.law.from_definition(found.law.definition()) == found.law
+
+
+def test_flags_that_mostly_agree_make_no_formula():
+    rng = np.random.default_rng(0)
+    mother = rng.integers(0, 2, 2000)
+
+    def found(share):
+        return [*discovered({"mother": mother, "father": mother ^ (rng.random(2000) < share)})]
+
+    assert found(0.002) == ["father = mother"]
+    assert found(0.03) == []

@@ -14,6 +14,7 @@ from tablelaw.laws.dependency.search.useful.selection import Useful
 from tablelaw.words import listed
 
 _ROWS = 1000
+_HABIT = 0.01
 # Summer time starts and ends on other days in each country.
 _MAX_ERROR = 0.15
 
@@ -22,6 +23,7 @@ def with_calendar_said_once(table: OpenTable, found: Useful, moment: str) -> Use
     """Put a note in the place of the dependencies and keys among a moment and its parts."""
     if (seconds := _seconds(table, moment)) is None:
         return found
+    found = _without_habits(table, found, moment, seconds)
     parts = [name for name in _determined(found, moment) if _is_part(table, name, seconds)]
     if not parts:
         return found
@@ -44,6 +46,17 @@ def with_calendar_said_once(table: OpenTable, found: Useful, moment: str) -> Use
         ],
         observations=[*found.observations, note],
     )
+
+
+def _without_habits(table: OpenTable, found: Useful, moment: str, seconds: Floats) -> Useful:
+    """What happens at one time is mostly alike, so there many exceptions speak against a rule."""
+    kept = [
+        each.determinant != (moment,)
+        or each.violating_rows <= _HABIT * each.compared_rows
+        or _is_part(table, each.dependent, seconds)
+        for each in found.dependencies
+    ]
+    return replace(found, dependencies=found.dependencies[np.array(kept, dtype=np.bool_)])
 
 
 def _seconds(table: OpenTable, name: str) -> Floats | None:

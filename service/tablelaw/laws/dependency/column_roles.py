@@ -13,6 +13,8 @@ _SAME_STEP = 1.11
 _CODE_DIGITS = 5
 # A few numbers, such as tax rates, serve as categories.
 _MAX_CATEGORIES = 20
+# The middle 80% of evenly spread numbers span 0.8 of their range, and of most measures far less.
+_EVEN_SPREAD = 0.68
 # A quantity that fails more often only correlates with a column, as weight does with species.
 _MAX_ERROR = 0.005
 
@@ -50,17 +52,19 @@ def _counted_off(values: Floats) -> bool:
 def is_quantity(table: OpenTable, counted: ColumnCounts) -> bool:
     """Whether the column holds many different numbers that are no codes.
 
-    Codes are whole numbers that fill their range, or that nearly all have the same length.
+    Codes are whole numbers that count from one, have one length, or spread evenly over their range.
     """
     few = counted.distinct_count <= _MAX_CATEGORIES
     if few or not table.snapshot.column(counted.name).numeric or _identifies(table, counted.name):
         return False
-    values = np.unique(_numbers(table, counted.name))
+    values = _numbers(table, counted.name)
     if not len(values) or (values != values.round()).any():
         return True
-    lengths = np.bincount(_digits(values))
-    same_length = lengths.argmax() >= _CODE_DIGITS - 1 and lengths.max() >= 0.85 * len(values)
-    return not same_length and bool(2 * counted.distinct_count < np.ptp(values))
+    lengths = np.bincount(_digits(np.unique(values)))
+    same_length = lengths.argmax() >= _CODE_DIGITS - 1 and lengths.max() >= 0.85 * lengths.sum()
+    least, lower, upper, most = np.quantile(values, (0, 0.1, 0.9, 1))
+    numbered = least in (0, 1) and 2 * counted.distinct_count >= most
+    return not (same_length or numbered or upper - lower >= _EVEN_SPREAD * (most - least))
 
 
 def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows: int) -> bool:

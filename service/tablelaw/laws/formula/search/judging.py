@@ -10,6 +10,7 @@ from tablelaw.laws.formula.search.equations import Equation, Factor, Rounding, V
 MAX_COLUMNS = 21
 # With fewer values than this, a fitted rate or constant only restates the values themselves.
 _MIN_DISTINCT = 8
+_HABIT = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,8 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
     rounding = _rounding(equation, counts, rows, error)
     if (broken := counts[rounding]) > error * rows or len(cells) > MAX_COLUMNS:
         return None
+    if broken > _HABIT * rows and _may_be_habit(equation, cells):
+        return None
     order = np.random.default_rng(0).permutation(rows)
     shuffles = (cells | {name: column[order]} for name, column in cells.items())
     by_chance = sorted(_count(equation.excess(rounding, each) > 0) for each in shuffles)
@@ -72,6 +75,13 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
     if not (plain and equation.constant in (0, 1)) and len(set(obeying.tolist())) < _MIN_DISTINCT:
         return None
     return Candidate(equation, rounding, null_is_zero, by_chance[-1] - broken)
+
+
+def _may_be_habit(equation: Equation, cells: Values) -> bool:
+    """Flags often agree, and a stay often ends on the day that it began."""
+    same_day = len(cells) == 2 and equation.quantities[equation.target].moment
+    flags = all(np.isin(column, (0, 1)).all() for column in cells.values())
+    return flags or (same_day and not equation.constant)
 
 
 def _is_rounding(equation: Equation, rounding: Rounding, cells: Values, plain: bool) -> bool:

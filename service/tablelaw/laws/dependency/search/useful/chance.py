@@ -16,7 +16,7 @@ SMALL_TABLE_ROWS = 30
 """With fewer rows nothing can be told from chance, so the simplest exact rules are believed."""
 MAX_RIVALS = 3
 """Of more keys than this, or determinants of one size for one dependent, none stands out."""
-_SCATTERED, _CLUSTERED = 1.6, 3
+_SCATTERED, _CLUSTERED, _LARGE_BLOCKS = 1.6, 3, 15
 _MIN_CLUSTERED_ROWS = 10
 
 
@@ -42,6 +42,7 @@ class Evidence:
     """The violating rows fall on all classes alike, as errors do, and not in blocks."""
     clustered: Flags
     """They clearly come in blocks."""
+    large_blocks: Flags
 
     def beats(self, spread: Floats, needed: float) -> Flags:
         """Whether so many more trials succeeded than would with shuffled columns."""
@@ -81,6 +82,7 @@ class Scales:
             tested_spread=1 - sameness,
             scattered=dispersion <= _SCATTERED,
             clustered=(dispersion > _CLUSTERED) & (sums.violating_rows >= _MIN_CLUSTERED_ROWS),
+            large_blocks=dispersion > _LARGE_BLOCKS,
         )
 
     def significant(self, found: Evidence, size: int) -> Flags:

@@ -21,7 +21,7 @@ from tablelaw.laws.dependency.search.useful.chance import (
 _SLACK, _SCATTERED_SLACK, _NOISY_SLACK = 0.1, 0.5, 0.7
 # The share of rows that must test a determinant of one, of two and of more columns.
 _TESTED = (0.1, 0.2, 0.5)
-# Several columns that fail more often than this show only a habit, unless errors explain it.
+# What fails more often than this may be only a habit, unless errors explain it.
 _HABIT = 0.01
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
@@ -101,6 +101,9 @@ class DependencySieve:
         large = (classes >= _ENOUGH) & (found.trials >= _ENOUGH * classes)
         telling = found.scattered & ((self._distinct[table.dependents] > 2) | large)
         slack = np.where(telling, max(self._slack, _SCATTERED_SLACK), self._slack)
+        # Many short runs of exceptions in a column of few values are states that changed.
+        changing = ~found.scattered & ~found.large_blocks & (self._distinct[table.dependents] <= 3)
+        holds &= ~changing | (table.violating_rows <= _HABIT * table.compared_rows)
         useful = holds & self._scales.significant(found, 1)
         useful &= found.disagreement <= slack * found.tested_spread.clip(min=0)
         holds &= found.beats(found.spread, needed_surprise(1, self._scales.width))
