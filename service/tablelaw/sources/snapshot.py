@@ -121,10 +121,11 @@ class SqlSnapshot:
         return self._columns[name].canonical(self.relation.c[name])
 
     def as_text(self, name: str, value: Expression | None = None) -> Expression:
-        stored = self._columns[name]
         if value is None:
-            value = self.relation.c[stored.written or name]
-        if _is_plain_text(stored) and value is self.relation.c.get(name):
+            value = self.relation.c[self._columns[name].written or name]
+        # A row's number or address is no stored column.
+        stored = self._columns.get(name)
+        if stored and _is_plain_text(stored) and value is self.relation.c.get(name):
             # On a small table, the casts would take a fifth of a query's time.
             return type_coerce(value, _TEXT)
         return self._session.as_text(value)

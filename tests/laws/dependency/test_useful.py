@@ -244,9 +244,9 @@ def test_a_guess_beside_an_exact_rule_of_its_size_is_dropped():
 
 
 def test_a_tendency_beside_an_exact_rule_is_dropped():
-    shipped = [row // 10 for row in ROWS]
-    received = [day + delay for day, delay in zip(shipped, drawn(12, 1), strict=True)]
-    table = {"received": received, "open": [day >= 50 for day in shipped]}
+    shipped = [row // 10 for row in range(4000)]
+    received = [day + delay for day, delay in zip(shipped, drawn(12, 1, shipped), strict=True)]
+    table = {"received": received, "open": [day >= 200 for day in shipped]}
 
     assert "received → open" in labels(useful(table))
     assert labels(useful({**table, "shipped": shipped})) == {"shipped → open": 0}
