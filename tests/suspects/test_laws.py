@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import date, timedelta
 from random import Random
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +10,7 @@ from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import row_fingerprint
 from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
 from tablelaw.suspects.search.majorities import Candidate, minorities
-from tablelaw.suspects.search.rows import Rows
+from tablelaw.suspects.search.rows import Encoded, Rows
 from tests.support.tables import open_table
 from tests.suspects.support import faults, profiled, suspects
 
@@ -117,7 +118,9 @@ def test_the_source_counts_and_selects_as_memory_does(database):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from([None, "a", "b"]), st.sampled_from([None, *"xyz"]))))
 def test_minorities_are_the_rows_that_differ_from_a_commonest_value(pairs):
-    rows = Rows({"left": [left for left, _ in pairs], "right": [right for _, right in pairs]})
+    values = [None, *"abxyz"]
+    codes = np.array([[*map(values.index, pair)] for pair in pairs], int).reshape(-1, 2).T
+    rows = Rows({"left": Encoded(values, codes[0]), "right": Encoded(values, codes[1])})
     candidate = Candidate(Subject("dependency", ("left",), "right"), "discovered", len(pairs))
 
     found = minorities(candidate, rows.group_counts(["left", "right"]), {})

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain, islice
 
+import numpy as np
+
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.evidence import Observation, RuleResult, Suspect
-from tablelaw.findings.identity import Subject
+from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.findings.laws import CellMapping, Measured, row_fingerprint
 from tablelaw.laws.registry import spans_tables
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
-from tablelaw.suspects.reading import WHOLE_CELLS, LargeTable, WholeTable
+from tablelaw.sources.row_keys import to_row_key
+from tablelaw.suspects.reading import WholeTable, reader_of
 from tablelaw.suspects.search import true_exceptions
 from tablelaw.suspects.search.blame import DIFFERS, SuspectCell, merged
 from tablelaw.suspects.search.columns import CheckedColumns, check_columns
@@ -87,8 +90,8 @@ def _search(
     dependencies = [each for each in discovered if each.subject.all_columns not in stated]
     laws = _broken_laws(discoveries, digest)
     broken = {law: each.found.violating_rows for law, each in laws.items()}
-    small = table.row_count * len(names) <= WHOLE_CELLS
-    reader = (WholeTable if small else LargeTable)(table, names, broken)
+    unbroken = not (declared or laws or any(each.violating_rows for each in dependencies))
+    reader = reader_of(table, names, broken, unbroken)
     checked = check_columns(
         reader.values() if settings else dict.fromkeys(names, Values("other", {}))
     )
@@ -102,7 +105,8 @@ def _search(
     wanted, witnesses = checks.wanted()
     rows = reader.rows({**checked.wanted(), **wanted}, witnesses)
     constants = {each.dependent: each.subject for each in dependencies if not each.determinant}
-    found = _suspect_cells(rows, checked, checks, [*laws.values()], constants, whole=small)
+    whole = isinstance(reader, WholeTable)
+    found = _suspect_cells(rows, checked, checks, [*laws.values()], constants, whole=whole)
     cells = [_suspect(table, rows, each) for each in _likeliest(found, checked)]
     return Suspects(cells, [*checked.notes, *true_exceptions.notes(checks.true_exceptions)])
 
@@ -157,7 +161,7 @@ def _suspect_cells(
         own, exceptions = breaking(law, expected, rows, checked)
         checks.true_exceptions += exceptions
         yield from own
-    subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in rows.columns}
+    subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in rows.encoded}
     for (row, name), fault in (_by_value(checked, rows) | misplaced).items():
         yield SuspectCell(row, name, fault, subjects[name], (name,))
 
@@ -182,34 +186,34 @@ def _out_of_sequence(
 ) -> Iterator[tuple[tuple[int, str], Fault]]:
     from tablelaw.suspects.search.sequences import out_of_sequence
 
-    for name, cells in rows.columns.items():
+    for name, column in rows.encoded.items():
         values, faults = checked.values[name], checked.faults[name]
-        for row, chance in out_of_sequence(cells, values, faults, checked.error_rate).items():
+        for row, chance in out_of_sequence(column, values, faults, checked.error_rate).items():
             yield (row, name), Fault(OUT_OF_SEQUENCE, chance)
 
 
 def _by_value(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:
-    return {
-        (row, name): faults[value]
-        for name, faults in checked.faults.items()
-        for row, value in enumerate(rows.columns[name] if faults else ())
-        if value in faults
-    }
+    found: dict[tuple[int, str], Fault] = {}
+    for name, faults in checked.faults.items():
+        if faults:
+            column = rows.encoded[name]
+            own = np.flatnonzero(column.mapped(map(faults.__contains__, column.values)))
+            found |= {(row, name): faults[rows.cell(row, name)] for row in own.tolist()}
+    return found
 
 
 def _suspect(table: OpenTable, rows: Rows, suspect: SuspectCell) -> Suspect:
-    parts = table.snapshot.row_key
-    key = dict(zip(parts, rows.keys[suspect.row], strict=True))
-    witness = (
-        None if suspect.witness is None else zip(parts, rows.keys[suspect.witness], strict=True)
-    )
-    values = {name: rows.columns[name][suspect.row] for name in suspect.columns}
+    def name_of(row: int) -> RowKey:
+        return to_row_key(table.snapshot, [part[row] for part in rows.keys])
+
+    key = name_of(suspect.row)
+    values = {name: rows.cell(suspect.row, name) for name in suspect.columns}
     return Suspect(
         subject=suspect.subject,
         row_key=key,
         column_name=suspect.column,
         confidence=round(suspect.fault.confidence, 2),
-        witness_key=None if witness is None else dict(witness),
+        witness_key=None if suspect.witness is None else name_of(suspect.witness),
         fingerprint=row_fingerprint(key, values),
         observed=values[suspect.column],
         expected=suspect.fault.expected,

@@ -4,36 +4,49 @@ A small table is read once. Of a large one, the sample shows what is worth count
 counts that, and only the rows with a suspect cell are read.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from math import ceil
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from sqlalchemy import Text, case, cast, func, literal, not_, null, or_, select, true, union_all
 
+from tablelaw.compute.arrow import from_arrow, to_arrow
+from tablelaw.compute.sample import filled
 from tablelaw.compute.table import OpenTable
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.sources.functions.counting import is_among_many
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
-from tablelaw.suspects.search.columns import check_columns
+from tablelaw.suspects.search.columns import CheckedColumns, check_columns
 from tablelaw.suspects.search.faults import DATES, NUMBERS, Cell, GroupCounts, Values
 from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.numbers import TAIL_VALUES, far_out, position
-from tablelaw.suspects.search.rows import Rows, Wanted
+from tablelaw.suspects.search.rows import Encoded, Rows, Wanted
 
 WHOLE_CELLS = 250_000
 """A table with at most this many cells is read whole."""
 MAX_VALUES = 20_000
 """A large table's column of text is counted in full if it has at most this many values."""
-_SAMPLE_CELLS = 75_000
+_SAMPLE_CELLS, _TINY_CELLS = 75_000, 5_000
 _MAX_COMBINATIONS = 20_000
 _MAX_ROWS, _MAX_CELLS = 20_000, 1_000_000
 _LONGEST_TEXT = 250
 _SEPARATOR, _NULL = "\x1f", "\x1e"
+
+
+def reader_of(
+    table: OpenTable, names: Sequence[str], laws: Mapping[RowLaw, int], unbroken: bool
+) -> "WholeTable | LargeTable":
+    """The sample of a tiny table has all its rows, so a clean one need not be read again."""
+    cells, large = table.row_count * len(names), LargeTable(table, names, laws)
+    if cells > WHOLE_CELLS or (cells <= _TINY_CELLS and unbroken and large.looks_clean()):
+        return large
+    return WholeTable(table, names, laws)
 
 
 class WholeTable:
@@ -47,7 +60,7 @@ class WholeTable:
         self._columns = [snapshot.column(name) for name in names]
 
     def values(self) -> dict[str, Values]:
-        return {c.name: _values(c, self.sample.counts[c.name]) for c in self._columns}
+        return {c.name: _values(c, self.sample.encoded[c.name]) for c in self._columns}
 
     def count_groups(self, candidates: Sequence[Candidate]) -> list[GroupCounts]:
         return [self.sample.group_counts(candidate.subject.all_columns) for candidate in candidates]
@@ -78,16 +91,23 @@ class LargeTable:
         """Its numbers and times may be spelled otherwise than the source spells them."""
         drawn = self._table.sample()
         drawn = drawn.slice(0, max(_SAMPLE_CELLS // drawn.num_columns, 1000))
-        return Rows({name: drawn[name].cast(pa.string()).to_pylist() for name in self._names})
+        return Rows({name: _encoded(drawn[name].cast(pa.string())) for name in self._names})
+
+    @cached_property
+    def _sampled(self) -> CheckedColumns:
+        encoded = self.sample.encoded
+        return check_columns({n: _values(self._snapshot.column(n), encoded[n]) for n in encoded})
+
+    def looks_clean(self) -> bool:
+        values, faults = self._sampled.values, self._sampled.faults
+        return not any(own.unreadable or faults[name] for name, own in values.items())
 
     def values(self) -> dict[str, Values]:
         """Count exactly where the sample has faults or lacks values. Elsewhere it will do."""
-        table, sample = self._table, self.sample.counts
+        table, seen, faults = self._table, self._sampled.values, self._sampled.faults
         profiles = {each.name: each for each in table.counts(table.profiled_columns).columns}
-        seen = {name: _values(self._snapshot.column(name), sample[name]) for name in self._names}
         unseen = [name for name in seen if len(seen[name].counts) < profiles[name].distinct_count]
         ends = self._ends([name for name in unseen if seen[name].kind in NUMBERS + DATES])
-        faults = check_columns(seen).faults
         asked: list[_Count] = []
         values = {}
         for name, own in seen.items():
@@ -165,7 +185,7 @@ class LargeTable:
             sized.append((len(marks), known))
         tests = [test for _, test in sorted(sized, key=lambda each: each[0])]
         if not tests:
-            return Rows(dict.fromkeys(self._names, ()))
+            return _no_rows(self._names)
         limit = min(_MAX_ROWS, _MAX_CELLS // len(self._names))
         order = [*snapshot.row_key.values()]
         if sum(rows for rows, _ in sized) > limit:
@@ -175,9 +195,10 @@ class LargeTable:
         return _rows(snapshot, query, self._names, self._laws)
 
 
-def _values(column: Column, counts: Mapping[Cell, int]) -> Values:
-    filled = {value: count for value, count in counts.items() if value is not None}
-    return Values(column.kind, filled, counts.get(None, 0), column.unreadable_cells > 0)
+def _values(column: Column, encoded: Encoded) -> Values:
+    counts: dict[Any, int] = encoded.counts()
+    nulls = counts.pop(None, 0)
+    return Values(column.kind, counts, nulls, column.unreadable_cells > 0)
 
 
 def _is_far(sampled: Values, ends: Mapping[str, int]) -> bool:
@@ -260,17 +281,35 @@ def _rows(
         selected.append(case((not_(law.holds(snapshot)), func.coalesce(expected, _NULL))))
     labelled = (value.label(f"c{at}") for at, value in enumerate(selected))
     query = query.add_columns(*labelled, *row_key_columns(snapshot)).select_from(snapshot.relation)
-    fetched = snapshot.rows(query)
-    read: Iterator[Sequence[Any]] = iter(
-        zip(*fetched, strict=True) if fetched else [()] * len(query.selected_columns)
-    )
-    columns: dict[str, Sequence[Any]] = dict(zip(names, read, strict=False))
+    if not (batches := [batch for batch in snapshot.batches(query) if len(batch)]):
+        return _no_rows(names)
+    read = iter(pa.Table.from_batches(batches).columns)
+    texts = dict(zip(names, read, strict=False))
     for name, canonical in zip(respelled, read, strict=False):
-        first: dict[object, Cell] = {}
-        pairs = zip(canonical, columns[name], strict=True)
-        columns[name] = [t if same is None else first.setdefault(same, t) for same, t in pairs]
+        texts[name] = _spelled_alike(texts[name], canonical)
     broken = [
-        {at: None if text == _NULL else text for at, text in enumerate(texts) if text is not None}
-        for texts in islice(read, len(laws))
+        {
+            at: None if text == _NULL else text
+            for at, text in enumerate(own.to_pylist())
+            if text is not None
+        }
+        for own in islice(read, len(laws))
     ]
-    return Rows(columns, list(zip(*read, strict=True)), broken)
+    encoded = {name: _encoded(column) for name, column in texts.items()}
+    return Rows(encoded, [part.to_pylist() for part in read], broken)
+
+
+def _no_rows(names: Sequence[str]) -> Rows:
+    return Rows(dict.fromkeys(names, Encoded((), np.zeros(0, np.int64))))
+
+
+def _encoded(texts: pa.ChunkedArray) -> Encoded:
+    encoded = texts.combine_chunks().dictionary_encode(null_encoding="encode")
+    return Encoded(encoded.dictionary.to_pylist(), from_arrow(encoded.indices).astype(np.int64))
+
+
+def _spelled_alike(texts: pa.ChunkedArray, canonical: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Give each row the text of the first with its value. An unreadable cell keeps its own."""
+    codes = filled(canonical.combine_chunks().dictionary_encode().indices, -1)
+    _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
+    return texts.take(to_arrow(np.where(codes < 0, np.arange(len(codes)), firsts[places])))

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import compress, count
+
+import numpy as np
 
 from tablelaw.findings.dependencies import Dependency
 from tablelaw.findings.identity import Subject
@@ -107,7 +108,7 @@ class DependencyChecks:
             for each in self._dependencies
             if len(each.determinant) == 1 and 2 * each.compared_rows > rows
         }
-        for new in hidden_dependencies(sample.columns, faults, rows):
+        for new in hidden_dependencies(sample.encoded, faults, rows):
             name, subject = new.dependent, new.subject
             if new.origin == "conflicting" and name not in declared:
                 self.candidates = [*(c for c in self.candidates if c.dependent != name), new]
@@ -173,7 +174,7 @@ class DependencyChecks:
         """`faulty` are the cells that are out of sequence."""
 
         def has_fault(row: int, name: str) -> bool:
-            return rows.columns[name][row] in self._checked.faults[name] or (row, name) in faulty
+            return rows.cell(row, name) in self._checked.faults[name] or (row, name) in faulty
 
         shared: list[SuspectCell] = []
         for candidate, errors in self._errors:
@@ -190,24 +191,26 @@ class DependencyChecks:
     def _unexplained(self, own: list[SuspectCell], rows: Rows) -> list[SuspectCell]:
         """Drop the suspects that another column explains, but keep those of evident errors."""
         subject, name = own[0].subject, own[0].column
-        cells, faults = rows.columns[name], self._checked.faults[name]
+        faults = self._checked.faults[name]
         evident = {value for value, fault in faults.items() if fault.reason != STRAY}
-        plain = [each.row for each in own if cells[each.row] not in evident]
+        plain = [each.row for each in own if rows.cell(each.row, name) not in evident]
         exception = explained(subject, own[0].columns, plain, rows, self._checked.values)
         if exception is None:
             return own
         if any(each.subject == subject for each in self._dependencies):
             self.true_exceptions.append(exception)
-        self._clear_strays(name, {cells[row] for row in exception.marked})
+        self._clear_strays(name, {rows.cell(row, name) for row in exception.marked})
         return [each for each in own if each.row not in exception.marked]
 
     def _suspects(self, candidate: Candidate, errors: _Errors, rows: Rows) -> Iterator[SuspectCell]:
         subject, names = candidate.subject, candidate.subject.all_columns
         also = self._consequences(subject) if candidate.origin == "discovered" else []
-        combinations = list(rows.cells(names))
-        first = dict(zip(combinations[::-1], reversed(range(len(combinations))), strict=True))
-        for row in compress(count(), map(errors.__contains__, combinations)):
-            minority, fault = errors[combinations[row]]
+        of_row, firsts, _ = rows.groups(names)
+        combinations = rows.cells(names, firsts)
+        first = dict(zip(combinations, firsts.tolist(), strict=True))
+        wrong = np.fromiter(map(errors.__contains__, combinations), bool)
+        for row in np.flatnonzero(wrong[of_row]).tolist():
+            minority, fault = errors[combinations[of_row[row]]]
             witness = first.get((*minority.cells[:-1], minority.expected))
             other = rows.differing(row, witness, also) if also and witness is not None else []
             evidence = witness, minority.majority, other

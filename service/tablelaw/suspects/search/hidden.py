@@ -1,13 +1,14 @@
 """Dependencies that too many wrong cells hide, found by comparing pairs of rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.findings.identity import Subject
-from tablelaw.suspects.search.faults import Cell, Faults, is_missing
+from tablelaw.suspects.search.faults import Faults, is_missing
 from tablelaw.suspects.search.majorities import Candidate
+from tablelaw.suspects.search.rows import Encoded
 
 _MIN_PAIRS, _MAX_PAIRS = 30, 1000
 _MAX_COLUMNS = 100
@@ -18,7 +19,7 @@ _CONFLICT_COLUMNS, _CONFLICT_AGREEMENT, _CONFLICT_LIFT = 3, 0.3, 10
 
 
 def hidden_dependencies(
-    columns: Mapping[str, Sequence[Cell]], faults: Mapping[str, Faults], rows: int
+    columns: Mapping[str, Encoded], faults: Mapping[str, Faults], rows: int
 ) -> Iterator[Candidate]:
     """Yield for each column the one that predicts it best, if that is well enough.
 
@@ -57,20 +58,19 @@ def _conflicting(
     far = (agreement > _CONFLICT_AGREEMENT) & (agreement > _CONFLICT_LIFT * chance)
     damaged = (codes == 0).mean(axis=0) > (1 - agreement) / 5
     best = gain.max(axis=0)
-    repeated = codes.max(axis=0) * _REPORTS <= len(codes)
+    repeated = codes.max(axis=0) <= len(codes) / _REPORTS
     plausible = far & damaged & ((gain == best) | (best < 0.9)) & (gain < 0.99) & repeated[:, None]
     several = (plausible & dirty & (gain < 0.9)).sum(axis=1) >= _CONFLICT_COLUMNS
     conflicting: Flags = plausible & several[:, None]
     return conflicting
 
 
-def _codes(cells: Sequence[Cell], wrong: Faults) -> Integers:
+def _codes(column: Encoded, wrong: Faults) -> Integers:
     """Number the values from 1. Those that take no part are 0."""
-    codes = {
-        value: 0 if value in wrong or is_missing(value) else code
-        for code, value in enumerate(dict.fromkeys(cells), 1)
-    }
-    return np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells))
+    numbered = enumerate(column.values, 1)
+    codes = column.mapped(0 if v in wrong or is_missing(v) else code for code, v in numbered)
+    # NumPy sorts and compares small integers several times as fast.
+    return codes.astype(np.min_scalar_type(len(column.values)))
 
 
 def _within_classes(codes: Integers, determinant: int) -> Floats:
@@ -85,6 +85,6 @@ def _agreement(codes: Integers, firsts: Integers, seconds: Integers) -> tuple[Fl
     """Return for each column a low and a high estimate of the share of these pairs that agree."""
     step = len(firsts) // _MAX_PAIRS + 1
     first, second = codes[firsts[::step]], codes[seconds[::step]]
-    pairs = ((first > 0) & (second > 0)).sum(axis=0)
-    agreeing = ((first == second) & (first > 0)).sum(axis=0)
+    known = np.minimum(first, second) > 0
+    pairs, agreeing = (each.sum(0, np.int16) for each in (known, known & (first == second)))
     return agreeing / (pairs + 3), (agreeing + 1) / (pairs + 1)

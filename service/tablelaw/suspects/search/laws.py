@@ -22,7 +22,7 @@ _PRECISION |= {"key": 0.9, "reference": 0.9, "rollup": 0.9}
 # The share of exceptions at which a law is as likely to be at fault as they are. Arithmetic,
 # references and the order of events are rules. Most other laws only say what is usual.
 _STRICT_ERROR, _USUAL_ERROR = 0.03, 0.002
-_STRICT_KINDS = ("formula", "key", "reference", "rollup")
+_STRICT_KINDS = ("formula", "reference", "rollup")
 _ONE_SIDED_ROWS, _FEW_ROWS = 20, 3
 
 
@@ -38,7 +38,9 @@ def points_at_errors(found: Measured) -> bool:
 
 def chance_of_error(found: Measured, unexplained: float = 1, dated: bool = False) -> float:
     """How likely a row that breaks it is wrong, if this share of such rows has no other cause."""
-    strict = found.kind in _STRICT_KINDS or (found.kind == "order" and dated)
+    # Several columns are often nearly unique by chance.
+    one_key = found.kind == "key" and len(found.law.column_names) == 1
+    strict = found.kind in _STRICT_KINDS or one_key or (found.kind == "order" and dated)
     error = found.error * unexplained / (_STRICT_ERROR if strict else _USUAL_ERROR)
     return _PRECISION[found.kind] / (1 + error**2)
 
@@ -54,12 +56,12 @@ def breaking(
     }
     dated = checked.values[columns[0]].kind in DATES
     chance = chance_of_error(law.found, len(left) / max(len(expected), 1), dated)
-    lacks_a_term = law.blamed and _lacks_a_term(rows.columns[law.blamed], left)
+    lacks_a_term = law.blamed and _lacks_a_term(rows, law.blamed, left)
     tendency = law.found.kind == "order" and not dated and _barely_broken(rows, columns, left)
     if chance < LIKELY or lacks_a_term or tendency:
         left = {}
     for row, due in left.items():
-        cells = {name: rows.columns[name][row] for name in columns}
+        cells = {name: rows.cell(row, name) for name in columns}
         odd = [name for name in columns if cells[name] in checked.faults[name]]
         column = odd[0] if odd else law.blamed or _first_out_of_order(cells, dated)
         share = 1 if odd or len(columns) == 1 else 0.8 if law.blamed else 0.55
@@ -68,10 +70,11 @@ def breaking(
     return suspects, [exception] if exception else []
 
 
-def _lacks_a_term(cells: Sequence[Cell], expected: Mapping[int, Cell]) -> bool:
+def _lacks_a_term(rows: Rows, name: str, expected: Mapping[int, Cell]) -> bool:
     """Errors go both ways. Many rows that are all off one way have a part that the law omits."""
     pairs = (
-        (position(cells[r] or "", False), position(d or "", False)) for r, d in expected.items()
+        (position(rows.cell(r, name) or "", False), position(d or "", False))
+        for r, d in expected.items()
     )
     above = [own > due for own, due in pairs if own is not None and due is not None]
     return len(above) > _ONE_SIDED_ROWS and len(set(above)) == 1
@@ -81,7 +84,7 @@ def _barely_broken(rows: Rows, columns: Sequence[str], broken: Collection[int]) 
     """Errors have any size. Several rows that mostly miss by 1 are the tail of a tendency."""
 
     def fall(row: int) -> float:
-        numbers = (position(rows.columns[name][row] or "", False) for name in columns)
+        numbers = (position(rows.cell(row, name) or "", False) for name in columns)
         return max((a - b for a, b in pairwise(n for n in numbers if n is not None)), default=0)
 
     return len(broken) > _FEW_ROWS and 2 * sum(fall(row) == 1 for row in broken) > len(broken)

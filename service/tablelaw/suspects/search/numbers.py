@@ -34,11 +34,13 @@ def position(text: str, dated: bool) -> float | None:
 
 def far_out(counts: Mapping[str, int], dated: bool) -> Faults:
     """Judge both ends of a column of numbers or dates."""
-    placed = sorted((at, text) for text in counts if (at := position(text, dated)) is not None)
-    if len(placed) < _MIN_VALUES:
+    # NumPy takes None for NaN, and sorts that last.
+    points = np.array([position(text, dated) for text in counts], float)
+    order = np.argsort(points, kind="stable")[: np.count_nonzero(~np.isnan(points))]
+    if len(order) < _MIN_VALUES:
         return {}
-    texts = [text for _, text in placed]
-    points, sizes = np.array([at for at, _ in placed], float), np.array([counts[t] for t in texts])
+    texts = np.array([*counts], object)[order].tolist()
+    points, sizes = points[order], np.fromiter(counts.values(), np.int64)[order]
     return _upper_end(texts, points, sizes, dated) | _upper_end(
         texts[::-1], -points[::-1], sizes[::-1], dated
     )

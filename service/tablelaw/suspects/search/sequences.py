@@ -5,14 +5,13 @@ value is a step in rank away from the last right one, or starts afresh. A wrong 
 the whole column. The column itself shows how common each step and the errors are (Baum-Welch).
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.kernels import kernel
 from tablelaw.suspects.search.faults import LIKELY, NUMBERS, Cell, Faults, Values, is_missing
 from tablelaw.suspects.search.numbers import position
+from tablelaw.suspects.search.rows import Encoded
 
 _MIN_VALUES = 10
 _LONGEST_RUN = 16
@@ -23,7 +22,7 @@ _MIN_GAIN = 0.3
 
 
 def out_of_sequence(
-    cells: Sequence[Cell], values: Values, faults: Faults, error_rate: float
+    column: Encoded, values: Values, faults: Faults, error_rate: float
 ) -> dict[int, float]:
     """Return the rows that are likely to be wrong, each with its chance."""
     known = [value for value in values.counts if not (value in faults or is_missing(value))]
@@ -32,7 +31,7 @@ def out_of_sequence(
     numeric = values.kind in NUMBERS
     known.sort(key=(lambda value: position(value, dated=False) or 0.0) if numeric else None)
     rank: dict[Cell, int] = {value: at for at, value in enumerate(known)}
-    ranks = np.array([rank.get(value, -1) for value in cells])
+    ranks = column.mapped(rank.get(value, -1) for value in column.values)
     rows = np.flatnonzero(ranks >= 0)
     wrong, gain = _fit(ranks[rows])
     if gain < _MIN_GAIN:

@@ -46,13 +46,13 @@ def explained(
     if len(exceptions) < _MIN_BLOCK:
         return None
     # Values that are missing together are missing for a reason. A wrong value has no such excuse.
-    blank = all(is_missing(rows.columns[columns[-1]][row]) for row in exceptions)
+    blank = all(is_missing(rows.cell(row, columns[-1])) for row in exceptions)
 
     def marked(name: str) -> set[int]:
-        cells = rows.columns[name]
+        cells = {row: rows.cell(row, name) for row in exceptions}
         marks = {
             value
-            for value, count in Counter(map(cells.__getitem__, exceptions)).items()
+            for value, count in Counter(cells.values()).items()
             if count >= max(_MIN_BLOCK, MOSTLY * values[name].rows_with(value))
             and (blank or not is_missing(value))
         }
