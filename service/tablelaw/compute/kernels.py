@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LANES = 16
+# The highest bits of a word's product with this, 2⁶⁴ over the golden ratio, are a good hash.
+SCRAMBLE = -0x61C8864680B583EB
 # Below this, handing work to other threads takes longer than doing it.
 _FEW_CELLS = 1 << 17
 

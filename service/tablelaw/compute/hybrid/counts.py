@@ -64,8 +64,8 @@ class HybridCounts:
         largest, *profiles = zip(
             *in_threads(profile, codes, budget, sum(map(len, codes))), strict=True
         )
-        ones = np.ones(len(codes[0]), dtype=np.int32)
-        table = pack_rows(codes, largest, ones if weights is None else weights.astype(np.int32))
+        sizes = np.ones(len(codes[0]), np.int32) if weights is None else weights.astype(np.int32)
+        table = pack_rows(codes, largest, sizes, budget)
         rows = int(table.weights.sum())
         frequencies = Frequencies(
             rows, *np.column_stack([profiles, np.array([0, rows, min(rows, 1), rows], np.float64)])

@@ -4,14 +4,14 @@ Arrow's `dictionary_encode` needs the whole column in memory, and is several tim
 most values differ.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Flags, Integers
-from tablelaw.compute.kernels import in_place_kernel, inlined
+from tablelaw.compute.kernels import SCRAMBLE, as_index, as_int, in_place_kernel, inlined
 from tablelaw.errors import MemoryLimitError
 
 # Equal values have equal codes, none much above the number of rows. Code 0 is NULL.
@@ -21,53 +21,82 @@ _OFFSET_TYPES = {
     **dict.fromkeys((pa.string(), pa.binary()), np.int32),
     **dict.fromkeys((pa.large_string(), pa.large_binary()), np.int64),
 }
-_LOW_HALF = (1 << 32) - 1
-_SCRAMBLE = -0x61C8864680B583EB
-# Values are hashed this many at a time, so that their slots are fetched from memory together.
-_BLOCK = 32
+_MOST_WORDS = (1 << 32) - 1
+_SIGN = -1 << 63
+_WORD_DIGITS = 18
+# Slots are fetched for this many values at a time, so that the waits for memory overlap.
+_BLOCK = 64
+
+
+class _Batch(NamedTuple):
+    keys: Integers
+    offsets: Integers
+    """They say where each value's bytes start, and are empty if its type fits into a word."""
+    words: Integers
+    """A word starts at every byte."""
+    valid: Flags
+
+
+class _Seen(NamedTuple):
+    """A hash table of the values so far."""
+
+    slots: NDArray[np.uint32]
+    """Each holds a code, or 0 if it is free."""
+    keys: Integers
+    places: NDArray[np.uint32]
+    """Each code has a key. If that is a hash, the value's place in `words` is noted too."""
+    words: Integers
+    used: Integers
+    """It holds the numbers of codes and of words."""
 
 
 class Encoder:
-    """Keeps the values seen in a hash table, and numbers them in the order of first appearance.
+    """Numbers the values in the order of first appearance. They are compared byte for byte.
 
-    Values are compared byte for byte. A record is a word with the value's length and its code,
-    then the value, padded to whole words. A slot holds half of the hash and the record's place.
+    A value that fits into a word is its own key. The key of a longer one is its length and a hash,
+    and its bytes are kept.
     """
 
     def __init__(self) -> None:
-        self._slots = np.zeros(1 << 10, dtype=np.int64)
-        self._records = np.empty(1, dtype=np.int64)
-        self._codes_used, self._words_used = 0, 1
+        self._seen = _Seen(
+            slots=np.zeros(1 << 10, dtype=np.uint32),
+            keys=np.zeros(1, dtype=np.int64),
+            places=np.zeros(1, dtype=np.uint32),
+            words=np.zeros(1, dtype=np.int64),
+            used=np.zeros(2, dtype=np.int64),
+        )
 
     def encode(self, array: pa.Array) -> Codes:
         """Return the codes in the narrowest type that holds them."""
         if array.null_count == len(array):
             return np.zeros(len(array), dtype=np.uint8)
-        offsets, words = _as_bytes(array)
-        valid = _bits(array, 0) if array.null_count else np.ones(len(array), dtype=np.bool_)
-        self._reserve(2 * len(array) + len(words) // 8)
+        batch = _batch(array)
+        self._reserve(len(array), len(batch.offsets) + len(batch.words) // 8 - 1)
         codes = np.empty(len(array), dtype=np.uint32)
-        hashes = np.empty((2, _BLOCK), dtype=np.int64)
         done = 0
-        while done < len(array):
-            if 2 * (self._codes_used + _BLOCK) > len(self._slots):
-                larger = np.zeros(4 * len(self._slots), dtype=np.int64)
-                _move_slots(self._slots, larger)
-                self._slots = larger
-            done, self._codes_used, self._words_used = _look_up(
-                offsets, words, valid, done, codes, hashes,
-                self._slots, self._records, self._codes_used, self._words_used,
-            )  # fmt: skip
-        return codes.astype(np.min_scalar_type(self._codes_used), copy=False)
+        while (done := _look_up(batch, done, codes, self._seen)) < len(array):
+            slots = np.zeros(4 * len(self._seen.slots), dtype=np.uint32)
+            self._seen = self._seen._replace(slots=slots)
+            _fill_slots(self._seen)
+        return codes.astype(np.min_scalar_type(self._seen.used[0]), copy=False)
 
-    def _reserve(self, words: int) -> None:
-        needed = self._words_used + words
-        if needed > _LOW_HALF:
+    def _reserve(self, more_codes: int, more_words: int) -> None:
+        slots, keys, places, words, used = self._seen
+        codes, filled = 1 + int(used[0]), int(used[1])
+        if filled + more_words > _MOST_WORDS:
             raise MemoryLimitError("A column has over 32 GB of different values. Exclude it.")
-        if needed > len(self._records):
-            records = np.empty(2 * needed, dtype=np.int64)
-            records[: self._words_used] = self._records[: self._words_used]
-            self._records = records
+        keys = _roomy(keys, codes, more_codes)
+        places = _roomy(places, codes, more_codes) if more_words else places
+        self._seen = _Seen(slots, keys, places, _roomy(words, filled, more_words), used)
+
+
+def _roomy(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
+    """Make room for more entries. Only the pages that are touched take memory."""
+    if used + more <= len(array):
+        return array
+    larger = np.empty(3 * (used + more), dtype=array.dtype)
+    larger[:used] = array[:used]
+    return larger
 
 
 def _bits(array: pa.Array, buffer: int) -> Flags:
@@ -76,117 +105,116 @@ def _bits(array: pa.Array, buffer: int) -> Flags:
     return bits[array.offset % 8 :].view(np.bool_)
 
 
-def _as_bytes(array: pa.Array) -> tuple[Integers, Integers]:
-    """Return where each value's bytes start, and the word that starts at every byte."""
-    end = array.offset + len(array) + 1
+def _batch(array: pa.Array) -> _Batch:
+    buffers, end = array.buffers(), array.offset + len(array)
+    keys = np.empty(len(array), dtype=np.int64)
+    offsets, octets = keys[:0], np.empty(0, dtype=np.uint8)
     if pa.types.is_boolean(array.type):
-        offsets, octets = np.arange(len(array) + 1), _bits(array, 1).view(np.uint8)
-    elif len(buffers := array.buffers()) == 2:
-        size = array.type.byte_width
-        offsets = np.arange(array.offset * size, end * size, size)
-        octets = np.frombuffer(buffers[1], np.uint8)
-    else:
-        stored = np.frombuffer(buffers[1], _OFFSET_TYPES[array.type], end)
+        keys[:] = _bits(array, 1)
+    elif len(buffers) == 3:
+        stored = np.frombuffer(buffers[1], _OFFSET_TYPES[array.type], end + 1)
         offsets = stored[array.offset :].astype(np.int64)
-        octets = np.frombuffer(buffers[2] or b"", np.uint8)
-    padded = np.concatenate([octets[offsets[0] : offsets[-1]], np.zeros(16, dtype=np.uint8)])
-    offsets -= offsets[0]
-    return offsets, np.ndarray(len(padded) - 8, np.int64, padded, strides=1)
+    elif (size := array.type.byte_width) in (1, 2, 4, 8) or _is_short_decimal(array.type):
+        keys[:] = np.ndarray(end, f"<i{min(size, 8)}", buffers[1], strides=size)[array.offset :]
+    else:
+        offsets = np.arange(array.offset, end + 1) * size
+    if len(offsets):
+        octets = np.frombuffer(buffers[-1] or b"", np.uint8)[offsets[0] : offsets[-1]]
+        offsets -= offsets[0]
+    padded = np.concatenate([octets, np.zeros(16, dtype=np.uint8)])
+    words = np.ndarray(len(padded) - 8, np.int64, padded, strides=1)
+    valid = _bits(array, 0) if array.null_count else np.ones(len(array), dtype=np.bool_)
+    return _Batch(keys, offsets, words, valid)
+
+
+def _is_short_decimal(data_type: pa.DataType) -> bool:
+    return bool(pa.types.is_decimal(data_type) and data_type.precision <= _WORD_DIGITS)
 
 
 @in_place_kernel
-def _look_up(
-    offsets: Integers,
-    words: Integers,
-    valid: Flags,
-    done: int,
-    codes: NDArray[np.uint32],
-    hashes: Integers,
-    slots: Integers,
-    records: Integers,
-    codes_used: int,
-    words_used: int,
-) -> tuple[int, int, int]:
-    """Encode the values from `done` on, until the slots are half full."""
-    while done < len(codes) and 2 * (codes_used + _BLOCK) <= len(slots):
+def _look_up(batch: _Batch, done: int, codes: NDArray[np.uint32], seen: _Seen) -> int:
+    """Encode the values from `done` on, until the slots are half full, and return where it ends."""
+    keys, slots, has_bytes = batch.keys, seen.slots, len(batch.offsets) > 0
+    while done < len(codes) and 2 * (seen.used[0] + _BLOCK) <= len(slots):
         block = min(_BLOCK, len(codes) - done)
+        for index in range(block if has_bytes else 0):
+            row = as_index(done + index)
+            keys[row] = _key(batch.words, batch.offsets[row], batch.offsets[row + as_index(1)])
         for index in range(block):
-            row = np.uint64(done + index)
-            hashes[0, index] = _hash(words, offsets[row], offsets[row + np.uint64(1)])
+            row = as_index(done + index)
+            codes[row] = slots[as_index(_home(keys[row], slots))]
         for index in range(block):
-            hashes[1, index] = slots[np.uint64(_home(hashes[0, index], slots))]
-        for index in range(block):
-            row = np.uint64(done + index)
-            start, end, hashed = offsets[row], offsets[row + np.uint64(1)], hashes[0, index]
-            place, code = _home(hashed, slots), 0
-            while valid[row]:
-                slot = slots[np.uint64(place)]
-                if not slot:
-                    slots[place] = hashed | words_used
-                    code = codes_used = codes_used + 1
-                    words_used = _add_record(records, words_used, code, words, start, end)
-                elif slot & ~_LOW_HALF == hashed:
-                    code = _code_if_equal(records, slot & _LOW_HALF, words, start, end)
-                if code:
-                    break
-                place = place + 1 & len(slots) - 1
-            codes[row] = code
+            row = as_index(done + index)
+            code, is_hash = codes[row], has_bytes and keys[row] < 0
+            if not batch.valid[row]:
+                codes[row] = 0
+            elif is_hash or not code or seen.keys[code] != keys[row]:
+                codes[row] = _find_or_add(batch, done + index, is_hash, seen)
         done += block
-    return done, codes_used, words_used
+    return done
 
 
 @in_place_kernel
-def _move_slots(slots: Integers, larger: Integers) -> None:
-    for slot in slots:
-        if slot:
-            place = _home(slot, larger)
-            while larger[place]:
-                place = place + 1 & len(larger) - 1
-            larger[place] = slot
+def _fill_slots(seen: _Seen) -> None:
+    for code in range(1, seen.used[0] + 1):
+        place = _home(seen.keys[code], seen.slots)
+        while seen.slots[as_index(place)]:
+            place = place + 1 & len(seen.slots) - 1
+        seen.slots[as_index(place)] = code
 
 
 @inlined
-def _home(hashed: int, slots: Integers) -> int:
-    return (hashed >> 32 & _LOW_HALF) * len(slots) >> 32 & len(slots) - 1
+def _home(key: int, slots: NDArray[np.uint32]) -> int:
+    return ((key ^ key >> 32) * SCRAMBLE >> 33 & (1 << 31) - 1) * len(slots) >> 31 & len(slots) - 1
 
 
 @inlined
 def _word(words: Integers, at: int, end: int) -> int:
-    """Return the bytes from `at` to `end`, at most eight."""
-    word: int = words[np.uint64(at)] << 8 * max(0, at + 8 - end) if at < end else 0
+    """Return the bytes from `at` to `end`, at most eight, as the highest of a word."""
+    word: int = words[as_index(at)] << 8 * max(0, at + 8 - end) if at < end else 0
     return word
 
 
 @inlined
-def _hash(words: Integers, start: int, end: int) -> int:
-    mixed = (end - start ^ _word(words, start, end)) * _SCRAMBLE
+def _key(words: Integers, start: int, end: int) -> int:
+    """It is negative if it is a hash."""
+    length, mixed = end - start, _word(words, start, end)
+    if length < 8:
+        return (mixed >> 1 | length) & ~_SIGN
     while start + 8 < end:
         start += 8
-        mixed = (mixed ^ mixed >> 32 ^ _word(words, start, end)) * _SCRAMBLE
-    return (mixed ^ mixed >> 32) * _SCRAMBLE & ~_LOW_HALF
+        mixed = (mixed ^ mixed >> 32) * SCRAMBLE ^ _word(words, start, end)
+    return _SIGN | length << 31 | (mixed ^ mixed >> 32) * SCRAMBLE >> 33 & (1 << 31) - 1
 
 
 @inlined
-def _add_record(
-    records: Integers, record: int, code: int, words: Integers, start: int, end: int
-) -> int:
-    """Return the place of the next record."""
-    records[record] = end - start << 32 | code
-    while start < end:
-        record += 1
-        records[np.uint64(record)] = _word(words, start, end)
-        start += 8
-    return record + 1
+def _find_or_add(batch: _Batch, row: int, is_hash: bool, seen: _Seen) -> int:
+    key = batch.keys[as_index(row)]
+    place = _home(key, seen.slots)
+    while seen.slots[as_index(place)]:
+        known = seen.slots[as_index(place)]
+        if seen.keys[known] == key and (not is_hash or _is_kept(batch, row, seen, known)):
+            return as_int(known)
+        place = place + 1 & len(seen.slots) - 1
+    seen.used[0] += 1
+    code = as_int(seen.used[0])
+    seen.slots[as_index(place)], seen.keys[as_index(code)] = code, key
+    if is_hash:
+        start, end, free = batch.offsets[row], batch.offsets[row + 1], seen.used[1]
+        seen.places[as_index(code)] = free
+        while start < end:
+            seen.words[as_index(free)] = _word(batch.words, start, end)
+            start, free = start + 8, free + 1
+        seen.used[1] = free
+    return code
 
 
 @inlined
-def _code_if_equal(records: Integers, record: int, words: Integers, start: int, end: int) -> int:
-    header: int = records[record]
-    if header >> 32 != end - start:
-        return 0
+def _is_kept(batch: _Batch, row: int, seen: _Seen, code: int) -> bool:
+    """Compare a value with the bytes of a code, which are equally many."""
+    start, end, place = batch.offsets[row], batch.offsets[row + 1], as_int(seen.places[code])
     while start < end:
-        record += 1
-        if records[np.uint64(record)] != _word(words, start, end):
-            return 0
-        start += 8
-    return header & _LOW_HALF
+        if seen.words[as_index(place)] != _word(batch.words, start, end):
+            return False
+        start, place = start + 8, place + 1
+    return True

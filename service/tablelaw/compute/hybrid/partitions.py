@@ -15,6 +15,7 @@ from tablelaw.compute.counts import Floats, Integers
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Votes, Work
 from tablelaw.compute.kernels import (
     LANES,
+    SCRAMBLE,
     add_votes,
     as_index,
     as_int,
@@ -39,7 +40,6 @@ _SAFETY_FACTOR = 1.25
 # A partition is written out if this many more determinants start with its columns.
 _LEAST_SHARERS = 4
 _KEY_BITS = 62
-_SCRAMBLE = -0x61C8864680B583EB
 
 
 @in_place_kernel
@@ -280,7 +280,7 @@ def _previous(
     If the table is `direct`, it has a slot for every key.
     """
     key = keys[as_index(index)]
-    place = key if direct else (key ^ key >> 29) * _SCRAMBLE >> 32
+    place = key if direct else (key ^ key >> 29) * SCRAMBLE >> 32
     while True:
         slot = as_index(place & len(slots) - 1)
         seen = as_int(slots[slot])

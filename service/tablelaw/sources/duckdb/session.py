@@ -23,7 +23,7 @@ from tablelaw.sources.session import (
 )
 from tablelaw.sources.spelling import spell, text_literal
 
-_BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 2**17, 2**21, 2**25
+_BATCH_ROWS, _BATCH_CELLS, _BATCH_BYTES = 2**16, 2**21, 2**25
 # DuckDB cuts a result by rows, however long they are, so a batch is joined from short pieces.
 _PIECE_ROWS = 2**13
 # Under a lower limit of memory, batches and pieces shrink with it, to a quarter at most.
