@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tablelaw.compute.arrow import from_arrow
 from tablelaw.compute.counts import Integers
@@ -47,6 +46,8 @@ def text_bytes(rows: pa.RecordBatch | pa.Table) -> int:
 
 def text_lengths(rows: pa.Table) -> Integers:
     """Return the bytes of each row's texts."""
+    import pyarrow.compute as pc
+
     lengths = np.zeros(len(rows), dtype=np.int64)
     for column in rows.columns:
         if column.type in _TEXTS:

@@ -5,7 +5,7 @@ In each expression, § stands for the cell.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tablelaw.sources.amounts import CURRENCIES
 from tablelaw.sources.spelling import text_literal
@@ -17,6 +17,7 @@ _MINUS = r"[-\x{2212}]"
 _ANY_CURRENCY = "|".join(map(re.escape, CURRENCIES))
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d{1,6}0*)?)?"
+_INSTANT = rf"{_ISO_DAY}[ T]{_CLOCK}(Z| UTC|[-+]\d\d(:?\d\d)?)"
 # Without a year of four digits, 1/2/24 would be read as the year 1.
 _ANY_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/. ]\w+[-/. ]\d{4}|\w+ \d\d?, \d{4}"
 _NOT_AMBIGUOUS = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y"]
@@ -35,6 +36,8 @@ PLACEHOLDER = (
     r"|00[./]00[./]0000|(?i:[<(]?(n[./]?[ad]\.?|null|none|nil|na[nt]|\\N|blank|empty|missing"
     r"|unknown|tbd|not (available|applicable)|err(or|:\d+))[>)]?)"
 )
+_AS_DUCKDB_SPELLS = "CAST(v§ AS VARCHAR) IS NOT DISTINCT FROM §"
+WITH_FEWER_ZEROS = "starts_with(CAST(v§ AS VARCHAR), §) AND NOT ends_with(§, '.') OR § IS NULL"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,8 @@ class Spelling:
     """Whether a cell has this spelling."""
     value: str = "§"
     """Such a cell in a form that DuckDB can cast."""
+    usual: str = _AS_DUCKDB_SPELLS
+    """A test of the cell and its value `v§` that most pass. It is quicker than a pattern."""
 
     @property
     def converted(self) -> str:
@@ -106,7 +111,8 @@ SPELLINGS = {
     "float": Spelling("DOUBLE", both(matches(_FLOAT), _FITS_DOUBLE)),
     "date": _parsed("DATE", _ISO_DAY),
     "timestamp": _parsed("TIMESTAMP", f"{_ISO_DAY}([ T]{_CLOCK})?"),
-    "instant": _parsed("TIMESTAMPTZ", rf"{_ISO_DAY}[ T]{_CLOCK}(Z| UTC|[-+]\d\d(:?\d\d)?)"),
+    # To spell an instant takes longer than to match it.
+    "instant": replace(_parsed("TIMESTAMPTZ", _INSTANT), usual="§ IS NULL"),
     "time": _parsed("TIME", _CLOCK),
     **{
         f"{order} {sql_type}": _calendar(sql_type, order)

@@ -18,6 +18,7 @@ from tablelaw.sources.duckdb.cell_spellings import (
     PLACEHOLDER,
     SPELLINGS,
     TEXT,
+    WITH_FEWER_ZEROS,
     Spelling,
     both,
     decimals,
@@ -168,6 +169,9 @@ def _choose_number(column: Survey, tables_mark: str | None) -> Typing:
     precision = _NARROW_DIGITS if whole + scale <= _NARROW_DIGITS else _WIDE_DIGITS
     not_rounded = f"{decimals(MARKS[mark])} <= {scale}"
     plain = mark == "point" and all("float" in cells.spellings for cells in column.readable)
-    value = "§" if plain else spelling.value
-    sql_type, test = f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}"
-    return Typing(Spelling(sql_type, test, value), bool(column.unreadable))
+    typed = Spelling(f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}")
+    if not plain:
+        typed = replace(typed, value=spelling.value)
+    elif not column.is_even:
+        typed = replace(typed, usual=WITH_FEWER_ZEROS)
+    return Typing(typed, bool(column.unreadable))

@@ -89,7 +89,7 @@ class _CsvFile:
             self.notices.append(f"The table starts at line {layout.title_rows + 1}, below a title.")
         if layout.has_header and len(layout.names) > 1:
             header = next((line for line in lines if layout.parse([line]) == self._top[-1:]), "")
-            if header and csv_text.holds_twice(self._plain, header):
+            if header and csv_text.holds_twice(self._plain, header, lines[-50:]):
                 self._drop([*titles, self._top[-1]], "Repeats of the header were left out.")
         if margins.units and layout.has_header:
             self._drop([margins.units], "The row of units below the header was left out.")

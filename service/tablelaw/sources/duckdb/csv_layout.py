@@ -21,10 +21,9 @@ from tablelaw.sources.settings import SourceSettings
 Row = list[str]
 
 _DELIMITERS = (",", ";", "\t", "|")
-_SHAPES = {
-    "year": re.compile(r"(19|20)\d\d"),
-    "figure": re.compile(r"[-+\u2212(]?[$€£]? ?-?\.?\d[-+\d.,:/\s'eETZ%)$€£]*"),
-}
+_SHAPES = re.compile(
+    r"(?P<year>(?:19|20)\d\d)|(?P<figure>[-+\u2212(]?[$€£]? ?-?\.?\d[-+\d.,:/\s'eETZ%)$€£]*)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,4 +221,4 @@ def _signs(top: Row, body: Sequence[Row]) -> tuple[int, int]:
 
 
 def shape(cell: str) -> str:
-    return next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(cell)), "text")
+    return str(found.lastgroup) if (found := _SHAPES.fullmatch(cell)) else "text"

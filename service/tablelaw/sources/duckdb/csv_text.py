@@ -81,13 +81,16 @@ def last_rows(path: Path, layout: Layout) -> list[Row]:
     return layout.parse(last)
 
 
-def holds_twice(path: Path, line: str) -> bool:
-    """Whether a line, with its line end, comes again in a file in UTF-8."""
+def holds_twice(path: Path, line: str, others: Sequence[str]) -> bool:
+    """Whether a line, with its line end, comes again in a file in UTF-8 that also has `others`."""
     wanted, count, rest = line.encode(), 0, b""
+    # Looking for one byte is many times quicker, and most chunks lack the line's rarest.
+    rarest = min(set(wanted), key="".join(others).encode().count)
     with path.open("rb") as file:
         # Small chunks stay in the processor's cache.
-        while count < 2 and (chunk := file.read(2**16)):
-            count += (text := rest + chunk).count(wanted)
+        while count < 2 and (chunk := file.read(2**17)):
+            if rarest in (text := rest + chunk):
+                count += text.count(wanted)
             rest = text[1 - len(wanted) :]
     return count > 1
 

@@ -113,17 +113,16 @@ class TextCells:
         typing = self._typings[cell]
         if typing.spelling is EMPTY:
             return f"CASE WHEN § IS NULL THEN {readable} ELSE {misfit} END".replace("§", cell)
-        test, expected = typing.spelling.test, "trim(§) = ''"
+        spelling, expected = typing.spelling, "trim(§) = ''"
+        test, usual = spelling.test.replace(spelling.converted, "v§"), spelling.usual
         known = cell in self._surveyed_in_full
         if self._may_be_identifier(cell) and not self._may_merge(cell) and not known:
             # Its text is not being kept, so a second form of a number must be surveyed.
             test = "false"
         if typing.has_unreadable:
             expected = "true" if known else f"{expected} OR {matches(PLACEHOLDER)}"
-        # Most cells are spelled as DuckDB spells them, which is quicker to see than a pattern.
         return (
-            f"CASE WHEN CAST(v§ AS VARCHAR) IS NOT DISTINCT FROM § THEN {readable} "
-            f"WHEN v§ IS NOT NULL AND {test} THEN {readable} "
+            f"CASE WHEN {usual} THEN {readable} WHEN v§ IS NOT NULL AND {test} THEN {readable} "
             f"WHEN {expected} THEN {missing} ELSE {misfit} END"
         ).replace("§", cell)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Counts, Judge, Verdicts
-from tablelaw.compute.kernels import kernel
+from tablelaw.compute.kernels import in_place_kernel
 
 # In smaller tables and at lower levels, asking costs less than looking ahead.
 _FROM_ROWS = 5000
@@ -70,10 +70,15 @@ class Lookahead:
         return accepted
 
 
-@kernel
 def _inherited(sets: ColumnSets, known: ColumnSets, verdicts: ColumnSets) -> ColumnSets:
     """For each set, unite the verdicts on the known sets inside it."""
     united = np.zeros_like(sets)
+    _unite(sets, known, verdicts, united)
+    return united
+
+
+@in_place_kernel
+def _unite(sets: ColumnSets, known: ColumnSets, verdicts: ColumnSets, united: ColumnSets) -> None:
     for index in range(len(sets)):
         for other in range(len(known)):
             outside = np.uint64(0)
@@ -82,4 +87,3 @@ def _inherited(sets: ColumnSets, known: ColumnSets, verdicts: ColumnSets) -> Col
             if not outside:
                 for word in range(sets.shape[1]):
                     united[index, word] |= verdicts[other, word]
-    return united
