@@ -13,6 +13,9 @@ from tablelaw.errors import MemoryLimitError, TimeLimitError
 
 _SETS_PER_STEP = 1 << 18
 _TRIAL_SECONDS = 3
+# A level of more sets would keep a user waiting for most of the default time limit.
+_VAST_SETS = 50_000_000
+_REMEDY = "lower max_lhs or exclude columns."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +48,12 @@ def climb_lattice(
     width: int,
     max_size: int | None,
     budget: Budget,
+    order: Integers | None = None,
 ) -> Iterator[int]:
-    """Have each level judged piece by piece, and yield its number. The last level is not kept."""
+    """Have each level judged piece by piece, and yield its number. The last level is not kept.
+
+    The sets come in dictionary order, with the columns in `order` or else as in the table.
+    """
     refused = column_sets.pack([dependents], width)
     if len(dependents):
         refused &= ~judge(column_sets.empty(1, width), refused).accepted
@@ -54,54 +61,59 @@ def climb_lattice(
 
     may_determine = np.zeros((width + 1, width + 1), dtype=np.bool_)
     may_determine[:, dependents] = column_sets.to_flags(allowed, width).T
-    columns = np.arange(width + 1)
+    places = np.arange(width + 1)
+    columns = places if order is None else order
     level = _Level(
         column_sets.singletons(columns, width),
-        column_sets.from_flags(may_determine) & refused,
-        columns,
+        column_sets.from_flags(may_determine[columns]) & refused,
+        places,
         np.zeros((width + 1, 1), dtype=np.int64),
     ).still_open()
-    pieces: Iterator[tuple[_Level, float]] = iter([(level, 1)])
+    pieces: Iterator[tuple[_Level, int, int]] = iter([(level, 1, 1)])
     for size in count(1):
         refusals, size_bytes, seconds = [], 0, budget.seconds_left
-        for piece, share in pieces:
+        keeps, needed_bytes = size != max_size, 0
+        for piece, done, total in pieces:
             piece.dependents[:] &= ~judge(piece.determinants, piece.dependents).accepted
-            if size != max_size:
+            if done < total:
+                _require_time(size, done, total, seconds - budget.seconds_left, budget)
+            if keeps:
                 refusals.append(piece.still_open().parts())
                 size_bytes += sum(part.nbytes for part in refusals[-1])
-            if share < 1:
-                _require_room(size, share, seconds - budget.seconds_left, size_bytes, budget)
+                # Joining the pieces doubles them. Only the next level needs them, so this one ends.
+                needed_bytes = 2 * size_bytes * total // done
+                if not (keeps := budget.has_room(needed_bytes - size_bytes)):
+                    refusals.clear()
         yield size
         if size == max_size:
             return
-        budget.require_memory(size_bytes)
+        if not keeps:
+            raise MemoryLimitError(
+                f"The search stopped before the memory limit ran out: the sets of {size + 1} "
+                f"columns would take about {needed_bytes / 1e6:,.0f} MB more. "
+                f"Raise limits.memory, {_REMEDY}"
+            )
         level = _Level(*map(np.concatenate, zip(*refusals, strict=True)))
         if len(level.determinants) <= size:
             return
         pieces = _above(level, width, budget)
 
 
-def _require_room(size: int, share: float, spent: float, size_bytes: int, budget: Budget) -> None:
-    """Give up a level as soon as the `share` that is done shows that it cannot be finished."""
-    needed_bytes, needed_seconds = int(size_bytes / share), spent / share
-    cost = f"the sets of {size} columns would take about"
-    remedy = "lower max_lhs or exclude columns."
-    if not budget.has_room(needed_bytes - size_bytes):
-        raise MemoryLimitError(
-            f"The memory limit ran out, as {cost} {needed_bytes / 1e6:,.0f} MB. "
-            f"Raise limits.memory, {remedy}"
-        )
-    if spent >= _TRIAL_SECONDS and needed_seconds - spent > budget.seconds_left:
+def _require_time(size: int, done: int, total: int, spent: float, budget: Budget) -> None:
+    """Give up a level as soon as the sets that are done show that it would take too long."""
+    needed, is_vast = spent * total / done, total > _VAST_SETS
+    if spent >= _TRIAL_SECONDS and needed - spent > budget.seconds_left / (10 if is_vast else 1):
+        why = "so many sets get a tenth of the time left" if is_vast else "the limit would run out"
         raise TimeLimitError(
-            f"The time limit would run out, as {cost} {needed_seconds:,.0f} s. "
-            f"Raise limits.time_per_table, {remedy}"
+            f"The {total:,} sets of {size} columns would take about {needed:,.0f} s, and {why}. "
+            f"Raise limits.time_per_table, {_REMEDY}"
         )
 
 
-def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, float]]:
+def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, int, int]]:
     """Join each set with the later ones that differ from it only in the last column.
 
-    With each piece comes the share of the level that it brings to an end.
+    With each piece come the number of joins up to its end, and the number in the whole level.
     """
     prefixes = level.subsets[:, -1]
     places = prefixes * width + level.last_columns
@@ -114,7 +126,8 @@ def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, 
         budget.require_memory(3 * int(joins.sum()) * sum(part[:1].nbytes for part in level.parts()))
         first = np.repeat(firsts, joins)
         second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(joins) - joins, joins)
-        yield _joined(level, places, first, second, width), (1 + done[firsts[-1]]) / (1 + done[-1])
+        piece = _joined(level, places, first, second, width)
+        yield piece, max(1, int(done[firsts[-1]])), max(1, int(done[-1]))
 
 
 def _joined(

@@ -31,11 +31,16 @@ def search_levels(
 
 
 def visit_levels(
-    judge: Judge, allowed: Allowed, width: int, max_size: int | None, budget: Budget
+    judge: Judge,
+    allowed: Allowed,
+    width: int,
+    max_size: int | None,
+    budget: Budget,
+    order: Integers,
 ) -> MinimalSets:
     """Ask as `search_levels` does, but keep no verdict, for a judge that keeps its own findings."""
     record = _Record(judge, width, budget, keeps=False)
-    levels = climb_lattice(record.ask, *_packed(allowed, width), max_size, budget)
+    levels = climb_lattice(record.ask, *_packed(allowed, width), max_size, budget, order)
     return record.follow(levels, max_size)
 
 

@@ -38,6 +38,8 @@ class DependencySieve:
         self._max_error = max_error
         self._proven = list(proven)
         self._distinct = np.array([column.distinct_count for column in scales.counts.columns])
+        rows = scales.filled_rows
+        self._impurity = rows - scales.agreeing_pairs / np.maximum(rows - 1, 1)
         # An error costs μ+ twice its share.
         self._slack = min(_NOISY_SLACK, max(_SLACK, 2 * float(max_error)))
 
@@ -46,12 +48,18 @@ class DependencySieve:
 
         It shrinks with the dependent's impurity, so a near-constant column is searched past.
         """
-        rows = self._scales.filled_rows
-        impurity = rows - self._scales.agreeing_pairs / np.maximum(rows - 1, 1)
-        slack = _NOISY_SLACK if size == 1 else self._slack
         most = allowance(self._max_error, self._scales.counts.rows)
-        bounds: Integers = np.minimum(most, slack * impurity).astype(np.int64)
+        bounds: Integers = np.minimum(most, self.slack(size) * self._impurity).astype(np.int64)
         return bounds
+
+    def slack(self, size: int) -> float:
+        """The most that 1 − μ+ can be, which also bounds the share of the trials that violate."""
+        return _NOISY_SLACK if size == 1 else self._slack
+
+    def too_uniform(self, size: int) -> ColumnSets:
+        """The dependents that vary too little for several columns to beat chance on them."""
+        needed = needed_surprise(size, self._scales.width) * (size > 1)
+        return column_sets.pack([np.flatnonzero(self._impurity < needed)], self._scales.width)
 
     def needed_trials(self, size: int) -> int:
         """For several columns it is a share of all rows, since enough columns fit any few."""

@@ -52,8 +52,7 @@ class KeySieve:
     def allowances(self, sets: ColumnSets, size: int) -> Integers:
         """The most duplicate rows that each set can have as a useful key.
 
-        It is negative where the set is too fine or too sparse, and so is every superset. A key
-        of more than two columns must lie in the first 64.
+        It is negative where the set is too fine or too sparse, and so is every superset.
         """
         surplus = self._duplicates_by_chance(sets) - needed_surprise(size, len(self._profiles))
         allowed = np.floor(surplus / _GAIN).astype(np.int64)
@@ -61,10 +60,15 @@ class KeySieve:
         allowed = allowed.clip(least, allowance(self._max_error, self._counts.rows))
         for near_key in column_sets.pack(self._inexact(), len(self._profiles)):
             allowed[(sets & near_key == near_key).all(axis=1)] = 0
-        if size > 2:
-            # Long keys lead a table, and trying all columns for them would take most of a run.
-            allowed[sets[:, 1:].any(axis=1)] = -1
         return np.where((sets & self._sparse).any(axis=1), -1, allowed)
+
+    def may_grow(self, sets: ColumnSets) -> Flags:
+        """A key of more than two columns must lie in the first 64.
+
+        Long keys lead a table, and trying all columns for them would take most of a run.
+        """
+        leading: Flags = ~sets[:, 1:].any(axis=1)
+        return leading
 
     def sift(self, sets: ColumnSets, allowed: Integers, size: int) -> Flags:
         """Keep the useful keys, and say which sets are unique."""
@@ -109,7 +113,7 @@ class KeySieve:
     def _narrowest_exact(self) -> list[Columns]:
         """The keys of a small table, or else what completes a near key against the most odds."""
         exact = [c for c, key in self._measured.items() if len(c) > 1 and not key.duplicate_rows]
-        exact = [columns for columns in exact if self._holds(self._measured[columns])]
+        exact = sorted(columns for columns in exact if self._holds(self._measured[columns]))
         if self._counts.rows < SMALL_TABLE_ROWS:
             size = min(map(len, exact), default=0)
             narrowest = [columns for columns in exact if len(columns) == size]

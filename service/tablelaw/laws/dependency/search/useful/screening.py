@@ -1,187 +1,115 @@
 """Refutes candidates on a few random rows, for all of a determinant's dependents at once.
 
-Rows that agree in the determinant are paired off, and each pair that differs in a dependent holds
-a violating row. A candidate is refuted once there are more such pairs than a Chernoff bound allows
-a useful one. So the engine, which would refuse it too, need not be asked.
+The rows of each class of the determinant are put in a line, and a row's *mate* is the next one. So
+as many rows have a mate as are duplicates. A row that differs from its mate in a dependent shows a
+violation, and no violating row is in more than two such pairs. A candidate is refuted once more
+rows show one than a Chernoff bound allows a useful candidate, and the engine need not be asked.
 """
 
 from functools import cached_property
-from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
-from tablelaw.compute.counts import ColumnSets, Counts, Flags, Integers, SampleCodes
-from tablelaw.compute.kernels import as_int, in_threads, inlined, kernel
+from tablelaw.compute.counts import ColumnSets, Floats, Integers
+from tablelaw.compute.kernels import in_threads
+from tablelaw.laws.dependency.search.useful import mates, vectors
+from tablelaw.laws.dependency.search.useful.chance import Scales
 
-# A useful candidate is lost with a chance of e to the minus this, at each look.
+# A bound fails with a chance of e to the minus this, and a candidate faces some 40 of them.
 _SURPRISE = 20
-_SAMPLE_ROWS = 1 << 14
-_FIRST_LOOK, _LOOKS = 256, 18
+_SAMPLE_ROWS = 1 << 15
+_FIRST_LOOK, _LOOKS = 64, 18
+_GRADES = 64
 # Drawing the rows pays only for many candidates.
 _FROM_CANDIDATES = 2000
 _SETS_PER_TASK = 1 << 11
-# An entry of the hash table has the class's hash in its high bits, and a row in its low ones.
-_ROW_BITS = _NO_ROW = 0xFFFF
-_SLOTS = 2 * _SAMPLE_ROWS
-_VECTOR_BYTES = 64
-_MIXER = 0x1E3779B97F4A7C15
 
-Bytes = NDArray[np.uint8]
+
+class Demands(NamedTuple):
+    """What a useful dependency keeps to."""
+
+    allowances: Integers
+    """For each dependent, this many rows may violate it."""
+    slack: float
+    """Nor may more violate it than this share of the determinant's duplicate rows."""
+    duplicates: int
+    """The determinant has at least this many duplicate rows."""
 
 
 class Screen:
-    def __init__(self, counts: Counts, budget: Budget) -> None:
-        self._counts = counts
+    """It is quickest if the sets come in dictionary order of the columns `finest_first`."""
+
+    def __init__(self, scales: Scales, budget: Budget) -> None:
+        self._counts = counts = scales.counts
         self._budget = budget
+        distinct = np.array([column.distinct_count for column in counts.columns], dtype=np.int64)
+        self.finest_first = np.append(np.lexsort((scales.agreeing_pairs, -distinct)), len(distinct))
+        # A set of grade g has from `_steps[g]` duplicate rows up to `_steps[g + 1]`.
+        self._steps = np.arange(_GRADES + 1) * counts.rows // _GRADES
 
     def survivors(
-        self,
-        determinants: ColumnSets,
-        dependents: ColumnSets,
-        allowances: Integers,
-        key_allowances: Integers,
-        needed_duplicates: int,
-    ) -> tuple[ColumnSets, Flags]:
-        """Return the dependents that are not refuted, and the sets with too few duplicate rows.
+        self, sets: ColumnSets, dependents: ColumnSets, demands: Demands, key_allowances: Integers
+    ) -> tuple[ColumnSets, Integers]:
+        """Return the dependents that are not refuted, and the most duplicate rows of each set.
 
-        `allowances` has an entry for each column. The row's allowance differs from set to set.
+        The sets are of one size, and each has its own allowance for the row.
         """
-        untested = np.zeros(len(determinants), dtype=np.bool_)
-        if column_sets.sizes(dependents).sum() < _FROM_CANDIDATES or not self._sample[0].size:
-            return dependents, untested
-        (codes, cells), rows = self._sample, self._counts.rows
-        looks = np.unique(np.geomspace(min(_FIRST_LOOK, len(cells)), len(cells), _LOOKS).round())
-        left = dependents.copy()
+        left, grades = dependents.copy(), np.full(len(sets), _GRADES - 1)
+        if column_sets.sizes(dependents).sum() >= _FROM_CANDIDATES and self._sample.shuffled.size:
+            bounds = self._bounds(demands)
+            places = np.argsort(self.finest_first)[column_sets.entries(sets)[1]]
+            members = np.sort(places.reshape(len(sets), -1))
+            if members.shape[1] == 1:
+                members = np.insert(members, 1, len(self._counts.columns), axis=1)
+            work = members, key_allowances.clip(0), left, grades
 
-        def screen(start: int) -> None:
-            part, width = slice(start, start + _SETS_PER_TASK), len(codes)
-            asked = column_sets.to_flags(left[part], width)
-            members = column_sets.entries(determinants[part])[1].reshape(len(asked), -1)
-            sets = members, key_allowances[part], asked, untested[part]
-            _refute(
-                codes, cells, looks.astype(np.int64), allowances, rows, needed_duplicates, *sets
-            )
-            left[part] = column_sets.from_flags(asked)
+            def screen(start: int) -> None:
+                part = mates.Sets._make(each[start : start + _SETS_PER_TASK] for each in work)
+                mates.refute(self._sample, bounds, part)
 
-        in_threads(screen, range(0, len(left), _SETS_PER_TASK), self._budget)
-        return left, untested
+            in_threads(screen, range(0, len(left), _SETS_PER_TASK), self._budget)
+        return left, self._steps[grades + 1]
 
     @cached_property
-    def _sample(self) -> tuple[SampleCodes, Bytes]:
-        """The codes by column, and by row cut to a byte, so that whole rows compare quickly."""
-        codes = self._counts.random_rows(_SAMPLE_ROWS)
-        cells = (codes % 255).astype(np.uint8) + (codes > 0)
-        return codes, np.pad(cells, ((0, -len(codes) % _VECTOR_BYTES), (0, 0))).T.copy()
+    def _sample(self) -> mates.Sample:
+        return mates.Sample.of(self._counts.random_rows(_SAMPLE_ROWS), self.finest_first)
+
+    def _bounds(self, demands: Demands) -> mates.Bounds:
+        """Each is found in two steps: from the table to the sample, and on to the rows read."""
+        rows, drawn = self._counts.rows, len(self._sample.shuffled)
+        looks = np.geomspace(min(_FIRST_LOOK, drawn), drawn, _LOOKS) / vectors.ROWS
+        looks = np.unique(np.ceil(looks)).astype(np.int64)
+        read, share = np.minimum(looks * vectors.ROWS, drawn)[:, None], drawn / rows
+
+        def most_read(allowed: Floats | Integers, pairs: int) -> Floats:
+            return _most_drawn(pairs * _most_drawn(allowed, drawn, rows), read, drawn)
+
+        # A duplicate row is one in the sample too if the row before it in its class is drawn.
+        mean = self._steps[:-1] * share**2
+        least = mean - np.sqrt(2 * _SURPRISE * mean * (1 + 2 * share)) * (share < 1)
+        allowed, places = np.unique(demands.allowances[self.finest_first[:-1]], return_inverse=True)
+        return mates.Bounds(
+            rows,
+            int(np.searchsorted(self._steps[1:], demands.duplicates)),
+            looks,
+            read - _most_drawn(drawn - least, read, drawn),
+            most_read(allowed, 2)[:, places].astype(np.uint16, "C"),
+            most_read(np.floor(demands.slack * self._steps[1:]), 2).astype(np.uint16),
+            most_read(2 ** np.arange(rows.bit_length() + 1) - 1, 1),
+        )
 
 
-@inlined
-def _most_seen(allowed: int, share: float) -> float:
-    """The most of `allowed` rows that can be in a random share of the table."""
-    mean = allowed * share
-    return min(allowed, mean + sqrt(2 * _SURPRISE * mean) + 2 / 3 * _SURPRISE, _SAMPLE_ROWS)
-
-
-@kernel
-def _refute(
-    codes: SampleCodes,
-    cells: Bytes,
-    looks: Integers,
-    allowances: Integers,
-    rows: int,
-    needed_duplicates: int,
-    members: Integers,
-    key_allowances: Integers,
-    asked: Flags,
-    untested: Flags,
-) -> None:
-    """Read more rows for each set until nothing is left of what is `asked` of it."""
-    width = len(codes)
-    entries, hashes = np.zeros(_SLOTS, np.int64), np.empty(_SAMPLE_ROWS, np.int64)
-    pairs = np.empty((_SAMPLE_ROWS, 2), np.uint16)
-    differing, limits = (
-        np.empty(cells.shape[1], np.uint16),
-        np.empty((len(looks), width), np.uint16),
-    )
-    for look in range(len(looks)):
-        for column in range(width):
-            limits[look, column] = _most_seen(allowances[column], looks[look] / rows)
-    for item in range(len(members)):
-        left, start, duplicates = asked[item], as_int(0), as_int(0)
-        differing[:] = 0
-        wanted = _any(left[:width])
-        for look in range(len(looks)):
-            if not (wanted or left[width]):
-                break
-            end, share = looks[look], looks[look] / rows
-            _hash_rows(codes, members[item], start, item + 1, hashes[: end - start])
-            repeats, count = _pair_off(hashes[: end - start], start, entries, pairs)
-            duplicates, start = duplicates + repeats, end
-            left[width] &= duplicates <= _most_seen(max(key_allowances[item], 0), share)
-            # A duplicate is seen if the row before it in its class is drawn, and keeps its slot
-            # while the rows between them are read, which on average are a third of all.
-            mean = needed_duplicates * share**2 * (1 - end / 3 / _SLOTS)
-            if duplicates < mean - sqrt(2 * _SURPRISE * mean * (1 + 2 * share)):
-                untested[item], wanted = True, False
-                left[:width] = False
-            if wanted:
-                wanted = _compare(cells, pairs[:count], differing, limits[look], left)
-
-
-@inlined
-def _any(flags: Flags) -> bool:
-    found = False
-    for place in range(len(flags)):
-        found |= flags[place]
-    return found
-
-
-@inlined
-def _hash_rows(
-    codes: SampleCodes, columns: Integers, start: int, seed: int, hashes: Integers
-) -> None:
-    """A row with a NULL gets 0. The seed keeps the entries of earlier sets from matching."""
-    hashes[:] = seed * _MIXER
-    for column in columns:
-        values = codes[column, start:]
-        for row in range(len(hashes)):
-            mixed = (hashes[row] + values[row]) * _MIXER
-            hashes[row] = (mixed ^ mixed >> 31) if values[row] != 0 and hashes[row] != 0 else 0
-
-
-@inlined
-def _pair_off(
-    hashes: Integers, start: int, entries: Integers, pairs: SampleCodes
-) -> tuple[int, int]:
-    """Return the number of duplicates and of disjoint pairs. A class may take another's slot.
-
-    The loop has no branch on the data, as a mispredicted one would double its time.
-    """
-    duplicates = count = 0
-    for place in range(len(hashes)):
-        tag, slot = hashes[place] & ~_ROW_BITS, np.uint64(hashes[place] & _SLOTS - 1)
-        waiting = entries[slot] ^ tag
-        repeats = (waiting & ~_ROW_BITS == 0) & (tag != 0)
-        paired = repeats & (waiting != _NO_ROW)
-        entries[slot] = tag | start + place | _NO_ROW * paired
-        pairs[np.uint64(count), 0], pairs[np.uint64(count), 1] = waiting, start + place
-        count += paired
-        duplicates += repeats
-    return duplicates, count
-
-
-@inlined
-def _compare(
-    cells: Bytes, pairs: SampleCodes, differing: SampleCodes, limits: SampleCodes, left: Flags
-) -> bool:
-    """Count the pairs that differ in each column, and say whether any dependent is left."""
-    for pair in range(len(pairs)):
-        first, second = pairs[pair, 0], pairs[pair, 1]
-        for at in range(len(differing)):
-            one, other = cells[first, at], cells[second, at]
-            differing[at] += (one != other) & (one != 0) & (other != 0)
-    for at in range(len(limits)):
-        left[at] &= differing[at] <= limits[at]
-    return _any(left[: len(limits)])
+def _most_drawn(marked: Floats | Integers, drawn: Integers | int, rows: int) -> Floats:
+    """The most of the `marked` rows that can be among those drawn (Hoeffding 1963, theorem 4)."""
+    chance = np.clip(marked / rows, 1e-9, 1 - 1e-9)
+    low, high = chance, np.ones_like(chance)
+    for _ in range(14):
+        share = (low + high) / 2
+        entropy = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
+        likely = drawn * entropy < _SURPRISE
+        low, high = np.where(likely, share, low), np.where(likely, high, share)
+    most: Floats = np.minimum(marked, high * drawn)
+    return most

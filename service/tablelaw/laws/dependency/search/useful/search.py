@@ -15,7 +15,7 @@ from tablelaw.laws.dependency.search.search import search_agree_sets, visit_leve
 from tablelaw.laws.dependency.search.useful.chance import Scales
 from tablelaw.laws.dependency.search.useful.dependencies import DependencySieve
 from tablelaw.laws.dependency.search.useful.keys import KeySieve
-from tablelaw.laws.dependency.search.useful.screening import Screen
+from tablelaw.laws.dependency.search.useful.screening import Demands, Screen
 
 # Past this size the allowances stay the same, and the plain lattice is the slow way.
 _LATTICE_LEVELS = 3
@@ -37,7 +37,7 @@ class SievingSearch:
         self._dependencies = dependencies
         self._keys = keys
         self._budget = budget
-        self._screen = Screen(self._counts, budget)
+        self._screen = Screen(scales, budget)
         self._row = column_sets.pack([[self._width]], self._width)
         self._allowed = dict.fromkeys([*dependents, self._width], determinants)
         self._duplicates = scales.filled_rows - [c.distinct_count for c in self._counts.columns]
@@ -49,7 +49,9 @@ class SievingSearch:
         searched = self._allowed, self._width
         deep = exact and not (max_size and max_size <= _LATTICE_LEVELS)
         last = _LATTICE_LEVELS if deep else max_size
-        found = visit_levels(self._settled, *searched, last, self._budget)
+        found = visit_levels(
+            self._settled, *searched, last, self._budget, self._screen.finest_first
+        )
         if found.limit or not deep:
             return found
         found = search_agree_sets(self._exact, *searched, max_size, self._budget)
@@ -63,6 +65,7 @@ class SievingSearch:
         size = int(column_sets.sizes(determinants[:1]).sum())
         if size > _LATTICE_LEVELS:
             unique = determinants[column_sets.contains(verdicts.accepted, self._width)]
+            unique = unique[self._keys.may_grow(unique)]
             self._keys.sift(unique, self._keys.allowances(unique, size), size)
             found = column_sets.pairs(determinants, verdicts.accepted & ~self._row)
             self._dependencies.sift(*found, size)
@@ -70,34 +73,34 @@ class SievingSearch:
 
     def _settled(self, sets: ColumnSets, dependents: ColumnSets) -> Verdicts:
         """Accept a candidate only if no superset of it can be useful."""
-        settled = np.zeros_like(dependents)
+        settled, sieve = np.zeros_like(dependents), self._dependencies
         size = int(column_sets.sizes(sets[:1]).sum())
         if size == 0:
             return Verdicts(settled, settled[:0])
-        key_allowances = self._keys.allowances(sets, size)
-        if size > 1:
-            settled[key_allowances < 0] = self._row
-        needed = self._dependencies.needed_trials(size) * (size > 1)
-        allowances = self._dependencies.allowances(size)
-        left, untested = self._screen.survivors(
-            sets, dependents & ~settled, allowances, key_allowances, needed
-        )
+        key_allowances = np.full(len(sets), -1)
+        at = np.flatnonzero(column_sets.contains(dependents, self._width) & (size > 1))
+        key_allowances[at] = self._keys.allowances(sets[at], size)
+        asked = dependents & ~(self._row | sieve.too_uniform(size))
+        asked[key_allowances >= 0] |= self._row
+        needed = sieve.needed_trials(size) * (size > 1)
+        demands = Demands(sieve.allowances(size), sieve.slack(size), needed)
+        left, duplicates = self._screen.survivors(sets, asked, demands, key_allowances)
         if size == 1:
-            needed = self._dependencies.needed_trials(2)
-            untested = self._duplicates[column_sets.entries(sets)[1]] < needed
+            duplicates = self._duplicates[column_sets.entries(sets)[1]]
         else:
+            settled[(key_allowances < 0) | ~self._keys.may_grow(sets)] = self._row
             at = np.flatnonzero(column_sets.contains(left, self._width))
-            settled[at[self._keys.sift(sets[at], key_allowances[at], size)]] |= self._row
+            settled[at[self._keys.sift(sets[at], key_allowances[at], size)]] = self._row
         left &= ~self._row
         at = np.flatnonzero(left.any(axis=1))
         if size > 1:
-            untested[at] = self._nearly_unique(sets[at])
-            at = at[~untested[at]]
+            unique = self._nearly_unique(sets[at])
+            duplicates[at[unique]], at = 0, at[~unique]
         owners, candidates = column_sets.entries(self._passing(sets[at], left[at], size))
-        done = self._dependencies.sift(sets[at[owners]], candidates, size)
+        done = sieve.sift(sets[at[owners]], candidates, size)
         finished = column_sets.singletons(candidates[done], self._width)
         np.bitwise_or.at(settled, at[owners[done]], finished)
-        settled[untested] |= ~self._row
+        settled[duplicates < sieve.needed_trials(size + 1)] |= ~self._row
         return Verdicts(settled & dependents, settled[:0])
 
     def _nearly_unique(self, sets: ColumnSets) -> Flags:
