@@ -67,8 +67,7 @@ class KeySieve:
 
         Long keys lead a table, and trying all columns for them would take most of a run.
         """
-        leading: Flags = ~sets[:, 1:].any(axis=1)
-        return leading
+        return np.equal(column_sets.sizes(sets[:, 1:]), 0)
 
     def sift(self, sets: ColumnSets, allowed: Integers, size: int) -> Flags:
         """Keep the useful keys, and say which sets are unique."""

@@ -25,7 +25,10 @@ _MAX_STEPS = 256
 # For each candidate and row, the engine takes as long as a step does for this many columns.
 _ENGINE_COST = 4
 
-Bits = Rows = Tallies = NDArray[np.uint16]
+Bits = NDArray[np.uint16]
+Rows = NDArray[np.uint16]
+Tallies = NDArray[np.uint16]
+_Step = tuple[Integers, Bits]
 
 
 class Sample(NamedTuple):
@@ -107,9 +110,6 @@ def refute(sample: Sample, bounds: Bounds, sets: Sets) -> None:
     tally = _Tally._make([*np.zeros((7, count), np.int64), np.zeros((count, width), np.uint16)])
     step = np.zeros(ROWS, np.int64), np.zeros((3, width), np.uint16)
     _refute(sample, bounds, sets, classes, tally, step)
-
-
-_Step = tuple[Integers, Bits]
 
 
 @in_place_kernel

@@ -80,8 +80,8 @@ class Screen:
     def _bounds(self, demands: Demands) -> mates.Bounds:
         """Each is found in two steps: from the table to the sample, and on to the rows read."""
         rows, drawn = self._counts.rows, len(self._sample.shuffled)
-        looks = np.geomspace(min(_FIRST_LOOK, drawn), drawn, _LOOKS) / vectors.ROWS
-        looks = np.unique(np.ceil(looks)).astype(np.int64)
+        groups = np.geomspace(min(_FIRST_LOOK, drawn), drawn, _LOOKS) / vectors.ROWS
+        looks = np.unique(np.ceil(groups)).astype(np.int64)
         read, share = np.minimum(looks * vectors.ROWS, drawn)[:, None], drawn / rows
 
         def most_read(allowed: Floats | Integers, pairs: int) -> Floats:

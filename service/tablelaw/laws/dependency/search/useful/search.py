@@ -40,7 +40,8 @@ class SievingSearch:
         self._screen = Screen(scales, budget)
         self._row = column_sets.pack([[self._width]], self._width)
         self._allowed = dict.fromkeys([*dependents, self._width], determinants)
-        self._duplicates = scales.filled_rows - [c.distinct_count for c in self._counts.columns]
+        distinct = np.array([column.distinct_count for column in self._counts.columns])
+        self._duplicates: Integers = scales.filled_rows - distinct
         deep_judge = self._judge(np.append(dependencies.allowances(_LATTICE_LEVELS + 1), 0))
         self._deep_judge = Lookahead(deep_judge, self._counts, determinants)
 
