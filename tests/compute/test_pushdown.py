@@ -17,6 +17,7 @@ from tablelaw.compute.pushdown import counts as pushdown
 from tablelaw.compute.pushdown import shards
 from tablelaw.compute.pushdown.candidates import Candidates, from_matrix
 from tablelaw.compute.pushdown.table import RemoteTable
+from tablelaw.compute.table import OpenTable
 from tablelaw.laws.dependency.search.complete import discover_all
 from tablelaw.laws.dependency.search.useful.selection import discover_useful
 from tablelaw.sources.limits import MAX_COLUMNS
@@ -123,7 +124,7 @@ def test_a_long_table_of_few_different_rows_is_grouped_once(database):
     budget.allow_overhead()
     with open_snapshot(database) as snapshot:
         watched = Watched(snapshot)
-        counts = pushdown.pushdown_counts(watched, ["a", "b"], budget)
+        counts = pushdown.pushdown_counts(OpenTable(watched, budget, "pushdown", 10**5), ["a", "b"])
         [found] = discover_all(counts, Decimal(0), 0, Budget()).dependencies
 
     assert (found.determinant, found.dependent, found.compared_rows) == (("a",), "b", 10**5)

@@ -112,4 +112,4 @@ class OpenTable:
                 self.budget.allow_overhead()
         from tablelaw.compute.pushdown.counts import pushdown_counts
 
-        return pushdown_counts(self.snapshot, columns, self.budget)
+        return pushdown_counts(self, columns)

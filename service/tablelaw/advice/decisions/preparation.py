@@ -16,7 +16,8 @@ from tablelaw.advice.decisions.scales import (
 from tablelaw.advice.decisions.search.trees import KEY_SHARE
 from tablelaw.advice.decisions.table import DecisionTable
 from tablelaw.advice.settings import DecisionSettings
-from tablelaw.compute.shard_size import decision_shard_rows
+from tablelaw.compute.row_size import DECISION_CLASS
+from tablelaw.compute.shard_size import fitting_shard_size
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import SourceError, UsageError
 from tablelaw.sources.partitioning import capabilities
@@ -75,10 +76,16 @@ def decision_table(
         decision=decision,
         wildcard=settings.missing == "wildcard",
         row_count=table.row_count,
-        capacity=lambda columns: shard_rows or decision_shard_rows(table, columns),
+        capacities=[shard_rows or _capacity(table, width) for width in range(len(scales) + 2)],
         may_fetch=table.engine == "hybrid" or capabilities(snapshot).local_rows,
         budget=table.budget,
     )
+
+
+def _capacity(table: OpenTable, columns: int) -> int:
+    """Under hybrid the classes may take all that a whole table may, however many rows they have."""
+    size = fitting_shard_size(table, DECISION_CLASS.of(columns))
+    return size.most_rows if table.engine == "hybrid" else size.shard_rows
 
 
 def _conditions(

@@ -1,7 +1,7 @@
 """Reads the classes of a decision table from its source."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +20,6 @@ from tablelaw.advice.decisions.sql_codes import SqlCodes
 from tablelaw.budget import Budget
 from tablelaw.compute.arrow import from_arrow
 from tablelaw.compute.kernels import in_threads
-from tablelaw.compute.shard_size import FEW_CLASSES
 from tablelaw.errors import MemoryLimitError
 from tablelaw.sources.partitioning import partitioned
 from tablelaw.sources.protocols import Expression, Snapshot
@@ -28,6 +27,7 @@ from tablelaw.sources.protocols import Expression, Snapshot
 # The heap keeps what a shard's links took, and DuckDB then sorts the rows beside it.
 _WILDCARD_SHARE = 0.6
 _PROBED_ROWS = 1 << 15
+_MOST_CLASSES_FROM_A_CLUSTER = 10_000
 
 PLACE = "\0place"
 """This column of `DecisionTable.rows` numbers the rows from 1, in the order of their keys."""
@@ -43,8 +43,8 @@ class DecisionTable:
     decision: str | None
     wildcard: bool
     row_count: int
-    capacity: Callable[[int], int]
-    """Returns the most classes of so many columns to work on at once."""
+    capacities: Sequence[int]
+    """For each number of columns, this is the most classes to work on at once."""
     may_fetch: bool
     """More than a few classes may be read into this process."""
     budget: Budget
@@ -113,12 +113,15 @@ class DecisionTable:
         return SqlCodes(self.snapshot, self.select)
 
     def _capacity_here(self, width: int) -> int:
-        return self.capacity(width) if self.may_fetch else min(self.capacity(width), FEW_CLASSES)
+        capacity = self.capacities[width]
+        return capacity if self.may_fetch else min(capacity, _MOST_CLASSES_FROM_A_CLUSTER)
 
     def _stored(
         self, names: Sequence[str], query: Select[Any], most_classes: int
     ) -> AbstractContextManager[StoredParts]:
-        capacity = math.ceil(self.capacity(len(names)) * (_WILDCARD_SHARE if self.wildcard else 1))
+        capacity = math.ceil(
+            self.capacities[len(names)] * (_WILDCARD_SHARE if self.wildcard else 1)
+        )
         layout = Layout.of(names, self.wildcard, capacity, most_classes)
         rows = partitioned(
             self.snapshot, query, layout.distribute_rows, self.budget, partitions=layout.partitions

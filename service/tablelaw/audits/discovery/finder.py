@@ -15,7 +15,7 @@ from tablelaw.audits.discovery.witnesses import Pair, check_dependency
 from tablelaw.audits.tolerance.plan import encoding_of
 from tablelaw.compute.column_sets import members
 from tablelaw.compute.row_size import TOLERANCE_DISCOVERY
-from tablelaw.compute.shard_size import ShardSize, tolerance_shard_size
+from tablelaw.compute.shard_size import ShardSize, fitting_shard_size
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError
 from tablelaw.findings.audits import ToleranceDependency, ToleranceKey
@@ -76,7 +76,7 @@ def discover_tolerance(
     if level is None or table.row_count < 2:
         return ToleranceDiscovery()
     encodings = dict(enumerate(encoding_of(snapshot, n, level, {}) for n in table.profiled_columns))
-    shard_size = shard_size or tolerance_shard_size(table, TOLERANCE_DISCOVERY.of(len(encodings)))
+    shard_size = shard_size or fitting_shard_size(table, TOLERANCE_DISCOVERY.of(len(encodings)))
     with open_pairs(snapshot, encodings, table.row_count, shard_size, table.budget) as pairs:
         useful = None
         if settings.keep == "useful":
@@ -92,7 +92,7 @@ def explain_dependency(
     shard_size: ShardSize | None = None,
 ) -> tuple[PairCounts, list[Pair]]:
     """Count one dependency again, and pair its worst rows with witnesses."""
-    shard_size = shard_size or tolerance_shard_size(
+    shard_size = shard_size or fitting_shard_size(
         table, TOLERANCE_DISCOVERY.of(len(subject.all_columns) + len(table.snapshot.row_key))
     )
     return check_dependency(

@@ -10,7 +10,7 @@ from tablelaw.audits.tolerance.plan import AuditPlan, other_columns, plan_audit
 from tablelaw.audits.tolerance.settings import AuditSettings
 from tablelaw.audits.tolerance.shard_rows import typical_row_bytes
 from tablelaw.audits.tolerance.totals import AuditTotals
-from tablelaw.compute.shard_size import ShardSize, tolerance_shard_size
+from tablelaw.compute.shard_size import ShardSize, fitting_shard_size
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.audits import AuditResult
 from tablelaw.sources.protocols import Snapshot
@@ -39,7 +39,7 @@ def run_audit(
     checked = replace(plan, dependents=tuple(d for d in plan.dependents if d.name not in results))
     if checked.dependents:
         rows = table.row_count
-        size = shard_size or tolerance_shard_size(table, typical_row_bytes(snapshot, checked, rows))
+        size = shard_size or fitting_shard_size(table, typical_row_bytes(snapshot, checked, rows))
         all_totals = execute_audit(snapshot, checked, rows, size, table.budget)
         for dependent, totals in zip(checked.dependents, all_totals, strict=True):
             results[dependent.name] = _measured(checked, dependent, totals, rows)

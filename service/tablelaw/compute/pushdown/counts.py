@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tablelaw.budget import Budget
 from tablelaw.compute.column_sets import from_flags, to_flags
 from tablelaw.compute.counts import (
     ClassSums,
@@ -29,16 +28,18 @@ from tablelaw.compute.pushdown.candidates import (
     violating_rows,
 )
 from tablelaw.compute.pushdown.planning import Plan
+from tablelaw.compute.pushdown.shards import typical_row_bytes
 from tablelaw.compute.pushdown.table import RemoteTable
-from tablelaw.compute.shard_size import counting_shard_bytes
+from tablelaw.compute.shard_size import fitting_shard_size
+from tablelaw.compute.table import OpenTable
 from tablelaw.sources.partitioning import capabilities
-from tablelaw.sources.protocols import Snapshot
 
 
-def pushdown_counts(snapshot: Snapshot, columns: Sequence[str], budget: Budget) -> Counts:
+def pushdown_counts(opened: OpenTable, columns: Sequence[str]) -> Counts:
     """Count these columns in memory that does not grow with the table."""
-    shard_bytes = counting_shard_bytes(budget)
-    table = RemoteTable(snapshot.as_written(), columns, budget, shard_bytes)
+    snapshot, row_bytes = opened.snapshot, typical_row_bytes(len(columns))
+    shard_bytes = fitting_shard_size(opened, row_bytes, streamed=True).shard_rows * row_bytes
+    table = RemoteTable(snapshot.as_written(), columns, opened.budget, shard_bytes)
     if not capabilities(snapshot).local_rows:
         return PushdownCounts(table, None)
     sample = table.sample()
