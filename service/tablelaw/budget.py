@@ -39,9 +39,9 @@ class Budget:
         self._lock = threading.RLock()
         self._process = psutil.Process()
         resident = int(self._process.memory_info().rss)
-        # The program itself counts, as far as that leaves room to work. A caller's data does not.
+        # The program itself counts, as far as that leaves enough to work. A caller's data does not.
         own_bytes = min(resident, _PROGRAM_BYTES, max(0, memory_bytes - _WORKING_BYTES))
-        self._room_bytes = memory_bytes - own_bytes
+        self._allowance_bytes = memory_bytes - own_bytes
         self._resident_at_start = resident
 
     @property
@@ -51,14 +51,14 @@ class Budget:
     @property
     def free_bytes(self) -> int:
         grown = self._process.memory_info().rss - self._resident_at_start
-        return self._room_bytes - max(0, int(grown))
+        return self._allowance_bytes - max(0, int(grown))
 
-    def has_room(self, size_bytes: int) -> bool:
+    def has_free(self, size_bytes: int) -> bool:
         return size_bytes <= self.free_bytes + self._overhead_bytes
 
     def require_memory(self, size_bytes: int) -> None:
         """Refuse an allocation that would pass the limit."""
-        if not self.has_room(size_bytes):
+        if not self.has_free(size_bytes):
             raise MemoryLimitError(
                 f"The memory limit of {self.memory_bytes / 1e6:,.0f} MB ran out. "
                 "Raise limits.memory, lower max_lhs or exclude columns."
@@ -66,7 +66,7 @@ class Budget:
 
     def allow_overhead(self) -> None:
         """Stretch a limit that the libraries alone would pass, for work that cannot take less."""
-        self._overhead_bytes = max(0, LEAST_BYTES - self._room_bytes)
+        self._overhead_bytes = max(0, LEAST_BYTES - self._allowance_bytes)
 
     def check(self) -> None:
         if self._stopped:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablelaw.config.loading import load_config
+from tablelaw.config.selection import select_tables
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError
 from tablelaw.runner.run import run_job
@@ -10,7 +11,6 @@ from tablelaw.sources.patterns import (
     matching_tables,
     no_match_error,
     parse_table_name,
-    select_tables,
 )
 from tablelaw.sources.protocols import TableName
 from tests.support.cli import stored, write_config

@@ -19,7 +19,7 @@ def serve(
     from tablelaw.runner.logs import log_as_json
     from tablelaw.scheduler.service import run_scheduler
 
-    # Short commands put off collecting garbage, which a service would pile up for days.
+    # Short commands put off collecting garbage, which a service would then keep for days.
     gc.set_threshold(2000)
     log_as_json()
     run_scheduler(load_config(config), workers)

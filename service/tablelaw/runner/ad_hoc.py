@@ -10,6 +10,7 @@ from typing import TypeGuard, TypeVar
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
 from tablelaw.config.jobs import Config, JobSettings
+from tablelaw.config.selection import select_tables
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import UsageError
 from tablelaw.findings.history import PreviousRun
@@ -23,7 +24,6 @@ from tablelaw.sources.patterns import (
     matching_tables,
     no_match_error,
     parse_table_name,
-    select_tables,
 )
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.sources.settings import SourceSettings

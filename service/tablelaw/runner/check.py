@@ -14,6 +14,7 @@ from tablelaw.budget import Budget
 from tablelaw.compute.choice import choose_engine
 from tablelaw.compute.table import OpenTable
 from tablelaw.config.jobs import Config, JobSettings
+from tablelaw.config.selection import select_tables
 from tablelaw.errors import TablelawError, UsageError
 from tablelaw.findings.evidence import Rule
 from tablelaw.laws.settings import RuleSettings
@@ -22,7 +23,7 @@ from tablelaw.runner.coverage import origin_of, unchecked_acceptances
 from tablelaw.runner.rules import selection_of
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import kept_open, open_source
-from tablelaw.sources.patterns import no_match_error, select_tables
+from tablelaw.sources.patterns import no_match_error
 from tablelaw.sources.protocols import Snapshot
 from tablelaw.store.connection import connect
 from tablelaw.store.coverage import all_acceptances

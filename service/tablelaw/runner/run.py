@@ -9,6 +9,7 @@ from datetime import date
 from functools import cached_property, partial
 
 from tablelaw.config.jobs import Config
+from tablelaw.config.selection import select_tables
 from tablelaw.config.tables import TableSettings
 from tablelaw.errors import ExitStatus, TablelawError, UsageError
 from tablelaw.findings.history import Published
@@ -27,7 +28,6 @@ from tablelaw.sources.patterns import (
     matching_tables,
     no_match_error,
     parse_table_name,
-    select_tables,
 )
 from tablelaw.sources.protocols import Source, TableName
 from tablelaw.store.connection import Store, open_store

@@ -15,18 +15,18 @@ from tablelaw.laws.dependency.search.useful.screening import Demands, Screen
 
 
 class Metered(Budget):
-    """Its clock moves only when `refuse` judges sets, and it has room for so many bytes."""
+    """Its clock moves only when `refuse` judges sets, and it has so many bytes free."""
 
-    def __init__(self, seconds_per_set=0.0, room=10**9):
+    def __init__(self, seconds_per_set=0.0, free=10**9):
         super().__init__()
-        self.seconds_per_set, self.room, self.judged = seconds_per_set, room, Counter()
+        self.seconds_per_set, self.free, self.judged = seconds_per_set, free, Counter()
 
     @property
     def seconds_left(self):
         return max(0, self.seconds - self.seconds_per_set * self.judged.total())
 
-    def has_room(self, size_bytes):
-        return size_bytes <= self.room
+    def has_free(self, size_bytes):
+        return size_bytes <= self.free
 
     def refuse(self, determinants, dependents):
         self.judged[int(column_sets.sizes(determinants)[0])] += len(determinants)
@@ -63,7 +63,7 @@ def test_a_vast_level_gets_a_tenth_of_the_time():
 
 
 def test_a_level_that_cannot_be_kept_is_finished_and_the_next_is_not_begun():
-    budget = Metered(room=40 * 10**6)
+    budget = Metered(free=40 * 10**6)
 
     found = budget.search(130, 5)
 
@@ -73,7 +73,7 @@ def test_a_level_that_cannot_be_kept_is_finished_and_the_next_is_not_begun():
 
 
 def test_the_last_level_needs_no_memory():
-    assert Metered(room=40 * 10**6).search(130, 3).limit is None
+    assert Metered(free=40 * 10**6).search(130, 3).limit is None
 
 
 def awkward_columns(rows, size):

@@ -71,7 +71,7 @@ def _in_memory(
             held.append(batch)
             unread -= len(batch)
             work_bytes += (TEXT_COPIES - 1) * text_bytes(batch)
-            if not budget.has_room(unread * batch.nbytes // len(batch) + work_bytes):
+            if not budget.has_free(unread * batch.nbytes // len(batch) + work_bytes):
                 return None
     return InMemoryPairs(axes_of(pa.Table.from_batches(held), encodings, budget), budget)
 

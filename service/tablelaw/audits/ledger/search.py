@@ -29,7 +29,7 @@ _LAST_DIGIT = re.compile("[0-9][^0-9]*$")
 class Likeness(NamedTuple):
     words: str
     weight: float
-    crowding: float
+    chance_growth: float
     """How fast it turns up by chance as more documents have the amount."""
     in_batches: bool = True
     """The invoices of one day are often alike in this way."""
@@ -77,7 +77,7 @@ def likeness(
     kind = INSERTED if added else _mistyped(left, right, days)
     if len(long) > _MIN_LENGTH:
         return kind
-    return kind._replace(weight=kind.weight * len(long) / 5, crowding=2 * kind.crowding)
+    return kind._replace(weight=kind.weight * len(long) / 5, chance_growth=2 * kind.chance_growth)
 
 
 def _affix(short: str, long: str) -> Likeness | None:
@@ -98,7 +98,7 @@ def _mistyped(left: str, right: str, days: tuple[int | None, int | None]) -> Lik
     kind = SWAPPED if swapped else REPLACED
     # Numbers of one sequence differ in their last digits, and seldom in an early one alone.
     early = sum(map(str.isdigit, left[at + 1 :])) >= _MOVING_DIGITS
-    return kind._replace(weight=0.92, crowding=kind.crowding / 2) if early else kind
+    return kind._replace(weight=0.92, chance_growth=kind.chance_growth / 2) if early else kind
 
 
 @lru_cache(maxsize=10_000)
@@ -117,7 +117,7 @@ def pair_score(kind: Likeness, days: int | None, block: int, alike: int, habit: 
     `block` counts the documents of the party and amount, and `alike` those that resemble the odder
     of the two. `habit` counts the party's pairs of this kind.
     """
-    score = kind.weight / (block / 2) ** kind.crowding
+    score = kind.weight / (block / 2) ** kind.chance_growth
     if days == 0:
         return float(score * (SAME_DAY if kind.in_batches else 1) / (alike * habit) ** 0.4)
     score *= LONG_AGO if (days or 0) > LONG_AGO_DAYS else 1

@@ -85,13 +85,13 @@ class Encoder:
         codes, filled = 1 + int(used[0]), int(used[1])
         if filled + more_words > _MOST_WORDS:
             raise MemoryLimitError("A column has over 32 GB of different values. Exclude it.")
-        keys = _roomy(keys, codes, more_codes)
-        places = _roomy(places, codes, more_codes) if more_words else places
-        self._seen = _Seen(slots, keys, places, _roomy(words, filled, more_words), used)
+        keys = _enlarged(keys, codes, more_codes)
+        places = _enlarged(places, codes, more_codes) if more_words else places
+        self._seen = _Seen(slots, keys, places, _enlarged(words, filled, more_words), used)
 
 
-def _roomy(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
-    """Make room for more entries. Only the pages that are touched take memory."""
+def _enlarged(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
+    """Make space for more entries. Only the pages that are touched take memory."""
     if used + more <= len(array):
         return array
     larger = np.empty(3 * (used + more), dtype=array.dtype)

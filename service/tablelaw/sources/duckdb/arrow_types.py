@@ -20,10 +20,10 @@ def lossless(values: pa.ChunkedArray) -> pa.ChunkedArray:
         # Arrow refuses a cast that would change a value.
         with suppress(pa.ArrowInvalid):
             return values.cast(each)
-    return values.cast(_roomy(kind)) if _roomy(kind) != kind else values
+    return values.cast(_with_long_offsets(kind)) if _with_long_offsets(kind) != kind else values
 
 
-def _roomy(kind: pa.DataType) -> pa.DataType:
+def _with_long_offsets(kind: pa.DataType) -> pa.DataType:
     """The type that holds any value of this one."""
     if pa.types.is_decimal256(kind):
         return pa.string()
@@ -32,9 +32,9 @@ def _roomy(kind: pa.DataType) -> pa.DataType:
     if kind == pa.duration("ns"):
         return pa.int64()
     fields = [kind.field(place) for place in range(kind.num_fields)]
-    roomy = [field.with_type(_roomy(field.type)) for field in fields]
-    if roomy == fields:
+    widened = [field.with_type(_with_long_offsets(field.type)) for field in fields]
+    if widened == fields:
         return kind
     if pa.types.is_map(kind):
-        return pa.map_(*roomy[0].type)
-    return pa.struct(roomy) if pa.types.is_struct(kind) else pa.large_list(roomy[0])
+        return pa.map_(*widened[0].type)
+    return pa.struct(widened) if pa.types.is_struct(kind) else pa.large_list(widened[0])

@@ -48,11 +48,11 @@ def _lines(text: TextIO) -> Iterator[str]:
 
 def first_lines(path: Path, encoding: str) -> list[str]:
     lines: list[str] = []
-    room = MAX_CSV_ROW_BYTES
+    bytes_left = MAX_CSV_ROW_BYTES
     with _open_text(path, encoding) as text:
         for line in islice(_lines(text), _FIRST_LINES):
             lines.append(line)
-            if (room := room - len(line)) <= 0:
+            if (bytes_left := bytes_left - len(line)) <= 0:
                 break
     if not any(map(str.strip, lines)):
         raise SourceError(f"{path} is empty: it has no header and no rows.")

@@ -86,7 +86,7 @@ def read_shard(
         held_bytes += batch.nbytes
         work_bytes += len(batch) * row_bytes + (TEXT_COPIES - 1) * text_bytes(batch)
         is_small = held_bytes + work_bytes < _LEAST_BYTES
-        if rows > most_rows or not (is_small or budget.has_room(work_bytes)):
+        if rows > most_rows or not (is_small or budget.has_free(work_bytes)):
             break
     else:
         yield held

@@ -13,7 +13,7 @@ from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Counts, Integers
 from tablelaw.errors import LimitError
-from tablelaw.laws.dependency.search.minimal_sets import MinimalSets, require_room
+from tablelaw.laws.dependency.search.minimal_sets import MinimalSets, require_memory_for_sets
 
 Group = tuple[int, ...]
 Pairs = tuple[ColumnSets, Integers]
@@ -74,7 +74,7 @@ def _substituted(level: Pairs, group: Group, width: int, count: int, budget: Bud
     on_right = dependents == group[0]
     affected = np.flatnonzero(on_right | column_sets.contains(determinants, group[0]))
     count += len(dependents) + len(affected) * (len(group) - 1)
-    require_room(count, width, budget)
+    require_memory_for_sets(count, width, budget)
     copies = np.repeat(affected, len(group) - 1)
     others = np.tile(group[1:], len(affected))
     swaps = column_sets.singletons(others, width) | column_sets.pack([group[:1]], width)

@@ -82,7 +82,7 @@ def climb_lattice(
                 size_bytes += sum(part.nbytes for part in refusals[-1])
                 # Joining the pieces doubles them. Only the next level needs them, so this one ends.
                 needed_bytes = 2 * size_bytes * total // done
-                if not (keeps := budget.has_room(needed_bytes - size_bytes)):
+                if not (keeps := budget.has_free(needed_bytes - size_bytes)):
                     refusals.clear()
         yield size
         if size == max_size:

@@ -20,7 +20,7 @@ class MinimalSets:
     limit: LimitError | None = None
 
 
-def require_room(count: int, width: int, budget: Budget) -> None:
+def require_memory_for_sets(count: int, width: int, budget: Budget) -> None:
     """Refuse more results than can be measured and ranked.
 
     A few always fit: the allocator may keep what a search has freed, and they must not be lost.

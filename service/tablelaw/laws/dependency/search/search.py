@@ -13,7 +13,7 @@ from tablelaw.compute.counts import ColumnSets, Integers, Judge, Verdicts
 from tablelaw.errors import LimitError
 from tablelaw.laws.dependency.search.hitting_sets import climb_hitting_sets
 from tablelaw.laws.dependency.search.lattice import climb_lattice
-from tablelaw.laws.dependency.search.minimal_sets import MinimalSets, require_room
+from tablelaw.laws.dependency.search.minimal_sets import MinimalSets, require_memory_for_sets
 
 # For each dependent, the columns that may determine it. It never determines itself.
 Allowed = Mapping[int, Iterable[int]]
@@ -81,7 +81,7 @@ class _Record:
             verdicts = self._judge(determinants[batch], dependents[batch])
             if self._keeps:
                 self._count += int(column_sets.sizes(verdicts.accepted).sum())
-                require_room(self._count, self._width, self._budget)
+                require_memory_for_sets(self._count, self._width, self._budget)
                 self._found.append(column_sets.pairs(determinants[batch], verdicts.accepted))
             accepted.append(verdicts.accepted)
             agree_sets.append(verdicts.agree_sets)

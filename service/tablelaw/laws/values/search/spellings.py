@@ -8,9 +8,9 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
-# For each band of similarity, its lower end and the share of real values that are so similar to
+# For each bin of similarity, its lower end and the share of real values that are so similar to
 # another, as it is taken to be before the column's own common values are seen.
-_BANDS, _CHANCE = np.array([0.5, 0.6, 0.75, 0.85]), np.array([1, 0.3, 0.1, 0.05])
+_BINS, _CHANCE = np.array([0.5, 0.6, 0.75, 0.85]), np.array([1, 0.3, 0.1, 0.05])
 _PRIOR_VALUES, _SIBLINGS = 2, 20
 _MAX_COMMON, _MAX_PAIRS = 1000, 2_000_000
 _NUMBERS = re.compile(r"[-+<>=.,\d]+")
@@ -55,39 +55,39 @@ def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, M
     common = [value for value in ranked[:_MAX_COMMON] if counts[value] >= common_from]
     ranked = ranked[: _MAX_PAIRS // len(common)]
     sizes = np.array([counts[value] for value in ranked])
-    similarity = cdist(ranked, common, scorer=OSA.normalized_similarity, score_cutoff=_BANDS[0])
+    similarity = cdist(ranked, common, scorer=OSA.normalized_similarity, score_cutoff=_BINS[0])
     np.fill_diagonal(similarity, 0)
     to_commoner = similarity * (sizes[:, None] * 3 <= sizes[: len(common)])
-    nearest, bands = to_commoner.argmax(axis=1), _band(to_commoner.max(axis=1))
+    nearest, bins = to_commoner.argmax(axis=1), _bin(to_commoner.max(axis=1))
     # A value that recurs and is itself close to a far commoner one is no proof of what is real.
     decoys = np.flatnonzero(
-        (bands < 1)[: len(common)] | (sizes[: len(common)] * 10 > sizes[nearest[: len(common)]])
+        (bins < 1)[: len(common)] | (sizes[: len(common)] * 10 > sizes[nearest[: len(common)]])
     )
-    by_chance = _band(similarity[np.ix_(decoys, decoys)].max(axis=1))
-    at_least = np.array([(by_chance >= band).sum() for band in range(len(_BANDS))])
-    typos = [at for at in np.flatnonzero(bands >= 0) if _is_typo(ranked[at], common[nearest[at]])]
+    by_chance = _bin(similarity[np.ix_(decoys, decoys)].max(axis=1))
+    at_least = np.array([(by_chance >= place).sum() for place in range(len(_BINS))])
+    typos = [at for at in np.flatnonzero(bins >= 0) if _is_typo(ranked[at], common[nearest[at]])]
     rare = int((sizes * 3 <= sizes[0]).sum())
-    seen = np.bincount(bands[typos], minlength=len(_BANDS))[::-1].cumsum()[::-1]
+    seen = np.bincount(bins[typos], minlength=len(_BINS))[::-1].cumsum()[::-1]
     # Real values are alike as often as the decoys, as a few siblings, or as any two words.
     siblings = _PRIOR_VALUES * _CHANCE * min(rare, _SIBLINGS)
     alike = (at_least * rare + siblings) / (len(decoys) + _PRIOR_VALUES)
     alike += _CHANCE * rare * min(len(decoys), 100) / 200
     real = np.minimum(alike / np.maximum(seen, 1), 1)
-    evident = sum(1 - real[bands[at]] for at in typos)
+    evident = sum(1 - real[bins[at]] for at in typos)
     found: dict[str, Misspelling] = {}
     for at in typos:
-        band, right = bands[at], common[nearest[at]]
+        place, right = bins[at], common[nearest[at]]
         # The same typo recurs only where there are many typos, or many rows to mistype.
-        usual = 1 + (evident - 1 + real[band]) * 0.3 + counts[right] * 0.002
-        odds = (1 - real[band]) / real[band] / (1 + ((sizes[at] - 1) / usual) ** 2 * 4)
+        usual = 1 + (evident - 1 + real[place]) * 0.3 + counts[right] * 0.002
+        odds = (1 - real[place]) / real[place] / (1 + ((sizes[at] - 1) / usual) ** 2 * 4)
         # Several edits make another name, unless the column is full of typos.
         odds /= 1 + 10 * (OSA.distance(ranked[at], right) - 1) / (1 + evident)
         found[ranked[at]] = Misspelling("misspelling", min(float(odds / (1 + odds)), 0.99), right)
     return found
 
 
-def _band(similarity: np.ndarray) -> np.ndarray:
-    return np.searchsorted(_BANDS - 1e-6, similarity) - 1
+def _bin(similarity: np.ndarray) -> np.ndarray:
+    return np.searchsorted(_BINS - 1e-6, similarity) - 1
 
 
 def _is_typo(value: str, right: str) -> bool:
