@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import typer
@@ -94,9 +95,8 @@ def set_up_logging(
 
 def _tune_process() -> None:
     """Choices that suit a short process of our own, and so are not made for Python callers."""
-    # Collecting during the imports and at exit would take a third of a small table's time.
+    # Collecting during the imports would take a quarter of a small table's time.
     gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
     # Nothing here multiplies matrices, and the kernels' scratch arrays are sparse.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
@@ -104,7 +104,28 @@ def _tune_process() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
 
 
+def _exit_at_once(statuses: Sequence[object]) -> None:
+    """Skip freeing every object and unloading every library, once all else is cleaned up."""
+    gc.freeze()
+    with suppress(OSError, ValueError, AttributeError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if statuses and isinstance(statuses[0], int):
+            os._exit(statuses[0])
+
+
 def main() -> None:
+    statuses: list[object] = []
+    # The first to be registered is the last to run.
+    atexit.register(_exit_at_once, statuses)
+    try:
+        _run()
+    except SystemExit as exiting:
+        statuses.append(exiting.code)
+        raise
+
+
+def _run() -> None:
     _tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Labels hold arrows, which cron's ASCII locale cannot spell.

@@ -147,6 +147,10 @@ class Suspect:
     """Why it is doubted, in words that hold no cell value."""
 
 
+def cell_name(suspect: Suspect) -> tuple[object, ...]:
+    return *suspect.row_key.values(), suspect.column_name
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     """Something said once about columns, or about the file that they were read from."""

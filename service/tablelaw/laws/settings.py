@@ -11,7 +11,7 @@ from tablelaw.errors import UsageError, suggestion
 from tablelaw.findings.evidence import Rule
 from tablelaw.findings.laws import Measured
 from tablelaw.laws.protocols import Law
-from tablelaw.laws.registry import KINDS, law_class
+from tablelaw.laws.registry import KINDS, law_class, spans_tables
 from tablelaw.settings import Settings, Share
 
 _TEXTBOOK_KINDS = ("dependency", "key")
@@ -44,6 +44,11 @@ class DiscoverySettings(Settings):
         if self.tolerance is not None:
             wanted.update(_TOLERANCE_KINDS)
         return [kind for kind in KINDS if kind in wanted]
+
+    @property
+    def seeks_suspects(self) -> bool:
+        """Otherwise only rules give any. Whoever asks only how tables relate should not wait."""
+        return self.keep == "useful" and not all(map(spans_tables, self.searched_kinds))
 
     def allows(self, measured: Measured) -> bool:
         return measured.violating_rows <= self.max_error * measured.compared_rows

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TextIO
 
 from tablelaw.errors import UsageError
-from tablelaw.store.sqlite import FILE_MODE
 
 
 @contextmanager
 def written(path: Path | None) -> Iterator[TextIO]:
     """Open a file for UTF-8 text, making its folder; with no path, standard output."""
+    from tablelaw.store.sqlite import FILE_MODE
+
     if path is None:
         yield sys.stdout
         return

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
 from tablelaw.errors import LimitError, SourceError, StoppedError, in_our_words
+from tablelaw.findings.evidence import cell_name
 from tablelaw.findings.laws import Measured, Remeasured
 from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
@@ -17,9 +18,6 @@ from tablelaw.runner.control import RunControl
 from tablelaw.runner.row_names import for_later_rows
 from tablelaw.runner.task import Task
 from tablelaw.sources.protocols import TableName
-from tablelaw.suspects.finder import seeks_suspects
-from tablelaw.suspects.search.faults import MAX_SUSPECTS
-from tablelaw.suspects.violations import cell_name, under_laws, with_suspects
 
 
 class BetweenTables:
@@ -78,8 +76,13 @@ class BetweenTables:
     def _with_suspects(self, name: TableName, result: TableResult) -> TableResult:
         """Add the cells that break its new laws, unless they are suspects already."""
         task, known = self._tables[name][0], self._suspects[name]
-        wanted = seeks_suspects(task.job.discovery_for(task.settings))
-        if not (wanted and with_suspects(result.laws)):
+        settings = task.job.discovery_for(task.settings)
+        if not (settings and settings.seeks_suspects):
+            return result
+        from tablelaw.suspects.search.faults import MAX_SUSPECTS
+        from tablelaw.suspects.violations import under_laws, with_suspects
+
+        if not with_suspects(result.laws):
             return result
         try:
             with self._open(name) as table:

@@ -24,11 +24,11 @@ from tablelaw.runner import row_names
 from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import declared_rules, with_every_check
 from tablelaw.runner.discovery import Discovery
+from tablelaw.runner.imports import import_searches
 from tablelaw.runner.rules import FirstScan, check_rules, first_scan
 from tablelaw.runner.task import Task
 from tablelaw.sources.stand_in import catalog_facts
 from tablelaw.sources.unreadable import file_observations
-from tablelaw.suspects.finder import find_suspects
 
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
 
@@ -42,6 +42,7 @@ def analyse_table(
     error = None
     try:
         budget.progress("opening")
+        import_searches(task.job.discovery_for(task.settings))
         with task.snapshot(budget) as snapshot:
             scan = first_scan(snapshot, declared_rules(task.settings, previous))
             analysis.run(OpenTable.of(snapshot, budget, task.job.engine, scan.row_count), scan)
@@ -189,6 +190,10 @@ class _Analysis:
 
     def _find_suspects(self, table: OpenTable) -> None:
         result, digest, settings = self.result, self._previous.digest, self._discovery
+        if not (result.rules or (settings and settings.seeks_suspects)):
+            return
+        from tablelaw.suspects.finder import find_suspects
+
         with self._step(table, "looking for suspect cells"):
             found = find_suspects(table, settings, result.discoveries, result.rules, digest)
             self._add(suspects=found.cells, observations=[*result.observations, *found.notes])

@@ -9,10 +9,9 @@ import numpy as np
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.dependencies import Dependency
-from tablelaw.findings.evidence import Observation, RuleResult, Suspect
+from tablelaw.findings.evidence import Observation, RuleResult, Suspect, cell_name
 from tablelaw.findings.identity import RowKey, Subject
 from tablelaw.findings.laws import CellMapping, Measured, row_fingerprint
-from tablelaw.laws.registry import spans_tables
 from tablelaw.laws.scanning import RowLaw
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.sources.row_keys import to_row_key
@@ -31,7 +30,7 @@ from tablelaw.suspects.search.faults import (
 from tablelaw.suspects.search.laws import BREAKS, BrokenLaw, breaking, points_at_errors
 from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.rows import Rows
-from tablelaw.suspects.violations import cell_name, under_laws, under_rules
+from tablelaw.suspects.violations import under_laws, under_rules
 
 _MAX_LAWS = 100
 _DIRTY_ODDS = 7
@@ -44,13 +43,6 @@ class Suspects:
     notes: Sequence[Observation] = ()
 
 
-def seeks_suspects(settings: DiscoverySettings | None) -> bool:
-    """Otherwise only rules give any. Whoever asks only how tables relate should not wait."""
-    if settings is None or settings.keep != "useful":
-        return False
-    return not all(map(spans_tables, settings.searched_kinds))
-
-
 def find_suspects(
     table: OpenTable,
     settings: DiscoverySettings | None,
@@ -60,7 +52,7 @@ def find_suspects(
 ) -> Suspects:
     if not table.snapshot.row_key:
         return Suspects()
-    useful = settings if seeks_suspects(settings) else None
+    useful = settings if settings and settings.seeks_suspects else None
     found = _search(table, useful, discoveries if useful else {}, rules, digest)
     listed = [*under_laws(table, discoveries.get("key", ()) if useful else ()), *found.cells]
     for where in dict.fromkeys(each.rule.where for each in rules if _is_broken_dependency(each)):

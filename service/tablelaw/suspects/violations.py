@@ -19,10 +19,6 @@ _UNDER_A_RULE = 0.95
 _KINDS = {"key": ("duplicate", 0.5), "reference": ("orphan", 0.8), "rollup": (BREAKS, 0.6)}
 
 
-def cell_name(suspect: Suspect) -> tuple[object, ...]:
-    return *suspect.row_key.values(), suspect.column_name
-
-
 def under_rules(rules: Iterable[RuleResult]) -> Iterator[Suspect]:
     """A rule's violating rows are known already."""
     for result in rules:
