@@ -98,11 +98,12 @@ class BetweenTables:
 
     @contextmanager
     def _open(self, name: TableName) -> Iterator[OpenTable]:
-        task, _ = self._tables[name]
+        task, result = self._tables[name]
         budget = self._control.new_budget(task)
         budget.progress("relating it to other tables")
         with task.snapshot(budget) as snapshot:
-            yield OpenTable.of(snapshot, budget, task.job.engine)
+            # The count only sizes samples and the engine, so the earlier one saves a scan.
+            yield OpenTable.of(snapshot, budget, task.job.engine, result.row_count)
 
 
 def _with(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice, pairwise
+from operator import countOf
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -123,7 +124,7 @@ class Scans:
                 plain = snapshot.as_text(name) if is_text else snapshot.relation.c[name]
                 self._grouped[Key("new_value_share", column.name)] = plain
             elif column.kind == "text":
-                shapes = Counter(map(shape, filled))
+                shapes = Counter(shape("\0".join(filled)).split("\0"))
                 if len(shapes) <= min(20, len(filled) / 5):
                     likely = [each for each, _ in shapes.most_common(6)]
                     shaped = shape_of(snapshot.dialect, snapshot.as_text(column.name), likely)
@@ -187,8 +188,8 @@ def _is_unwieldy(texts: Collection[str]) -> bool:
 
 def _counts_up(cells: Sequence[int | str]) -> bool:
     """Whether these are running numbers, whose size means nothing."""
-    steps = [abs(int(b) - int(a)) for a, b in pairwise(cells)]
-    return len(set(cells)) == len(cells) and 2 * steps.count(1) > len(steps)
+    steps = (abs(int(b) - int(a)) for a, b in pairwise(cells))
+    return len(set(cells)) == len(cells) and 2 * countOf(steps, 1) > max(len(cells) - 1, 0)
 
 
 def _means(

@@ -33,6 +33,7 @@ class Connection:
         self.folder = folder
         """Private, and deleted with the connection."""
         self._began_at: str | None = None
+        self._has_first_limit = True
         # Each thread holds a fixed number of rows, so long rows need more room or fewer threads.
         self._remedies = [
             f"SET memory_limit = '{_share_of(budget)}B';"
@@ -47,10 +48,16 @@ class Connection:
     def pause(self) -> None:
         """End the transaction, and spill most tables, whose memory the next budget cannot see."""
         self._began_at = None
-        self.raw.execute(f"ROLLBACK; SET memory_limit = '{_share_of(self.budget) // 4}B'")
+        asked = "SELECT sum(memory_usage_bytes) FROM duckdb_memory()"
+        [(used_bytes,)] = self.raw.execute(f"ROLLBACK; {asked}").fetchall()
+        if used_bytes > (kept_bytes := _share_of(self.budget) // 4):
+            self._has_first_limit = False
+            self.raw.execute(f"SET memory_limit = '{kept_bytes}B'")
 
     def resumed(self, budget: Budget) -> "Connection":
-        self.raw.execute(f"SET memory_limit = '{_first_limit(budget)}B'")
+        # Setting the limit makes DuckDB hand back all free memory, which the next table needs.
+        if not self._has_first_limit or budget.memory_bytes != self.budget.memory_bytes:
+            self.raw.execute(f"SET memory_limit = '{_first_limit(budget)}B'")
         return Connection(self.raw, budget, self.folder)
 
     @contextmanager
@@ -74,6 +81,7 @@ class Connection:
             except MemoryLimitError:
                 if not self._remedies:
                     raise
+                self._has_first_limit = False
                 self.rows(self._remedies.pop(0))
 
     @contextmanager
