@@ -1,9 +1,11 @@
 """A year of nightly runs over 200 tables: how quickly do the views answer for one table?
 
 The first and the last night are published as a run would. The nights between are copies of the
-first, made in SQL, which is many times quicker.
+first, made in SQL, which is many times quicker. With $TABLELAW_BENCH_AS_RELEASED set, a result
+holds only what it holds in the last release's benchmark, so that the two can be compared.
 """
 
+import os
 import tempfile
 import time
 from dataclasses import replace
@@ -35,6 +37,9 @@ def result(name):
     dependencies = [dependency(number, (f"column_{number}",)) for number in range(15)]
     whole = full_table(name)
     laws = {**whole.discoveries, "dependency": [*map(measured_dependency, dependencies)]}
+    if os.environ.get("TABLELAW_BENCH_AS_RELEASED"):
+        whole = replace(whole, watch=None, ledger=None)
+        del laws["reference"]
     return replace(whole, discoveries=laws, audits=[audit(*range(1, 6))])
 
 

@@ -1,18 +1,27 @@
 """What the report shows, read from the views at one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, FromClause, Integer, bindparam, func, select, tuple_
+from sqlalchemy import (
+    BindParameter,
+    Connection,
+    FromClause,
+    Integer,
+    bindparam,
+    func,
+    select,
+    tuple_,
+)
 
 from tablelaw.errors import UsageError, suggestion
 from tablelaw.findings.identity import RowKey
 from tablelaw.laws.registry import KINDS, law_from
 from tablelaw.reports.diagrams import ends_of, reference_rules
-from tablelaw.reports.listings import PLACE, Listing, Lists, Record, listed, records
+from tablelaw.reports.listings import PLACE, Listing, Lists, Record, column_names, listed, records
 from tablelaw.reports.packing import packed
 from tablelaw.reports.values import ReadValues, with_values
 from tablelaw.store.connection import Store
@@ -26,6 +35,9 @@ LIST_ROWS, SHORTEST_LIST, LONGEST_LIST = 10_000, 50, 1000
 # A metric's past takes about as much space as this many rows of a list.
 _ROWS_PER_METRIC = 15
 _ROWS_PER_GROUP = 3
+_IDS_PER_QUERY = 500
+
+Place = tuple[str, ...]
 
 _MOVES = ("broken", "worse", "better")
 _LISTINGS = {
@@ -72,15 +84,15 @@ def report_contents(
         query = select(current).where(current.c.job.in_(chosen))
         tables = records(connection, query.order_by(*current.c["table_name", "job", "source"]))
         limit = min(max(LIST_ROWS // max(len(tables), 1), SHORTEST_LIST), LONGEST_LIST)
-        lists: dict[tuple[str, ...], Lists] = defaultdict(lambda: defaultdict(list))
+        lists: dict[Place, Lists] = defaultdict(lambda: defaultdict(list))
         for name, (rows, how) in (_present(chosen) | _histories(connection, chosen)).items():
             for row in listed(connection, rows, how, limit):
-                lists[tuple(row.pop(part) for part in PLACE)][name].append(row)
-        for place, own in lists.items():
+                lists[tuple(map(row.pop, PLACE))][name].append(row)
+        for own in lists.values():
             own["findings"].sort(key=lambda row: list(KINDS).index(row["kind"]))
-            own["finding_history"] = _trends(connection, place, own)
-            own["metric_history"] = _past_of_metrics(connection, place, own["metrics"], limit)
-            _name_rows_of_groups(connection, place, own["ledger_groups"])
+        _add_trends(connection, lists)
+        _add_past_of_metrics(connection, lists, limit)
+        _name_rows_of_groups(connection, lists)
     refers = any(rule["kind"] == "reference" for own in lists.values() for rule in own["rules"])
     references = {each["finding_id"]: each for each in reference_rules(store)} if refers else {}
     for table in tables:
@@ -145,13 +157,11 @@ def _histories(connection: Connection, jobs: list[str]) -> dict[str, tuple[Query
     """Runs are counted for each table, since those of one job may each read another."""
     attempts = _newest(view("table_history"), jobs, PLACE).subquery()
     run_ids = connection.scalars(select(attempts.c.run_id).distinct()).all()
-    # As a subquery they make Postgres plan badly, and as parameters they may be too many.
-    listed_runs = bindparam("run_ids", run_ids, Integer(), expanding=True, literal_execute=True)
 
     def recent(name: str, columns: str) -> Query:
         rows = view(name).c
         query = select(*rows[*PLACE, "run_id", "run_date", *columns.split()])
-        return query.where(rows.run_id.in_(listed_runs))
+        return query.where(rows.run_id.in_(_listed_runs(run_ids)))
 
     changes = view("changes")
     told = "finding_id kind label change error_before error_after detail latest severity priority"
@@ -166,52 +176,76 @@ def _histories(connection: Connection, jobs: list[str]) -> dict[str, tuple[Query
     return {"changes": (news, Listing("-latest -run_id priority label")), **histories}
 
 
-def _of_table(name: str, place: Sequence[str], columns: str, ids: Sequence[str]) -> Query:
-    """The first of the `columns` must hold one of the `ids`."""
-    chosen = view(name).c[*columns.split()]
-    query = select(*chosen).where(chosen[0].in_(ids))
-    return query.filter_by(**dict(zip(PLACE, place, strict=True)))
+def _listed_runs(run_ids: Iterable[int]) -> BindParameter[Any]:
+    """As a subquery they make Postgres plan badly, and as parameters they may be too many."""
+    return bindparam("run_ids", [*run_ids], Integer(), expanding=True, literal_execute=True)
 
 
-def _trends(connection: Connection, place: Sequence[str], own: Lists) -> list[Record]:
-    """Follow a few laws: those whose error has changed, then the first with exceptions."""
+def _of_findings(
+    connection: Connection, query: Query, wanted: Mapping[Place, Collection[str]]
+) -> Iterator[tuple[Place, Record]]:
+    """Read many tables' rows at once. The query's first column holds one of a table's ids."""
+    names, id_column = column_names(query), query.selected_columns[0]
+    # An id tells the table, which several jobs may read.
+    places = {(id_, place[0]): place for place, ids in wanted.items() for id_ in ids}
+    query = query.add_columns(id_column.table.c.job)
+    ids = sorted({id_ for id_, _ in places})
+    for start in range(0, len(ids), _IDS_PER_QUERY):
+        some = id_column.in_(ids[start : start + _IDS_PER_QUERY])
+        for row in connection.execute(query.where(some)):
+            if place := places.get((row[0], row[-1])):
+                yield place, dict(zip(names, row, strict=False))
+
+
+def _add_trends(connection: Connection, lists: Mapping[Place, Lists]) -> None:
+    days = {
+        place: {run["run_id"]: run["run_date"] for run in own["table_history"]}
+        for place, own in lists.items()
+    }
+    history = view("finding_history").c
+    columns = "finding_id run_id label violating_rows compared_rows"
+    query = select(*history[*columns.split()]).order_by(history.run_date, history.run_id)
+    query = query.where(history.run_id.in_(_listed_runs({*chain.from_iterable(days.values())})))
+    followed = {place: _followed(own) for place, own in lists.items()}
+    for place, row in _of_findings(connection, query, followed):
+        if day := days[place].get(row["run_id"]):
+            row["run_date"] = day
+            lists[place]["finding_history"].append(row)
+
+
+def _followed(own: Lists) -> list[str]:
+    """Choose a few laws: those whose error has changed, then the first with exceptions."""
     laws: Iterator[Record] = chain(
         (row for row in own["changes"] if row["kind"] in KINDS and row["change"] in _MOVES),
         (row for row in own["findings"] if row["violating_rows"]),
     )
-    ids = list(dict.fromkeys(row["finding_id"] for row in laws))[:TRENDS_PER_TABLE]
-    if not ids:
-        return []
-    columns = "finding_id run_id run_date label violating_rows compared_rows"
-    history = view("finding_history").c
-    recent = history.run_id.in_([run["run_id"] for run in own["table_history"]])
-    query = _of_table("finding_history", place, columns, ids).where(recent)
-    return records(connection, query.order_by(history.run_date, history.run_id))
+    return list(dict.fromkeys(row["finding_id"] for row in laws))[:TRENDS_PER_TABLE]
 
 
-def _past_of_metrics(
-    connection: Connection, place: Sequence[str], metrics: list[Record], limit: int
-) -> list[Record]:
+def _add_past_of_metrics(connection: Connection, lists: Mapping[Place, Lists], limit: int) -> None:
     """The unusual metrics come first in their list, and then those of the whole table."""
-    if not metrics:
-        return []
-    ids = [row["finding_id"] for row in metrics[: limit // _ROWS_PER_METRIC]]
+    by_newest: dict[date, dict[Place, set[str]]] = defaultdict(dict)
+    for place, own in lists.items():
+        if metrics := own["metrics"]:
+            ids = {row["finding_id"] for row in metrics[: limit // _ROWS_PER_METRIC]}
+            by_newest[max(row["period"] for row in metrics)][place] = ids
+    history = view("metric_history").c
     columns = "finding_id scope period value expected_low expected_high unusual"
-    period = view("metric_history").c.period
-    since = max(row["period"] for row in metrics) - timedelta(days=RECENT_RUNS)
-    query = _of_table("metric_history", place, columns, ids).where(period > since)
-    return records(connection, query.order_by(period))
+    query = select(*history[*columns.split()]).order_by(history.period)
+    for newest, wanted in by_newest.items():
+        recent = query.where(history.period > newest - timedelta(days=RECENT_RUNS))
+        for place, row in _of_findings(connection, recent, wanted):
+            lists[place]["metric_history"].append(row)
 
 
-def _name_rows_of_groups(
-    connection: Connection, place: Sequence[str], groups: list[Record]
-) -> None:
+def _name_rows_of_groups(connection: Connection, lists: Mapping[Place, Lists]) -> None:
     """Give each ledger group the keys of its first rows."""
-    keys: dict[str, list[RowKey]] = {}
-    for group in groups:
-        group["finding_id"] = group.pop("group_id")
-        group["row_keys"] = keys[group["finding_id"]] = []
-    query = _of_table("current_ledger_rows", place, "group_id row_key", list(keys))
-    for group_id, key in connection.execute(query) if groups else ():
-        if len(keys[group_id]) < _ROWS_PER_GROUP:
-            keys[group_id].append(key)
+    keys: dict[Place, dict[str, list[RowKey]]] = defaultdict(dict)
+    for place, own in lists.items():
+        for group in own["ledger_groups"]:
+            group["finding_id"] = group.pop("group_id")
+            group["row_keys"] = keys[place][group["finding_id"]] = []
+    query = select(*view("current_ledger_rows").c["group_id", "row_key"])
+    for place, row in _of_findings(connection, query, keys):
+        if len(first := keys[place][row["group_id"]]) < _ROWS_PER_GROUP:
+            first.append(row["row_key"])

@@ -1,6 +1,7 @@
 """Reads a view as lists, each cut to a size that is fit for mail."""
 
 import operator
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,8 @@ Lists = dict[str, list[Record]]
 
 PLACE = ("job", "source", "table_name")
 _EXTREMES_SHARE = 10
+# A list of up to this many times the limit is read whole, as a query of its own would cost more.
+_WHOLE_FACTOR = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +45,19 @@ def listed(connection: Connection, query: Query, how: Listing, limit: int) -> It
     group = [query.selected_columns[name] for name in names]
     counting = query.with_only_columns(*group, func.count()).group_by(*group)
     lengths = {row[:-1]: row[-1] for row in connection.execute(counting)}
-    long = [key for key, length in lengths.items() if length > limit]
-    short = counting.with_only_columns(*group).having(func.count() <= limit).correlate(None)
+    most = limit if how.extremes else _WHOLE_FACTOR * limit
+    long = [key for key, length in lengths.items() if length > most]
+    short = counting.with_only_columns(*group).having(func.count() <= most).correlate(None)
     whole = query.where(tuple_(*group).in_(short)) if long else query
     rows = records(connection, whole.order_by(*order))
     for key in long:
         rows += _cut(connection, query.where(*map(operator.eq, group, key)), how, limit)
+    key_of, seen = operator.itemgetter(*names), Counter[object]()
     for row in rows:
-        yield row | {"listed_of": lengths[tuple(row[name] for name in names)]}
+        seen[key := key_of(row)] += 1
+        if how.extremes or seen[key] <= limit:
+            row["listed_of"] = lengths[key]
+            yield row
 
 
 def _cut(connection: Connection, query: Query, how: Listing, limit: int) -> list[Record]:
@@ -71,6 +79,10 @@ def _order(query: Query, names: str) -> list[ColumnElement[Any]]:
 
 
 def records(connection: Connection, query: Query) -> list[Record]:
-    result = connection.execute(query)
-    names = list(result.keys())
-    return [dict(zip(names, row, strict=True)) for row in result.all()]
+    names = column_names(query)
+    return [dict(zip(names, row, strict=True)) for row in connection.execute(query)]
+
+
+def column_names(query: Query) -> list[str]:
+    """SQLAlchemy's names are a subclass of str, with which dictionaries and JSON are slow."""
+    return ["".join(column.name) for column in query.selected_columns]

@@ -1,6 +1,7 @@
 """Puts a table's lists in words and in a compact form, so that the page need know no kind."""
 
 import json
+from itertools import chain
 from typing import Any
 
 from tablelaw.findings.ledger import TITLES
@@ -11,16 +12,23 @@ from tablelaw.watch.search.metrics import METRICS
 from tablelaw.words import row_name
 
 _ROW_KEYS = ("row_key", "witness_key", "left_key", "right_key")
+_WORDED = {*_ROW_KEYS, "row_keys", "test", "law", "metric"}
 
 
 def packed(lists: Lists) -> dict[str, Any]:
     """Each list names its columns once."""
     packs = {}
     for name, rows in lists.items():
-        if worded := [_worded(row) for row in rows]:
-            names = list({column: None for row in worded for column in row})
-            packs[name] = {"names": names, "rows": [[*map(row.get, names)] for row in worded]}
+        if rows:
+            names = _names(rows)
+            if not _WORDED.isdisjoint(names):
+                names = _names(rows := [*map(_worded, rows)])
+            packs[name] = {"names": names, "rows": [tuple(map(row.get, names)) for row in rows]}
     return packs
+
+
+def _names(rows: list[Record]) -> list[str]:
+    return [*dict.fromkeys(chain.from_iterable(rows))]
 
 
 def _worded(row: Record) -> Record:
