@@ -198,18 +198,14 @@ def _of_findings(
 
 
 def _add_trends(connection: Connection, lists: Mapping[Place, Lists]) -> None:
-    days = {
-        place: {run["run_id"]: run["run_date"] for run in own["table_history"]}
-        for place, own in lists.items()
-    }
+    runs = {place: {run["run_id"] for run in own["table_history"]} for place, own in lists.items()}
     history = view("finding_history").c
-    columns = "finding_id run_id label violating_rows compared_rows"
+    columns = "finding_id run_id run_date label violating_rows compared_rows"
     query = select(*history[*columns.split()]).order_by(history.run_date, history.run_id)
-    query = query.where(history.run_id.in_(_listed_runs({*chain.from_iterable(days.values())})))
+    query = query.where(history.run_id.in_(_listed_runs({*chain.from_iterable(runs.values())})))
     followed = {place: _followed(own) for place, own in lists.items()}
     for place, row in _of_findings(connection, query, followed):
-        if day := days[place].get(row["run_id"]):
-            row["run_date"] = day
+        if row["run_id"] in runs[place]:
             lists[place]["finding_history"].append(row)
 
 
