@@ -1,10 +1,10 @@
 """Finds the sums and products among a sample's columns. A product is a sum of logarithms."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.laws.formula.search.equations import (
     Equation,
@@ -14,15 +14,22 @@ from tablelaw.laws.formula.search.equations import (
     Values,
     term_values,
 )
-from tablelaw.laws.formula.search.fitting import Fit, Floats, median, robust_fit, row_weights
+from tablelaw.laws.formula.search.fitting import (
+    Fit,
+    Floats,
+    Problem,
+    Rows,
+    median,
+    robust_fits,
+    row_weights,
+)
 from tablelaw.laws.formula.search.forms import best_form, product_of, products, sums
 from tablelaw.laws.formula.search.judging import Candidate, completed, independent, judged
 
 _MIN_ROWS, _FITTED_ROWS = 16, 500
 _SUM_TERMS, _PRODUCT_TERMS = 28, 6
 _ATTEMPTS = 3
-
-Rows = NDArray[np.intp]
+_FITS_AT_ONCE = 64
 
 
 def find_formulas(
@@ -74,46 +81,52 @@ class _Search:
         terms: list[Term] = [(Factor(name),) for name in self.values]
         matrix = np.array([*self.filled.values()])
         weights = row_weights(matrix)
-        for at, name in enumerate(self.values):
-            if len(rows := _fitted_rows(self.values[name])) < _MIN_ROWS:
+        problems = [Problem(at, _fitted_rows(each)) for at, each in enumerate(self.values.values())]
+        for problem, fits in self._fits(matrix, weights, problems, _SUM_TERMS):
+            if not self._take_sum(first := next(fits), terms, problem):
+                self._try_products(first, terms, matrix, weights, problem)
                 continue
-            cells, trust = matrix[:, rows], weights[rows]
-            fits = self._fits(cells, at, trust, _SUM_TERMS)
-            if (first := next(fits, None)) is None:
-                continue
-            if not self._take_sum(first, terms, at, rows):
-                self._try_products(first, terms, cells, at, trust, rows)
-                continue
-            for others in (fits, self._fits(cells, at, trust, 1)):
-                all(self._take_sum(fit, terms, at, rows) for fit in others)
+            for _, others in [(problem, fits), *self._fits(matrix, weights, [problem], 1)]:
+                all(self._take_sum(fit, terms, problem) for fit in others)
 
-    def _fits(self, cells: Floats, target: int, weights: Floats, most: int) -> Iterator[Fit]:
-        """A column may be part of several formulas, so each fit lacks the last one's main term."""
-        terms, barred = cells.copy(), target
-        for _ in range(_ATTEMPTS):
-            self.check()
-            terms[barred] = 0
-            if (fit := robust_fit(terms, cells[target], weights, most)) is None:
-                return
+    def _fits(
+        self, matrix: Floats, weights: Floats, problems: Sequence[Problem], most: int
+    ) -> Iterator[tuple[Problem, Iterator[Fit]]]:
+        """Yield the problems that have a fit, each with its fits from the best on."""
+
+        def attempts(problem: Problem, fit: Fit) -> Iterator[Fit]:
+            """A column may be in several formulas, so each fit lacks the last one's main term."""
             yield fit
-            barred = next(iter(fit.coefficients))
+            for _ in range(_ATTEMPTS - 1):
+                self.check()
+                problem = problem._replace(barred=(*problem.barred, next(iter(fit.coefficients))))
+                if not (other := robust_fits(matrix, weights, [problem], most)[0]):
+                    return
+                yield (fit := other)
+
+        problems = [each for each in problems if len(each.rows) >= _MIN_ROWS]
+        for start in range(0, len(problems), _FITS_AT_ONCE):
+            self.check()
+            some = problems[start : start + _FITS_AT_ONCE]
+            firsts = zip(some, robust_fits(matrix, weights, some, most), strict=True)
+            yield from ((problem, attempts(problem, fit)) for problem, fit in firsts if fit)
 
     def _try_products(
-        self, fit: Fit, terms: list[Term], cells: Floats, at: int, weights: Floats, rows: Rows
+        self, fit: Fit, terms: list[Term], matrix: Floats, weights: Floats, problem: Problem
     ) -> None:
         """Look for a × b + c among the columns that a plain sum leans on most."""
         factors = [terms[place][0] for place in fit.coefficients]
         numbers = [factor for factor in factors if not self.quantities[factor.column].moment]
         pairs = [product_of([*pair], self.quantities) for pair in combinations(numbers[:5], 2)]
-        if pairs and not self.quantities[terms[at][0].column].moment:
-            values = self._at(rows, [(factor,) for factor in numbers])
-            more = np.vstack([cells, *(term_values(pair, values) for pair in pairs)])
-            if better := next(self._fits(more, at, weights, _PRODUCT_TERMS), None):
-                self._take_sum(better, terms + pairs, at, rows)
+        if pairs and not self.quantities[terms[problem.target][0].column].moment:
+            more = np.vstack([matrix, *(term_values(pair, self.filled) for pair in pairs)])
+            for _, better in self._fits(more, weights, [problem], _PRODUCT_TERMS):
+                self._take_sum(next(better), terms + pairs, problem)
 
-    def _take_sum(self, fit: Fit, terms: Sequence[Term], target: int, rows: Rows) -> bool:
+    def _take_sum(self, fit: Fit, terms: Sequence[Term], problem: Problem) -> bool:
         if not fit.close:
             return False
+        target, rows, _ = problem
         relation = {terms[target]: -1.0} | {terms[at]: c for at, c in fit.coefficients.items()}
         if (key := frozenset(relation)) not in self.judged:
             form = self._sum(relation, rows)
@@ -132,13 +145,15 @@ class _Search:
         logarithms = np.log(np.abs([factor.values(self.values) for factor in factors]))
         matrix = np.array([*map(_or_median, logarithms)])
         weights = row_weights(matrix)
+        variants = defaultdict(list)
         for at, factor in enumerate(factors):
-            if factor.slope or len(rows := _fitted_rows(logarithms[at])) < _MIN_ROWS:
-                continue
-            cells = matrix[:, rows]
-            cells[[other.column == factor.column and other.slope != 0 for other in factors]] = 0
-            for fit in self._fits(cells, at, weights[rows], _PRODUCT_TERMS):
-                powers = {factor: -1.0} | {factors[i]: c for i, c in fit.coefficients.items()}
+            variants[factor.column].append(at)
+        problems = [
+            Problem(at, _fitted_rows(logarithms[at]), (*own,)) for at, *own in variants.values()
+        ]
+        for (at, rows, _), fits in self._fits(matrix, weights, problems, _PRODUCT_TERMS):
+            for fit in fits:
+                powers = {factors[at]: -1.0} | {factors[i]: c for i, c in fit.coefficients.items()}
                 if not (fit.close and self._take_product(powers, rows)):
                     break
 
