@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,11 +38,14 @@ def find_steps(
     names, error = list(values), error if moments else min(error, _MAX_ERROR)
     heads = np.array([column[:_SCREENED_ROWS] for column in values.values()])
     ranges = {name: np.sort(column[~np.isnan(column)]) for name, column in values.items()}
+    # A column that never passes another's lowest twentieth overlaps it too little.
+    floors = np.array([each[len(each) // 20] if len(each) else np.inf for each in ranges.values()])
     for at, lower in enumerate(names):
         check()
         above = np.count_nonzero(heads[at] > heads, axis=1)
         compared = above + np.count_nonzero(heads[at] <= heads, axis=1)
-        for upper in (names[i] for i in np.flatnonzero(above <= 2 * error * compared + 2)):
+        reached = floors < ranges[lower].max(initial=-np.inf)
+        for upper in compress(names, reached & (above <= 2 * error * compared + 2)):
             if upper == lower or not _overlap(ranges[lower], ranges[upper]) > _MIN_OVERLAP / 2:
                 continue
             if step := _step(lower, upper, values, error, moments):
