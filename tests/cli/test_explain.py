@@ -6,7 +6,13 @@ from typer.testing import CliRunner
 
 import tablelaw
 from tablelaw.cli.app import app
-from tablelaw.runner.task import Task
+from tablelaw.config.loading import load_config
+from tablelaw.runner.control import RunControl
+from tablelaw.runner.explain import read_again
+from tablelaw.runner.recipe import recipe_from
+from tablelaw.runner.run import run_job
+from tablelaw.store.connection import open_store
+from tablelaw.store.lookup import find_finding
 from tests.support.cli import stored, write_config
 
 ROWS = range(240)
@@ -130,16 +136,15 @@ def test_each_audit_is_explained_under_its_own_tolerances(database, tmp_path):
     )
 
 
-def test_the_table_is_read_again_under_the_limits_of_its_job(
-    duckdb_database, tmp_path, monkeypatch
-):
+def test_the_table_is_read_again_under_the_limits_of_its_job(duckdb_database, tmp_path):
     name = duckdb_database.load("t", a=[1, 1])
     table = {"name": name, "discovery": False, "rules": [{"unique": "a"}]}
     limits = {"memory": "700MB", "time_per_table": "4h"}
-    explain = explainer(duckdb_database, tmp_path, table, limits=limits)
-    budgets, snapshot = [], Task.snapshot
-    monkeypatch.setattr(Task, "snapshot", lambda task, b: budgets.append(b) or snapshot(task, b))
+    config = load_config(write_config(tmp_path, duckdb_database.url, [table], limits=limits))
+    run_job(config, "nightly")
+    with open_store(config.store) as store:
+        found = find_finding(store, *stored(tmp_path, "SELECT finding_id FROM current_rules")[0])
 
-    explain(*stored(tmp_path, "SELECT finding_id FROM current_rules")[0])
+    budgets = read_again(found, recipe_from(found, config), RunControl(), lambda t, _: [t.budget])
 
     assert [(b.memory_bytes, b.seconds) for b in budgets] == [(700 * 10**6, 4 * 3600)]

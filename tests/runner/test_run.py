@@ -5,7 +5,6 @@ from decimal import Decimal
 import pytest
 
 import tablelaw
-from tablelaw.compute.table import OpenTable
 from tablelaw.config.loading import load_config
 from tablelaw.errors import StoppedError
 from tablelaw.runner.control import RunControl
@@ -123,18 +122,17 @@ def test_an_empty_table_passes_no_check_and_loses_no_finding(duckdb_database, tm
 
 
 @pytest.mark.parametrize("keep", ["useful", "all"])
-def test_a_limit_before_the_search_loses_no_finding(duckdb_database, tmp_path, monkeypatch, keep):
+def test_a_limit_before_the_search_loses_no_finding(duckdb_database, tmp_path, keep):
     tables = [{"name": (name := load_places(duckdb_database)), "rules": [ZIP_RULE]}]
-    config = write_config(tmp_path, duckdb_database.url, tables, discovery={"keep": keep})
-    tablelaw.run(config)
+    duckdb_database.execute(
+        "INSERT INTO places SELECT id + n, zip, city FROM places, range(200, 40000, 200) s(n)"
+    )
+    job = {"discovery": {"keep": keep}, "engine": "hybrid"}
+    tablelaw.run(write_config(tmp_path, duckdb_database.url, tables, **job))
     query = "SELECT run_id, label FROM current_dependencies ORDER BY label"
-    before, read = stored(tmp_path, query), OpenTable.counts
+    before = stored(tmp_path, query)
 
-    def read_too_late(table, columns):
-        with table.budget.running(share=0):
-            return read(table, columns)
-
-    monkeypatch.setattr(OpenTable, "counts", read_too_late)
+    config = write_config(tmp_path, duckdb_database.url, tables, limits={"memory": "1MB"}, **job)
 
     assert tablelaw.run(config) == 0
     assert statuses(tmp_path) == {name: "partial"}

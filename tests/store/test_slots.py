@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -81,18 +82,15 @@ def test_a_run_is_dead_once_its_process_or_its_lease_is_gone(store, state, statu
     assert slots.heartbeat(store, run_id) == (status == "running")
 
 
-def test_a_run_that_renews_its_lease_while_it_is_being_judged_lives_on(store, monkeypatch):
+def test_a_run_that_renews_its_lease_while_it_is_being_judged_lives_on(store):
     run_id = claim(store, BY_HAND)
     change(store, "UPDATE runs SET heartbeat = heartbeat - 121")
-    writing = store.writing
 
     def after_a_heartbeat():
-        monkeypatch.undo()
         assert slots.heartbeat(store, run_id)
-        return writing()
+        return store.writing()
 
-    monkeypatch.setattr(store, "writing", after_a_heartbeat)
-    slots.mark_dead_runs(store)
+    slots.mark_dead_runs(SimpleNamespace(reading=store.reading, writing=after_a_heartbeat))
 
     assert statuses(store) == ["running"]
 
