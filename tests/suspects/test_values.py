@@ -107,6 +107,15 @@ def test_foreign_postcodes_among_numbers_are_codes(duckdb_database):
     assert faults(duckdb_database, {"post": codes}) == {}
 
 
+def test_two_people_may_spell_a_name_differently_but_a_stray_space_is_a_fault(duckdb_database):
+    names = ["".join(Random(row).choices("abcdefghijklmnop", k=12)) for row in ROWS]
+    names[:8] = ["de la Rosa"] * 2 + ["De La Rosa"] * 3 + ["Ruiz ", "Ruiz", "Ruiz"]
+
+    found = faults(duckdb_database, {"name": names}, kinds=["dependency"])
+
+    assert found == {(5, "name"): ("variant", "Ruiz")}
+
+
 def test_the_many_variants_of_free_text_get_one_note(duckdb_database):
     random = Random(4)
     titles = ["".join(random.choices("abcdefghijklmnop", k=12)) for _ in range(230)]

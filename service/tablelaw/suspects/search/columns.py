@@ -15,7 +15,6 @@ from tablelaw.suspects.search.faults import (
     NUMBERS,
     PLACEHOLDER,
     STRAY,
-    Cell,
     Fault,
     Faults,
     Values,
@@ -84,19 +83,26 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
         faults |= {name: likely(likeliest(faults[name], own)) for name, own in more.items()}
     for name in null_spellings:
         faults[name] = {v: fault for v, fault in faults[name].items() if not is_missing(v)}
-    free = {n: own for n in texts if (own := _free_text_variants(columns[n], faults[n]))}
-    for name, own in free.items():
-        faults[name] = {v: fault for v, fault in faults[name].items() if v not in own}
+    free = {name: _excuse_free_text(columns[name], faults[name]) for name in texts}
     return CheckedColumns(columns, faults, error_rate, [*_notes(units, null_spellings, free)])
 
 
-def _free_text_variants(values: Values, faults: Faults) -> dict[Cell, int]:
-    """Text that everyone types in their own way has many variants, and no right spelling."""
-    found = {v: values.rows_with(v) for v, fault in faults.items() if fault.reason == "variant"}
-    if len(found) <= _FEW_VARIANTS:
-        return {}
-    lone = sum(count == 1 and value not in faults for value, count in values.counts.items())
-    return found if lone > _FREE_TEXT_SHARE * values.filled else {}
+def _excuse_free_text(values: Values, faults: Faults) -> int:
+    """Drop variants from the faults of names or free text, and count the rows worth a note.
+
+    Two people may write one name differently, so a variant must be rare or have stray spaces. A
+    column with many variants has no right spelling at all.
+    """
+    counts = values.counts
+    variants = {v: f.expected or "" for v, f in faults.items() if v and f.reason == "variant"}
+    lone = sum(count == 1 and v not in faults for v, count in counts.items()) if variants else 0
+    if lone <= _FREE_TEXT_SHARE * values.filled:
+        return 0
+    many = len(variants) > _FEW_VARIANTS
+    for value, usual in variants.items():
+        if many or (value == " ".join(value.split()) and 5 * counts[value] > counts[usual]):
+            del faults[value]
+    return many * sum(map(values.rows_with, variants))
 
 
 def holds_ids(name: str, values: Values) -> bool:
@@ -112,14 +118,14 @@ def _of_ids(faults: Faults, values: Values) -> Faults:
 def _notes(
     units: Mapping[str, int],
     null_spellings: Mapping[str, int],
-    free: Mapping[str, Mapping[Cell, int]],
+    free: Mapping[str, int],
 ) -> Iterator[Observation]:
     for name, ways in units.items():
         message = f"{name} holds numbers with a unit, which is written in {ways} ways."
         yield Observation("units_as_text", (name,), message)
-    for name, found in free.items():
+    for name in filter(free.get, free):
         message = (
-            f"{name} is free text, in which {counted(sum(found.values()), 'cell')} differ from "
+            f"{name} is free text, in which {counted(free[name], 'cell')} differ from "
             "others only in case or spaces. They are not listed as suspects."
         )
         yield Observation("free_text", (name,), message)
