@@ -177,3 +177,15 @@ def test_a_signal_cancels_the_query_and_is_recorded(postgres_database, tmp_path,
 
     assert process.returncode == 130
     assert stored(tmp_path, "SELECT status FROM run_history") == [("stopped",)]
+
+
+def test_many_columns_with_a_few_nulls_take_one_note(tmp_path):
+    table = {
+        name: [None if n == at else n * 1.5 for n in range(300)] for at, name in enumerate("abcd")
+    }
+    parquet.write_table(pa.table(table), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", cwd=tmp_path).stdout
+
+    assert "a, b, c and d are NULL in a few rows." in printed
+    assert "never NULL" not in printed

@@ -15,6 +15,7 @@ from tablelaw.runner.control import TableOutcome
 
 # This many laws are considered for each line that is shown.
 _CHOICE = 4
+_MANY_COLUMNS = 4
 # Nearly every column is filled and not negative, so only an exception to that is worth a line.
 _PLAIN_KINDS = ("filled", "range")
 
@@ -67,6 +68,13 @@ def constant_columns(result: TableResult) -> list[str]:
     ]
 
 
+def seldom_null_columns(result: TableResult) -> list[str]:
+    """Where many columns have a few NULLs, that is the table's way, and one note names them."""
+    filled = result.discoveries.get("filled", ())
+    names = [each.law.column_names[0] for each in filled if each.violating_rows]
+    return names if len(names) >= _MANY_COLUMNS else []
+
+
 def first_key(result: TableResult) -> Measured | None:
     keys = result.discoveries.get("key", ())
     return next((each for each in keys if not each.violating_rows), None)
@@ -88,6 +96,8 @@ def _columns(outcome: TableOutcome, values: bool, plain: bool) -> Iterator[Line]
     for kind in COLUMN_KINDS:
         for found in outcome.result.discoveries.get(kind, ()):
             laws.setdefault(found.law.column_names[0], []).append(found)
+    for name in [] if plain else seldom_null_columns(outcome.result):
+        laws[name] = [each for each in laws[name] if each.kind != "filled"]
     for name in constant_columns(outcome.result):
         laws[name] = [each for each in laws[name] if each.violating_rows]
 

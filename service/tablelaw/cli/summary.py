@@ -99,6 +99,8 @@ def _faults(result: TableResult) -> Iterator[str]:
 def _advice(result: TableResult) -> Iterator[str]:
     if names := laws.constant_columns(result):
         yield f"{listed(names)} {'each have' if names[1:] else 'has'} one value."
+    if names := laws.seldom_null_columns(result):
+        yield f"{listed(names)} are NULL in a few rows."
     for observation in result.observations:
         if observation.kind not in ("equivalent_columns", *_FAULTS):
             yield observation.message

@@ -525,3 +525,10 @@ def test_a_date_that_nearly_determines_another_shows_a_habit(duckdb_database):
     ended = [each + timedelta(row % 30 == 0) for row, each in enumerate(began)]
 
     assert labels(discovered(duckdb_database, id=list(ROWS), began=began, ended=ended)) == {}
+
+
+def test_names_that_some_rows_share_are_no_near_key(duckdb_database):
+    people = [row if row % 40 else 1 for row in ROWS]
+    names, mails = [f"Ann {each}" for each in people], [f"{each}@x.org" for each in people]
+
+    assert keys(discovered(duckdb_database, name=names, mail=mails)) == {("mail",): 25}

@@ -194,3 +194,18 @@ def test_a_rare_category_is_no_exception_to_a_list_of_values(usual, rare, expect
     )
 
     assert {label: each.violating_rows for label, each in found.items()} == expected
+
+
+def test_a_count_is_no_list_of_values():
+    table = {"children": np.repeat([0, 1, 2], [1500, 440, 60]), "grade": np.arange(ROWS) % 3}
+
+    assert [*discovered(table, ["values"])] == ["grade is one of 0, 1, 2"]
+
+
+def test_columns_with_nearly_the_same_nulls_make_one_condition():
+    rng = np.random.default_rng(0)
+    dead = rng.random(ROWS) < 0.3
+    masks = {name: dead | (rng.random(ROWS) < 0.002) for name in "abcd"}
+    table = {name: pa.array(rng.random(ROWS), mask=mask) for name, mask in masks.items()}
+
+    assert len(discovered(table, ["condition"])) == 1

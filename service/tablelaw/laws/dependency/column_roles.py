@@ -1,10 +1,12 @@
 """What a sample shows of columns: which of them measure things, and do not name them."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from tablelaw.compute.counts import ColumnCounts, Floats, Integers
 from tablelaw.compute.sample import as_floats, by_frequency
 from tablelaw.compute.table import OpenTable
+from tablelaw.findings.dependencies import Key
 from tablelaw.identifiers import names_identifier
 
 _NEARLY_UNIQUE = 0.9
@@ -17,6 +19,7 @@ _MAX_CATEGORIES = 20
 _EVEN_SPREAD = 0.68
 # A quantity that fails more often only correlates with a column, as weight does with species.
 _MAX_ERROR = 0.005
+_CHANCE_REPEATS = 0.01
 
 
 def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
@@ -71,14 +74,11 @@ def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows
     """Whether a quantity decides a column by how large it is, as with a band or a logarithm.
 
     Otherwise it only happens to differ for each thing, as a county's unemployment rate does.
-    Whole numbers that never fail pass, since they may be identifiers after all.
     """
     sample = table.sample()
     sizes, codes = as_floats(sample[quantity]), by_frequency(sample[dependent])[1]
     known = np.isfinite(sizes) & (codes > 0)
-    sizes, first = np.unique(sizes[known], return_index=True)
-    if not violating_rows and (sizes == sizes.round()).all():
-        return True
+    first = np.unique(sizes[known], return_index=True)[1]
     if violating_rows > _MAX_ERROR * table.row_count:
         return False
     if table.snapshot.column(dependent).numeric:
@@ -88,6 +88,16 @@ def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows
     codes = codes[known][first]
     changes = np.count_nonzero(np.diff(codes))
     return bool(changes <= min(2 * (len(np.unique(codes)) + violating_rows), len(codes) / 4))
+
+
+def repeats_by_chance(table: OpenTable, key: Key) -> bool:
+    """Names, titles and times that are spelled in several words are shared now and then."""
+    [name, *others] = key.columns
+    if others or key.duplicate_rows <= _CHANCE_REPEATS * key.compared_rows:
+        return False
+    if table.snapshot.column(name).kind != "text" or _identifies(table, name):
+        return False
+    return (pc.mean(pc.match_substring(table.sample()[name], " ")).as_py() or 0) > 0.5
 
 
 def _identifies(table: OpenTable, name: str) -> bool:

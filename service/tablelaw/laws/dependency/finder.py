@@ -15,7 +15,12 @@ from tablelaw.findings.laws import Converted, Measured
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.laws.dependency.amounts import amounts_as_text
 from tablelaw.laws.dependency.calendar import with_calendar_said_once
-from tablelaw.laws.dependency.column_roles import goes_by_size, is_measurement, is_quantity
+from tablelaw.laws.dependency.column_roles import (
+    goes_by_size,
+    is_measurement,
+    is_quantity,
+    repeats_by_chance,
+)
 from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
 from tablelaw.laws.dependency.search.measures import DependencyTable
@@ -119,6 +124,7 @@ def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettin
         quantities={at for at, each in enumerate(counts.columns) if is_quantity(table, each)},
         goes_by_size=lambda one, other, rows: goes_by_size(table, names[one], names[other], rows),
     )
+    found = replace(found, keys=[key for key in found.keys if not repeats_by_chance(table, key)])
     for name in names:
         found = with_calendar_said_once(table, found, name)
     return found

@@ -33,16 +33,19 @@ def usual_values(column: Column, cells: pa.ChunkedArray, error: float) -> tuple[
         gap = counts[size - 1] >= max(_MIN_COUNT, _MIN_GAP * counts[size])
         if gap and sum(counts[size:]) <= error * sum(counts):
             listed = sorted(values[:size].to_pylist())
-            if column.kind == "integer" and not _are_codes(listed, values[size:].to_pylist()):
+            if column.kind == "integer" and not _are_codes(values.to_pylist(), counts, size):
                 return ()
             texts = tuple(map(str, listed))
             return texts if all(map(can_be_stored, texts)) else ()
     return ()
 
 
-def _are_codes(listed: list[int], others: list[int]) -> bool:
-    """Years and other large numbers move on, and so does a count whose next value is rare."""
-    return max(map(abs, listed)) < 1000 and listed[-1] + 1 not in others
+def _are_codes(values: list[int], counts: Sequence[int], listed: int) -> bool:
+    """Years and other large numbers move on, and so does a count, which thins out from 0."""
+    usual = values[:listed]
+    counted = listed > 2 and sorted(usual) == [*range(listed)] and usual[-2:] == sorted(usual)[-2:]
+    thins_out = counted and 2 * counts[listed - 1] < counts[listed - 2]
+    return max(map(abs, usual)) < 1000 and max(usual) + 1 not in values and not thins_out
 
 
 class ValuesFinder(ColumnFinder):

@@ -101,6 +101,10 @@ def _repeats(new: Chosen, old: Chosen, everything: int) -> bool:
     # A column whose NULLs are explained says nothing that their cause does not.
     if one.only_then and other.codes == (0,) and other.when in old.then:
         return True
+    if one.of_nulls and other.of_nulls and other.codes == (0,):
+        nulls = [e.obeying ^ everything if e.first.outcome else e.obeying for e in (old, new)]
+        if (nulls[0] & nulls[1]).bit_count() >= _MOST_NULLS * (nulls[0] | nulls[1]).bit_count():
+            return True
     weaker = not new.selected & ~old.selected and not old.obeying & ~new.obeying
     turned = not new.selected & old.obeying and old.selected | new.obeying == everything
     return (weaker or turned) and same_kind and not other.only_then
