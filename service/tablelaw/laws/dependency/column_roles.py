@@ -97,7 +97,7 @@ def repeats_by_chance(table: OpenTable, key: Key) -> bool:
         return False
     if table.snapshot.column(name).kind != "text" or _identifies(table, name):
         return False
-    return (pc.mean(pc.match_substring(table.sample()[name], " ")).as_py() or 0) > 0.5
+    return (pc.mean(pc.match_substring_regex(table.sample()[name], "[ :]")).as_py() or 0) > 0.5
 
 
 def _identifies(table: OpenTable, name: str) -> bool:

@@ -70,9 +70,8 @@ def _step(
     if overlap < _MIN_OVERLAP or overlap * rows < max(_MIN_EXPECTED, 8 * broken):
         return None
     # Columns that are nearly always equal are copies, which is a formula.
-    if broken > error * rows or len(inside) < max(
-        0.05 * rows, (10 if moments else 25) * broken, 10
-    ):
+    unequal = max(0.05 * rows, (10 if moments else 25) * broken, 10)
+    if broken > error * rows or len(inside) < unequal:
         return None
     # An order with a flag is a condition.
     if any(np.count_nonzero(np.diff(each)) < 2 for each in ranges):

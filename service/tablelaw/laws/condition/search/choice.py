@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from math import sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tablelaw.laws.condition.search.implications import MAX_VALUES, Codes, Implication
 
@@ -40,14 +40,23 @@ class Chosen:
 
 def choose(found: Iterable[Implication], columns: Mapping[str, Coded], most: int) -> list[Chosen]:
     """The strongest come first, and those that only tie NULLs together last."""
+
+    @cache
+    def rows_with(name: str, codes: tuple[int, ...]) -> int:
+        """With no codes, all rows count."""
+        marks = np.isin(columns[name].codes, codes, invert=not codes)
+        return int.from_bytes(np.packbits(marks).tobytes())
+
     kept: list[Chosen] = []
     rules = (each for each in found if _is_rule(each, columns[each.when], columns[each.then]))
     for each in sorted(rules, key=lambda e: (not e.only_then, e.codes == (0,), -e.strength)):
-        codes = columns[each.then].codes
-        obeying = (codes > 0 if each.of_nulls else codes) == each.outcome
-        selected = np.isin(columns[each.when].codes, each.codes)
-        new = Chosen(each, _bits(selected), _bits(obeying), [each.then])
-        everything = _bits(codes >= 0)
+        null = rows_with(each.then, (0,))
+        everything = rows_with(each.then, ())
+        if each.of_nulls:
+            obeying = everything ^ null if each.outcome else null
+        else:
+            obeying = rows_with(each.then, (each.outcome,))
+        new = Chosen(each, rows_with(each.when, each.codes), obeying, [each.then])
         alike = next((old for old in kept if _share_a_line(old, new)), None)
         if any(_repeats(new, old, everything) for old in kept if old is not alike):
             continue
@@ -101,14 +110,10 @@ def _repeats(new: Chosen, old: Chosen, everything: int) -> bool:
     # A column whose NULLs are explained says nothing that their cause does not.
     if one.only_then and other.codes == (0,) and other.when in old.then:
         return True
-    if one.of_nulls and other.of_nulls and other.codes == (0,):
+    if one.of_nulls and other.of_nulls and other.codes == (0,) and new.selected != new.obeying:
         nulls = [e.obeying ^ everything if e.first.outcome else e.obeying for e in (old, new)]
         if (nulls[0] & nulls[1]).bit_count() >= _MOST_NULLS * (nulls[0] | nulls[1]).bit_count():
             return True
     weaker = not new.selected & ~old.selected and not old.obeying & ~new.obeying
     turned = not new.selected & old.obeying and old.selected | new.obeying == everything
     return (weaker or turned) and same_kind and not other.only_then
-
-
-def _bits(rows: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(rows).tobytes())

@@ -53,9 +53,7 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
     zeroed = {name: filled[name] for name in strict} | {equation.target: values[equation.target]}
     gaps = equation.excess(Rounding.FRACTIONS, zeroed)[np.isnan(equation.residuals(strict)[0])]
     adds_up = not (equation.is_partition or any(equation.quantities[n].moment for n in strict))
-    null_is_zero = adds_up and _count(gaps <= 0) >= max(
-        3, (1 - max(error, 0.05)) * _count(~np.isnan(gaps))
-    )
+    null_is_zero = adds_up and _count(gaps <= 0) >= max(3, _count(gaps > 0) / max(error, 0.05))
     cells = zeroed if null_is_zero else strict
     tested = ~np.isnan(equation.residuals(cells)[0])
     cells, rows = {name: column[tested] for name, column in cells.items()}, _count(tested)
