@@ -7,6 +7,8 @@ from threading import Thread
 from tablelaw.laws.registry import finders
 from tablelaw.laws.settings import DiscoverySettings
 
+_WITH_SUSPECTS = ("laws.dependency.useful", "compute.hybrid.reading", "suspects.finder")
+
 
 def import_searches(settings: DiscoverySettings | None) -> None:
     """Return at once. A step that needs a module before it is ready waits for it."""
@@ -20,8 +22,8 @@ def _start(kinds: tuple[str, ...], with_suspects: bool) -> None:
         # Numba enters this package by a submodule, which can deadlock with another importer.
         import_module("numpy.random")
         list(finders(kinds, "FINDER"))
-        if with_suspects:
-            import_module("tablelaw.suspects.finder")
+        for module in _WITH_SUSPECTS * with_suspects:
+            import_module(f"tablelaw.{module}")
 
     # It is no daemon, since a library that is still loading can crash the interpreter's exit.
     Thread(target=run, name="imports", daemon=False).start()

@@ -150,6 +150,26 @@ def test_looking_ahead_changes_no_answer(seed, monkeypatch):
     assert_equals_oracle(found, table, Fraction(1, 10), 0)
 
 
+def test_columns_that_follow_from_others_change_no_answer():
+    random = Random(0)
+    day, shop = ([random.randrange(size) for _ in range(5000)] for size in (40, 30))
+    table = {
+        "day": day,
+        "week": [each // 7 for each in day],
+        "nearly_week": [each // 7 if random.random() < 0.97 else 0 for each in day],
+        "shop": shop,
+        "shift": [(d + s) % 3 for d, s in zip(day, shop, strict=True)],
+        "rate": [
+            (d // 7 + s) % 5 if random.random() < 0.96 else 5
+            for d, s in zip(day, shop, strict=True)
+        ],
+    }
+
+    found = discover_all(counts_of(table), Fraction(1, 20), 0, Budget())
+
+    assert_equals_oracle(found, table, Fraction(1, 20), 0)
+
+
 def test_findings_are_ranked_and_read_like_a_list():
     found = discover_all(counts_of(FLOWERS), Fraction(1, 4), 0, Budget()).dependencies
     listed = list(found)

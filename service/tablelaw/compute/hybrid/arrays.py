@@ -114,6 +114,8 @@ class Work(NamedTuple):
     """A dependent that is to be bounded by its votes has their bit here, and any other -1."""
     slack: Integers
     """This many more rows may violate. Below 0, the dependency is refuted."""
+    latest: Integers
+    """The violations in the last chunk that was counted. If they are few, no bound is tried."""
     uncounted: Integers
     """The sums leave out the root's entries before this one, which were only bounded."""
     witnesses: Integers

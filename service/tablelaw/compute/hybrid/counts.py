@@ -16,10 +16,10 @@ from tablelaw.compute.counts import (
     SampleCodes,
     Verdicts,
 )
+from tablelaw.compute.frequencies import Frequencies
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows
 from tablelaw.compute.hybrid.encoding import Codes
-from tablelaw.compute.hybrid.frequencies import Frequencies
 from tablelaw.compute.hybrid.nulls import NullRows
 from tablelaw.compute.hybrid.packing import pack_rows, unpack
 from tablelaw.compute.hybrid.scanning import Scanner
@@ -55,26 +55,22 @@ class HybridCounts:
     ) -> Self:
         """Code 0 is NULL. With `weights`, row i stands for `weights[i]` equal rows."""
 
-        def profile(codes: Codes) -> tuple[int, float, int, float, float]:
+        def profile(codes: Codes) -> tuple[int, float, float, float, float]:
             counts = np.bincount(codes, weights, minlength=1).astype(np.float64)
-            classes, commonest = int(np.count_nonzero(counts)), counts[1:].max(initial=0)
-            return len(counts) - 1, counts[0], classes, commonest, np.square(counts).sum()
+            classes, commonest = float(np.count_nonzero(counts)), counts[1:].max(initial=0)
+            return len(counts) - 1, classes, counts[0], commonest, np.square(counts).sum()
 
         codes = list(columns.values())
-        largest, *profiles = zip(
-            *in_threads(profile, codes, budget, sum(map(len, codes))), strict=True
-        )
+        profiles = in_threads(profile, codes, budget, sum(map(len, codes)))
         sizes = np.ones(len(codes[0]), np.int32) if weights is None else weights.astype(np.int32)
-        table = pack_rows(codes, largest, sizes, budget)
-        rows = int(table.weights.sum())
-        frequencies = Frequencies(
-            rows, *np.column_stack([profiles, np.array([0, rows, min(rows, 1), rows], np.float64)])
-        )
+        table = pack_rows(codes, [own[0] for own in profiles], sizes, budget)
+        rows = int(sizes.sum())
+        entries = [*(own[1:] for own in profiles), (rows, 0, min(rows, 1), rows)]
         counted = (
-            ColumnCounts(name, int(nulls), classes - bool(nulls))
-            for name, nulls, classes in zip(columns, *profiles[:2], strict=True)
+            ColumnCounts(name, int(nulls), int(classes) - bool(nulls))
+            for name, (classes, nulls, _, _) in zip(columns, entries, strict=False)
         )
-        return cls(table, tuple(counted), frequencies, budget)
+        return cls(table, tuple(counted), Frequencies(*np.array(entries, np.float64).T), budget)
 
     def judge(
         self,

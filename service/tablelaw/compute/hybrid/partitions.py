@@ -75,9 +75,10 @@ def scan(
                 return
             column, lane, bound = work.dependents[item], work.lanes[item], 0
             screened = may_bound and lane >= 0
+            in_doubt = may_bound and work.latest[item] * extrapolation > slack[item] > 0
             if screened:
                 bound = _minority_rows(table, scratch, entries, votes, lane)
-            elif may_bound and 0 < slack[item] < scratch.known[_LINKS] * extrapolation:
+            elif in_doubt and slack[item] < scratch.known[_LINKS] * extrapolation:
                 bound = _differing_pairs(table, scratch, entries, column, skipped_code)
             if screened or bound * extrapolation > slack[item]:
                 slack[item] -= bound
@@ -85,7 +86,9 @@ def scan(
                 for total in range(SUMS):
                     work.sums[item, total] = 0
             elif scratch.known[_LINKS]:
+                before = slack[item]
                 _count(table, scratch, entries, work, item, skipped_code)
+                work.latest[item] = before - slack[item] if size >= LARGEST_CHUNK // 4 else MAX_ROWS
             busy |= slack[item] >= 0
 
 
@@ -454,13 +457,17 @@ def _count(
     if is_key:
         for number in range(count):
             size = as_int(scratch.sizes[number])
-            work.slack[item] -= _mend(sums, size, size, as_int(1), size)
+            work.slack[item] -= _mend(sums, size, size, as_int(1), size, as_int(1))
     elif work.slack[item] or skipped == 0:
         if scratch.known[_LINK_WORD] != word:
             scratch.known[_LINK_WORD] = word
             words = scratch.link_words
             _compare(table, scratch, entries, scratch.links, links, word, skipped, words)
         cuts = _cut_links(scratch, mask << shift, skipped)
+        if skipped != 0:
+            twos = _drop_classes_of_two(scratch, cuts)
+            cuts -= twos
+            work.slack[item] -= _mend(sums, as_int(2), as_int(2), as_int(1), as_int(2), twos)
         runs = _list_runs(table, scratch, entries, cuts, column)
         work.slack[item] -= _tally_runs(scratch, cuts, runs, skipped, sums)
 
@@ -516,6 +523,16 @@ def _cut_links(scratch: Scratch, bits: int, skipped_code: int) -> int:
 
 
 @inlined
+def _drop_classes_of_two(scratch: Scratch, cuts: int) -> int:
+    """Count and unlist the cuts in classes of two rows, which are common and all alike."""
+    count = 0
+    for cut in range(cuts):
+        link = scratch.cuts[as_index(count)] = scratch.cuts[cut]
+        count += scratch.sizes[scratch.classes[link]] != 2
+    return cuts - count
+
+
+@inlined
 def _list_runs(
     table: PackedRows, scratch: Scratch, entries: Partition, cuts: int, column: int
 ) -> int:
@@ -563,21 +580,21 @@ def _tally_runs(scratch: Scratch, cuts: int, runs: int, skipped_code: int, sums:
     for place in range(runs - cuts):
         number = as_index(keys[as_index(cuts + place)] >> 32)
         own, whole = tallies[number], as_int(scratch.sizes[number])
-        violating += _mend(sums, whole, own[_SIZE], own[_MAJORITY], own[_SQUARES])
+        violating += _mend(sums, whole, own[_SIZE], own[_MAJORITY], own[_SQUARES], as_int(1))
         own[_DONE] = own[_SIZE] = own[_MAJORITY] = own[_SQUARES] = 0
     return violating
 
 
 @inlined
-def _mend(sums: Floats, whole: int, size: int, majority: int, squares: int) -> int:
-    """Replace a pure class of `whole` rows by one of `size`, and return its violating rows."""
-    share = (majority != size) / max(size, 1)
-    sums[ROWS] += size - whole
-    sums[CLASSES] -= size == 0
-    sums[SINGLES] += size == 1
-    sums[MAJORITY] += majority - whole
-    sums[PURE] += size * (majority == size) - whole
+def _mend(sums: Floats, whole: int, size: int, majority: int, squares: int, times: int) -> int:
+    """Replace pure classes of `whole` rows by ones of `size`, and return their violating rows."""
+    share = times * (majority != size) / max(size, 1)
+    sums[ROWS] += times * (size - whole)
+    sums[CLASSES] -= times * (size == 0)
+    sums[SINGLES] += times * (size == 1)
+    sums[MAJORITY] += times * (majority - whole)
+    sums[PURE] += times * (size * (majority == size) - whole)
     sums[PDEP] += squares * share
     sums[R] += majority * majority * share
-    sums[RN] += squares * share * share
-    return size - majority
+    sums[RN] += squares * share / max(size, 1)
+    return times * (size - majority)

@@ -11,9 +11,9 @@ import numpy as np
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Flags, Floats, Integers
+from tablelaw.compute.frequencies import Frequencies
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
-from tablelaw.compute.hybrid.frequencies import Frequencies
 from tablelaw.compute.hybrid.skew import SkewedColumns
 from tablelaw.compute.kernels import CORES, in_threads
 
@@ -45,7 +45,7 @@ class Scanner:
         self._finest_first = np.append(np.argsort(squares, kind="stable"), self._width)
         # The collision entropy of a column says how finely it splits the rows.
         self._entropy = np.append(2 * np.log2(1 + frequencies.rows) - np.log2(1 + squares), 0)
-        largest = np.maximum(frequencies.commonest, frequencies.nulls) + partitions.LARGEST_CHUNK
+        largest = frequencies.largest_class + partitions.LARGEST_CHUNK
         self._largest_chunk = largest.clip(max=len(table.weights)).astype(np.int64)
         self._skewed = SkewedColumns(table, frequencies, budget)
         self._scratch_bytes = _FREE_SCRATCH_BYTES
@@ -77,28 +77,41 @@ class Scanner:
             dependents,
             self._skewed.lanes(owners, dependents, slack, left_out),
             slack.copy(),
+            latest=np.full(len(order), partitions.MAX_ROWS),
             uncounted=np.zeros_like(order),
             witnesses=np.full((len(order), 2), -1),
             sums=np.zeros((len(order), partitions.SUMS)),
         )
-        whole = np.flatnonzero(columns[work.starts - 1] == self._width)
-        work.sums[whole], violating = self._frequencies.of_one_class(
-            dependents[whole], ignore_nulls
-        )
-        work.slack[whole] -= violating
-        work.slack[self._frequencies.too_coarse(work, ignore_nulls)] = -1
+        self._settle_by_frequencies(work, ignore_nulls)
         skipped_code = 0 if ignore_nulls else _NO_CODE
         self._scan(work, skipped_code, True)
         # If a lower bound did not refute a dependency, the rows that it covered are counted now.
         unsure = np.flatnonzero((work.uncounted > 0) & (work.slack >= 0))
         rest = work.select(unsure)
-        counted = rest.sums[:, partitions.ROWS] - rest.sums[:, partitions.MAJORITY]
-        rest.slack[:] = slack[unsure] - counted.astype(np.int64)
+        rest.slack[:] = slack[unsure] - _violating_rows(rest.sums)
         self._scan(rest, skipped_code, False)
         work.slack[unsure], work.sums[unsure] = rest.slack, rest.sums
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
         return Scanned(work.slack[back] >= 0, work.witnesses[back], work.sums[back])
+
+    def _settle_by_frequencies(self, work: Work, ignore_nulls: bool) -> None:
+        """Count the empty determinant, and refute those with too few classes for their dependents.
+
+        With k classes, at most the rows of k values are kept, which are at most √(k · Σ n_j²).
+        An item without slack is left to the scan, which names a violating pair.
+        """
+        known = self._frequencies
+        empty = np.flatnonzero(work.columns[work.starts - 1] == self._width)
+        work.sums[empty] = known.sums_without_determinant(work.dependents[empty], ignore_nulls)
+        work.slack[empty] -= _violating_rows(work.sums[empty])
+        loses_rows = (known.nulls > 0) & ignore_nulls
+        # Sums of whole eighths of bits are exact.
+        eighths = np.where(loses_rows, 512, np.ceil(8 * np.log2(np.maximum(known.classes, 1))))
+        so_far = np.append(0, np.cumsum(eighths[work.columns]))
+        classes = np.exp2(np.minimum(so_far[work.ends] - so_far[work.starts - 1], 512) / 8)
+        kept = np.sqrt(classes * np.where(loses_rows, np.inf, known.squares)[work.dependents])
+        work.slack[(work.slack > 0) & (known.rows - kept > work.slack + 1)] = -1
 
     def _paths(self, determinants: ColumnSets) -> tuple[Integers, Integers, Integers]:
         """List the columns of all determinants in dictionary order, with each one's start and end.
@@ -176,3 +189,7 @@ class Scanner:
             yield scratch
         finally:
             self._scratches.put(scratch)
+
+
+def _violating_rows(sums: Floats) -> Integers:
+    return (sums[:, partitions.ROWS] - sums[:, partitions.MAJORITY]).astype(np.int64)

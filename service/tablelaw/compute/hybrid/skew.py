@@ -10,8 +10,8 @@ import numpy as np
 
 from tablelaw.budget import Budget
 from tablelaw.compute.counts import Integers
+from tablelaw.compute.frequencies import Frequencies
 from tablelaw.compute.hybrid.arrays import PackedRows, Votes
-from tablelaw.compute.hybrid.frequencies import Frequencies
 from tablelaw.compute.hybrid.packing import unpack
 from tablelaw.compute.kernels import LANES
 

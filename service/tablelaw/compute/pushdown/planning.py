@@ -41,7 +41,8 @@ class Plan:
     def run(self) -> None:
         candidates = self._candidates
         empty = np.flatnonzero(~candidates.determinants.any(axis=1))
-        self._record(empty, self._statistics.sums_without_determinant(candidates[empty]))
+        asked = candidates.dependents[empty], candidates.ignore_nulls
+        self._record(empty, self._statistics.sums_without_determinant(*asked))
         if self._table.rows <= self._shard_rows:
             self._sweep(self._open(), np.arange(0), whole=True)
         finest = np.argsort(-self._statistics.classes[:-1], kind="stable")[:FINEST_COLUMNS]

@@ -5,27 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablelaw.compute.counts import Flags, Floats
+from tablelaw.compute.frequencies import Frequencies
 from tablelaw.compute.pushdown.candidates import Candidates
 
 
 @dataclass(frozen=True, slots=True)
-class ColumnStatistics:
-    """Holds an entry for each column and, last, for the row itself. NULL counts as a value."""
-
-    classes: Floats
-    nulls: Floats
-    largest_known_class: Floats
-    squares: Floats
-    """Σ n_j²"""
-
-    @property
-    def rows(self) -> float:
-        return float(self.classes[-1])
-
-    @property
-    def largest_class(self) -> Floats:
-        return np.maximum(self.largest_known_class, self.nulls)
-
+class ColumnStatistics(Frequencies):
     def set_aside(self, candidates: Candidates) -> Flags:
         """Return the columns whose NULLs remove rows from each candidate's count."""
         return candidates.involved() & (self.nulls > 0) & candidates.ignore_nulls
@@ -55,15 +40,3 @@ class ColumnStatistics:
         least = np.maximum(values - most_classes, self.rows - most_classes * largest)
         most = self.rows - np.maximum(fewest_classes, largest)
         return least - self.set_aside(candidates) @ self.nulls, most
-
-    def sums_without_determinant(self, candidates: Candidates) -> Floats:
-        """Return the sums of ∅ → dependent, whose one class is all the compared rows."""
-        dependents = candidates.dependents
-        ignored = self.nulls[dependents] * candidates.ignore_nulls
-        size, squares = self.rows - ignored, self.squares[dependents] - ignored**2
-        largest = self.largest_known_class if candidates.ignore_nulls else self.largest_class
-        majority = largest[dependents]
-        if_impure = (majority < size) / np.maximum(size, 1)
-        counts = (size, size > 0, size == 1, majority, size * (majority == size))
-        shares = (squares * if_impure, majority**2 * if_impure, squares * if_impure**2)
-        return np.column_stack([*counts, *shares])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,20 +15,15 @@ from tablelaw.findings.evidence import Observation
 from tablelaw.findings.laws import Converted, Measured
 from tablelaw.findings.tables import ColumnProfile
 from tablelaw.laws.dependency.amounts import amounts_as_text
-from tablelaw.laws.dependency.calendar import with_calendar_said_once
-from tablelaw.laws.dependency.column_roles import (
-    goes_by_size,
-    is_measurement,
-    is_quantity,
-    repeats_by_chance,
-)
 from tablelaw.laws.dependency.law import DependencyLaw, KeyLaw
 from tablelaw.laws.dependency.search.complete import AllMinimal, discover_all
 from tablelaw.laws.dependency.search.measures import DependencyTable
-from tablelaw.laws.dependency.search.useful.selection import Useful, discover_useful
 from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.sources.protocols import TableInfo
+
+if TYPE_CHECKING:
+    from tablelaw.laws.dependency.search.useful.selection import Useful
 
 # The rest of the time is kept for the last run's findings and for suspects.
 _SEARCH_SHARE = 0.8
@@ -85,17 +81,21 @@ def discover(
     snapshot = table.snapshot
     counts = table.counts(columns or table.profiled_columns)
     found: AllMinimal | Useful
+    observations: Sequence[Observation] = ()
     with table.budget.running(_SEARCH_SHARE):
         if settings.keep == "all":
             found = discover_all(counts, settings.max_error, settings.max_lhs, table.budget)
         else:
-            found = _discover_useful(table, counts, settings)
+            from tablelaw.laws.dependency.useful import search_useful
+
+            found = search_useful(table, counts, settings)
+            observations = found.observations
     declared_keys = [set(key) for key in snapshot.info.declared_keys]
     result = Discovered(
         _counted_columns(table, counts),
         _marked(found.dependencies, snapshot.info),
         [replace(key, declared=set(key.columns) in declared_keys) for key in found.keys],
-        found.observations if isinstance(found, Useful) else (),
+        observations,
         complete_level=found.complete_level,
         reason=None if found.limit is None else str(found.limit),
     )
@@ -106,28 +106,6 @@ def discover(
         return replace(result, observations=[*result.observations, *amounts])
     except LimitError as error:
         return replace(result, reason=result.reason or str(error))
-
-
-def _discover_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings) -> Useful:
-    names = [column.name for column in counts.columns]
-    found = discover_useful(
-        counts,
-        settings.max_error,
-        settings.max_lhs,
-        table.budget,
-        declared_keys=[
-            tuple(sorted(map(names.index, key)))
-            for key in table.snapshot.info.declared_keys
-            if set(key) <= set(names)
-        ],
-        continuous={at for at, each in enumerate(counts.columns) if is_measurement(table, each)},
-        quantities={at for at, each in enumerate(counts.columns) if is_quantity(table, each)},
-        goes_by_size=lambda one, other, rows: goes_by_size(table, names[one], names[other], rows),
-    )
-    found = replace(found, keys=[key for key in found.keys if not repeats_by_chance(table, key)])
-    for name in names:
-        found = with_calendar_said_once(table, found, name)
-    return found
 
 
 def _counted_columns(table: OpenTable, counts: Counts) -> list[ColumnProfile]:

@@ -12,7 +12,7 @@ from tablelaw.compute.counts import Counts, Judge
 from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Key
 from tablelaw.laws.dependency.search.equivalence import equivalent_columns, with_equivalents
-from tablelaw.laws.dependency.search.lookahead import Lookahead
+from tablelaw.laws.dependency.search.lookahead import Lookahead, SkipRedundant
 from tablelaw.laws.dependency.search.measures import DependencyTable, allowance, measure
 from tablelaw.laws.dependency.search.minimal_sets import MinimalSets
 from tablelaw.laws.dependency.search.search import search_agree_sets, search_levels
@@ -50,6 +50,7 @@ def discover_all(
         search = search_levels
         if not 0 < max_lhs < _LOOKAHEAD_FROM_LHS:
             judge = Lookahead(judge, counts, varying)
+        judge = SkipRedundant(judge, counts)
     with budget.running(_SEARCH_SHARE):
         allowed = dict.fromkeys([*searched, width], varying)
         found = search(judge, allowed, width, max_lhs or None, budget)
