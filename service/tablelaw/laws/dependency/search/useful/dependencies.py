@@ -56,10 +56,12 @@ class DependencySieve:
         """The most that 1 − μ+ can be, which also bounds the share of the trials that violate."""
         return _NOISY_SLACK if size == 1 else self._slack
 
-    def too_uniform(self, size: int) -> ColumnSets:
-        """The dependents that vary too little for several columns to beat chance on them."""
-        needed = needed_surprise(size, self._scales.width) * (size > 1)
-        return column_sets.pack([np.flatnonzero(self._impurity < needed)], self._scales.width)
+    def hopeless(self, size: int) -> ColumnSets:
+        """The dependents that are too sparse or too uniform to pass with several columns."""
+        sparse = self._scales.filled_rows < self.needed_trials(size)
+        uniform = self._impurity < needed_surprise(size, self._scales.width)
+        columns = np.flatnonzero((sparse | uniform) & (size > 1))
+        return column_sets.pack([columns], self._scales.width)
 
     def needed_trials(self, size: int) -> int:
         """For several columns it is a share of all rows, since enough columns fit any few."""

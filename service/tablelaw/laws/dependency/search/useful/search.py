@@ -81,7 +81,7 @@ class SievingSearch:
         key_allowances = np.full(len(sets), -1)
         at = np.flatnonzero(column_sets.contains(dependents, self._width) & (size > 1))
         key_allowances[at] = self._keys.allowances(sets[at], size)
-        asked = dependents & ~(self._row | sieve.too_uniform(size))
+        asked = dependents & ~(self._row | sieve.hopeless(size))
         asked[key_allowances >= 0] |= self._row
         needed = sieve.needed_trials(size) * (size > 1)
         demands = Demands(sieve.allowances(size), sieve.slack(size), needed)
