@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from decimal import Decimal
 from itertools import combinations
 from math import comb
 
@@ -12,6 +13,8 @@ from tablelaw.compute.hybrid.counts import HybridCounts
 from tablelaw.laws.dependency.search.search import search_levels
 from tablelaw.laws.dependency.search.useful.chance import Scales
 from tablelaw.laws.dependency.search.useful.screening import Demands, Screen
+from tablelaw.laws.dependency.search.useful.selection import discover_useful
+from tests.support.counts import counts_of
 
 
 class Metered(Budget):
@@ -74,6 +77,30 @@ def test_a_level_that_cannot_be_kept_is_finished_and_the_next_is_not_begun():
 
 def test_the_last_level_needs_no_memory():
     assert Metered(free=40 * 10**6).search(130, 3).limit is None
+
+
+class RunsOut(Budget):
+    """The time of the innermost `running` block is up once the search reaches two columns."""
+
+    def __init__(self):
+        super().__init__(progress=self.reach)
+
+    def reach(self, step):
+        self.halted[0] |= "2-column" in step
+
+
+def test_a_search_that_is_cut_short_keeps_the_levels_that_it_finished():
+    budget, rows = RunsOut(), range(600)
+    table = {
+        name: [row % size for row in rows]
+        for name, size in zip("abcd", (60, 6, 7, 11), strict=True)
+    }
+
+    found = discover_useful(counts_of(table, budget), Decimal("0.05"), 3, budget)
+
+    assert found.complete_level == 1
+    assert "time limit" in str(found.limit)
+    assert [each.subject.label for each in found.dependencies] == ["a → b"]
 
 
 def awkward_columns(rows, size):

@@ -12,7 +12,7 @@ from tablelaw.compute.counts import ColumnSets, Integers, Judge
 from tablelaw.errors import MemoryLimitError, TimeLimitError
 
 _SETS_PER_STEP = 1 << 18
-_TRIAL_SECONDS = 3
+_TRIAL_SETS, _TRIAL_SECONDS = 1 << 13, 3
 # A level of more sets would keep a user waiting for most of the default time limit.
 _VAST_SETS = 50_000_000
 _REMEDY = "lower max_lhs or exclude columns."
@@ -119,8 +119,9 @@ def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, 
     places = prefixes * width + level.last_columns
     partners = np.searchsorted(prefixes, prefixes, side="right") - np.arange(len(prefixes)) - 1
     done = np.cumsum(partners)
-    steps = np.flatnonzero(np.diff(done * level.determinants.shape[1] // _SETS_PER_STEP)) + 1
-    for firsts in np.split(np.arange(len(prefixes)), steps):
+    # The first piece is small, so that an estimate comes early even where each set is slow.
+    pieces = done * level.determinants.shape[1] // _SETS_PER_STEP + (done > _TRIAL_SETS)
+    for firsts in np.split(np.arange(len(prefixes)), np.flatnonzero(np.diff(pieces)) + 1):
         budget.check()
         joins = partners[firsts]
         budget.require_memory(3 * int(joins.sum()) * sum(part[:1].nbytes for part in level.parts()))

@@ -98,6 +98,8 @@ class _Tally(NamedTuple):
     """The search for this many rows' mates was given up."""
     waiting: Integers
     """These rows of the group have no mate yet."""
+    deadlines: Integers
+    """The rest are rare values if they have no mate by this step, so they are not waited for."""
     unsettled: Integers
     seeking: Integers
     differing: Tallies
@@ -107,7 +109,7 @@ def refute(sample: Sample, bounds: Bounds, sets: Sets) -> None:
     """Take what is refuted out of `sets.left`, and lower `sets.grades`."""
     (width, rows), count = sample.codes.shape, _SETS_AT_ONCE
     classes = _Classes(*np.zeros((4, rows), np.uint16))
-    tally = _Tally._make([*np.zeros((7, count), np.int64), np.zeros((count, width), np.uint16)])
+    tally = _Tally._make([*np.zeros((8, count), np.int64), np.zeros((count, width), np.uint16)])
     step = np.zeros(ROWS, np.int64), np.zeros((3, width), np.uint16)
     _refute(sample, bounds, sets, classes, tally, step)
 
@@ -195,6 +197,7 @@ def _read_group(
     for place in range(count):
         tally.seeking[place] = item = tally.unsettled[place]
         tally.waiting[item] = alive & filled[tally.last_columns[item]]
+        tally.deadlines[item] = 2
         first = min(first, tally.starts[item], tally.last_columns[item])
     for column in range(len(filled)):
         bits[vectors.FILLED, column] = filled[column]
@@ -210,7 +213,9 @@ def _read_group(
                 for column in range(tally.starts[item] & -COLUMNS, width, COLUMNS):
                     vectors.count(tally.differing, item, column, bits, found)
             tally.waiting[item] = waiting = (tally.waiting[item] ^ found) & alive
-            seeks = count_ones(waiting) > few
+            if 3 * count_ones(waiting) > 2 * count_ones(alive):
+                tally.deadlines[item] = 3 * steps + 2
+            seeks = (count_ones(waiting) > few) & (steps < tally.deadlines[item])
             tally.unknown[item] += count_ones(waiting) * (not seeks)
             tally.seeking[kept] = item
             kept += seeks

@@ -19,6 +19,8 @@ from tablelaw.laws.dependency.search.useful.screening import Demands, Screen
 
 # Past this size the allowances stay the same, and the plain lattice is the slow way.
 _LATTICE_LEVELS = 3
+# The rest of the time is kept for choosing among what was found, which would else be lost.
+_SEARCH_SHARE = 0.9
 
 
 class SievingSearch:
@@ -47,6 +49,10 @@ class SievingSearch:
 
     def run(self, max_size: int | None, exact: bool) -> MinimalSets:
         """The findings are left in the sieves; the result tells how far the search came."""
+        with self._budget.running(_SEARCH_SHARE):
+            return self._search(max_size, exact)
+
+    def _search(self, max_size: int | None, exact: bool) -> MinimalSets:
         searched = self._allowed, self._width
         deep = exact and not (max_size and max_size <= _LATTICE_LEVELS)
         last = _LATTICE_LEVELS if deep else max_size
