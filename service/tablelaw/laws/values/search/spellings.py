@@ -13,6 +13,8 @@ from rapidfuzz.process import cdist
 _BINS, _CHANCE = np.array([0.5, 0.6, 0.75, 0.85]), np.array([1, 0.3, 0.1, 0.05])
 _PRIOR_VALUES, _SIBLINGS = 2, 20
 _MAX_COMMON, _MAX_PAIRS = 1000, 2_000_000
+_FEW_VALUES = 5
+_CODE = re.compile(r"[A-Z\d]{1,3}")
 _NUMBERS = re.compile(r"[-+<>=.,\d]+")
 _WORDS = re.compile(r"[^\W_]+")
 
@@ -66,6 +68,9 @@ def misspellings(counts: Mapping[str, int], common_from: int = 3) -> dict[str, M
     by_chance = _bin(similarity[np.ix_(decoys, decoys)].max(axis=1))
     at_least = np.array([(by_chance >= place).sum() for place in range(len(_BINS))])
     typos = [at for at in np.flatnonzero(bins >= 0) if _is_typo(ranked[at], common[nearest[at]])]
+    if len(counts) > _FEW_VALUES:
+        # Among many short codes, one letter makes another code.
+        typos = [at for at in typos if not _CODE.fullmatch(ranked[at])]
     rare = int((sizes * 3 <= sizes[0]).sum())
     seen = np.bincount(bins[typos], minlength=len(_BINS))[::-1].cumsum()[::-1]
     # Real values are alike as often as the decoys, as a few siblings, or as any two words.
@@ -91,10 +96,8 @@ def _bin(similarity: np.ndarray) -> np.ndarray:
 
 
 def _is_typo(value: str, right: str) -> bool:
-    """Another number, code or word as in "type B", or a prefix as in "unpaid", is meant."""
+    """Another number or word as in "type B", or a prefix as in "unpaid", is meant."""
     if _NUMBERS.sub("", value) == _NUMBERS.sub("", right):
-        return False
-    if max(len(value), len(right)) < 4 and value.isupper() and right.isupper():
         return False
     if OSA.distance(value, right) > 2 + len(right) // 12:
         return False
