@@ -37,7 +37,7 @@ def test_other_spellings_of_a_common_value_are_found_with_that_value(database):
         (["EU", "AS", "AF", "SA"], "NA"),
         (["Fog , Rain , Thunderstorm", "Rain"], "Fog , Snow , Thunderstorm"),
         (["D", "F", "AZ", "USA", "GB", "RCH", "CH", "I", "NL", "E", "CDN"], "NA"),
-        (["AZ", "SRB"], "SLB"),
+        (["AZ", "SRB", "USA", "GB", "RCH", "CDN"], "SLB"),
         (["Libyan Desert", "Sahara"], "Nubian Desert"),
         (["12 months", "24 months"], "18 months"),
         (["Batten", "Barten", "Basten", "Barton", "Baston"], "Batton"),

@@ -189,7 +189,7 @@ class LargeTable:
         limit = min(_MAX_ROWS, _MAX_CELLS // len(self._names))
         order = [*snapshot.row_key.values()]
         if sum(rows for rows, _ in sized) > limit:
-            # A fault that many rows have must not crowd out the rare ones.
+            # A fault that many rows have must leave space for the rare ones.
             order.insert(0, case(*((test, at) for at, test in enumerate(tests))))
         query = select().where(or_(*tests)).order_by(*order).limit(limit)
         return _rows(snapshot, query, self._names, self._laws)
