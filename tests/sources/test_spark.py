@@ -119,7 +119,8 @@ def test_a_whole_job_gives_what_duckdb_gives_and_fetches_only_a_sample(
     found = tablelaw.profile(database.url, **reading, **job)
 
     assert (found.engine, found.status) == ("pushdown", "ok")
-    assert len(streamed) == 1
+    # One is the sample, and the other the rows in which suspects are sought. Both are bounded.
+    assert len(streamed) == 2
     assert findings(found)[len(table) :] == findings(expected)[len(table) :]
     assert found.suspects and found.audits[0].violating_pairs and found.rules[0].violating_rows
     assert (found.audits, found.rules) == (expected.audits, expected.rules)
