@@ -4,6 +4,7 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -189,3 +190,14 @@ def test_many_columns_with_a_few_nulls_take_one_note(tmp_path):
 
     assert "a, b, c and d are NULL in a few rows." in printed
     assert "never NULL" not in printed
+
+
+def test_a_table_with_only_plain_laws_lists_them_only_on_request(tmp_path):
+    returns = {name: np.random.default_rng(at).normal(size=99) for at, name in enumerate("ab")}
+    parquet.write_table(pa.table(returns), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", cwd=tmp_path).stdout
+    asked = tablelaw("profile", "t.parquet", "--kinds", "filled", cwd=tmp_path).stdout
+
+    assert "No laws stand out." in printed
+    assert (printed.count("never NULL"), asked.count("never NULL")) == (0, 2)

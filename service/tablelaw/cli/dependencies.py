@@ -58,12 +58,16 @@ def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[
 
 
 def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) -> bool:
-    """Whether it follows by way of a coarser column, or rearranges a better one of several."""
+    """Whether it follows by way of a coarser column, or another says it better."""
     own, determinant, dependent = ranked[columns], columns[:-1], columns[-1]
     if determinant[1:] and next(its for its in ranked if {*its} == {*columns}) != columns:
         return True
     for its, step in ranked.items():
         middle = its[-1]
+        # A second column accounts for all its exceptions.
+        completes = len(its) == 3 and middle == dependent and {*columns} < {*its}
+        if completes and not step.violating_rows:
+            return True
         onward = ranked.get((middle, dependent))
         if its[:-1] != determinant or not onward or (middle, *determinant) in ranked:
             continue

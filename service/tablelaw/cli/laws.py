@@ -33,9 +33,13 @@ def print_laws(outcome: TableOutcome, values: bool, top: int) -> None:
         else:
             lines = (law_line(outcome, each, values) for found in kinds for each in found)
             print_section(heading, lines, top, sum(map(len, kinds)))
-    # A search for these kinds alone has asked for the plain ones too.
-    columns = [*_columns(outcome, values, plain=result.discoveries.keys() <= {*_PLAIN_KINDS})]
+    # Only the search for dependencies counts values. One without it has asked for the plain kinds.
+    narrowed = all(column.distinct_count is None for column in result.columns)
+    plain = narrowed and result.discoveries.keys() <= {*_PLAIN_KINDS}
+    columns = [*_columns(outcome, values, plain)]
     print_section("Columns", columns, top, len(columns))
+    if result.discoveries and not (sections or columns):
+        print_sentence("No laws stand out.")
     if result.tolerance is not None and not result.tolerance_dependencies:
         print_sentence("No dependency stands out within this tolerance.")
 

@@ -20,6 +20,8 @@ from tablelaw.laws.registry import finders, spans_tables
 from tablelaw.laws.scanning import AggregateLaw, scan_those_that_run
 from tablelaw.laws.settings import DiscoverySettings
 
+_OFTEN = 0.01
+
 
 @dataclass(slots=True)
 class Discovery:
@@ -112,17 +114,23 @@ def _aggregates(laws: Iterable[Law]) -> list[AggregateLaw]:
 def without_implied(laws: Mapping[str, Sequence[Measured]]) -> dict[str, Sequence[Measured]]:
     """Leave out each law that another implies. Of two that imply each other, the first stays."""
     implying = [
-        each.law
+        each
         for found in laws.values()
         if type(found[0].law).implies is not Law.implies
         for each in found
     ]
     kept = dict(laws)
     left_out: set[Law] = set()
-    for law in implying:
-        if law not in left_out:
+    for one in implying:
+        if one.law not in left_out:
             for kind, found in kept.items():
-                implied = {each.law for each in found if each.law != law and law.implies(each.law)}
+                implied = {each.law for each in found if _explains(one, each)}
                 left_out |= implied
                 kept[kind] = [each for each in found if each.law not in implied]
     return {kind: found for kind, found in kept.items() if found}
+
+
+def _explains(one: Measured, other: Measured) -> bool:
+    """A law that often fails does not explain why another always holds."""
+    weaker = one.error > _OFTEN and not other.violating_rows
+    return one.law != other.law and not weaker and one.law.implies(other.law)

@@ -153,3 +153,14 @@ def test_flags_that_mostly_agree_make_no_formula():
 
     assert found(0.002) == ["father = mother"]
     assert found(0.03) == []
+
+
+def test_a_formula_that_often_fails_hides_no_exact_dependency():
+    school = np.arange(3000) % 100 + 1
+    group = 100 * school + 80 + ((school < 9) & (np.arange(3000) < 1000))
+    table = {"pupil": np.arange(3000), "school": school, "group": group}
+
+    found = discovered(table, ["formula", "dependency"])
+
+    assert found["group → school"].violating_rows == 0
+    assert [each.violating_rows for each in found.values() if each.kind == "formula"] == [80]

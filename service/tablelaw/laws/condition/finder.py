@@ -83,7 +83,8 @@ def _is_explained(law: Condition, others: Sequence[Law]) -> bool:
     if law.equals is None:
         return law.is_in == (None,) and all(map(related, law.then))
     if not law.equals.strip("0."):
-        return any(other.column_names == law.column_names for other in others)
+        deciding = (other.column_names for other in others if other.column_names[-1:] == law.then)
+        return any(law.when in columns for columns in deciding)
     return related(law.then[0])
 
 

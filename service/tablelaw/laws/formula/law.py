@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator
 from sqlalchemy import BigInteger, Double, and_, case, cast, func, or_
 
 from tablelaw.errors import UsageError
+from tablelaw.findings.laws import Measured
 from tablelaw.laws.formula.search.equations import PRECISION, SINGLE_PRECISION
 from tablelaw.laws.notation import ARITHMETIC, Tree, evaluate, leaves, parse, typeset
 from tablelaw.laws.protocols import Law
@@ -89,6 +90,10 @@ class Formula(RowLaw):
     def meaning(self) -> str:
         margin = "exactly" if self.within == "0" else f"to within {typeset(self.within)}"
         return f"In each row, {self.describe()}. It should hold {margin}."
+
+    def extent(self, measured: Measured, table_rows: int) -> str:
+        margin = f", to within {typeset(self.within)}" * (self.within != "0")
+        return RowLaw.extent(self, measured, table_rows) + margin
 
     def identity(self) -> object:
         # A discovered allowance may change with the rows, while the law stays the same.

@@ -41,11 +41,16 @@ def usual_values(column: Column, cells: pa.ChunkedArray, error: float) -> tuple[
 
 
 def _are_codes(values: list[int], counts: Sequence[int], listed: int) -> bool:
-    """Years and other large numbers move on, and so does a count, which thins out from 0."""
+    """Years and other large numbers move on, and so does a count, which thins out from 0.
+
+    A long run of numbers that starts above 1 is only the range that a quantity has had so far.
+    """
     usual = values[:listed]
     counted = listed > 2 and sorted(usual) == [*range(listed)] and usual[-2:] == sorted(usual)[-2:]
     thins_out = counted and 2 * counts[listed - 1] < counts[listed - 2]
-    return max(map(abs, usual)) < 1000 and max(usual) + 1 not in values and not thins_out
+    is_range = listed > _MOST // 2 and min(usual) > 1 and max(usual) - min(usual) == listed - 1
+    moves_on = max(map(abs, usual)) >= 1000 or max(usual) + 1 in values
+    return not (moves_on or thins_out or is_range)
 
 
 class ValuesFinder(ColumnFinder):

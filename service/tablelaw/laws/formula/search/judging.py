@@ -103,7 +103,8 @@ def _rounding(equation: Equation, broken: Sequence[int], rows: int, error: float
     if broken[Rounding.TARGET] > broken[Rounding.FRACTIONS] + rows // 1000:
         return Rounding.FRACTIONS
     is_sum = all(c % 1 == 0 and len(term) == 1 for term, c in equation.relation.items())
-    exact = is_sum and broken[Rounding.NONE] == broken[Rounding.TARGET]
+    is_whole = all(equation.quantities[name].places == 0 for name in equation.columns)
+    exact = (is_sum or is_whole) and broken[Rounding.NONE] == broken[Rounding.TARGET]
     return Rounding.NONE if exact else Rounding.TARGET
 
 
