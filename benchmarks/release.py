@@ -20,7 +20,7 @@ VARIABLE = "TABLELAW_BENCH_RELEASE"
 @dataclass(frozen=True, slots=True)
 class Case:
     name: str
-    source: Callable[[], Path | None]
+    source: Callable[[], Path | str | None]
     target: float
     """This is the largest share of the release's time that we aim to take."""
     options: Sequence[object] | None = None
@@ -43,7 +43,7 @@ def _release() -> Path | None:
     return folder
 
 
-def _run(checkout: Path, source: Path, options: Sequence[object] | None) -> Measured:
+def _run(checkout: Path, source: Path | str, options: Sequence[object] | None) -> Measured:
     env = os.environ | {"PYTHONPATH": str(checkout / "service")}
     with TemporaryDirectory() as folder:
         job = {"source": "data", "tables": ["*"]}

@@ -51,7 +51,8 @@ class PreviousRun:
     watch_state: Mapping[str, Any] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+# A first result may bring a million of them, and a frozen one takes four times as long to make.
+@dataclass(slots=True)
 class Change:
     """News about a finding, a column or a table. An error is a share of the rows."""
 

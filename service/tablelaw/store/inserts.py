@@ -35,7 +35,7 @@ def insert_all(
             continue
         values = [*(computed[name] if name in computed else map(attrgetter(name), findings))]
         # A column that is left out is NULL, and costs the driver nothing.
-        if values.count(None) < len(findings):
+        if values[0] is not None or values.count(None) < len(values):
             columns[name] = map(convert, values) if convert else values
     rows = zip(*columns.values(), strict=True)
     target = '{} ("{}")'.format(table.name, '", "'.join(columns))

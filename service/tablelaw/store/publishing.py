@@ -206,4 +206,4 @@ def _logged(
     """Store the changes, and return those that are not muted."""
     changes = one_alert_per_cause(changes, muted, earlier)
     insert_all(attempt.connection, change_log, changes, {"attempt_id": attempt.attempt_id})
-    return [change for change in changes if change.finding_id not in muted]
+    return [change for change in changes if change.finding_id not in muted] if muted else changes

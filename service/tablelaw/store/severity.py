@@ -87,6 +87,8 @@ def one_alert_per_cause(
     causes = [_Cause(each) for each in earlier if each.severity == "alert"]
     first = len(causes)
     graded = [each for each in changes if each.severity != "alert" or each.finding_id in muted]
+    if len(graded) == len(changes):
+        return graded
     alerts = (each for each in changes if each.severity == "alert" and each.finding_id not in muted)
     for change in sorted(
         alerts, key=lambda each: (each.kind not in _ALWAYS, each.kind != "metric")

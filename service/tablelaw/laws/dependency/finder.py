@@ -1,8 +1,8 @@
 """Discovers a table's dependencies and keys."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Discovered:
     """With a `reason`, a budget ran out: all is verified, but some findings may be missing."""
 
     columns: Sequence[ColumnProfile]
-    dependencies: Sequence[Dependency]
+    dependencies: DependencyTable
     keys: Sequence[Key]
     observations: Sequence[Observation] = ()
     complete_level: int | None = None
@@ -45,7 +45,7 @@ class DependencyFinder(Finder):
     def find(self, search: Search) -> Found:
         found = discover(search.table, search.settings)
         laws = {
-            "dependency": Converted(found.dependencies, measured_dependency),
+            "dependency": _MeasuredDependencies(found.dependencies, measured_dependency),
             "key": Converted(found.keys, measured_key),
         }
         return Found(laws, found.observations, found.columns, found.complete_level, found.reason)
@@ -54,16 +54,26 @@ class DependencyFinder(Finder):
 FINDER = DependencyFinder
 
 
+class _MeasuredDependencies(Converted[Measured]):
+    """There may be a million, so no `Dependency` is made on the way."""
+
+    _items: DependencyTable
+
+    def __iter__(self) -> Iterator[Measured]:
+        return map(_measured, self._items.as_tuples())
+
+
 def measured_dependency(found: Dependency) -> Measured:
-    law = DependencyLaw(found.determinant, found.dependent, found.nulls)
-    measures = {
-        "mu_plus": found.mu_plus,
-        "pdep": found.pdep,
-        "gamma": found.gamma,
-        "r": found.r,
-        "rn": found.rn,
-    }
-    return Measured(law, found.violating_rows, found.compared_rows, found.declared, measures)
+    return _measured([getattr(found, field.name) for field in fields(found)])
+
+
+def _measured(found: Sequence[Any]) -> Measured:
+    determinant, dependent, violating, compared, mu_plus, pdep, gamma, r, rn, nulls, declared = (
+        found
+    )
+    measures = {"mu_plus": mu_plus, "pdep": pdep, "gamma": gamma, "r": r, "rn": rn}
+    law = DependencyLaw(determinant, dependent, nulls)
+    return Measured(law, violating, compared, declared, measures)
 
 
 def measured_key(found: Key) -> Measured:

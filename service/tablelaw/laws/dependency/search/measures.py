@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import starmap
 from math import floor, isnan
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -59,6 +60,11 @@ class DependencyTable(Sequence[Dependency]):
         return next(iter(self[np.array([index])]))
 
     def __iter__(self) -> Iterator[Dependency]:
+        return starmap(Dependency, self.as_tuples())
+
+    def as_tuples(self) -> Iterator[tuple[Any, ...]]:
+        """Yield the fields of each `Dependency`."""
+        name_of = self.names.__getitem__
         for start in range(0, len(self), _OBJECTS_PER_STEP):
             part = self[start : start + _OBJECTS_PER_STEP]
             for columns, dependent, violating, compared, mu, pdep, gamma, r, rn, declared in zip(
@@ -66,8 +72,8 @@ class DependencyTable(Sequence[Dependency]):
                 *(getattr(part, name).tolist() for name in _ARRAYS[1:]),
                 strict=True,
             ):
-                yield Dependency(
-                    tuple(self.names[column] for column in columns),
+                yield (
+                    tuple(map(name_of, columns)),
                     self.names[dependent],
                     violating, compared, None if isnan(mu) else mu, pdep, gamma, r, rn,
                     self.nulls, declared,
