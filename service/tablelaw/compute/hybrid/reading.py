@@ -86,7 +86,9 @@ class _Table:
             self._budget.require_memory(3 * batch.nbytes)
             if batch.num_columns > len(self._names):
                 self._weights.append(from_arrow(batch.columns[-1]))
-            columns = enumerate(batch.columns[: len(self._names)])
+            # With the largest first, the threads end together.
+            own = enumerate(batch.columns[: len(self._names)])
+            columns = sorted(own, key=lambda column: -column[1].get_total_buffer_size())
             wait = in_background(
                 self._encode, columns, self._budget, len(batch) * batch.num_columns
             )
