@@ -1,15 +1,38 @@
-"""Reading and typing CSV files beside DuckDB's bare read, and a schema of many small tables."""
+"""Reading and typing CSV files beside DuckDB's bare read and the release, and many small tables."""
 
+import os
+import sys
 from pathlib import Path
+from statistics import median
 
 import duckdb
 
 from benchmarks import tables
-from benchmarks.measure import print_table, profile, warm_seconds
+from benchmarks.measure import ROOT, print_table, process, profile, warm_seconds
+from benchmarks.release import VARIABLE
 from tests.support import postgres
 from tests.support.sources import open_snapshot, row_count
 
 SMALL_TABLES = 300
+# The configuration's classes are the way to open a table that both versions have.
+_WARM_READ = """
+import sys
+from benchmarks.measure import warm_seconds
+from tablelaw.budget import Budget
+from tablelaw.config.jobs import Config
+from tablelaw.sources.opening import open_source
+
+job = {"source": "file", "tables": ["*"]}
+config = Config.checked({"sources": {"file": {"url": sys.argv[1]}}, "jobs": {"job": job}})
+job = config.jobs["job"]
+
+def read():
+    source = open_source(config.sources["file"])
+    with source.snapshot(source.tables()[0], job.tables[0], job.today(), Budget()):
+        pass
+
+print(warm_seconds(read)[0])
+"""
 
 
 def read(path: Path) -> int:
@@ -22,12 +45,24 @@ def read_bare(path: Path) -> None:
         connection.execute(f"CREATE TABLE t AS FROM read_csv('{path}')")
 
 
+def read_in(checkout: Path, path: Path) -> float:
+    env = os.environ | {"PYTHONPATH": str(checkout / "service")}
+    return float(process(sys.executable, "-B", "-c", _WARM_READ, path, env=env).output)
+
+
+def against_release(path: Path) -> str:
+    if not (given := os.environ.get(VARIABLE)):
+        return f"not run: set {VARIABLE}"
+    return f"{median(read_in(ROOT, path) / read_in(Path(given), path) for _ in range(3)):.2f}×"
+
+
 def compare(name: str, path: Path | None) -> list[str]:
     if path is None:
         return [name, tables.NOT_RUN]
     ours, rows = warm_seconds(lambda: read(path))
     bare, _ = warm_seconds(lambda: read_bare(path))
-    return [name, f"{rows:,}", f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.1f}×"]
+    times = f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.1f}×"
+    return [name, f"{rows:,}", *times, against_release(path)]
 
 
 def profile_small_tables() -> str:
@@ -49,7 +84,14 @@ def main() -> None:
         "adult": tables.public("dependencies/adult.csv"),
     }
     print_table(
-        ["CSV file", "rows", "tablelaw", "DuckDB's `read_csv` into a table", "ratio"],
+        [
+            "CSV file",
+            "rows",
+            "tablelaw",
+            "DuckDB's `read_csv` into a table",
+            "ratio",
+            "to the release",
+        ],
         (compare(name, path) for name, path in files.items()),
     )
     print_table(

@@ -42,9 +42,10 @@ def analyse_table(
     error = None
     try:
         budget.progress("opening")
-        import_searches(task.job.discovery_for(task.settings))
+        wait_for_imports = import_searches(task.job.discovery_for(task.settings))
         with task.snapshot(budget) as snapshot:
             scan = first_scan(snapshot, declared_rules(task.settings, previous))
+            wait_for_imports()
             analysis.run(OpenTable.of(snapshot, budget, task.job.engine, scan.row_count), scan)
     except StoppedError:
         raise

@@ -13,7 +13,6 @@ from duckdb import DuckDBPyConnection
 
 from tablelaw.sources.duckdb.cell_spellings import (
     CURRENCY,
-    DAY_ORDERS,
     MARKS,
     PLACEHOLDER,
     SPELLINGS,
@@ -30,6 +29,11 @@ _NARROW_DIGITS, _WIDE_DIGITS = 18, 38
 _READABLE_SHARE = 0.9
 # Among whole numbers, a cell such as 007 or A17 shows that they are codes.
 _CODE = r"[-+\w./]*\d[-+\w./]*"
+# In a plain number of this size, no spelling tells 1 from 9, so one cell is tested for many.
+_FORM = (
+    r"CASE WHEN regexp_full_match(cell, '-?\d{1,15}(\.\d+)?') "
+    "THEN translate(cell, '23456789', '11111111') ELSE cell END"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,16 +115,24 @@ def survey(connection: DuckDBPyConnection, cells: str, columns: Sequence[str]) -
     digits = ", ".join(
         f"(max(instr(§ || '{m}', '{m}') - 1), max({decimals(m)}))" for m in MARKS.values()
     )
-    day_first, month_first = (SPELLINGS[f"{order} TIMESTAMP"].value for order in DAY_ORDERS)
-    swaps = both(matches(r"\d\d?[-/]\d\d?[-/].*"), f"{day_first} <> {month_first}")
+    # A date that can be read both ways is another day if its first two numbers differ.
+    first, second = (f"regexp_extract(§, '{before}0?(\\d+)', 1)" for before in ("", "[-/]"))
+    swaps = both(matches(r"\d\d?[-/]\d\d?[-/].*"), f"{first} <> {second}")
     findings = (
         f"CASE WHEN regexp_matches(§, '\\d|(?i:^ *-?(nan|inf))') THEN [{tests}] ELSE [] END, "
         f"{CURRENCY}, {matches(PLACEHOLDER)}, {matches(_CODE)}, "
-        f"sum(size), count(*), [{digits}], bool_or({swaps}), min({decimals('.')})"
+        f"sum(size), sum(kinds), [{digits}], bool_or({swaps}), min({decimals('.')})"
+    )
+    values = (
+        f"SELECT name, cell, count(*) AS size FROM ({cells}) "
+        f"UNPIVOT (cell FOR name IN ({', '.join(columns)})) GROUP BY ALL"
+    )
+    forms = (
+        f"SELECT name, {_FORM} AS cell, sum(size) AS size, count(*) AS kinds "
+        f"FROM ({values}) GROUP BY 1, 2"
     )
     rows = connection.execute(
-        f"SELECT name, {findings.replace('§', 'cell')} FROM (SELECT name, cell, count(*) AS size "
-        f"FROM ({cells}) UNPIVOT (cell FOR name IN ({', '.join(columns)})) GROUP BY ALL) "
+        f"SELECT name, {findings.replace('§', 'cell')} FROM ({forms}) "
         "WHERE trim(cell) <> '' GROUP BY ALL"
     )
     found: dict[str, list[_Cells]] = {}

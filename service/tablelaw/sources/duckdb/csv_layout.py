@@ -122,7 +122,9 @@ def _reader_options(delimiter: str, escape: str) -> dict[str, Any]:
 
 def _parse(lines: Sequence[str], delimiter: str, escape: str) -> list[Row]:
     rows = csv.reader(lines, **_reader_options(delimiter, escape))
-    return [[cell.removeprefix("\ufeff").strip() for cell in row] for row in rows]
+    if any("\ufeff" in line for line in lines):
+        return [[cell.removeprefix("\ufeff").strip() for cell in row] for row in rows]
+    return [list(map(str.strip, row)) for row in rows]
 
 
 def _escape(lines: Sequence[str], delimiter: str) -> str:
