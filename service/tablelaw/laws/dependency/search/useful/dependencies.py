@@ -39,6 +39,7 @@ class DependencySieve:
         self._proven = list(proven)
         self._distinct = np.array([column.distinct_count for column in scales.counts.columns])
         rows = scales.filled_rows
+        self._most = np.array([allowance(max_error, each) for each in rows.tolist()])
         self._impurity = rows - scales.agreeing_pairs / np.maximum(rows - 1, 1)
         # An error costs μ+ twice its share.
         self._slack = min(_NOISY_SLACK, max(_SLACK, 2 * float(max_error)))
@@ -48,12 +49,14 @@ class DependencySieve:
 
         It shrinks with the dependent's impurity, so a near-constant column is searched past.
         """
-        most = allowance(self._max_error, self._scales.counts.rows)
-        bounds: Integers = np.minimum(most, self.slack(size) * self._impurity).astype(np.int64)
-        return bounds
+        bounds: Integers = np.minimum(self._most, self._loosest(size) * self._impurity)
+        return bounds.astype(np.int64)
 
-    def slack(self, size: int) -> float:
-        """The most that 1 − μ+ can be, which also bounds the share of the trials that violate."""
+    def violating_share(self, size: int) -> float:
+        """The most violating rows for each trial. At most two tested rows make a trial."""
+        return min(self._loosest(size), 2 * float(self._max_error))
+
+    def _loosest(self, size: int) -> float:
         return _NOISY_SLACK if size == 1 else self._slack
 
     def hopeless(self, size: int) -> ColumnSets:

@@ -33,7 +33,7 @@ class Demands(NamedTuple):
 
     allowances: Integers
     """For each dependent, this many rows may violate it."""
-    slack: float
+    violating_share: float
     """Nor may more violate it than this share of the determinant's duplicate rows."""
     duplicates: int
     """The determinant has at least this many duplicate rows."""
@@ -97,7 +97,7 @@ class Screen:
             looks,
             read - _most_drawn(drawn - least, read, drawn),
             most_read(allowed, 2)[:, places].astype(np.uint16, "C"),
-            most_read(np.floor(demands.slack * self._steps[1:]), 2).astype(np.uint16),
+            most_read(np.ceil(demands.violating_share * self._steps[1:]), 2).astype(np.uint16),
             most_read(2 ** np.arange(rows.bit_length() + 1) - 1, 1),
         )
 

@@ -21,6 +21,8 @@ from tablelaw.laws.dependency.search.useful.screening import Demands, Screen
 _LATTICE_LEVELS = 3
 # The rest of the time is kept for choosing among what was found, which would else be lost.
 _SEARCH_SHARE = 0.9
+# Weighing takes some bytes for each candidate and column.
+_CELLS_PER_SIFT = 1 << 25
 
 
 class SievingSearch:
@@ -90,7 +92,7 @@ class SievingSearch:
         asked = dependents & ~(self._row | sieve.hopeless(size))
         asked[key_allowances >= 0] |= self._row
         needed = sieve.needed_trials(size) * (size > 1)
-        demands = Demands(sieve.allowances(size), sieve.slack(size), needed)
+        demands = Demands(sieve.allowances(size), sieve.violating_share(size), needed)
         left, duplicates = self._screen.survivors(sets, asked, demands, key_allowances)
         if size == 1:
             duplicates = self._duplicates[column_sets.entries(sets)[1]]
@@ -103,12 +105,20 @@ class SievingSearch:
         if size > 1:
             unique = self._nearly_unique(sets[at])
             duplicates[at[unique]], at = 0, at[~unique]
-        owners, candidates = column_sets.entries(self._passing(sets[at], left[at], size))
-        done = sieve.sift(sets[at[owners]], candidates, size)
-        finished = column_sets.singletons(candidates[done], self._width)
-        np.bitwise_or.at(settled, at[owners[done]], finished)
+        settled[at] |= self._sift(sets[at], self._passing(sets[at], left[at], size), size)
         settled[duplicates < sieve.needed_trials(size + 1)] |= ~self._row
         return Verdicts(settled & dependents, settled[:0])
+
+    def _sift(self, sets: ColumnSets, passed: ColumnSets, size: int) -> ColumnSets:
+        """Return the dependents that are settled. A set's candidates are weighed together."""
+        settled = np.zeros_like(passed)
+        parts = np.cumsum(column_sets.sizes(passed)) * self._width // _CELLS_PER_SIFT
+        for at in np.split(np.arange(len(sets)), np.flatnonzero(np.diff(parts)) + 1):
+            owners, candidates = column_sets.entries(passed[at])
+            done = self._dependencies.sift(sets[at[owners]], candidates, size)
+            finished = column_sets.singletons(candidates[done], self._width)
+            np.bitwise_or.at(settled, at[owners[done]], finished)
+        return settled
 
     def _nearly_unique(self, sets: ColumnSets) -> Flags:
         """Such a set would pass for every dependent, each at the cost of a full count."""
