@@ -5,6 +5,7 @@ before the source's driver, and a table's steps start once the imports are done.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from threading import Thread
 
@@ -40,9 +41,11 @@ def _started(key: tuple[str, ...], work: Callable[[], object]) -> Thread:
     def run() -> None:
         for thread in earlier:
             thread.join()
-        # Numba would enter this package by a submodule, and a source may import it too.
-        import_module("numpy.random")
-        work()
+        # An import fails if the process is ending. Any other failure recurs in the step that cares.
+        with suppress(Exception):
+            # Numba would enter this package by a submodule, and a source may import it too.
+            import_module("numpy.random")
+            work()
 
     if key not in _threads:
         # It is no daemon, since a library that is still loading can crash the interpreter's exit.
