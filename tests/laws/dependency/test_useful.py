@@ -469,7 +469,7 @@ def test_a_quantity_does_not_stand_for_the_thing_that_it_describes(duckdb_databa
     assert labels(discovered(duckdb_database, **columns)) == {}
     duckdb_database.execute("DROP TABLE t")
     named = discovered(duckdb_database, **columns, teacher=teachers)
-    assert {*labels(named)} == {"teacher → score", "score → teacher", "teacher → age"}
+    assert {*labels(named)} == {"teacher → score", "teacher → age"}
 
 
 def test_rows_alone_in_their_class_do_not_dilute_the_error():
@@ -532,3 +532,28 @@ def test_names_that_some_rows_share_are_no_near_key(duckdb_database):
     names, mails = [f"Ann {each}" for each in people], [f"{each}@x.org" for each in people]
 
     assert keys(discovered(duckdb_database, name=names, mail=mails)) == {("mail",): 25}
+
+
+def test_columns_that_mix_up_a_few_things_determine_nothing():
+    rows = range(3000)
+    turns = [row // 4 for row in rows]
+    order = Random(1).sample(range(900), 750)
+    table = {"id": list(rows), "result": [Random(turn).randrange(9) for turn in turns]}
+
+    def found(places):
+        pair = {"batter": [p // 30 for p in places], "number": [p % 30 for p in places]}
+        return labels(useful(table | pair))
+
+    assert found([order[turn] for turn in turns]) == {"batter, number → result": 0}
+    assert found([order[turn % 744] for turn in turns]) == {}
+
+
+def test_amounts_of_one_length_that_seldom_collide_are_no_key(duckdb_database):
+    random = Random(1)
+    salaries = list({round(random.gauss(50_000, 7_000)) for _ in range(300)})
+    random.shuffle(salaries)
+    codes = random.sample(range(10_000, 99_999), len(salaries))
+
+    found = discovered(duckdb_database, town=drawn(9, 1, codes), salary=salaries, school=codes)
+
+    assert keys(found) == {("school",): 0}

@@ -38,6 +38,7 @@ def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
     # Identifiers that are not counted off come first, have one length, or outnumber the sample.
     lengths = np.unique(_digits(values))
     code = len(lengths) == 1 and lengths[0] >= _CODE_DIGITS
+    code = code and (lengths[0] > _CODE_DIGITS + 1 or _spread_evenly(values))
     named = (
         code or column.name == table.profiled_columns[0] or len(table.sample()) < table.row_count
     )
@@ -65,9 +66,13 @@ def is_quantity(table: OpenTable, counted: ColumnCounts) -> bool:
         return True
     lengths = np.bincount(_digits(np.unique(values)))
     same_length = lengths.argmax() >= _CODE_DIGITS - 1 and lengths.max() >= 0.85 * lengths.sum()
+    numbered = values.min() in (0, 1) and 2 * counted.distinct_count >= values.max()
+    return not (same_length or numbered or _spread_evenly(values))
+
+
+def _spread_evenly(values: Floats) -> bool:
     least, lower, upper, most = np.quantile(values, (0, 0.1, 0.9, 1))
-    numbered = least in (0, 1) and 2 * counted.distinct_count >= most
-    return not (same_length or numbered or upper - lower >= _EVEN_SPREAD * (most - least))
+    return bool(upper - lower >= _EVEN_SPREAD * (most - least))
 
 
 def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows: int) -> bool:

@@ -14,6 +14,8 @@ _MAX_FAILURE_RATE = 0.02
 # Numbers with more values than this are counts or grades, of which only 0 is a case of its own.
 _MAX_CODES = 7
 _MOST_NULLS = 0.9
+# One that has exceptions must surely have this many times fewer than chance would give it.
+_MIN_LIFT = 35
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,10 @@ def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
         nearly_all = found.rows >= _MOST_NULLS * int(np.count_nonzero(then.codes == 0))
         steps = when.is_moment and then.is_moment
         return found.only_then or not by_null or nearly_all or steps
+    # This is about the upper end of a 95% interval for a Poisson count.
+    most_violations = found.violating_rows + 2 * sqrt(found.violating_rows) + 3
+    if found.violating_rows and most_violations * _MIN_LIFT > found.strength:
+        return False
     if then.distinct > MAX_VALUES:
         return found.outcome == then.zero or (found.outcome == 1 and not by_null)
     flags = when.distinct == then.distinct == 2 and when.zero is not None
@@ -86,8 +92,6 @@ def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
     grades = when.is_number and then.is_number and min(when.distinct, then.distinct) > 2
     if (grades or len(found.codes) > 1) and (found.outcome != then.zero or then.distinct == 2):
         return False
-    # This is about the upper end of a 95% interval for a Poisson count.
-    most_violations = found.violating_rows + 2 * sqrt(found.violating_rows) + 3
     return most_violations <= _MAX_FAILURE_RATE * found.rows
 
 

@@ -77,18 +77,20 @@ def without_coincidences(
 
 
 def equivalences(
-    scales: Scales, among: Sequence[int], quantities: Collection[int]
+    scales: Scales, among: Sequence[int], quantities: Collection[int], goes_by_size: BySize
 ) -> tuple[list[Group], DependencyTable]:
     """The groups of columns that can stand for each other, NULLs included, beyond chance.
 
-    With them come the two dependencies between each later member and the first. A column that
-    names things comes before the `quantities` that happen to tell them apart.
+    With them come the two dependencies between each later member and the first. One of the
+    `quantities` may only happen to tell things apart, so it must decide the first by its size.
     """
     counts, profiles, width = scales.counts, scales.counts.columns, scales.width
     alike = defaultdict(list)
     for group in equivalent_columns(counts, among):
-        for column in sorted(group, key=lambda column: column in quantities):
-            alike[group[0], profiles[column].null_count].append(column)
+        first, *others = sorted(group, key=lambda column: column in quantities)
+        for column in (first, *others):
+            if column == first or column not in quantities or goes_by_size(column, first, 0):
+                alike[first, profiles[column].null_count].append(column)
     links = [(first, other) for first, *others in alike.values() for other in others]
     pairs = np.array(links, dtype=np.int64).reshape(-1, 2)
     determinants = column_sets.singletons(pairs.ravel(), width)

@@ -121,7 +121,7 @@ class KeySieve:
         completing = (c for c in exact if any(near.issubset(c) for near in near_keys))
         odds = {columns: min(self._left_by_chance(columns), default=0) for columns in completing}
         best = max(odds, key=lambda columns: (-len(columns), odds[columns]), default=())
-        return [best] if odds.get(best, 0) >= 1 else []
+        return [best] if odds.get(best, 0) >= 2 else []
 
     def _inexact(self) -> list[Columns]:
         return [columns for columns in self._kept if self._measured[columns].duplicate_rows]

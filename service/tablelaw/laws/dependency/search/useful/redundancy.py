@@ -8,12 +8,14 @@ from math import prod
 import numpy as np
 
 from tablelaw.compute import column_sets
+from tablelaw.compute.counts import Flags
 from tablelaw.laws.dependency.search.closure import Arrow, Attributes, Theory
 from tablelaw.laws.dependency.search.measures import DependencyTable
 from tablelaw.laws.dependency.search.useful.chance import MAX_RIVALS, Scales, needed_surprise
 
 # A block of exceptions this small, such as one route that changed, does not speak against a rule.
 _NEGLIGIBLE = 0.001
+_RUN_ROWS = 1.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,8 @@ def without_retellings(table: DependencyTable, scales: Scales) -> DependencyTabl
     table = table.ranked()
     found, rows = scales.weigh(table.determinants, table.dependents), table.compared_rows
     determinants = map(frozenset, column_sets.members(table.determinants))
-    clustered = found.clustered & (table.violating_rows > _NEGLIGIBLE * rows)
+    clustered = found.clustered | _in_runs(table, scales)
+    clustered &= table.violating_rows > _NEGLIGIBLE * rows
     facts = table.dependents, table.violating_rows == 0, clustered, rows, rows - found.trials
     candidates = [*map(_Candidate, range(len(table)), determinants, *(f.tolist() for f in facts))]
     causes, rivals = defaultdict(list), defaultdict(list)
@@ -56,6 +59,21 @@ def without_retellings(table: DependencyTable, scales: Scales) -> DependencyTabl
     places = np.sort(np.array([each.place for each in kept], dtype=np.int64))
     predicted = (np.nan_to_num(table.mu_plus) * (rows - found.lone_rows))[places]
     return table[places[np.lexsort((-predicted, column_sets.sizes(table.determinants[places])))]]
+
+
+def _in_runs(table: DependencyTable, scales: Scales) -> Flags:
+    """Whether, under several columns, the same exception recurs in a class, as errors seldom do.
+
+    Then the determinant only nearly tells some things apart, and mixes up two of them.
+    """
+    runs = (column_sets.sizes(table.determinants) > 1) & (table.violating_rows > 0)
+    own = table[runs]
+    both = own.determinants | column_sets.singletons(own.dependents, scales.width)
+    row = np.full(len(own), scales.width)
+    classes = scales.counts.class_sums(own.determinants, own.dependents, ignore_nulls=True).classes
+    exceptions = scales.counts.class_sums(both, row, ignore_nulls=True).classes - classes
+    runs[runs] = own.violating_rows > exceptions * (_RUN_ROWS + own.violating_rows / classes)
+    return runs
 
 
 def _is_shadow(rule: _Candidate, causes: defaultdict[int, list[_Candidate]]) -> bool:

@@ -47,7 +47,7 @@ def discover_useful(
     scales = Scales(counts, duplicates if columns.are_copies(duplicates, counts) else 0)
     repeating = [c for c, p in enumerate(profiles) if p.distinct_count + p.null_count < counts.rows]
     varying = [column for column in repeating if profiles[column].distinct_count > 1]
-    groups, mutual = columns.equivalences(scales, varying, quantities)
+    groups, mutual = columns.equivalences(scales, varying, quantities, goes_by_size)
     stand_ins = {column for group in groups for column in group[1:]}
     dependents = [column for column in varying if column not in stand_ins]
     determinants = sorted({*dependents} - columns.seldom_equal(counts, continuous))
