@@ -58,6 +58,18 @@ def test_a_level_that_just_fits_the_limit_is_finished():
     assert budget.seconds_left < 0.05 * budget.seconds
 
 
+def test_one_slow_piece_does_not_end_a_level():
+    class Compiling(Metered):
+        def refuse(self, determinants, dependents):
+            self.seconds -= 60 * (not self.judged[3] and self.judged[2] == comb(130, 2))
+            return super().refuse(determinants, dependents)
+
+    budget = Compiling()
+
+    assert budget.search(130, 3).limit is None
+    assert budget.seconds_left == 1740
+
+
 def test_a_vast_level_gets_a_tenth_of_the_time():
     found = Metered(seconds_per_set=1e-5).search(700, 3)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tablelaw.compute.counts import ColumnSets, Integers, Judge
 from tablelaw.errors import MemoryLimitError, TimeLimitError
 
 _SETS_PER_STEP = 1 << 18
-_TRIAL_SETS, _TRIAL_SECONDS = 1 << 13, 3
+_TRIAL_SETS, _TRIAL_SECONDS = (1 << 12, 1 << 14), 2
 # A level of more sets would keep a user waiting for most of the default time limit.
 _VAST_SETS = 50_000_000
 _REMEDY = "lower max_lhs or exclude columns."
@@ -71,12 +71,12 @@ def climb_lattice(
     ).still_open()
     pieces: Iterator[tuple[_Level, int, int]] = iter([(level, 1, 1)])
     for size in count(1):
-        refusals, size_bytes, seconds = [], 0, budget.seconds_left
+        refusals, size_bytes, progress = [], 0, [(0, budget.seconds_left)]
         keeps, needed_bytes = size != max_size, 0
         for piece, done, total in pieces:
             piece.dependents[:] &= ~judge(piece.determinants, piece.dependents).accepted
-            if done < total:
-                _require_time(size, done, total, seconds - budget.seconds_left, budget)
+            progress.append((done, budget.seconds_left))
+            _require_time(size, progress, total)
             if keeps:
                 refusals.append(piece.still_open().parts())
                 size_bytes += sum(part.nbytes for part in refusals[-1])
@@ -99,14 +99,22 @@ def climb_lattice(
         pieces = _above(level, width, budget)
 
 
-def _require_time(size: int, done: int, total: int, spent: float, budget: Budget) -> None:
-    """Give up a level as soon as the sets that are done show that it would take too long."""
-    needed, is_vast = spent * total / done, total > _VAST_SETS
-    if spent >= _TRIAL_SECONDS and needed - spent > budget.seconds_left / (10 if is_vast else 1):
+def _require_time(size: int, progress: list[tuple[int, float]], total: int) -> None:
+    """Give up a level as soon as it shows that it would take too long.
+
+    `progress` has the sets done and the seconds left after each piece. One piece may be slow by
+    accident, as when a kernel is compiled, so the quicker of the last two sets the pace.
+    """
+    paces = [
+        (was - now) / max(1, end - start) for (start, was), (end, now) in pairwise(progress[-3:])
+    ]
+    (done, left), is_vast = progress[-1], total > _VAST_SETS
+    spent, rest = progress[0][1] - left, min(paces) * (total - done)
+    if len(paces) > 1 and spent >= _TRIAL_SECONDS and rest > left / (10 if is_vast else 1):
         why = "so many sets get a tenth of the time left" if is_vast else "the limit would run out"
         raise TimeLimitError(
-            f"The {total:,} sets of {size} columns would take about {needed:,.0f} s, and {why}. "
-            f"Raise limits.time_per_table, {_REMEDY}"
+            f"The {total:,} sets of {size} columns would take about {spent + rest:,.0f} s, "
+            f"and {why}. Raise limits.time_per_table, {_REMEDY}"
         )
 
 
@@ -119,8 +127,8 @@ def _above(level: _Level, width: int, budget: Budget) -> Iterator[tuple[_Level, 
     places = prefixes * width + level.last_columns
     partners = np.searchsorted(prefixes, prefixes, side="right") - np.arange(len(prefixes)) - 1
     done = np.cumsum(partners)
-    # The first piece is small, so that an estimate comes early even where each set is slow.
-    pieces = done * level.determinants.shape[1] // _SETS_PER_STEP + (done > _TRIAL_SETS)
+    # The first pieces are small, so that an estimate comes early even where each set is slow.
+    pieces = done * level.determinants.shape[1] // _SETS_PER_STEP + np.digitize(done, _TRIAL_SETS)
     for firsts in np.split(np.arange(len(prefixes)), np.flatnonzero(np.diff(pieces)) + 1):
         budget.check()
         joins = partners[firsts]

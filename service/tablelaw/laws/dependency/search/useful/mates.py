@@ -191,6 +191,7 @@ def _read_group(
     """Follow the rows' lines until each set has most of its mates, and return the steps taken."""
     (partners, bits), filled = step, sample.filled[group]
     first = width = len(sample.columns) - 1
+    last = 0
     for bit in range(ROWS):
         partners[bit] = ROWS * group + bit
     alive, steps = _advance(partners, following), as_int(0)
@@ -199,10 +200,11 @@ def _read_group(
         tally.waiting[item] = alive & filled[tally.last_columns[item]]
         tally.deadlines[item] = 2
         first = min(first, tally.starts[item], tally.last_columns[item])
+        last = max(last, width if tally.starts[item] < width else tally.last_columns[item])
     for column in range(len(filled)):
         bits[vectors.FILLED, column] = filled[column]
     while count:
-        for column in range(first & -COLUMNS, width + 1, COLUMNS):
+        for column in range(first & -COLUMNS, last + 1, COLUMNS):
             vectors.compare(sample.cells, ROWS * group, partners, column, bits)
         alive, kept, steps = _advance(partners, following), as_int(0), steps + 1
         few = count_ones(alive) // 4 if steps < _MAX_STEPS else ROWS
