@@ -20,7 +20,7 @@ from tablelaw.laws.dependency.search.useful.vectors import COLUMNS, ROWS
 _NO_ROW = 0
 _UNPLACED = 0xFFFF
 # The counts of this many sets stay in the processor's cache.
-_SETS_AT_ONCE = 256
+_SETS_AT_ONCE = 512
 _MAX_STEPS = 256
 # For each candidate and row, the engine takes as long as a step does for this many columns.
 _ENGINE_COST = 4
@@ -197,7 +197,7 @@ def _read_group(
     alive, steps = _advance(partners, following), as_int(0)
     for place in range(count):
         tally.seeking[place] = item = tally.unsettled[place]
-        tally.waiting[item] = alive & filled[tally.last_columns[item]]
+        tally.waiting[item] = filled[tally.last_columns[item]]
         tally.deadlines[item] = 2
         first = min(first, tally.starts[item], tally.last_columns[item])
         last = max(last, width if tally.starts[item] < width else tally.last_columns[item])
@@ -206,23 +206,32 @@ def _read_group(
     while count:
         for column in range(first & -COLUMNS, last + 1, COLUMNS):
             vectors.compare(sample.cells, ROWS * group, partners, column, bits)
-        alive, kept, steps = _advance(partners, following), as_int(0), steps + 1
-        few = count_ones(alive) // 4 if steps < _MAX_STEPS else ROWS
         for item in tally.seeking[:count]:
             found = tally.waiting[item] & bits[vectors.AGREE, tally.last_columns[item]]
             if found:
+                tally.waiting[item] ^= found
                 tally.mated[item] += count_ones(found)
                 for column in range(tally.starts[item] & -COLUMNS, width, COLUMNS):
                     vectors.count(tally.differing, item, column, bits, found)
-            tally.waiting[item] = waiting = (tally.waiting[item] ^ found) & alive
-            if 3 * count_ones(waiting) > 2 * count_ones(alive):
-                tally.deadlines[item] = 3 * steps + 2
-            seeks = (count_ones(waiting) > few) & (steps < tally.deadlines[item])
-            tally.unknown[item] += count_ones(waiting) * (not seeks)
-            tally.seeking[kept] = item
-            kept += seeks
-        count = kept
+        alive, steps = _advance(partners, following), steps + 1
+        if steps < 8 or steps % 8 == 0 or not alive:
+            count = _still_seeking(alive, steps, count, tally)
     return steps
+
+
+@inlined
+def _still_seeking(alive: int, steps: int, count: int, tally: _Tally) -> int:
+    """A set stops when only a quarter of the rows wait, or long after a third had their mates."""
+    kept, few = 0, count_ones(alive) // 4 if steps < _MAX_STEPS else ROWS
+    for item in tally.seeking[:count]:
+        waiting = count_ones(tally.waiting[item] & alive)
+        if 3 * waiting > 2 * count_ones(alive):
+            tally.deadlines[item] = 3 * steps + 2
+        seeks = (waiting > few) & (steps < tally.deadlines[item])
+        tally.unknown[item] += waiting * (not seeks)
+        tally.seeking[kept] = item
+        kept += seeks
+    return kept
 
 
 @inlined
