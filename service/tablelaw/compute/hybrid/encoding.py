@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tablelaw.compute.counts import Flags, Integers
-from tablelaw.compute.kernels import SCRAMBLE, as_index, as_int, in_place_kernel, inlined
+from tablelaw.compute.kernels import SCRAMBLE, as_index, as_int, choose, in_place_kernel, inlined
 from tablelaw.errors import MemoryLimitError
 
 # Equal values have equal codes, none much above the number of rows. Code 0 is NULL.
@@ -145,10 +145,15 @@ def _look_up(batch: _Batch, done: int, codes: NDArray[np.uint32], seen: _Seen) -
             codes[row] = slots[as_index(_home(keys[row], slots))]
         for index in range(block):
             row = as_index(done + index)
-            code, is_hash = codes[row], has_bytes and keys[row] < 0
+            codes[row] = choose(seen.keys[codes[row]] == keys[row], codes[row], 0)
+        for index in range(block):
+            row = as_index(done + index)
+            is_hash = has_bytes and keys[row] < 0
             if not batch.valid[row]:
                 codes[row] = 0
-            elif is_hash or not code or seen.keys[code] != keys[row]:
+            elif not codes[row] or (
+                is_hash and not _is_kept(batch, done + index, seen, codes[row])
+            ):
                 codes[row] = _find_or_add(batch, done + index, is_hash, seen)
         done += block
     return done
@@ -212,7 +217,8 @@ def _find_or_add(batch: _Batch, row: int, is_hash: bool, seen: _Seen) -> int:
 @inlined
 def _is_kept(batch: _Batch, row: int, seen: _Seen, code: int) -> bool:
     """Compare a value with the bytes of a code, which are equally many."""
-    start, end, place = batch.offsets[row], batch.offsets[row + 1], as_int(seen.places[code])
+    start, end = batch.offsets[as_index(row)], batch.offsets[as_index(row + 1)]
+    place = as_int(seen.places[code])
     while start < end:
         if seen.words[as_index(place)] != _word(batch.words, start, end):
             return False

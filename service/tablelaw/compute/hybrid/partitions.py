@@ -298,18 +298,29 @@ def _previous(
 def _number_classes(scratch: Scratch, entries: Partition) -> int:
     """Give each link the number of its class, list the classes' first rows, and count them."""
     if scratch.known[_CLASSES] < 0:
-        marks, count = scratch.marks, 0
-        for index in range(len(entries)):
-            marks[index] = 0
+        count = as_int(0)
+        _clear_marks(scratch, entries)
         for link in range(scratch.known[_LINKS]):
-            later, earlier = scratch.links[0, link], scratch.links[1, link]
-            mark = as_int(marks[earlier])
-            scratch.firsts[as_index(count)] = entries[earlier]
-            marks[later] = own = choose(mark, mark, count + 1)
-            count += mark == 0
-            scratch.classes[link] = own - 1
+            count = _number_class(scratch, entries, link, count)
         scratch.known[_CLASSES] = count
     return as_int(scratch.known[_CLASSES])
+
+
+@inlined
+def _clear_marks(scratch: Scratch, entries: Partition) -> None:
+    for index in range(len(entries)):
+        scratch.marks[index] = 0
+
+
+@inlined
+def _number_class(scratch: Scratch, entries: Partition, link: int, count: int) -> int:
+    """Number one link's class, and return the new count of classes."""
+    later, earlier = scratch.links[0, as_index(link)], scratch.links[1, as_index(link)]
+    mark = as_int(scratch.marks[earlier])
+    scratch.firsts[as_index(count)] = entries[earlier]
+    scratch.marks[later] = own = choose(mark, mark, count + 1)
+    scratch.classes[as_index(link)] = own - 1
+    return count + (mark == 0)
 
 
 @inlined
@@ -349,17 +360,21 @@ def _minority_rows(
     balances, own, margins = scratch.balances, votes[lane // LANES], scratch.margins
     if scratch.known[_VOTES] != lane // LANES:
         scratch.known[_VOTES] = lane // LANES
-        count, rows = min(_number_classes(scratch, entries), len(balances)), 0
+        count, rows = as_int(0), 0
+        _clear_marks(scratch, entries)
+        # Each row waits for the last of its class, so one loop for both tasks saves time.
+        for link in range(scratch.known[_LINKS]):
+            count = _number_class(scratch, entries, link, count)
+            later, number = scratch.links[0, link], scratch.classes[link]
+            if number < len(balances) and later != scratch.links[1, link]:
+                weight = _weight(table, entries[later])
+                rows += weight
+                add_votes(balances, number, own[as_index(entries[later] >> ROW_SHIFT)], weight)
+        scratch.known[_CLASSES], count = count, min(count, len(balances))
         for number in range(count):
             weight = _weight(table, scratch.firsts[number])
             rows += weight
             add_votes(balances, number, own[as_index(scratch.firsts[number] >> ROW_SHIFT)], weight)
-        for link in range(scratch.known[_LINKS]):
-            later, number = scratch.links[0, link], scratch.classes[link]
-            if number < count and later != scratch.links[1, link]:
-                weight = _weight(table, entries[later])
-                rows += weight
-                add_votes(balances, number, own[as_index(entries[later] >> ROW_SHIFT)], weight)
         for each in range(LANES):
             margins[each] = rows
         for number in range(count):
@@ -400,8 +415,7 @@ def _differing_pairs(
 def _pair_rows(scratch: Scratch, entries: Partition) -> int:
     """Pair each class's first row with its second, its third with its fourth, and so on."""
     taken, count = scratch.marks, 0
-    for index in range(len(entries)):
-        taken[index] = 0
+    _clear_marks(scratch, entries)
     for link in range(scratch.known[_LINKS]):
         later, earlier = scratch.links[0, link], scratch.links[1, link]
         scratch.pairs[0, as_index(count)], scratch.pairs[1, as_index(count)] = later, earlier
