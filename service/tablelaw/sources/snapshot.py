@@ -31,6 +31,7 @@ from tablelaw.sources.names import mentioned_columns, unused_name, with_run_date
 from tablelaw.sources.protocols import Column, DialectName, Expression, TableInfo, TableName
 from tablelaw.sources.session import Session, StoredColumn, unchanged
 from tablelaw.sources.settings import ReadSettings
+from tablelaw.sources.spelling import ROWS
 
 _TEXT = Text()
 
@@ -73,7 +74,7 @@ class SqlSnapshot:
         session: Session,
         settings: ReadSettings,
         run_date: date,
-        alias: str | None = "source_rows",
+        alias: str | None = ROWS,
     ) -> None:
         self._session = session
         self._alias = alias

@@ -1,15 +1,20 @@
 """SQLAlchemy statements as SQL text, for Postgres and for DuckDB, which reads the same dialect."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import Case, ClauseElement, TableClause
+from sqlalchemy import Case, ClauseElement, Subquery, TableClause
 from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect, PGIdentifierPreparer
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import UserDefinedType
 
 from tablelaw.sources.protocols import TableName
 from tablelaw.words import double_quoted
+
+ROWS = "source_rows"
+"""The name of a snapshot's relation, which holds no generated name and refers to no other query."""
+_spelled_rows: MutableMapping[Subquery, str] = WeakKeyDictionary()
 
 
 class NamedType(UserDefinedType[Any]):
@@ -31,6 +36,15 @@ class _Preparer(PGIdentifierPreparer):
 
 
 class _Compiler(PGCompiler):
+    def visit_subquery(self, subquery: Subquery, **options: Any) -> str:
+        """Every query of a table reads the same `ROWS`, so that is spelled only once."""
+        renamed = getattr(options.get("enclosing_alias"), "element", None) is subquery
+        usual = options.get("asfrom") and not renamed and not options["stand_ins"]
+        spelled = _spelled_rows if subquery.name == ROWS and usual else {}
+        if subquery not in spelled:
+            spelled[subquery] = super().visit_subquery(subquery, **options)  # type: ignore[no-untyped-call]
+        return spelled[subquery]
+
     def visit_case(self, clause: Case[Any], **options: Any) -> str:
         """A query may use one long CASE, such as a column's value as a double, many times over."""
         spelled = vars(self).setdefault("_spelled_cases", {})

@@ -84,9 +84,8 @@ def _search(
     broken = {law: each.found.violating_rows for law, each in laws.items()}
     unbroken = not (declared or laws or any(each.violating_rows for each in dependencies))
     reader = reader_of(table, names, broken, unbroken)
-    checked = check_columns(
-        reader.values() if settings else dict.fromkeys(names, Values("other", {}))
-    )
+    unread = dict.fromkeys(names, Values("other", {}))
+    checked = reader.checked() if settings else check_columns(unread)
     checks = DependencyChecks(checked, declared, intact)
     if settings:
         checks.add_discovered(dependencies, settings.max_error)

@@ -59,8 +59,9 @@ class WholeTable:
         self.sample = _rows(snapshot, query, names, laws, respelled)
         self._columns = [snapshot.column(name) for name in names]
 
-    def values(self) -> dict[str, Values]:
-        return {c.name: _values(c, self.sample.encoded[c.name]) for c in self._columns}
+    def checked(self) -> CheckedColumns:
+        encoded = self.sample.encoded
+        return check_columns({c.name: _values(c, encoded[c.name]) for c in self._columns})
 
     def count_groups(self, candidates: Sequence[Candidate]) -> list[GroupCounts]:
         return [self.sample.group_counts(candidate.subject.all_columns) for candidate in candidates]
@@ -102,7 +103,11 @@ class LargeTable:
         values, faults = self._sampled.values, self._sampled.faults
         return not any(own.unreadable or faults[name] for name, own in values.items())
 
-    def values(self) -> dict[str, Values]:
+    def checked(self) -> CheckedColumns:
+        values = self._all_values()
+        return self._sampled if values == self._sampled.values else check_columns(values)
+
+    def _all_values(self) -> dict[str, Values]:
         """Count exactly where the sample has faults or lacks values. Elsewhere it will do."""
         table, seen, faults = self._table, self._sampled.values, self._sampled.faults
         profiles = {each.name: each for each in table.counts(table.profiled_columns).columns}
