@@ -18,7 +18,6 @@ from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import with_every_check
 from tablelaw.runner.control import RunControl, TableOutcome
 from tablelaw.runner.coverage import origin_of, retire_renamed, unchecked_acceptances
-from tablelaw.runner.imports import import_numba
 from tablelaw.runner.recipe import recipe_of
 from tablelaw.runner.supervision import SupervisedRun, supervised_run
 from tablelaw.runner.table import analyse_table
@@ -65,7 +64,6 @@ def run_job(
     run = _Run(config, job_name, run_date, control or RunControl(), ad_hoc)
     if ad_hoc:
         run.require_tables()
-    import_numba(run.job.discovery)
     with (
         open_store(config.store) as store,
         supervised_run(
