@@ -7,41 +7,27 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated, Literal
 
 import typer
 
-from tablelaw.cli.audit import audit
-from tablelaw.cli.demo import demo
-from tablelaw.cli.explain import explain
-from tablelaw.cli.export import export
-from tablelaw.cli.normalize import normalize
-from tablelaw.cli.profile import profile
-from tablelaw.cli.reduce import reduce
-from tablelaw.cli.report import report
-from tablelaw.cli.run import run
-from tablelaw.cli.serve import serve
-from tablelaw.cli.setup import check, init, schema
-from tablelaw.cli.sql import sql
-from tablelaw.cli.triage import accept, mute
-from tablelaw.cli.upkeep import migrate, prune
 from tablelaw.errors import escaped, in_our_words
 from tablelaw.scratch import remove_abandoned_folders
 
-app = typer.Typer(
-    help="Find the rules that a database's tables obey, and the rows that break them.",
-    epilog="Start with `tablelaw demo`, or with `tablelaw profile SOURCE` on your own data.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-_PANELS: dict[str, Sequence[Callable[..., None]]] = {
-    "Explore": (demo, profile, audit, reduce, normalize),
-    "Run every night": (init, check, run, serve),
-    "Read and triage": (sql, explain, accept, mute, report, export),
-    "Upkeep": (migrate, prune, schema),
+_PANELS = {
+    "Explore": ("demo", "profile", "audit", "reduce", "normalize"),
+    "Run every night": ("init", "check", "run", "serve"),
+    "Read and triage": ("sql", "explain", "accept", "mute", "report", "export"),
+    "Upkeep": ("migrate", "prune", "schema"),
+}
+# Any other command is in the module of its own name.
+_MODULES = {
+    **dict.fromkeys(("check", "init", "schema"), "setup"),
+    **dict.fromkeys(("accept", "mute"), "triage"),
+    **dict.fromkeys(("migrate", "prune"), "upkeep"),
 }
 _EXAMPLES = {
     "demo": "",
@@ -63,10 +49,32 @@ _EXAMPLES = {
     "prune": "--older-than 90d",
     "schema": "> tablelaw.schema.json",
 }
-for panel, commands in _PANELS.items():
-    for command in commands:
-        example = f"Example: tablelaw {command.__name__} {_EXAMPLES[command.__name__]}"
-        app.command(rich_help_panel=panel, epilog=example)(command)
+
+
+def _app(only: str | None = None) -> typer.Typer:
+    """Given a command's name, it loads no other command."""
+    app = typer.Typer(
+        help="Find the rules that a database's tables obey, and the rows that break them.",
+        epilog="Start with `tablelaw demo`, or with `tablelaw profile SOURCE` on your own data.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(set_up_logging)
+    for panel, names in _PANELS.items():
+        for name in names:
+            if name == only or only not in _EXAMPLES:
+                command = getattr(import_module(f"tablelaw.cli.{_MODULES.get(name, name)}"), name)
+                example = f"Example: tablelaw {name} {_EXAMPLES[name]}"
+                app.command(rich_help_panel=panel, epilog=example)(command)
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has all the commands."""
+    if name != "app":
+        raise AttributeError(name)
+    return _app()
 
 
 class _MessageOnly(logging.Formatter):
@@ -76,7 +84,6 @@ class _MessageOnly(logging.Formatter):
         return escaped(record.getMessage())
 
 
-@app.callback()
 def set_up_logging(
     log_format: Annotated[
         Literal["text", "json"], typer.Option(help="Warnings in words, or every event as JSON.")
@@ -136,7 +143,7 @@ def _run() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     remove_abandoned_folders()
     try:
-        app()
+        _app(*sys.argv[1:2])()
     except Exception as caught:
         # Python's own exit status, 1, would claim that a check had failed.
         error = in_our_words(caught)
