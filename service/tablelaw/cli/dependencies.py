@@ -10,8 +10,8 @@ from tablelaw.findings.tables import TableResult
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import listed
 
-# Only this many are compared with each other, or ten for each line if that is more.
-_COMPARED = 200
+# Only this many are compared with each other, or five for each line if that is more.
+_COMPARED = 60
 _MIN_JOINED_FLAGS = 3
 
 
@@ -19,7 +19,7 @@ def print_dependencies(outcome: TableOutcome, top: int) -> None:
     """A line that joins several dependencies has the id of the first."""
     result = outcome.result
     found = result.discoveries["dependency"]
-    best = list(found[: max(_COMPARED, 10 * top)])
+    best = list(found[: max(_COMPARED, 5 * top)])
     lines = without_repetition(result, best)
     shown = (_line(outcome, joined) for joined in lines)
     print_section("Dependencies", shown, top, len(lines) + len(found) - len(best))

@@ -419,6 +419,7 @@ def test_measurements_are_no_keys_and_calendar_parts_are_one_note(database, engi
         population=random.sample(range(10**7), 400),
         number=[10.0 * row for row in places],
         account=random.sample(range(10**8, 10**9), 400),
+        logged=[str(hours[0] + timedelta(seconds=n)) for n in Random(2).sample(range(10**7), 400)],
         taken=hours,
         month=[each.strftime("%b") for each in local],
         hour=[each.hour for each in local],

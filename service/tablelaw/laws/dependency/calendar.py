@@ -4,25 +4,26 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from tablelaw.compute.counts import Floats, Integers
-from tablelaw.compute.sample import as_floats, by_frequency
+from tablelaw.compute.sample import by_frequency
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.evidence import Observation
+from tablelaw.laws.dependency.column_roles import moments_of
 from tablelaw.laws.dependency.search.useful.selection import Useful
 from tablelaw.words import listed
 
 _ROWS = 1000
-_HABIT = 0.01
+_HABIT = 0.001
 # Summer time starts and ends on other days in each country.
 _MAX_ERROR = 0.15
 
 
 def with_calendar_said_once(table: OpenTable, found: Useful, moment: str) -> Useful:
     """Put a note in the place of the dependencies and keys among a moment and its parts."""
-    if (seconds := _seconds(table, moment)) is None:
+    if (seconds := moments_of(table, moment)) is None:
         return found
+    seconds = seconds[:_ROWS]
     found = _without_habits(table, found, moment, seconds)
     parts = [name for name in _determined(found, moment) if _is_part(table, name, seconds)]
     if not parts:
@@ -57,16 +58,6 @@ def _without_habits(table: OpenTable, found: Useful, moment: str, seconds: Float
         for each in found.dependencies
     ]
     return replace(found, dependencies=found.dependencies[np.array(kept, dtype=np.bool_)])
-
-
-def _seconds(table: OpenTable, name: str) -> Floats | None:
-    """Return the first sampled values of a column of moments, which text in ISO form may spell."""
-    if table.snapshot.column(name).kind not in ("date", "timestamp", "text"):
-        return None
-    try:
-        return as_floats(table.sample()[name][:_ROWS].cast(pa.timestamp("us")))
-    except pa.ArrowInvalid:
-        return None
 
 
 def _is_key(found: Useful, name: str) -> bool:

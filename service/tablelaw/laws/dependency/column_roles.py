@@ -1,6 +1,9 @@
 """What a sample shows of columns: which of them measure things, and do not name them."""
 
+from contextlib import suppress
+
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablelaw.compute.counts import ColumnCounts, Floats, Integers
@@ -27,11 +30,14 @@ def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
     column = table.snapshot.column(counted.name)
     if _identifies(table, column.name):
         return False
-    if not column.numeric and column.kind not in ("date", "timestamp", "time"):
+    if column.numeric or column.kind == "time":
+        values = _numbers(table, column.name)
+    elif (seconds := moments_of(table, column.name)) is not None:
+        values = seconds[np.isfinite(seconds)]
+    else:
         return column.kind == "interval"
-    values = _numbers(table, column.name)
     whole = column.numeric and bool((values == values.round()).all())
-    discrete = whole or column.kind == "date"
+    discrete = whole or not (column.numeric or (values % 86400).any())
     unique_share = counted.distinct_count / max(1, table.row_count - counted.null_count)
     if unique_share < (_NEARLY_UNIQUE if discrete else 1):
         return not discrete
@@ -43,6 +49,20 @@ def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
         code or column.name == table.profiled_columns[0] or len(table.sample()) < table.row_count
     )
     return not (whole and named) and not _counted_off(values)
+
+
+def moments_of(table: OpenTable, name: str) -> Floats | None:
+    """Return the sampled seconds of a column of dates or timestamps, which ISO text may spell."""
+    if table.snapshot.column(name).kind not in ("date", "timestamp", "text"):
+        return None
+    cells = table.sample()[name]
+    # Arrow reads a time with an offset only as a zoned type, and one without only as a plain one.
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            # Most text fails on its first value, which is much cheaper to find out.
+            cells[:1].cast(pa.timestamp("us", zone))
+            return as_floats(cells.cast(pa.timestamp("us", zone)))
+    return None
 
 
 def _counted_off(values: Floats) -> bool:
