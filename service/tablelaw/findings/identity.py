@@ -1,24 +1,15 @@
 """What a finding is about, and the id that follows it from run to run."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from json.encoder import c_make_encoder, encode_basestring, encode_basestring_ascii  # type: ignore[attr-defined]
 from typing import Literal
 
 Nulls = Literal["equal", "ignore"]
 # Integers and booleans stay what they are; every other value is the source's text for it.
 RowKey = Mapping[str, int | bool | str | None]
-
-
-def json_writer(*, ensure_ascii: bool) -> Callable[[object], str]:
-    """Return `json.dumps` without NaN. That builds its encoder anew for each of a million laws."""
-    quote = encode_basestring_ascii if ensure_ascii else encode_basestring
-    encode = c_make_encoder(None, dict, quote, None, ": ", ", ", False, False, False)
-    return lambda value: "".join(encode(value, 0))
-
-
-_as_json = json_writer(ensure_ascii=True)
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 @dataclass(frozen=True, slots=True)

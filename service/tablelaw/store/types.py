@@ -24,8 +24,6 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeEngine, UserDefinedType
 
-from tablelaw.findings.identity import json_writer
-
 AnyRow = Row[*tuple[Any, ...]]
 
 # SQLite numbers a key by itself only if its type is spelled INTEGER.
@@ -34,7 +32,9 @@ Id = BigInteger().with_variant(Integer(), "sqlite")
 # Postgres can hold no NUL, in text or in JSON, so the store keeps the symbol for it.
 _NUL_SYMBOL = "\N{SYMBOL FOR NULL}"
 _ESCAPE = re.compile(r"\\(?:u0000|.)")
-_encode = json_writer(ensure_ascii=False)
+_encode = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, allow_nan=False, default=dict
+).encode
 
 
 def now() -> datetime:
