@@ -47,6 +47,12 @@ def test_a_rare_category_is_no_misspelling(duckdb_database, usual, rare):
     assert faults(duckdb_database, {"kind": [rare, *drawn(usual)]}) == {}
 
 
+def test_codes_of_which_some_look_like_numbers_are_no_faults(duckdb_database):
+    codes = [f"{group:02}.{part}" for group in range(1, 99) for part in range(1, 5)]
+
+    assert faults(duckdb_database, {"code": codes}) == {}
+
+
 def test_a_longer_name_is_a_variant_only_where_it_names_the_same_things(duckdb_database):
     model = drawn(range(30))
     maker = [["ACME", "Bolt", "Bolt Marine"][each % 3] for each in model]

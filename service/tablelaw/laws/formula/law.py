@@ -92,7 +92,10 @@ class Formula(RowLaw):
         return f"In each row, {self.describe()}. It should hold {margin}."
 
     def extent(self, measured: Measured, table_rows: int) -> str:
+        """An allowance that varies with the row is too long for a line, and `explain` gives it."""
         margin = f", to within {typeset(self.within)}" * (self.within != "0")
+        if _names(self._allowance):
+            margin = ", up to rounding"
         return RowLaw.extent(self, measured, table_rows) + margin
 
     def identity(self) -> object:

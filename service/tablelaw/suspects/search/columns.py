@@ -1,5 +1,6 @@
 """The values that are suspect in themselves, whatever else their rows hold."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ from tablelaw.suspects.search.rows import Wanted
 from tablelaw.suspects.search.spellings import misdecoded, misspelled
 from tablelaw.words import counted, listed
 
+_LEADING_ZERO = re.compile(r"0\d")
 _NUMERIC_SHARE = 0.6
 _RARE_SHARE = 0.02
 _CLEAN = 0.005
@@ -148,7 +150,9 @@ def _evident(values: Values) -> Faults:
         if value not in counts and not _is_code(value, counts)
     }
     numbers = {value: count for value, count in counts.items() if NUMBER.fullmatch(value)}
-    if sum(numbers.values()) > _NUMERIC_SHARE * sum(counts.values()):
+    # Many different values with a leading zero are codes, of which some only look like numbers.
+    coded = sum(map(bool, map(_LEADING_ZERO.match, counts))) > max(_MANY_CODES, len(counts) / 50)
+    if not coded and sum(numbers.values()) > _NUMERIC_SHARE * sum(counts.values()):
         return likeliest(missing, among_numbers(counts, numbers), far_out(numbers, dated=False))
     padded = sum(value != value.strip() for value in counts)
     if len(counts) > MOSTLY * values.filled and padded > len(counts) / 20:
