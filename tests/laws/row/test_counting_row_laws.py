@@ -98,6 +98,13 @@ def test_dates_count_in_days_and_a_broken_row_gets_its_expected_value(database):
         ]
 
 
+def test_an_allowance_keeps_the_sign_inside_a_bracket(database):
+    database.load("t", a=[11.5, 12.5, 11.5], b=[10.0] * 3, rate=[-0.5, -0.5, 0.5])
+
+    assert counts(database, [Formula("a = b", within="1 / (1 + rate)")]) == [(2, 3)]
+    assert counts(database, [Formula("a = b", within="1 + 2 * rate")]) == [(1, 3)]
+
+
 def test_a_condition_on_several_columns_is_broken_by_any_of_them(database):
     rows = [*product(["a", "b", None], [1, None], [1, None])]
     database.load("t", **dict(zip("pqr", map(list, zip(*rows, strict=True)), strict=True)))

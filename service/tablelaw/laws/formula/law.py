@@ -122,7 +122,7 @@ class Formula(RowLaw):
         left, right = (self._value(snapshot, side) for side in self._sides)
         excess: Expression = func.abs(left - right, type_=Double)
         if self.within != "0":
-            excess -= self._value(snapshot, self._allowance, unsigned=True)
+            excess -= self._margin(snapshot, self._allowance)
         sides = ("+", self._sides[0], self._sides[1])
         noise = self._size(snapshot, sides) * double(PRECISION)
         if any(is_single_precision(snapshot.column(name)) for name in self.column_names):
@@ -149,6 +149,13 @@ class Formula(RowLaw):
             cast(func.round(value), BigInteger) if whole else func.round(value * steps) / steps
         )
         return case((func.abs(value) < double(1e18), snapshot.as_text(name, rounded)))
+
+    def _margin(self, snapshot: Snapshot, tree: Tree) -> Expression:
+        """Each term loses its sign as a whole, since a negative rate makes `1 + rate` smaller."""
+        if isinstance(tree, tuple) and tree[0] in "+-" and len(tree) == 3:
+            margin: Expression = _IN_SQL[tree[0]](*(self._margin(snapshot, t) for t in tree[1:]))
+            return margin
+        return func.abs(self._value(snapshot, tree), type_=Double)
 
     def _places(self) -> int:
         """The decimal places of an expected value: none that are finer than the allowance."""
