@@ -25,7 +25,8 @@ _TESTED = (0.1, 0.2, 0.5)
 _HABIT = 0.01
 # Each column of a determinant must cut the disagreement to this share.
 _GAIN = 1 / 3
-_ENOUGH = 10
+# Scatter shows in a flag only with this many classes, each with this many trials on average.
+_MIN_CLASSES, _MIN_CLASS_TRIALS = 10, 10
 
 
 class DependencySieve:
@@ -111,7 +112,7 @@ class DependencySieve:
         holds = holds & (found.trials >= _TESTED[0] * table.compared_rows)
         # A flag's exceptions look scattered whatever they are, unless it has many large classes.
         classes = table.compared_rows - found.lone_rows - found.trials
-        large = (classes >= _ENOUGH) & (found.trials >= _ENOUGH * classes)
+        large = (classes >= _MIN_CLASSES) & (found.trials >= _MIN_CLASS_TRIALS * classes)
         telling = found.scattered & ((self._distinct[table.dependents] > 2) | large)
         slack = np.where(telling, max(self._slack, _SCATTERED_SLACK), self._slack)
         # Many short runs of exceptions in a column of few values are states that changed.
