@@ -78,7 +78,8 @@ class _CsvFile:
                 f"The file ends with {counted(short, 'short row')}, whose missing cells are NULL."
             )
         standard = Layout(",", '"', "\r\n", False, 0, False, layout.names)
-        if loaded := self._try(read_csv(even, standard), into, False):
+        # DuckDB 2.0's threads guess where rows start, and fail on long or many-lined ones.
+        if loaded := self._try(read_csv(even, standard, parallel="false"), into, False):
             return loaded
         raise SourceError(csv_text.LONG_ROW)
 

@@ -26,6 +26,7 @@ def read_csv(path: Path, layout: Layout, **more: str) -> str:
         "header": str(layout.has_header).lower(),
         "compression": text_literal(COMPRESSIONS.get(path.suffix.lower(), "none")),
         "max_line_size": MAX_CSV_ROW_BYTES,
+        # DuckDB 2.0 refuses sound files unless this is a multiple of 16.
         "buffer_size": MAX_CSV_ROW_BYTES + 2**20,
         **more,
     }
