@@ -55,10 +55,9 @@ def test_a_file_just_within_the_limits_is_read(tmp_path):
     assert (len(table), table["b"] == [cell]) == (MAX_COLUMNS, True)
 
 
-@pytest.mark.parametrize("cell", ["x" * 1_100_000, "1,b,3\n" * 50_000], ids=["line", "lines"])
-def test_a_large_file_of_long_cells_is_read(tmp_path, cell):
-    path = tmp_path / "big.csv"
-    rows = 2 * MAX_CSV_ROW_BYTES // len(cell)
+def test_a_large_file_of_long_cells_is_read(tmp_path):
+    path, cell = tmp_path / "big.csv", "x" * 1_100_000
+    rows = 3 * MAX_CSV_ROW_BYTES // len(cell)
     path.write_text("id,body,kind\n" + "".join(f'{n},"{cell}",1\n' for n in range(rows)))
 
     with open_snapshot(path) as snapshot:

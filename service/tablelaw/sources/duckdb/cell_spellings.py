@@ -103,6 +103,8 @@ def _calendar(sql_type: str, order: str) -> Spelling:
 
 TEXT = Spelling("VARCHAR", "true")
 EMPTY = Spelling("VARCHAR", "false")
+# Most columns need only this part of `number`, which keeps the SQL of `explain` readable.
+PLAIN_NUMBER = Spelling("DECIMAL", matches(r"-?((0|[1-9]\d*)(\.\d+)?|\.\d+)"))
 CURRENCY = f"regexp_extract(§, {text_literal(_ANY_CURRENCY)})"
 # Of those that fit equally many of a column's cells, the first is taken.
 SPELLINGS = {

@@ -15,6 +15,7 @@ from tablelaw.sources.duckdb.cell_spellings import (
     CURRENCY,
     MARKS,
     PLACEHOLDER,
+    PLAIN_NUMBER,
     SPELLINGS,
     TEXT,
     WITH_FEWER_ZEROS,
@@ -50,7 +51,8 @@ class _Cells:
 
     spellings: frozenset[str]
     currency: str
-    placeholder: bool
+    placeholder: str | None
+    """One of them, if they are placeholders."""
     code: bool
     count: int
     distinct: int
@@ -78,6 +80,9 @@ class Survey:
         self.readable = [c for c in typed if c.spellings.intersection(self.fitting[:1])]
         self.unreadable = [cells for cells in groups if cells not in self.readable]
         self.unique = all(cells.distinct == cells.count for cells in groups)
+        self.repeats = 2 * sum(c.distinct for c in groups) <= sum(c.count for c in groups)
+        missing = [c.placeholder for c in groups if c.placeholder and not c.spellings]
+        self.placeholder = min(missing, default=None)
         self._typed = typed
         others = sum(cells.count for cells in self.unreadable if not cells.placeholder)
         self.readable_share = most / (most + others) if most + others else None
@@ -121,7 +126,7 @@ def survey(connection: DuckDBPyConnection, cells: str, columns: Sequence[str]) -
     findings = (
         f"CASE WHEN regexp_matches(§, '\\d|(?i:^ *-?(nan|inf))') THEN [{tests}] ELSE [] END, "
         f"{CURRENCY}, {matches(PLACEHOLDER)}, {matches(_CODE)}, "
-        f"sum(size), sum(kinds), [{digits}], bool_or({swaps}), min({decimals('.')})"
+        f"min(§), sum(size), sum(kinds), [{digits}], bool_or({swaps}), min({decimals('.')})"
     )
     values = (
         f"SELECT name, cell, count(*) AS size FROM ({cells}) "
@@ -137,7 +142,8 @@ def survey(connection: DuckDBPyConnection, cells: str, columns: Sequence[str]) -
     )
     found: dict[str, list[_Cells]] = {}
     for name, fits, *marks, sizes, swap, fewest in rows.fetchall():
-        currency, placeholder, code, count, distinct = marks
+        currency, is_placeholder, code, example, count, distinct = marks
+        placeholder = example if is_placeholder else None
         spellings = frozenset(compress(SPELLINGS, fits))
         by_mark = dict(zip(MARKS, sizes, strict=True))
         found.setdefault(name, []).append(
@@ -177,13 +183,12 @@ def _choose_number(column: Survey, tables_mark: str | None) -> Typing:
     if whole + scale > _WIDE_DIGITS:
         fits = "float" in column.fitting
         return Typing(SPELLINGS["float"], bool(column.unreadable)) if fits else Typing(TEXT)
-    spelling = number(mark, column.currency)
     precision = _NARROW_DIGITS if whole + scale <= _NARROW_DIGITS else _WIDE_DIGITS
-    not_rounded = f"{decimals(MARKS[mark])} <= {scale}"
     plain = mark == "point" and all("float" in cells.spellings for cells in column.readable)
-    typed = Spelling(f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}")
-    if not plain:
-        typed = replace(typed, value=spelling.value)
-    elif not column.is_even:
+    spelling = PLAIN_NUMBER if plain else number(mark, column.currency)
+    not_rounded = f"{decimals(MARKS[mark])} <= {scale}"
+    sql_type, test = f"DECIMAL({precision}, {scale})", f"{spelling.test} AND {not_rounded}"
+    typed = Spelling(sql_type, test, spelling.value)
+    if plain and not column.is_even:
         typed = replace(typed, usual=WITH_FEWER_ZEROS)
     return Typing(typed, bool(column.unreadable))

@@ -1,10 +1,11 @@
 """Copy a query of text cells into a typed table, without merging distinct values.
 
-The types of the first rows are tried on all rows. Only a column that they do not fit is surveyed
-in full. A cell that its column's type cannot hold becomes NULL, and its text is kept beside it.
+The types of the first rows are tried on all rows. Columns are surveyed in full only if that
+fails. A cell that its column's type cannot hold becomes NULL, and its text is kept beside it.
 """
 
 import logging
+import re
 from collections.abc import Sequence
 from itertools import compress
 
@@ -24,7 +25,7 @@ _SAMPLE_ROWS = 2048
 _MAX_IDENTIFIER_SCALE = 4
 _NAMED_ROWS = 5
 _FILLED = "CASE WHEN trim(§) <> '' THEN § END"
-_MISFIT = "tablelaw: another spelling"
+_MISFIT = "tablelaw: another spelling in "
 
 
 def cell_names(count: int) -> list[str]:
@@ -63,10 +64,13 @@ class TextCells:
     def load(self, into: str, for_user: str | None, optional: Sequence[str] = ()) -> Loaded:
         """`for_user` is the user's query of the cells. `optional` columns are dropped if empty."""
         self._survey([cell for cell in self._names if self._is_open(cell)])
-        while not self._store(into):
-            if not (misfits := self._misfits()):
-                raise SourceError("The file changed while it was read.", transient=True)
-            self._survey(misfits)
+        if misfit := self._store(into):
+            # A column of few values is surveyed in less time than it takes to test its cells.
+            self._survey([c for c in self._unproven() if c == misfit or self._repeats(c)])
+            while self._store(into):
+                if not (misfits := self._misfits()):
+                    raise SourceError("The file changed while it was read.", transient=True)
+                self._survey(misfits)
         for cell, name in list(self._names.items()):
             if doubt := self._typings[cell].doubt:
                 _log.warning(
@@ -97,6 +101,13 @@ class TextCells:
         share = self._surveys[cell].readable_share
         return share is None or share >= 0.5
 
+    def _repeats(self, cell: str) -> bool:
+        return cell in self._surveys and self._surveys[cell].repeats
+
+    def _placeholder(self, cell: str) -> str | None:
+        found = self._typings[cell].has_unreadable and self._surveys[cell].placeholder
+        return text_literal(found) if found else None
+
     def _may_be_identifier(self, cell: str) -> bool:
         """In an identifier, 1.1 and 1.10 are two values."""
         if not self._typings[cell].spelling.sql_type.startswith("DECIMAL"):
@@ -121,26 +132,37 @@ class TextCells:
             test = "false"
         if typing.has_unreadable:
             expected = "true" if known else f"{expected} OR {matches(PLACEHOLDER)}"
+        placeholder = self._placeholder(cell)
+        common = f"WHEN § = {placeholder} THEN {missing}" if placeholder else ""
         return (
             f"CASE WHEN {usual} THEN {readable} WHEN v§ IS NOT NULL AND {test} THEN {readable} "
-            f"WHEN {expected} THEN {missing} ELSE {misfit} END"
+            f"{common} WHEN {expected} THEN {missing} ELSE {misfit} END"
         ).replace("§", cell)
 
     def _typed(self) -> list[str]:
         return [cell for cell, typing in self._typings.items() if typing.spelling is not TEXT]
 
+    def _unproven(self) -> list[str]:
+        return [cell for cell in self._typed() if cell not in self._surveyed_in_full]
+
     def _with_casts(self) -> str:
-        casts = (
-            f", {self._typings[cell].spelling.converted} AS v§".replace("§", cell)
-            for cell in self._typed()
-        )
+        casts = []
+        for cell in self._typed():
+            cast = self._typings[cell].spelling.converted
+            if placeholder := self._placeholder(cell):
+                # A cast that fails takes ten times as long as one that works.
+                cast = f"CASE WHEN § <> {placeholder} THEN {cast} END"
+            casts.append(f", {cast} AS v§".replace("§", cell))
         return f"(SELECT *{''.join(casts)} FROM ({self._cells}))"
 
-    def _store(self, into: str) -> bool:
-        """Keep the values as `v§`, and where it may be needed, the text that differs as `§`."""
+    def _store(self, into: str) -> str | None:
+        """Keep the values as `v§`, and where it may be needed, the text that differs as `§`.
+
+        If a cell does not fit its type, keep nothing and return its column.
+        """
         values, kept = [], []
         for cell, typing in self._typings.items():
-            value = self._checked(cell, "v§", "NULL", f"error('{_MISFIT}')")
+            value = self._checked(cell, "v§", "NULL", f"error('{_MISFIT}§')")
             values.append(f"{cell if typing.spelling is TEXT else value} AS v{cell}")
             kept.append(f"v{cell}")
             if typing.has_unreadable or self._may_merge(cell):
@@ -155,13 +177,13 @@ class TextCells:
                 f"FROM (SELECT {', '.join(values)} FROM {self._with_casts()})"
             )
         except duckdb.Error as error:
-            if _MISFIT in str(error):
-                return False
+            if misfit := re.search(rf"{_MISFIT}(c\d+)", str(error)):
+                return misfit[1]
             raise
-        return True
+        return None
 
     def _misfits(self) -> list[str]:
-        unproven = [cell for cell in self._typed() if cell not in self._surveyed_in_full]
+        unproven = self._unproven()
         tests = (f"bool_or({self._checked(cell, 'false', 'false', 'true')})" for cell in unproven)
         query = f"SELECT [{', '.join(tests)}], count(*) FROM {self._with_casts()}"
         return list(compress(unproven, self._connection.execute(query).fetchall()[0][0]))
