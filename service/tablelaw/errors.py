@@ -4,6 +4,7 @@ A message says what failed and what to do. It is stored and logged, so it never 
 a cell value or a driver's own text.
 """
 
+import errno
 import logging
 import re
 from collections.abc import Iterable
@@ -71,6 +72,11 @@ def in_our_words(error: Exception) -> TablelawError:
     if isinstance(error, MemoryError):
         return TablelawError(
             "The system refused more memory. Lower limits.memory to what the machine can spare."
+        )
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return TablelawError(
+            "The disk is full, so the output or a temporary file could not be written. "
+            "Free some space, or write to another disk."
         )
     logging.getLogger(__name__).info("unexpected error", exc_info=error)
     ours = TablelawError(

@@ -3,6 +3,8 @@ import re
 import signal
 import subprocess
 import time
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +15,8 @@ from tablelaw.cli.sections import print_heading
 from tablelaw.findings.tables import TableResult
 from tests.support import postgres
 from tests.support.cli import COMMAND, stored, tablelaw, write_config
+
+FULL_DISK = Path("/dev/full")
 
 
 def write_orders(folder, brand="brand", odd="odd"):
@@ -178,6 +182,23 @@ def test_a_signal_cancels_the_query_and_is_recorded(postgres_database, tmp_path,
 
     assert process.returncode == 130
     assert stored(tmp_path, "SELECT status FROM run_history") == [("stopped",)]
+
+
+@pytest.mark.skipif(not FULL_DISK.exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "words", ["profile orders.csv", "profile orders.csv --format json", "sql VALUES(1)", "schema"]
+)
+def test_output_to_a_full_disk_names_the_cause(tmp_path, monkeypatch, words):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    write_orders(tmp_path)
+    tablelaw("migrate", "--store", "sqlite:///tablelaw.sqlite", cwd=tmp_path)
+    run = partial(subprocess.run, [*COMMAND, *words.split()], cwd=tmp_path, text=True, check=False)
+
+    with FULL_DISK.open("w") as full:
+        told, mute = run(stdout=full, stderr=subprocess.PIPE), run(stdout=full, stderr=full)
+
+    assert (told.returncode, mute.returncode) == (3, 3)
+    assert told.stderr.splitlines()[-1].startswith("Error: The disk is full")
 
 
 def test_many_columns_with_a_few_nulls_take_one_note(tmp_path):

@@ -114,11 +114,11 @@ def _tune_process() -> None:
 def _exit_at_once(statuses: Sequence[object]) -> None:
     """Skip freeing every object and unloading every library, once all else is cleaned up."""
     gc.freeze()
-    with suppress(OSError, ValueError, AttributeError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        if statuses and isinstance(statuses[0], int):
-            os._exit(statuses[0])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    if statuses and isinstance(statuses[0], int):
+        os._exit(statuses[0])
 
 
 def main() -> None:
@@ -143,9 +143,15 @@ def _run() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     remove_abandoned_folders()
     try:
-        _app(*sys.argv[1:2])()
+        try:
+            _app(*sys.argv[1:2])()
+        finally:
+            # A short output is still in its buffer, and a full disk shows only now.
+            with suppress(BrokenPipeError):
+                print(end="", flush=True)
     except Exception as caught:
         # Python's own exit status, 1, would claim that a check had failed.
         error = in_our_words(caught)
-        print(f"Error: {error}", file=sys.stderr)
+        with suppress(OSError):
+            print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
