@@ -312,3 +312,22 @@ def test_whatever_happens_each_check_ends_with_its_true_verdict(tmp_path_factory
             )
             verdicts = set(expected.values())
             assert status == (3 if None in verdicts else 1 if False in verdicts else 0)
+
+
+def test_rules_that_use_up_the_time_leave_the_table_partial_and_are_unchecked(database, tmp_path):
+    database.load("t", n=[*range(100)], tens=[n // 10 for n in range(100)])
+    endless = (
+        "(SELECT max(a + b) FROM generate_series(1, 999999) x(a), generate_series(1, 999999) y(b))"
+    )
+    rules = [{"not_null": "n"}, {"check": f"n < {endless}"}]
+    keys = "SELECT label FROM current_keys"
+    assert tablelaw.run(write_config(tmp_path, database.url, ["t"])) == 0
+    found = stored(tmp_path, keys)
+
+    tables, limits = [{"name": "t", "rules": rules}], {"time_per_table": "1s"}
+    assert tablelaw.run(write_config(tmp_path, database.url, tables, limits=limits)) == 3
+
+    [(status, reason)] = stored(tmp_path, "SELECT status, reason FROM current_tables")
+    assert (status, "The time limit of 1 s ran out" in reason) == ("partial", True)
+    assert stored(tmp_path, "SELECT passed, reason FROM current_rules") == [(None, reason)] * 2
+    assert stored(tmp_path, keys) == found != []

@@ -15,6 +15,14 @@ from tablelaw.findings.tables import ColumnProfile, EngineName
 from tablelaw.sources.protocols import Snapshot
 
 
+def column_profiles(snapshot: Snapshot) -> list[ColumnProfile]:
+    """Return what is known of the columns before any row is read."""
+    return [
+        ColumnProfile(column.name, column.data_type, skipped_reason=column.skipped_reason)
+        for column in snapshot.info.columns
+    ]
+
+
 @dataclass(slots=True)
 class OpenTable:
     """No step receives an empty table."""
@@ -75,14 +83,6 @@ class OpenTable:
 
             self._first_rows = read_first_rows(self.snapshot, self.row_count)
         return self._first_rows
-
-    @property
-    def column_profiles(self) -> list[ColumnProfile]:
-        """What is known of the columns before any row is read."""
-        return [
-            ColumnProfile(column.name, column.data_type, skipped_reason=column.skipped_reason)
-            for column in self.snapshot.info.columns
-        ]
 
     def where(self, fragment: str | None) -> "OpenTable":
         """The rows that pass a rule's filter, if it has one."""

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from tablelaw.budget import Budget
-from tablelaw.compute.table import OpenTable
+from tablelaw.compute.table import OpenTable, column_profiles
 from tablelaw.errors import (
     LimitError,
     SourceError,
     StoppedError,
     TablelawError,
+    TimeLimitError,
     UsageError,
     in_our_words,
 )
@@ -27,6 +28,7 @@ from tablelaw.runner.discovery import Discovery
 from tablelaw.runner.imports import import_searches
 from tablelaw.runner.rules import FirstScan, check_rules, first_scan
 from tablelaw.runner.task import Task
+from tablelaw.sources.protocols import Snapshot
 from tablelaw.sources.stand_in import catalog_facts
 from tablelaw.sources.unreadable import file_observations
 
@@ -44,9 +46,13 @@ def analyse_table(
         budget.progress("opening")
         wait_for_imports = import_searches(task.job.discovery_for(task.settings))
         with task.snapshot(budget) as snapshot:
-            scan = first_scan(snapshot, declared_rules(task.settings, previous))
-            wait_for_imports()
-            analysis.run(OpenTable.of(snapshot, budget, task.job.engine, scan.row_count), scan)
+            try:
+                scan = first_scan(snapshot, declared_rules(task.settings, previous))
+            except TimeLimitError as ran_out:
+                analysis.end_uncounted(snapshot, str(ran_out))
+            else:
+                wait_for_imports()
+                analysis.run(OpenTable.of(snapshot, budget, task.job.engine, scan.row_count), scan)
     except StoppedError:
         raise
     except Exception as caught:
@@ -75,14 +81,8 @@ class _Analysis:
         self.result = TableResult(task.job.source, str(task.name), "ok")
 
     def run(self, table: OpenTable, scan: FirstScan) -> None:
-        self._add(
-            row_count=table.row_count,
-            observations=file_observations(table.snapshot.info),
-            engine=table.engine,
-            filtered=table.snapshot.info.filtered,
-            columns=table.column_profiles,
-            recipe={"catalog": catalog_facts(table.snapshot.info)},
-        )
+        self._describe(table.snapshot)
+        self._add(row_count=table.row_count, engine=table.engine)
         if self._stored:
             self._add(row_names=row_names.judge_primary_key(table.snapshot, self._task.settings))
         self._check_rules(table, scan)
@@ -107,6 +107,13 @@ class _Analysis:
             reason=" ".join(reasons + [_FILTERED] * self.result.filtered) or None,
         )
 
+    def end_uncounted(self, snapshot: Snapshot, reason: str) -> None:
+        """The rules' scan used up the time, so no step can run and earlier discoveries stand."""
+        self._describe(snapshot)
+        self._add(status="partial", reason=reason, complete_level=-1 if self._discovery else None)
+        if self._task.job.watch_for(self._task.settings):
+            self._add(watch=WatchResult(None, (), failure=reason))
+
     def fail(self, error: TablelawError) -> None:
         """Keep the checks that were made, but no discoveries, as the last whole ones stand."""
         made = self.result
@@ -123,6 +130,15 @@ class _Analysis:
             audits=made.audits,
             row_names=made.row_names,
             watch=made.watch,
+        )
+
+    def _describe(self, snapshot: Snapshot) -> None:
+        info = snapshot.info
+        self._add(
+            observations=file_observations(info),
+            filtered=info.filtered,
+            columns=column_profiles(snapshot),
+            recipe={"catalog": catalog_facts(info)},
         )
 
     def _check_rules(self, table: OpenTable, scan: FirstScan) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import Counts
-from tablelaw.compute.table import OpenTable
+from tablelaw.compute.table import OpenTable, column_profiles
 from tablelaw.errors import LimitError
 from tablelaw.findings.dependencies import Dependency, Key
 from tablelaw.findings.evidence import Observation
@@ -124,7 +124,7 @@ def _counted_columns(table: OpenTable, counts: Counts) -> list[ColumnProfile]:
         replace(profile, null_count=its.null_count, distinct_count=its.distinct_count)
         if (its := counted.get(profile.name))
         else profile
-        for profile in table.column_profiles
+        for profile in column_profiles(table.snapshot)
     ]
 
 
