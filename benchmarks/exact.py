@@ -10,10 +10,9 @@ import tablelaw
 from benchmarks import tables
 from benchmarks.measure import print_table, warm_seconds
 from benchmarks.peer import CsvTable, PeerRun, run_peer, spelled
-from tablelaw.budget import Budget
+from tablelaw.budget import CORES, Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.hybrid.reading import hybrid_counts
-from tablelaw.compute.kernels import CORES
 from tablelaw.config.tables import TableSettings
 from tablelaw.laws.dependency.search.search import search_agree_sets
 from tablelaw.sources.opening import open_source

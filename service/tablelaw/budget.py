@@ -1,5 +1,6 @@
 """The time and memory that one table may use, and the means to stop its work."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ import psutil
 
 from tablelaw.errors import MemoryLimitError, StoppedError, TimeLimitError
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LEAST_BYTES = 400 * 10**6
 _PROGRAM_BYTES = 300 * 10**6
 _WORKING_BYTES = 250 * 10**6

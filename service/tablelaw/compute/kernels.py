@@ -16,13 +16,12 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
-from tablelaw.budget import Budget
+from tablelaw.budget import CORES, Budget
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 LANES = 16
 # The highest bits of a word's product with this, 2⁶⁴ over the golden ratio, are a good hash.
 SCRAMBLE = -0x61C8864680B583EB

@@ -23,6 +23,8 @@ class LimitSettings(Settings):
     memory: ByteSize = Field(default=ByteSize(4 * 10**9), ge=10**6)
     """What the work on one table may take."""
     time_per_table: Timeout = timedelta(minutes=30)
+    connections: int | None = Field(default=None, ge=1, le=64)
+    """How many small tables are read at once. Default: 1 from Postgres, and else one a core."""
 
 
 def _named(value: object) -> object:

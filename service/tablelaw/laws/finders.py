@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, Self
 
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.evidence import Observation
@@ -77,10 +77,13 @@ class SourceSearch:
 
 
 class SourceFinder(Protocol):
-    """Finds laws between tables. Each run makes one, with no arguments."""
+    """Finds laws between tables. One is made for each table, with no arguments."""
 
     def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
         """Keep what is needed of a table, while it is open for its own searches."""
+
+    def merge(self, other: Self) -> None:
+        """Take over what another has observed, which may have been in another process."""
 
     def find(self, search: SourceSearch) -> Mapping[TableName, Found]:
         """Return each table's laws. A `reason` leaves the table partial."""

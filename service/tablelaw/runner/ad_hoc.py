@@ -3,9 +3,10 @@
 import glob
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from contextlib import closing
+from itertools import repeat
 from pathlib import Path
-from typing import TypeGuard, TypeVar
+from typing import NamedTuple, TypeGuard, TypeVar
 
 from tablelaw.budget import Budget
 from tablelaw.compute.table import OpenTable
@@ -17,7 +18,7 @@ from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.between_tables import BetweenTables, completed
 from tablelaw.runner.control import RunControl
-from tablelaw.runner.table import analyse_table
+from tablelaw.runner.tables import analyse_tables
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import kept_open, open_data, open_frames, open_source
 from tablelaw.sources.patterns import (
@@ -31,6 +32,12 @@ from tablelaw.urls import without_password
 
 Options = Mapping[str, object]
 T = TypeVar("T")
+
+
+class _Opened(NamedTuple):
+    source: Source
+    name: str = "memory"
+    settings: SourceSettings | None = None
 
 
 def ad_hoc_config(
@@ -51,7 +58,7 @@ def analyse_one(
     source, of the table or of the job; those that are None keep their defaults.
     """
     opened, job = _job(source, table or "data", [table or "*"], options)
-    found = one_table(opened, job.tables[0].name)
+    found = one_table(opened.source, job.tables[0].name)
     return _analysed(opened, job, {found: job.tables[0]}, control or RunControl())[str(found)]
 
 
@@ -60,7 +67,7 @@ def analyse_several(
 ) -> dict[str, TableResult]:
     """The same for all the tables that some names or patterns mean, with the laws between them."""
     opened, job = _job(source, "data", tables, options)
-    available = opened.tables()
+    available = opened.source.tables()
     selection = select_tables(job.tables, available)
     for entry in selection.unmatched:
         raise no_match_error(entry.name, available)
@@ -72,7 +79,7 @@ def read_one(
 ) -> T:
     """Open a table again that was analysed with these options, and call `read` with it."""
     opened, job = _job(source, frame_name, ["*"], options)
-    task = Task(opened, parse_table_name(table), job.tables[0], job, job.today())
+    task = Task(opened.source, parse_table_name(table), job.tables[0], job, job.today())
 
     def work(budget: Budget) -> T:
         with task.snapshot(budget) as snapshot:
@@ -90,30 +97,36 @@ def are_frames(source: object) -> TypeGuard[Mapping[str, object]]:
 
 def _job(
     source: object, frame_name: str, tables: Sequence[str], options: Options
-) -> tuple[Source, JobSettings]:
+) -> tuple[_Opened, JobSettings]:
     given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in SourceSettings.model_fields if name in given}
     of_job: Options = {name: given.pop(name) for name in ("engine", "limits") if name in given}
-    opened, source_name = _opened(source, frame_name, reading)
+    opened = _opened(source, frame_name, reading)
     entries = [{"name": name, **given} for name in tables]
     return opened, JobSettings.checked(
-        {"source": source_name, "watch": False, "tables": entries, **of_job}
+        {"source": opened.name, "watch": False, "tables": entries, **of_job}
     )
 
 
 def _analysed(
-    source: Source, job: JobSettings, tables: Mapping[TableName, TableSettings], control: RunControl
+    opened: _Opened,
+    job: JobSettings,
+    tables: Mapping[TableName, TableSettings],
+    control: RunControl,
 ) -> dict[str, TableResult]:
     between, results = BetweenTables(control), {}
-    with kept_open(source):
-        for name, entry in tables.items():
-            settings = entry.model_copy(update={"name": str(name)})
-            task = Task(source, name, settings, job, job.today())
-            work = partial(analyse_table, task, PreviousRun(), between, stored=False)
-            results[name], error = control.perform(task, work)
-            if error is not None:
-                error.add_note(f"The table is {name}.")
-                raise error
+    tasks = [
+        Task(opened.source, name, entry.model_copy(update={"name": str(name)}), job, job.today())
+        for name, entry in tables.items()
+    ]
+    turns = analyse_tables(tasks, repeat(PreviousRun()), opened.settings, control, stored=False)
+    with kept_open(opened.source), closing(turns):
+        for task, analysed in turns:
+            if analysed.error is not None:
+                analysed.error.add_note(f"The table is {task.name}.")
+                raise analysed.error
+            between.note(task, analysed)
+            results[task.name] = analysed.result
         additions = between.results()
     return {str(name): completed(own, additions.get(name)) for name, own in results.items()}
 
@@ -128,13 +141,13 @@ def one_table(source: Source, name: str) -> TableName:
     return found[0]
 
 
-def _opened(source: object, frame_name: str, reading: Options) -> tuple[Source, str]:
+def _opened(source: object, frame_name: str, reading: Options) -> _Opened:
     if are_frames(source):
-        return open_frames(source), "memory"
+        return _Opened(open_frames(source))
     if not isinstance(source, str | os.PathLike):
-        return open_data(frame_name, source), "memory"
+        return _Opened(open_data(frame_name, source))
     settings, name = _located(SourceSettings.checked({"url": os.fspath(source), **reading}))
-    return open_source(settings), name
+    return _Opened(open_source(settings), name, settings)
 
 
 def _located(source: SourceSettings) -> tuple[SourceSettings, str]:

@@ -12,10 +12,11 @@ from tablelaw.findings.laws import Measured, Remeasured
 from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
 from tablelaw.laws.finders import Found, SourceFinder, SourceSearch
-from tablelaw.laws.registry import KINDS, finders
+from tablelaw.laws.registry import KINDS
 from tablelaw.laws.settings import DiscoverySettings
 from tablelaw.runner.control import RunControl
 from tablelaw.runner.row_names import for_later_rows
+from tablelaw.runner.table import Analysed
 from tablelaw.runner.task import Task
 from tablelaw.sources.protocols import TableName
 
@@ -29,14 +30,15 @@ class BetweenTables:
         self._tables: dict[TableName, tuple[Task, TableResult]] = {}
         self._suspects: dict[TableName, set[tuple[object, ...]]] = {}
 
-    def observe(self, table: OpenTable, settings: DiscoverySettings) -> None:
-        for new, kinds in finders(settings.searched_kinds, "SOURCE_FINDER"):
-            finder, observed = self._finders.setdefault(KINDS[kinds[0]], (new, {}))
-            finder.observe(table, settings)
-            observed[table.snapshot.info.name] = settings
-
-    def note(self, task: Task, result: TableResult) -> None:
+    def note(self, task: Task, analysed: Analysed) -> None:
         """Keep only the outline of a result, as a job may have thousands."""
+        result, settings = analysed.result, task.job.discovery_for(task.settings)
+        for folder, own in analysed.source_finders.items():
+            finder, observed = self._finders.setdefault(folder, (own, {}))
+            if finder is not own:
+                finder.merge(own)
+            assert settings is not None
+            observed[task.name] = settings
         if result.status in ("ok", "partial"):
             about = result.source, result.table_name, result.status, result.reason
             outline = TableResult(*about, row_count=result.row_count, pending=result.pending)

@@ -54,9 +54,12 @@ class RunControl:
     def new_budget(self, task: Task) -> Budget:
         """Return the budget for the next piece of work, which `stop` will halt."""
         self._budget = task.new_budget(lambda step: self.progress(f"{task.name}: {step}"))
+        self.check()
+        return self._budget
+
+    def check(self) -> None:
         if self._stopped:
             raise StoppedError("The run was stopped.")
-        return self._budget
 
     def perform(self, task: Task, work: Callable[[Budget], T]) -> T:
         """Do a table's work in a thread, so that this one stays free to notice Ctrl-C."""

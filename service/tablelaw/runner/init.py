@@ -98,8 +98,9 @@ def _discover(tasks: Sequence[Task], entries: Sequence[_Entry], control: RunCont
     for at in sorted(sizes, key=sizes.__getitem__):
         if sizes[at] <= _MAX_ROWS and time.monotonic() < deadline:
             task = replace(tasks[at], job=tasks[at].job.model_copy(update={"limits": limits}))
-            work = partial(analyse_table, task, PreviousRun(), between)
-            results[at], _ = control.perform(task, work)
+            analysed = control.perform(task, partial(analyse_table, task, PreviousRun()))
+            between.note(task, analysed)
+            results[at] = analysed.result
     additions = between.results()
     for at, result in results.items():
         whole = completed(result, additions.get(tasks[at].name))

@@ -1,12 +1,11 @@
 """Runs a job: finds its tables, analyses each, and publishes each result as it is ready."""
 
-import gc
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 
 from tablelaw.config.jobs import Config
 from tablelaw.config.selection import select_tables
@@ -20,7 +19,7 @@ from tablelaw.runner.control import RunControl, TableOutcome
 from tablelaw.runner.coverage import origin_of, retire_renamed, unchecked_acceptances
 from tablelaw.runner.recipe import recipe_of
 from tablelaw.runner.supervision import SupervisedRun, supervised_run
-from tablelaw.runner.table import analyse_table
+from tablelaw.runner.tables import analyse_tables
 from tablelaw.runner.task import Task
 from tablelaw.sources.opening import kept_open, open_source
 from tablelaw.sources.patterns import (
@@ -177,11 +176,11 @@ class _Run:
         for name in known:
             if name not in names and not (self.ad_hoc and name in available):
                 yield self._lost(store, name, exists=name in available)
-        for position, (name, settings) in enumerate(selection.tables.items()):
-            if position:
-                # The command line seldom collects, and a cycle may hold the last table's arrays.
-                gc.collect(0)
-            yield self._analysed(store, name, settings, len(names))
+        tasks = [
+            Task(self.source, name, settings, self.job, self.run_date, len(names))
+            for name, settings in selection.tables.items()
+        ]
+        yield from self._analysed(store, tasks)
 
     def _known_tables(self, store: Store) -> list[TableName]:
         """The tables that the job has had, and those whose accepted rules it owes a check."""
@@ -214,16 +213,15 @@ class _Run:
             return replace(failed, missing=True)
         return TableResult(self.job.source, str(name), "skipped", reason, missing=True)
 
-    def _analysed(
-        self, store: Store, name: TableName, settings: TableSettings, job_tables: int
-    ) -> TableResult:
-        task = Task(self.source, name, settings, self.job, self.run_date, job_tables)
-        previous = recall(store, self.name, self.origin, str(name))
-        work = partial(analyse_table, task, previous, self.between)
-        result, error = self.control.perform(task, work)
-        if self.ad_hoc and job_tables == 1 and isinstance(error, UsageError):
-            raise error
-        return replace(result, recipe={**recipe_of(task, self.source_settings), **result.recipe})
+    def _analysed(self, store: Store, tasks: Sequence[Task]) -> Iterator[TableResult]:
+        previous = (recall(store, self.name, self.origin, str(task.name)) for task in tasks)
+        turns = analyse_tables(tasks, previous, self.source_settings, self.control)
+        for task, analysed in self.held.enter_context(closing(turns)):
+            if self.ad_hoc and task.job_tables == 1 and isinstance(analysed.error, UsageError):
+                raise analysed.error
+            self.between.note(task, analysed)
+            recipe = {**recipe_of(task, self.source_settings), **analysed.result.recipe}
+            yield replace(analysed.result, recipe=recipe)
 
     def _failed(
         self, store: Store, name: TableName, settings: TableSettings, error: TablelawError

@@ -1,9 +1,9 @@
 """Analyses one table, step by step, and says how that ended."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tablelaw.budget import Budget
@@ -21,8 +21,9 @@ from tablelaw.findings.history import PreviousRun
 from tablelaw.findings.metrics import WatchResult
 from tablelaw.findings.row_names import rows_in
 from tablelaw.findings.tables import TableResult
+from tablelaw.laws.finders import SourceFinder
+from tablelaw.laws.registry import KINDS, finders
 from tablelaw.runner import row_names
-from tablelaw.runner.between_tables import BetweenTables
 from tablelaw.runner.checks import declared_rules, with_every_check
 from tablelaw.runner.discovery import Discovery
 from tablelaw.runner.imports import import_searches
@@ -35,12 +36,21 @@ from tablelaw.sources.unreadable import file_observations
 _FILTERED = "Row security filtered the rows, so a key or a rule may hold only for those seen."
 
 
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    result: TableResult
+    error: TablelawError | None
+    """Why the table failed."""
+    source_finders: Mapping[str, SourceFinder]
+    """Those that have observed the table, by their folder."""
+
+
 def analyse_table(
-    task: Task, previous: PreviousRun, between: BetweenTables, budget: Budget, stored: bool = True
-) -> tuple[TableResult, TablelawError | None]:
-    """Return the table's result and, if it failed, the error. Only a stop is raised."""
+    task: Task, previous: PreviousRun, budget: Budget, stored: bool = True
+) -> Analysed:
+    """Only a stop is raised."""
     started = time.monotonic()
-    analysis = _Analysis(task, previous, between, stored)
+    analysis = _Analysis(task, previous, stored)
     error = None
     try:
         budget.progress("opening")
@@ -59,8 +69,8 @@ def analyse_table(
         error = in_our_words(caught)
         analysis.fail(error)
     result = replace(analysis.result, seconds=time.monotonic() - started)
-    between.note(task, result)
-    return with_every_check(task.settings, previous, result), error
+    result = with_every_check(task.settings, previous, result)
+    return Analysed(result, error, analysis.source_finders)
 
 
 class _Analysis:
@@ -69,13 +79,11 @@ class _Analysis:
     Optional steps import their code when they run, which keeps start-up short.
     """
 
-    def __init__(
-        self, task: Task, previous: PreviousRun, between: BetweenTables, stored: bool
-    ) -> None:
+    def __init__(self, task: Task, previous: PreviousRun, stored: bool) -> None:
         self._stored = stored
         self._task = task
         self._previous = previous
-        self._between = between
+        self.source_finders: dict[str, SourceFinder] = {}
         self._discovery = task.job.discovery_for(task.settings)
         self._shortfalls: list[str | None] = []
         self.result = TableResult(task.job.source, str(task.name), "ok")
@@ -203,7 +211,9 @@ class _Analysis:
             complete_level=found.complete_level,
         )
         with self._step(table, "sketching its columns"):
-            self._between.observe(table, settings)
+            for finder, kinds in finders(settings.searched_kinds, "SOURCE_FINDER"):
+                finder.observe(table, settings)
+                self.source_finders[KINDS[kinds[0]]] = finder
 
     def _find_suspects(self, table: OpenTable) -> None:
         result, digest, settings = self.result, self._previous.digest, self._discovery

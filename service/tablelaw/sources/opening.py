@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tablelaw.errors import UsageError
-from tablelaw.sources.protocols import Source
+from tablelaw.sources.protocols import Source, TableName
 from tablelaw.sources.settings import SourceSettings
 from tablelaw.urls import is_postgres, is_spark, without_password
 
@@ -37,6 +37,11 @@ def open_source(settings: SourceSettings) -> Source:
 def kept_open(source: Source) -> AbstractContextManager[object]:
     """Let a source that is slow to open stay open between the snapshots of the block."""
     return getattr(source, "kept_open", nullcontext)()
+
+
+def table_sizes(source: Source) -> Mapping[TableName, int]:
+    """Return the rough size in bytes of each table for which the source knows it unread."""
+    return getattr(source, "table_sizes", dict)()
 
 
 def open_data(name: str, data: object) -> Source:

@@ -8,14 +8,14 @@ from queue import LifoQueue
 
 import numpy as np
 
-from tablelaw.budget import Budget
+from tablelaw.budget import CORES, Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import ColumnSets, Flags, Floats, Integers
 from tablelaw.compute.frequencies import Frequencies
 from tablelaw.compute.hybrid import partitions
 from tablelaw.compute.hybrid.arrays import PackedRows, Partition, Scratch, Work
 from tablelaw.compute.hybrid.skew import SkewedColumns
-from tablelaw.compute.kernels import CORES, in_threads
+from tablelaw.compute.kernels import in_threads
 
 _NO_CODE = -1
 _SCRATCH_BYTES_PER_ROW = 64

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Self
 
 from sqlalchemy import func, select
 
@@ -28,7 +29,7 @@ _ROUNDS = 5
 class ReferenceFinder:
     def __init__(self) -> None:
         self._sketches: list[TableSketch] = []
-        self._size_bytes = 0
+        self._free_bytes = 0.0
         self._declared: dict[TableName, list[Reference]] = defaultdict(list)
         self._reasons: dict[TableName, str] = {}
         self._counted: dict[tuple[TableName, str], Measured] = {}
@@ -42,14 +43,23 @@ class ReferenceFinder:
             self._declared[info.name].append(law)
             # It is counted even if it is enforced, since a bulk load may have turned that off.
             self._count(table.snapshot, law)
-        if self._size_bytes > _SHARE_OF_MEMORY * table.budget.memory_bytes:
-            self._reasons[info.name] = (
-                "The job has too many tables to search them all for references. "
-                "Raise limits.memory, or split the job."
-            )
-        else:
-            self._sketches.append(sketch(table))
-            self._size_bytes += self._sketches[-1].size_bytes
+        self._sketches.append(sketch(table))
+        self._free_bytes = _SHARE_OF_MEMORY * table.budget.memory_bytes
+        self._free_bytes -= self._sketches[0].size_bytes
+
+    def merge(self, other: Self) -> None:
+        self._declared |= other._declared
+        self._counted |= other._counted
+        self._reasons |= other._reasons
+        for each in other._sketches:
+            if self._free_bytes < 0:
+                self._reasons[_name(each)] = (
+                    "The job has too many tables to search them all for references. "
+                    "Raise limits.memory, or split the job."
+                )
+            else:
+                self._sketches.append(each)
+                self._free_bytes -= each.size_bytes
 
     def find(self, search: SourceSearch) -> Mapping[TableName, Found]:
         for name, known in search.known.items():

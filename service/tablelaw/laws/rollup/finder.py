@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from sqlalchemy import func, select
@@ -47,8 +48,16 @@ class RollupFinder:
         self._amounts[info.name], self._row_counts[info.name] = amounts, table.row_count
         self._derived[info.name] = {c.name for c in info.columns if c.derived_from is not None}
         if "reference" not in settings.searched_kinds:
-            self._references = self._references or ReferenceFinder()
+            self._references = ReferenceFinder()
             self._references.observe(table, settings)
+
+    def merge(self, other: Self) -> None:
+        self._amounts |= other._amounts
+        self._row_counts |= other._row_counts
+        self._derived |= other._derived
+        if self._references and other._references:
+            self._references.merge(other._references)
+        self._references = self._references or other._references
 
     def find(self, search: SourceSearch) -> Mapping[TableName, Found]:
         earlier = dict(search.found)

@@ -32,6 +32,10 @@ _TABLES = """
     WHERE table_catalog = current_database() ORDER BY ALL
 """
 _HERE = "database_name = current_database()"
+_BYTES = f"""
+    SELECT schema_name, table_name, 8 * estimated_size * column_count
+    FROM duckdb_tables() WHERE {_HERE}
+"""
 # DuckDB lists its whole catalog whatever the filter, so these are asked once, for all tables.
 _SIZES = f"""
     SELECT schema_name, table_name, estimated_size, contains(sql, 'COLLATE')
@@ -70,6 +74,11 @@ class DatabaseSource:
     def tables(self) -> Sequence[TableName]:
         with connect(Budget()) as connection:
             return self._attach(connection).tables()
+
+    def table_sizes(self) -> dict[TableName, int]:
+        with connect(Budget()) as connection:
+            sizes = self._attach(connection).connection.rows(_BYTES)
+        return {TableName(schema, table): size for schema, table, size in sizes}
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:

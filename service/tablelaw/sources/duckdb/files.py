@@ -45,9 +45,9 @@ def file_source(path: Path, settings: SourceSettings) -> Source:
         path = _saved_input()
     try:
         if path.is_dir() or (not path.exists() and glob.has_magic(str(path))):
-            from tablelaw.sources.duckdb.folders import folder_tables
+            from tablelaw.sources.duckdb.folders import folder_source
 
-            return LoadedSource(folder_tables(path.absolute(), settings))
+            return folder_source(path.absolute(), settings)
         if path.exists() and not path.is_file():
             raise UsageError(f"{path} is a pipe or a device. To read a pipe, name the source -.")
         head = _first_bytes(path)

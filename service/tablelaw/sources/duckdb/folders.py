@@ -16,7 +16,7 @@ from tablelaw.sources.duckdb.connection import Connection
 from tablelaw.sources.duckdb.csv_file import load_csv
 from tablelaw.sources.duckdb.csv_text import copy_text, first_lines
 from tablelaw.sources.duckdb.files import JSON_LINES, WORKBOOKS, file_tables, inner, suffix
-from tablelaw.sources.duckdb.loaded import Loaded, Loader
+from tablelaw.sources.duckdb.loaded import Loaded, LoadedSource, Loader
 from tablelaw.sources.duckdb.parquet_files import load_parquet
 from tablelaw.sources.names import distinct_names
 from tablelaw.sources.settings import SourceSettings
@@ -29,7 +29,7 @@ _HIDDEN = (".", "_", "~$")
 _VARYING = re.compile(r"=.*|[-0-9a-f]{16,}|\d+")
 
 
-def folder_tables(path: Path, settings: SourceSettings) -> dict[str, Loader]:
+def folder_source(path: Path, settings: SourceSettings) -> LoadedSource:
     """`path` is absolute. A pattern selects files of any suffix, and a folder those of tables."""
     root = path if path.is_dir() else next(each for each in path.parents if each.is_dir())
     pattern = "**/*" if root == path else str(path.relative_to(root))
@@ -45,14 +45,15 @@ def folder_tables(path: Path, settings: SourceSettings) -> dict[str, Loader]:
         raise UsageError(
             f"{without_password(settings.url)} holds no Parquet, CSV, Excel or JSON lines file."
         )
-    tables = list(_tables(root, files, settings, ""))
-    names = distinct_names([name for name, _ in tables])
-    return {name: loader for name, (_, loader) in zip(names, tables, strict=True)}
+    given, loaders, parts = zip(*_tables(root, files, settings, ""), strict=True)
+    names = distinct_names(given)
+    sizes = {n: sum(f.stat().st_size for f in own) for n, own in zip(names, parts, strict=True)}
+    return LoadedSource(dict(zip(names, loaders, strict=True)), sizes)
 
 
 def _tables(
     folder: Path, files: Sequence[Path], settings: SourceSettings, prefix: str
-) -> Iterator[tuple[str, Loader]]:
+) -> Iterator[tuple[str, Loader, Sequence[Path]]]:
     """One table if the files are its parts; else a table for each file, sheet and subfolder."""
     if (folder / "_delta_log").is_dir() or any(folder.glob("metadata/*.metadata.json")):
         raise UsageError(
@@ -66,10 +67,10 @@ def _tables(
     own_name = prefix.rstrip("/") or folder.resolve().name or "data"
     if all(suffix(file) == ".parquet" for file in files) and _are_parts(entries):
         hive = any("=" in str(file.parent.relative_to(folder)) for file in files)
-        yield own_name, partial(load_parquet, files, hive)
+        yield own_name, partial(load_parquet, files, hive), files
         return
     if prefix and list(entries) == list(files) and _are_csv_parts(files):
-        yield own_name, partial(_load_csv_parts, files, settings)
+        yield own_name, partial(_load_csv_parts, files, settings), files
         return
     for entry, own in entries.items():
         if own != [entry]:
@@ -77,7 +78,7 @@ def _tables(
             continue
         name, tables = prefix + inner(entry).stem, file_tables(entry, settings)
         for sheet, loader in tables.items():
-            yield name if len(tables) == 1 else f"{name}/{sheet}", loader
+            yield name if len(tables) == 1 else f"{name}/{sheet}", loader, own
 
 
 def _are_parts(entries: dict[Path, list[Path]]) -> bool:

@@ -67,12 +67,18 @@ class LoadedSource:
     Each snapshot may open the other tables too, so what one has loaded is kept for the next.
     """
 
-    def __init__(self, loaders: Mapping[str, Loader]) -> None:
+    def __init__(
+        self, loaders: Mapping[str, Loader], sizes: Mapping[str, int] | None = None
+    ) -> None:
+        self._sizes = {TableName(None, name): size for name, size in (sizes or {}).items()}
         self._loaders = {TableName(None, name): load for name, load in loaders.items()}
         self._pool = CatalogPool(partial(_LoadedTables, loaders=self._loaders))
 
     def tables(self) -> Sequence[TableName]:
         return list(self._loaders)
+
+    def table_sizes(self) -> Mapping[TableName, int]:
+        return self._sizes
 
     @contextmanager
     def snapshot(

@@ -30,6 +30,12 @@ _TABLES = """
       AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
     ORDER BY 1, 2
 """
+# These are statistics, as pg_table_size would wait for each table's lock.
+_SIZES = """
+    SELECT n.nspname, c.relname, c.relpages * current_setting('block_size')::int8
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'm') AND NOT c.relhassubclass AND n.nspname !~ '^pg_'
+"""
 # Planning takes most of these queries' time, so the first says which others a table needs. Nested
 # loops are off, so a join would read a whole catalog where a subquery uses its index.
 _RELATION = """
@@ -162,6 +168,10 @@ _RESPELLED: dict[str, Canonical] = {
 
 def list_tables(transaction: Transaction) -> list[TableName]:
     return [TableName(*row) for row in transaction.rows(_TABLES)]
+
+
+def table_sizes(transaction: Transaction) -> dict[TableName, int]:
+    return {TableName(schema, table): size for schema, table, size in transaction.rows(_SIZES)}
 
 
 def volatile_functions(transaction: Transaction, sql: str, table: StoredTable) -> list[str]:

@@ -43,6 +43,11 @@ class PostgresSource:
             transaction.begin(self._lock_seconds)
             return catalog.list_tables(transaction)
 
+    def table_sizes(self) -> dict[TableName, int]:
+        with connect(self._url, Budget(seconds=60)) as transaction:
+            transaction.begin(self._lock_seconds)
+            return catalog.table_sizes(transaction)
+
     @contextmanager
     def kept_open(self) -> Iterator[None]:
         """Let the snapshots in the block share a connection. Each has a transaction of its own."""

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from tablelaw.audits.tolerance.search import sweep
 from tablelaw.audits.tolerance.search.axes import MISSING, Axis, Ranks, stable_order, starts_of
 from tablelaw.audits.tolerance.search.kd_tree import build_tree
-from tablelaw.budget import Budget
+from tablelaw.budget import CORES, Budget
 from tablelaw.compute.counts import Integers
-from tablelaw.compute.kernels import CORES, in_threads
+from tablelaw.compute.kernels import in_threads
 
 # Each stretch of a sweep starts by gathering a whole neighbourhood, so there are few of them.
 _STRETCHES = 8

@@ -1,0 +1,123 @@
+"""A process that analyses small tables for a run, over a connection of its own.
+
+multiprocessing would run a Python caller's script again, and cannot start from a daemon, such as a
+task of Airflow.
+"""
+
+import gc
+import os
+import subprocess
+import sys
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, Self
+
+from tablelaw.errors import LimitError
+from tablelaw.findings.history import PreviousRun
+from tablelaw.runner.control import RunControl
+from tablelaw.runner.table import Analysed, analyse_table
+from tablelaw.runner.task import Task
+from tablelaw.sources.opening import kept_open, open_source
+from tablelaw.sources.settings import SourceSettings
+
+_GRACE_SECONDS = 3
+
+
+@dataclass(slots=True)
+class Turn:
+    """A table on its way. If no worker has it and it is not analysed, the run does that itself."""
+
+    task: Task
+    previous: PreviousRun
+    worker: "Worker | None" = None
+    analysed: Analysed | None = None
+
+
+class Worker:
+    def __init__(self, source: SourceSettings, task: Task, stored: bool) -> None:
+        """Its tables are of the same job as the task."""
+        self._turns: deque[Turn] = deque()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._pipe, its_end = Pipe()
+        with its_end, suppress(OSError):
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"],
+                stdin=its_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                # Ctrl-C must reach only the run, which then stops its workers.
+                start_new_session=True,
+            )
+        self._send((source, task.job, task.run_date, task.job_tables, stored))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._give_up()
+        if self._process:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_GRACE_SECONDS)
+            self._process.kill()
+            self._process.wait()
+
+    def load(self) -> float:
+        return inf if self._pipe.closed else len(self._turns)
+
+    def send(self, turn: Turn) -> None:
+        turn.worker = self
+        self._turns.append(turn)
+        self._send((turn.task.name, turn.task.settings, turn.previous))
+
+    def receive(self, seconds: float = 0) -> None:
+        """Take the results that are ready, and wait this long for the first."""
+        try:
+            while self._turns and self._pipe.poll(seconds):
+                self._turns[0].analysed, seconds = self._pipe.recv(), 0
+                self._turns.popleft().worker = None
+        except (EOFError, OSError):
+            self._give_up()
+
+    def _send(self, message: object) -> None:
+        try:
+            self._pipe.send(message)
+        except OSError:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self._pipe.close()
+        while self._turns:
+            self._turns.pop().worker = None
+
+
+def serve() -> None:
+    """Work until the run closes the pipe or dies."""
+    pipe, control = Connection(os.dup(0)), RunControl()
+    messages: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                messages.put(pipe.recv())
+        control.stop()
+        messages.put(None)
+
+    Thread(target=listen, daemon=True).start()
+    gc.set_threshold(1_000_000)
+    settings, job, run_date, job_tables, stored = messages.get()
+    source = open_source(settings)
+    with kept_open(source):
+        for name, table, previous in iter(messages.get, None):
+            task = Task(source, name, table, job, run_date, job_tables)
+            analysed = control.perform(task, partial(analyse_table, task, previous, stored=stored))
+            # The run tries a failed table itself, as a server may have refused this connection.
+            is_final = isinstance(analysed.error, LimitError | None)
+            pipe.send(analysed if is_final else None)
+            gc.collect(0)
