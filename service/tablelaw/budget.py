@@ -38,7 +38,8 @@ class Budget:
         self._overhead_bytes = 0
         self._stopped = False
         self._cancels: list[Callable[[], None]] = []
-        self._lock = threading.RLock()
+        self._lock = threading.Condition()
+        self._depth = 0
         self._process = psutil.Process()
         resident = int(self._process.memory_info().rss)
         # The program itself counts, as far as that leaves enough to work. A caller's data does not.
@@ -91,19 +92,19 @@ class Budget:
 
         Nested with a share below 1, it keeps time for what follows a search that ran out.
         """
-        outer_deadline = self._deadline
-        self._deadline = time.monotonic() + share * self.seconds_left
-        alarm = threading.Timer(self.seconds_left, self._halt)
-        alarm.daemon = True
-        alarm.start()
+        with self._lock:
+            outer_deadline, self._depth = self._deadline, self._depth + 1
+            self._deadline = time.monotonic() + share * self.seconds_left
+            self._lock.notify_all()
+        if self._depth == 1:
+            threading.Thread(target=self._halt_when_late, name="clock", daemon=True).start()
         try:
             yield
         finally:
-            alarm.cancel()
-            alarm.join()
             with self._lock:
-                self._deadline = outer_deadline
+                self._deadline, self._depth = outer_deadline, self._depth - 1
                 self.halted[0] = self._stopped or not self.seconds_left
+                self._lock.notify_all()
 
     @contextmanager
     def cancelling(self, cancel: Callable[[], None]) -> Iterator[None]:
@@ -116,6 +117,13 @@ class Budget:
         finally:
             with self._lock:
                 self._cancels.remove(cancel)
+
+    def _halt_when_late(self) -> None:
+        with self._lock:
+            while self._depth:
+                if not (seconds := self.seconds_left):
+                    self._halt()
+                self._lock.wait(seconds or None)
 
     def _halt(self) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """Finds the laws between the tables of a job, once each table has been read by itself."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -101,6 +102,9 @@ class BetweenTables:
     @contextmanager
     def _open(self, name: TableName) -> Iterator[OpenTable]:
         task, result = self._tables[name]
+        if len(self._tables) > 1:
+            # The command line seldom collects, and each query leaves cycles behind.
+            gc.collect(0)
         budget = self._control.new_budget(task)
         budget.progress("relating it to other tables")
         with task.snapshot(budget) as snapshot:
