@@ -81,13 +81,19 @@ def test_the_case_expression_gives_a_row_a_decision_that_rows_like_it_have(duckd
 
 
 @pytest.mark.parametrize("decision", ["d", None])
-def test_rows_read_without_grouping_give_the_same_result(database, monkeypatch, decision):
-    database.load("t", **written("a 0123012301, b 0011223300, c 0*01000100, d 0101010110"))
+def test_rows_read_without_grouping_give_the_same_result(database, decision):
+    """A long table is grouped by the database only if its first rows repeat."""
     options = {"decision": decision, "tree": decision is not None, "distances": ["a", "b"]}
-    grouped = analyse(database, **options)
-    monkeypatch.setattr("tablelaw.advice.decisions.table._PROBED_ROWS", 2)
 
-    assert analyse(database, **options) == grouped
+    def ordered_by(order):
+        database.execute(
+            "DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT n AS id, n % 27 AS a, n % 28 AS b, "
+            "nullif(n % 29, 1) AS c, (n % 27 + (n % 9001 = 0)::int) % 2 AS d "
+            f"FROM generate_series(1, 140000) s(n) ORDER BY {order}"
+        )
+        return analyse(database, table={"key": ["id"]}, conditions=["a", "b", "c"], **options)
+
+    assert ordered_by("id") == ordered_by("a, b, c")
 
 
 def test_a_cut_list_of_inconsistent_rows_still_shows_every_possible_value(database):

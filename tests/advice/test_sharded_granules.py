@@ -117,7 +117,7 @@ def test_each_class_is_annotated_once_with_the_size_of_its_granule(table, wildca
 
 
 @pytest.mark.parametrize("wildcard", [False, True])
-def test_no_shard_outgrows_the_room_however_skewed_the_table(wildcard):
+def test_no_shard_outgrows_its_capacity_however_skewed_the_table(wildcard):
     random = np.random.default_rng(0)
     table = {
         name: [None if code == 2 else int(code) for code in random.zipf(1.4, 600) % 97]

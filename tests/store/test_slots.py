@@ -95,10 +95,11 @@ def test_a_run_that_renews_its_lease_while_it_is_being_judged_lives_on(store):
     assert statuses(store) == ["running"]
 
 
-def test_a_run_given_up_for_dead_is_told_to_stop_and_stays_dead(store, monkeypatch):
-    monkeypatch.setattr(supervision, "HEARTBEAT_SECONDS", 0.01)
+def test_a_run_given_up_for_dead_is_told_to_stop_and_stays_dead(store):
     stop = Event()
-    with supervision.supervised_run(store, "nightly", BY_HAND.run_date, stop=stop.set) as run:
+    with supervision.supervised_run(
+        store, "nightly", BY_HAND.run_date, stop=stop.set, heartbeat_seconds=0.01
+    ) as run:
         assert not stop.wait(0.1)
         slots.finish(store, run.run_id, "died")
         assert stop.wait(30)

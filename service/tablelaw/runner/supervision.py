@@ -13,7 +13,6 @@ from tablelaw.runner.alerts import send_alerts
 from tablelaw.store import slots
 from tablelaw.store.connection import Store
 
-HEARTBEAT_SECONDS = 10
 FINISH_PAUSES = (0.5, 1, 2, 4)
 
 
@@ -43,6 +42,7 @@ def supervised_run(
     alerts: AlertSettings | None = None,
     run_id: int | None = None,
     exclusive: bool = True,
+    heartbeat_seconds: float = 10,
 ) -> Iterator[SupervisedRun]:
     """Hold the job for the block, which ends by calling `finish`; an error ends the run for it.
 
@@ -55,7 +55,7 @@ def supervised_run(
         raise StoppedError("The run was given up for dead before it started.")
     run = SupervisedRun(store, run_id)
     try:
-        with _beating(store, run_id, stop):
+        with _beating(store, run_id, stop, heartbeat_seconds):
             yield run
     except BaseException as error:
         # If the store is what failed, the run is found dead later; the first error says more.
@@ -80,11 +80,11 @@ def _claimed(store: Store, slot: slots.Slot, alerting: bool, exclusive: bool) ->
 
 
 @contextmanager
-def _beating(store: Store, run_id: int, stop: Callable[[], None]) -> Iterator[None]:
+def _beating(store: Store, run_id: int, stop: Callable[[], None], seconds: float) -> Iterator[None]:
     ended = threading.Event()
 
     def beat() -> None:
-        while not ended.wait(HEARTBEAT_SECONDS):
+        while not ended.wait(seconds):
             # The lease outlasts a short outage of the store.
             with suppress(StoreError):
                 if not slots.heartbeat(store, run_id) and slots.was_given_up(store, run_id):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.errors import MemoryLimitError, TimeLimitError
-from tablelaw.laws.dependency.search import lookahead
 from tablelaw.laws.dependency.search.complete import discover_all
 from tablelaw.laws.dependency.search.measures import allowance, measure
 from tests.support import oracle
@@ -139,10 +138,9 @@ def test_tables_wider_than_a_word(max_error):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_looking_ahead_changes_no_answer(seed, monkeypatch):
-    monkeypatch.setattr(lookahead, "_FROM_ROWS", 0)
+def test_looking_ahead_changes_no_answer(seed):
     random = Random(seed)
-    table = {f"c{n}": random.choices("abc", [1 + n, 2, 1], k=60) for n in range(9)}
+    table = {f"c{n}": random.choices(range(3 + 3 * n), k=5000) for n in range(7)}
 
     found = discover_all(counts_of(table), Fraction(1, 10), 0, Budget())
 

@@ -1,5 +1,6 @@
 """The searches against judges that are not counts."""
 
+from itertools import combinations
 from random import Random
 
 import pytest
@@ -10,7 +11,6 @@ from tablelaw.budget import Budget
 from tablelaw.compute import column_sets
 from tablelaw.compute.counts import Verdicts
 from tablelaw.errors import StoppedError, TimeLimitError
-from tablelaw.laws.dependency.search import lattice, search
 from tablelaw.laws.dependency.search.search import search_agree_sets, search_levels
 from tests.support import oracle
 
@@ -55,16 +55,27 @@ def test_a_monotone_judge_needs_name_no_pairs(find, enough, max_size):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_levels_suit_any_judge_in_batches_of_any_size(seed, monkeypatch):
-    monkeypatch.setattr(lattice, "_SETS_PER_STEP", 3)
-    monkeypatch.setattr(search, "_DETERMINANTS_PER_BATCH", 5)
-
+def test_levels_suit_any_judge(seed):
     def accepts(x, y):
         return Random(hash((seed, x, y))).random() < 0.03 * len(x)
 
     found = search_levels(judge_by(accepts), ALLOWED, WIDTH, None, Budget())
 
     assert listed(found) == by_brute_force(accepts)
+
+
+def test_levels_of_many_batches_lose_no_set():
+    random, columns = Random(0), [*range(55, 75)]
+    sizes = random.choices([6, 7, 8], [1, 10, 100], k=3000)
+    chosen = {tuple(sorted(random.sample(columns, size))) for size in sizes}
+    judge = judge_by(lambda x, _y: x in chosen)
+
+    found = search_levels(judge, {WIDTH: columns}, WIDTH, 8, Budget())
+
+    def is_minimal(x):
+        return not any(part in chosen for n in range(6, len(x)) for part in combinations(x, n))
+
+    assert listed(found) == sorted((x, WIDTH) for x in chosen if is_minimal(x))
 
 
 @pytest.mark.parametrize("find", [search_levels, search_agree_sets])
