@@ -91,6 +91,16 @@ def test_each_rule_flags_just_the_rows_that_break_it(dialect, request):
             assert law_from(kind, law.definition()) == law
 
 
+def test_a_uuid_may_be_listed_in_capitals(database):
+    listed, other = (f"00000000-0000-0000-0000-00000000000{last}" for last in "AB")
+    database.execute(f"CREATE TABLE t (u uuid); INSERT INTO t VALUES ('{listed}'), ('{other}')")
+    law = law_from("values", {"column": "u", "values": [listed]})
+    with open_table(database, "t") as table:
+        [measured] = law.measure([law], table)
+
+    assert (measured.violating_rows, measured.compared_rows) == (1, 2)
+
+
 def test_a_rule_that_cannot_be_checked_is_refused_with_the_remedy(database):
     load_samples(database)
     refusals = [

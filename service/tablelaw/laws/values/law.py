@@ -90,7 +90,7 @@ class Values(ColumnLaw):
         for text in self.values:
             value = parsed(column, text) if example(column) else None
             if value is None or (column.numeric and rounded(column, value, ROUND_FLOOR) != value):
-                texts.append(text)
+                texts.append(text.lower() if column.data_type.lower() == "uuid" else text)
             else:
                 typed.append(typed_literal(snapshot.dialect, column, value))
         return typed, texts
