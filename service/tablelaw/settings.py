@@ -96,6 +96,8 @@ def _worded(problem: ErrorDetails) -> str:
             message = "should hold settings, as `name: value`"
         case "tuple_type":
             message = "should be a list"
+        case "greater_than" | "greater_than_equal":
+            message = re.sub(r"datetime.timedelta\((?:seconds=)?(\d+)\)", r"\1s", message)
         case "too_short":
             message = "should not be empty"
     sentence = message if message.endswith((".", "?")) else message + "."

@@ -106,6 +106,10 @@ def test_a_file_saved_on_windows_is_read(load, encoding):
         (job("max_error: 0"), "belongs at another level"),
         (job("discovery: {max_error: 5}"), "discovery.max_error: should be less than 1"),
         (job("limits: {time_per_table: 30}"), "with its unit"),
+        (job("limits: {time_per_table: 0s}"), "should be greater than 0"),
+        (job("tables: [{name: t, rules: [{fresh: a, within: 0s}]}]"), "or equal to 1s"),
+        (job("tables: [{name: t, rules: [{not_null: []}]}]"), "not_null: should not be empty"),
+        (job("tables: [{name: t, rules: [{unique: []}]}]"), "unique: should not be empty"),
         (job("timezone: Mars/Olympus"), "timezone"),
         (job("schedule: nightly"), "five cron fields"),
         (

@@ -111,6 +111,8 @@ def _declared_class(given: dict[str, Any]) -> type[Law]:
         if filled.intersection(kind.declared_by) and given.keys() <= own
     ]
     if not fitting:
+        for empty in sorted(given.keys() - filled):
+            raise UsageError(f"{empty}: should not be empty")
         marks = ", ".join(dict.fromkeys(kind.declared_by[0] for kind in settings))
         raise UsageError(f"give the settings of exactly one kind of rule, which has one of {marks}")
     return fitting[0]
