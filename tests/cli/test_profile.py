@@ -70,6 +70,15 @@ def test_dependencies_that_repeat_others_are_stored_but_not_listed(tmp_path):
     assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 13
 
 
+def test_many_equivalent_columns_share_one_short_line(tmp_path):
+    table = {f"c{at}": [f"{at}:{n % 9}" for n in range(300)] for at in range(70)}
+    parquet.write_table(pa.table(table | {"id": range(300)}), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", "--kinds", "dependency", cwd=tmp_path).stdout
+
+    assert "c0, c1, c2, c3, c4, c5 and 64 more determine each other" in printed
+
+
 def test_the_cast_for_amounts_can_be_copied_from_one_line(tmp_path):
     parquet.write_table(
         pa.table({"id": [1, 2], "cost": ["$106,89", "$7,50"]}), tmp_path / "t.parquet"

@@ -13,6 +13,7 @@ from tablelaw.words import listed
 # Only this many are compared with each other, or five for each line if that is more.
 _COMPARED = 60
 _MIN_JOINED_FLAGS = 3
+_NAMED = 6
 
 
 def print_dependencies(outcome: TableOutcome, top: int) -> None:
@@ -35,9 +36,8 @@ def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[
     Equivalent columns share a line, and so do the flags that one column sets.
     """
     by_columns = {each.law.column_names: each for each in ranked if each.law.column_names[1:]}
-    groups = [o.columns for o in result.observations if o.kind == "equivalent_columns"]
     lines = []
-    for first, *others in groups:
+    for first, *others in _equivalent_columns(result):
         pairs = (pair for name in others for pair in ((first, name), (name, first)))
         lines.append([by_columns[pair] for pair in pairs if pair in by_columns])
     joined = {each.law for line in lines for each in line}
@@ -83,9 +83,17 @@ def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) 
 
 def _line(outcome: TableOutcome, joined: Sequence[Measured]) -> Line:
     id_, words, extent = law_line(outcome, joined[0])
-    *determinant, _ = joined[0].law.column_names
+    for group in _equivalent_columns(outcome.result):
+        if {*joined[0].law.column_names} <= {*group}:
+            return id_, f"{_first_few(group)} determine each other", "always"
     dependents = [each.law.column_names[-1] for each in joined]
-    if determinant[0] in dependents:
-        names = dict.fromkeys([*determinant, *dependents])
-        return id_, f"{listed([*names])} determine each other", "always"
     return id_, str(words).removesuffix(dependents[0]) + listed(dependents), extent
+
+
+def _equivalent_columns(result: TableResult) -> list[tuple[str, ...]]:
+    return [each.columns for each in result.observations if each.kind == "equivalent_columns"]
+
+
+def _first_few(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMED
+    return listed([*names[:_NAMED], f"{rest} more"] if rest > 1 else names)

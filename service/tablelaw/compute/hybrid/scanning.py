@@ -119,12 +119,17 @@ class Scanner:
         The root comes first, then the columns that split most and that most determinants share.
         The empty determinant's root is the row column, which has no classes to scan.
         """
-        flags = column_sets.to_flags(determinants, self._width)
-        last_first = np.argsort(self._entropy * (1 + flags.sum(axis=0)), kind="stable")
-        flags[:, -1] = True
-        roots = self._finest_first[flags[:, self._finest_first].argmax(axis=1)]
-        flags[:, -1] = flags[np.arange(len(flags)), roots] = False
-        others = column_sets.from_flags(flags[:, last_first])
+        owners, members = column_sets.entries(determinants)
+        sharing = np.bincount(members, minlength=self._width + 1)
+        last_first = np.argsort(self._entropy * (1 + sharing), kind="stable")
+        finest = np.full(len(determinants), self._width)
+        np.minimum.at(finest, owners, np.argsort(self._finest_first)[members])
+        roots = self._finest_first[finest]
+        later = members != roots[owners]
+        ranks = np.argsort(last_first)[members[later]]
+        others = column_sets.empty(len(determinants), self._width)
+        words = owners[later] * others.shape[1] + (ranks >> 6)
+        np.add.at(others.reshape(-1), words, np.uint64(1) << (ranks & 63).astype(np.uint64))
         paths, places = column_sets.distinct(np.column_stack([others, roots.astype(np.uint64)]))
         sizes = column_sets.sizes(paths[:, :-1])
         steps = last_first[column_sets.entries(paths[:, :-1])[1]]
