@@ -305,6 +305,14 @@ def test_a_rule_and_a_key_of_five_columns_are_found_without_a_limit(max_error):
     assert keys(useful(grid, max_error, 4)) == {}
 
 
+def test_a_flag_on_few_rows_completes_a_determinant_among_rarer_ones():
+    table = {"plan": drawn(5, 1), "staff": [row % 67 == 0 for row in ROWS]}
+    table["price"] = [0 if staff else 1 + plan for plan, staff in zip(*table.values(), strict=True)]
+    table |= {f"rare_{at}": [row % 250 == at for row in ROWS] for at in range(60)}
+
+    assert labels(useful(table, "0.01"))["plan, staff → price"] == 0
+
+
 def test_one_row_proves_not_even_a_declared_key():
     assert keys(useful({"id": [1]}, declared_keys=[(0,)])) == {}
 

@@ -58,7 +58,7 @@ class Scales:
         self.width = len(counts.columns)
         nothing = column_sets.empty(self.width, self.width)
         sums = counts.class_sums(nothing, np.arange(self.width), ignore_nulls=True)
-        self._commonest_rows = sums.majority_rows
+        self.commonest_rows = sums.majority_rows
         self.agreeing_pairs: Floats = sums.dependent_squares - sums.rows
         """For each column, the ordered pairs of rows that have the same value."""
         self.filled_rows = sums.rows
@@ -71,7 +71,7 @@ class Scales:
         originals = rows * (1 - self.copies / self.counts.rows)
         trials = np.maximum(originals - np.where(sums.rows > 1, sums.classes, 2), 0)
         agreeing, tested = sums.dependent_squares - sums.rows, (rows - sums.single_rows).clip(2)
-        sameness = np.minimum(agreeing / (tested - 1), self._commonest_rows[dependents]) / tested
+        sameness = np.minimum(agreeing / (tested - 1), self.commonest_rows[dependents]) / tested
         dispersion = _dispersion(sums)
         return Evidence(
             table,

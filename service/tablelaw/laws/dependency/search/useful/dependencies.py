@@ -32,11 +32,14 @@ _MIN_CLASSES, _MIN_CLASS_TRIALS = 10, 10
 class DependencySieve:
     """Takes the candidates of a search, smallest first, and keeps the useful ones in `kept`."""
 
-    def __init__(self, scales: Scales, max_error: Decimal, proven: Iterable[int]) -> None:
+    def __init__(
+        self, scales: Scales, max_error: Decimal, max_size: int, proven: Iterable[int]
+    ) -> None:
         """The `proven` columns are known to determine another."""
         self.kept: list[DependencyTable] = []
         self._scales = scales
         self._max_error = max_error
+        self._max_size = max_size
         self._proven = list(proven)
         self._distinct = np.array([column.distinct_count for column in scales.counts.columns])
         rows = scales.filled_rows
@@ -61,10 +64,18 @@ class DependencySieve:
         return _NOISY_SLACK if size == 1 else self._slack
 
     def hopeless(self, size: int) -> ColumnSets:
-        """The dependents that are too sparse or too uniform to pass with several columns."""
+        """The dependents that are too sparse or too uniform for determinants from this size on."""
         sparse = self._scales.filled_rows < self.needed_trials(size)
-        uniform = self._impurity < needed_surprise(size, self._scales.width)
-        columns = np.flatnonzero((sparse | uniform) & (size > 1))
+        uniform = self._impurity < self._least_mended(size)
+        return column_sets.pack([np.flatnonzero(sparse | uniform)], self._scales.width)
+
+    def too_uniform(self, size: int) -> ColumnSets:
+        """The columns that set too few rows apart to be needed in determinants from this size on.
+
+        Taking one row out of its class lowers the impurity by less than 2.
+        """
+        others = self._scales.counts.rows - self._scales.commonest_rows
+        columns = np.flatnonzero(2 * others < self._least_mended(size))
         return column_sets.pack([columns], self._scales.width)
 
     def needed_trials(self, size: int) -> int:
@@ -98,9 +109,15 @@ class DependencySieve:
             useful &= like_errors | (table.violating_rows <= _HABIT * table.compared_rows)
             useful &= found.disagreement <= self._slack * found.tested_spread
             useful[useful] = self._needs_every_column(found, np.flatnonzero(useful), size)
-        self.kept.append(table[useful])
-        settled: Flags = (table.violating_rows == 0) | (found.trials < self.needed_trials(size + 1))
-        return settled
+        if useful.any():
+            self.kept.append(table[useful])
+        # No further column can mend more than there is.
+        settled: Flags = found.trials * found.disagreement < self._least_mended(size + 1)
+        return settled | (found.trials < self.needed_trials(size + 1))
+
+    def _least_mended(self, size: int) -> float:
+        """The impurity that each column must remove, in a determinant of at least this size."""
+        return min(needed_surprise(each, self._scales.width) for each in (size, self._max_size))
 
     def _on_one_column(self, found: Evidence, holds: Flags) -> Flags:
         """A column that determines one other names a thing, so its lone rows are not doubted.
@@ -145,7 +162,10 @@ class DependencySieve:
         hiding = (mended <= set_aside) & (without.disagreement <= _GAIN * without.spread)
         needed = (
             (found.disagreement[whole] <= _GAIN * without.disagreement)
-            & (found.trials[whole] * gain >= needed_surprise(size, width))
+            & (
+                np.minimum(found.trials[whole], without.trials) * gain
+                >= needed_surprise(size, width)
+            )
             & (mended > found.lone_rows[whole] - without.lone_rows)
             & ~hiding
         )

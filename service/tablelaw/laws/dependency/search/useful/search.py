@@ -89,7 +89,7 @@ class SievingSearch:
         key_allowances = np.full(len(sets), -1)
         at = np.flatnonzero(column_sets.contains(dependents, self._width) & (size > 1))
         key_allowances[at] = self._keys.allowances(sets[at], size)
-        asked = dependents & ~(self._row | sieve.hopeless(size))
+        asked = dependents & ~self._row
         asked[key_allowances >= 0] |= self._row
         needed = sieve.needed_trials(size) * (size > 1)
         demands = Demands(sieve.allowances(size), sieve.violating_share(size), needed)
@@ -107,6 +107,8 @@ class SievingSearch:
             duplicates[at[unique]], at = 0, at[~unique]
         settled[at] |= self._sift(sets[at], self._passing(sets[at], left[at], size), size)
         settled[duplicates < sieve.needed_trials(size + 1)] |= ~self._row
+        settled[(sets & sieve.too_uniform(size + 1)).any(axis=1)] |= ~self._row
+        settled |= sieve.hopeless(size + 1)
         return Verdicts(settled & dependents, settled[:0])
 
     def _sift(self, sets: ColumnSets, passed: ColumnSets, size: int) -> ColumnSets:

@@ -52,7 +52,8 @@ def discover_useful(
     dependents = [column for column in varying if column not in stand_ins]
     determinants = sorted({*dependents} - columns.seldom_equal(counts, continuous))
 
-    dependencies = DependencySieve(scales, max_error, proven=(group[0] for group in groups))
+    proven = (group[0] for group in groups)
+    dependencies = DependencySieve(scales, max_error, min(max_lhs or width, width), proven)
     keys = KeySieve(scales, max_error, continuous)
     keys.declare([key for key in declared_keys if len(key) <= (max_lhs or width)])
     search = SievingSearch(scales, dependencies, keys, determinants, dependents, budget)
