@@ -22,7 +22,7 @@ _MAX_CATEGORIES = 20
 _EVEN_SPREAD = 0.68
 # A quantity that fails more often only correlates with a column, as weight does with species.
 _MAX_ERROR = 0.005
-_CHANCE_REPEATS = 0.01
+_CHANCE_REPEATS, _NEAR = 0.01, 20
 
 
 def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
@@ -116,11 +116,19 @@ def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows
 
 
 def repeats_by_chance(table: OpenTable, key: Key) -> bool:
-    """Names, titles and times that are spelled in several words are shared now and then."""
+    """Random numbers, and names or times of several words, repeat now and then."""
     [name, *others] = key.columns
-    if others or key.duplicate_rows <= _CHANCE_REPEATS * key.compared_rows:
+    if others or not key.duplicate_rows:
         return False
-    if table.snapshot.column(name).kind != "text" or _identifies(table, name):
+    kind = table.snapshot.column(name).kind
+    if kind == "integer" and name != table.profiled_columns[0]:
+        # Two such numbers are equal half as often as they differ by any one small amount.
+        values = np.sort(_numbers(table, name))
+        near = values.searchsorted(values + _NEAR, "right") - values.searchsorted(values, "right")
+        by_chance = near.sum() / (2 * _NEAR) * (key.compared_rows / max(len(values), 1)) ** 2
+        return bool(abs(key.duplicate_rows - by_chance) <= 3 * by_chance**0.5)
+    few = key.duplicate_rows <= _CHANCE_REPEATS * key.compared_rows
+    if few or kind != "text" or _identifies(table, name):
         return False
     return (pc.mean(pc.match_substring_regex(table.sample()[name], "[ :]")).as_py() or 0) > 0.5
 
