@@ -11,8 +11,14 @@ from tablelaw.words import listed, quoted_value, row_name
 _SURE = 0.85
 # All rows that break such a law are suspects, and the law's own line has counted them.
 _TOLD_BY_THEIR_LAW = ("key", "reference", "rollup")
+_BY_EXAMPLE = {
+    "outlier": "is far from its other values",
+    "broken format": "has values in another format",
+    "not a number": "has values that are no numbers",
+    "not a date": "has values that are no dates",
+}
 # The values of these cells are not at fault in themselves, so they share a line.
-_NOT_BY_VALUE = ("breaks a law", "out of sequence", "outlier")
+_NOT_BY_VALUE = ("breaks a law", "out of sequence", *_BY_EXAMPLE)
 _FAULTS = {
     "misspelling": "a misspelling",
     "variant": "a variant",
@@ -40,8 +46,8 @@ def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, 
         rows = row_name(first.row_key) + f" and {len(others):,} more" * bool(others)
         alike = all((c.observed, c.expected) == (first.observed, first.expected) for c in others)
         told = _fault(first, values) if alike else fault
-        if values and not alike and first.reason == "outlier":
-            told = f"{column} is far from its other values, as with {quoted_value(first.observed)}"
+        if values and not alike and first.reason in _BY_EXAMPLE:
+            told = f"{column} {_BY_EXAMPLE[first.reason]}, as with {quoted_value(first.observed)}"
         lines.append((turns[column, first.reason], (first, rows, told)))
     return [line for _, line in sorted(lines, key=lambda each: each[0])]
 

@@ -153,7 +153,8 @@ def _suspect_cells(
         checks.true_exceptions += exceptions
         yield from own
     subjects = {name: constants.get(name) or Subject("cells", (name,)) for name in rows.encoded}
-    for (row, name), fault in (_by_value(checked, rows) | misplaced).items():
+    by_value = _by_value(checked, rows, checks.true_exceptions)
+    for (row, name), fault in (by_value | misplaced).items():
         yield SuspectCell(row, name, fault, subjects[name], (name,))
 
 
@@ -183,13 +184,22 @@ def _out_of_sequence(
             yield (row, name), Fault(OUT_OF_SEQUENCE, chance)
 
 
-def _by_value(checked: CheckedColumns, rows: Rows) -> dict[tuple[int, str], Fault]:
+def _by_value(
+    checked: CheckedColumns, rows: Rows, exceptions: list[true_exceptions.TrueException]
+) -> dict[tuple[int, str], Fault]:
+    """Outliers that another column sets apart, as those of one huge country, join `exceptions`."""
     found: dict[tuple[int, str], Fault] = {}
     for name, faults in checked.faults.items():
         if faults:
             column = rows.encoded[name]
             own = np.flatnonzero(column.mapped(map(faults.__contains__, column.values)))
-            found |= {(row, name): faults[rows.cell(row, name)] for row in own.tolist()}
+            cells = {row: faults[rows.cell(row, name)] for row in own.tolist()}
+            far = [row for row, fault in cells.items() if fault.reason == "outlier"]
+            subject = Subject("cells", (name,))
+            if huge := true_exceptions.explained(subject, [name], far, rows, checked.values):
+                exceptions.append(huge)
+                cells = {row: fault for row, fault in cells.items() if row not in huge.marked}
+            found |= {(row, name): fault for row, fault in cells.items()}
     return found
 
 

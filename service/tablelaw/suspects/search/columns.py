@@ -29,20 +29,19 @@ from tablelaw.suspects.search.formats import (
     NUMBER,
     among_numbers,
     broken_formats,
+    codes_among_numbers,
     unit_spellings,
 )
 from tablelaw.suspects.search.numbers import DAY, far_out, position
 from tablelaw.suspects.search.rows import Wanted
-from tablelaw.suspects.search.spellings import misdecoded, misspelled
+from tablelaw.suspects.search.spellings import is_free_text, misdecoded, misspelled, other_names
 from tablelaw.words import counted, listed
 
 _LEADING_ZERO = re.compile(r"0\d")
 _NUMERIC_SHARE = 0.6
 _RARE_SHARE = 0.02
 _CLEAN = 0.005
-_MANY_CODES = 10
-# In free text, at least this share of the rows have a value that no other row has.
-_FREE_TEXT_SHARE, _FEW_VARIANTS = 0.1, 20
+_MANY_CODES, _FEW_VARIANTS = 10, 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +84,10 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
         faults |= {name: likely(likeliest(faults[name], own)) for name, own in more.items()}
     for name in null_spellings:
         faults[name] = {v: fault for v, fault in faults[name].items() if not is_missing(v)}
+    for name in filter(faults.get, columns) if error_rate <= _CLEAN else ():
+        meant = codes_among_numbers(columns[name].counts, faults[name])
+        meant |= other_names(columns[name], faults[name])
+        faults[name] = {v: fault for v, fault in faults[name].items() if v not in meant}
     free = {name: _excuse_free_text(columns[name], faults[name]) for name in texts}
     return CheckedColumns(columns, faults, error_rate, [*_notes(units, null_spellings, free)])
 
@@ -97,8 +100,7 @@ def _excuse_free_text(values: Values, faults: Faults) -> int:
     """
     counts = values.counts
     variants = {v: f.expected or "" for v, f in faults.items() if v and f.reason == "variant"}
-    lone = sum(count == 1 and v not in faults for v, count in counts.items()) if variants else 0
-    if lone <= _FREE_TEXT_SHARE * values.filled:
+    if not (variants and is_free_text(values, faults)):
         return 0
     many = len(variants) > _FEW_VARIANTS
     for value, usual in variants.items():
@@ -113,6 +115,9 @@ def holds_ids(name: str, values: Values) -> bool:
 
 def _of_ids(faults: Faults, values: Values) -> Faults:
     """An id such as 9999 may well be an orphan. Only one that recurs stands for a missing value."""
+    if sum(fault.reason == "outlier" for fault in faults.values()) > 1:
+        # Several ids that lie far out are a second series.
+        faults = {value: fault for value, fault in faults.items() if fault.reason != "outlier"}
     lone = (v for v in faults if v and v.isdecimal() and values.counts.get(v) == 1)
     return faults | {value: Fault("outlier", faults[value].confidence) for value in lone}
 
@@ -197,7 +202,8 @@ def _null_spellings(columns: Mapping[str, Values], faults: Mapping[str, Faults])
 
 
 def _error_rate(values: Values, faults: Faults) -> float:
-    wrong = (values.counts[v] * d.confidence for v, d in faults.items() if v and not is_missing(v))
+    evident = ((v, fault) for v, fault in faults.items() if fault.is_wrong_value)
+    wrong = (values.counts[v] * fault.confidence for v, fault in evident if v and not is_missing(v))
     return sum(wrong) / max(values.filled, 1)
 
 

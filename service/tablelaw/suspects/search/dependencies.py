@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from decimal import Decimal
+from math import prod
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tablelaw.suspects.search.faults import (
     LIKELY,
     MISSING,
     STRAY,
+    USUAL_ERROR,
     Cell,
     Fault,
     GroupCounts,
@@ -34,7 +36,7 @@ from tablelaw.suspects.search.true_exceptions import TrueException, blocks, expl
 
 MAX_DEPENDENCIES = 64
 """Broken dependencies that are examined, narrow and well ranked ones first."""
-_PER_DEPENDENT = 2
+_PER_DEPENDENT, _FEW_CLASSES = 2, 5
 
 _Errors = Mapping[tuple[Cell, ...], tuple[Minority, Fault]]
 
@@ -67,7 +69,8 @@ class DependencyChecks:
         flawed = []
         for each in self._best(ranked):
             if each.violating_rows or self._lacks_values(each.subject):
-                flawed.append(Candidate(each.subject, "discovered", each.compared_rows))
+                rows, credence = each.compared_rows, self._credence(each)
+                flawed.append(Candidate(each.subject, "discovered", rows, credence=credence))
             else:
                 self._intact.append(each.subject)
         self.candidates += flawed[:MAX_DEPENDENCIES]
@@ -85,6 +88,20 @@ class DependencyChecks:
         """Whether the determinant can name a thing. Equal amounts are mostly a coincidence."""
         values = self._checked.values
         return any(holds_ids(n, values[n]) or not values[n].are_amounts for n in subject.columns)
+
+    def _credence(self, dependency: Dependency) -> float:
+        """A named thing has its attributes by rule. Numbers and flags may only correlate.
+
+        They are believed as far as many classes bear them out. If they decide a flag, the
+        exceptions must also be as few as under any other law of what is usual.
+        """
+        own = {name: self._checked.values[name] for name in dependency.subject.all_columns}
+        if any(holds_ids(n, v) or (v.kind == "text" and len(v.counts) > 2) for n, v in own.items()):
+            return 1
+        *sizes, outcomes = (len(each.counts) for each in own.values())
+        others = max(dependency.violating_rows - 1, 0) / max(dependency.compared_rows, 1)
+        doubt = (outcomes <= 2) * others / (USUAL_ERROR + self._checked.error_rate)
+        return prod(sizes) / (prod(sizes) + _FEW_CLASSES) / (1 + doubt**2)
 
     def _lacks_values(self, subject: Subject) -> bool:
         return len(subject.columns) == 1 and subject.dependent in self._with_few_nulls
@@ -114,7 +131,8 @@ class DependencyChecks:
                 self.candidates = [*(c for c in self.candidates if c.dependent != name), new]
             elif name not in settled and values[name].kind == "text" and self._names(subject):
                 found = minorities(new, sample.group_counts(subject.all_columns), faults[name])
-                evident = any(each.cells[-1] in faults[name] for each in found)
+                own = filter(None, (faults[name].get(each.cells[-1]) for each in found))
+                evident = any(fault.is_wrong_value for fault in own)
                 if evident or longer_names(found, values[name].counts):
                     self.candidates = [*(c for c in self.candidates if c.subject != subject), new]
 

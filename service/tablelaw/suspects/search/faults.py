@@ -15,11 +15,13 @@ MIN_CONFIDENCE = 0.4
 """A row that is surely wrong in one of two cells gives each a little less than a half."""
 MAX_SUSPECTS = 10_000
 """Cells kept for a table, the most certain first."""
+STRICT_ERROR, USUAL_ERROR = 0.03, 0.002
+"""The share of exceptions at which a rule, or a tendency, is as likely at fault as they are."""
 
 MOSTLY = 0.8
 NUMBERS, DATES = ("integer", "decimal", "float"), ("date", "timestamp")
 MISSING, PLACEHOLDER, STRAY = "missing value", "placeholder", "stray value"
-OUT_OF_SEQUENCE = "out of sequence"
+OUT_OF_SEQUENCE, VARIANT = "out of sequence", "variant"
 
 _NO_VALUE = frozenset(
     {"", "-", "--", "?", "??", "na", "n/a", "n.a.", "#n/a", "nan", "null", "(null)", "\\n"}
@@ -32,6 +34,11 @@ class Fault:
     reason: str
     confidence: float
     expected: str | None = None
+
+    @property
+    def is_wrong_value(self) -> bool:
+        """A variant is the right value in another spelling, and so is no sign of other errors."""
+        return self.reason != VARIANT
 
 
 Faults = dict[Cell, Fault]

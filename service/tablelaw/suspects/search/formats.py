@@ -16,7 +16,9 @@ _CLASSES = str.maketrans(
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 _USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
-_MIN_ROWS, _MIN_VALUES = 30, 8
+_MIN_ROWS, _MIN_VALUES, _MAX_CATEGORIES = 30, 8, 20
+# The letters I and O are left out, as they are mistyped digits.
+_LETTERED = re.compile(r"[A-HJ-NP-Z]?(\d+)[A-HJ-NP-Z]?", re.IGNORECASE)
 
 # From the strictest to the loosest. "AB-12" is "AA-99", then "AB-9" and then "a-9".
 _SHAPES: tuple[Callable[[str], str], ...] = (
@@ -44,6 +46,25 @@ def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faul
     return faults
 
 
+def codes_among_numbers(counts: Mapping[str, int], faults: Faults) -> set[str]:
+    """Return the texts that are meant, as a recurring "T" is for a trace of rain.
+
+    A few whole numbers are categories, and a word that recurs is one more. A letter may subdivide
+    one of the numbers, as in "136A".
+    """
+    others = [value for value, fault in faults.items() if value and fault.reason == NO_NUMBER]
+    words = {value for value in others if counts[value] > 2 and _LETTER.search(value)}
+    codes = {word for word in words if len(word) == 1}
+    numbers = [*map(float, filter(NUMBER.fullmatch, counts if others else ()))]
+    if not numbers or not all(map(float.is_integer, numbers)):
+        return codes
+    codes = words if len(numbers) <= _MAX_CATEGORIES else codes
+    least, most = min(numbers), max(numbers)
+    matches = filter(None, map(_LETTERED.fullmatch, others))
+    lettered = [each[0] for each in matches if least <= float(each[1]) <= most]
+    return codes | {value for value in lettered if value.isupper() or len(lettered) > 2}
+
+
 def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
     """Find the rare shapes, under the strictest notion of a shape that fits most values.
 
@@ -69,7 +90,8 @@ def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
         if 0 < odd <= _ODD_SHARE:
             example = next(value for value in counts if shapes[value] == usual[0])
             numeric = odd < _USUAL_SHARE and len(_LETTER.findall(example)) <= len(example) / 4
-            backed = 1 if numeric else min(1, 3 * error_rate / odd)
+            fixed = numeric and not example.isdigit() and len(counts) > _MAX_CATEGORIES
+            backed = 1 if fixed else min(1, 3 * error_rate / odd)
             excess = excess_of_rare(sizes.values(), allowance=0.25)
             scale = {
                 size: max(share, 0.9 * (error_rate > odd / 3)) for size, share in excess.items()

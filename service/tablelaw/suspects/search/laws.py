@@ -1,6 +1,6 @@
 """How far the rows that break a discovered law of another kind than a dependency are suspect."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from operator import gt
 from typing import Any, NamedTuple
@@ -9,7 +9,15 @@ from tablelaw.findings.identity import Subject
 from tablelaw.findings.laws import Measured
 from tablelaw.suspects.search.blame import SuspectCell
 from tablelaw.suspects.search.columns import CheckedColumns
-from tablelaw.suspects.search.faults import DATES, LIKELY, Cell, Fault
+from tablelaw.suspects.search.faults import (
+    DATES,
+    LIKELY,
+    STRICT_ERROR,
+    USUAL_ERROR,
+    Cell,
+    Fault,
+    Values,
+)
 from tablelaw.suspects.search.numbers import position
 from tablelaw.suspects.search.rows import Rows
 from tablelaw.suspects.search.true_exceptions import TrueException, explained
@@ -19,11 +27,9 @@ BREAKS = "breaks a law"
 # itself, which `columns` does with more evidence: a rare category breaks a list of values too.
 _PRECISION = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.55}
 _PRECISION |= {"key": 0.9, "reference": 0.9, "rollup": 0.9}
-# The share of exceptions at which a law is as likely to be at fault as they are. Arithmetic,
-# references and the order of events are rules. Most other laws only say what is usual.
-_STRICT_ERROR, _USUAL_ERROR = 0.03, 0.002
+# Arithmetic, references and the order of events are rules. Most other laws only say what is usual.
 _STRICT_KINDS = ("formula", "reference", "rollup")
-_ONE_SIDED_ROWS, _FEW_ROWS = 20, 3
+_ONE_SIDED_ROWS, _FEW_ROWS, _THIN = 20, 3, 10
 
 
 class BrokenLaw(NamedTuple):
@@ -41,7 +47,7 @@ def chance_of_error(found: Measured, unexplained: float = 1, dated: bool = False
     # Several columns are often nearly unique by chance.
     one_key = found.kind == "key" and len(found.law.column_names) == 1
     strict = found.kind in _STRICT_KINDS or one_key or (found.kind == "order" and dated)
-    error = found.error * unexplained / (_STRICT_ERROR if strict else _USUAL_ERROR)
+    error = found.error * unexplained / (STRICT_ERROR if strict else USUAL_ERROR)
     return _PRECISION[found.kind] / (1 + error**2)
 
 
@@ -56,9 +62,7 @@ def breaking(
     }
     dated = checked.values[columns[0]].kind in DATES
     chance = chance_of_error(law.found, len(left) / max(len(expected), 1), dated)
-    lacks_a_term = law.blamed and _lacks_a_term(rows, law.blamed, left)
-    tendency = law.found.kind == "order" and not dated and _barely_broken(rows, columns, left)
-    if chance < LIKELY or lacks_a_term or tendency:
+    if chance < LIKELY or _is_tendency(law, left, rows, checked.values[columns[0]]):
         left = {}
     for row, due in left.items():
         cells = {name: rows.cell(row, name) for name in columns}
@@ -70,24 +74,30 @@ def breaking(
     return suspects, [exception] if exception else []
 
 
-def _lacks_a_term(rows: Rows, name: str, expected: Mapping[int, Cell]) -> bool:
-    """Errors go both ways. Many rows that are all off one way have a part that the law omits."""
-    pairs = (
-        (position(rows.cell(r, name) or "", False), position(d or "", False))
-        for r, d in expected.items()
-    )
-    above = [own > due for own, due in pairs if own is not None and due is not None]
-    return len(above) > _ONE_SIDED_ROWS and len(set(above)) == 1
+def _is_tendency(law: BrokenLaw, expected: Mapping[int, Cell], rows: Rows, first: Values) -> bool:
+    """Errors have any size and go both ways, unlike a tail, rounding or a term that is left out."""
+    if law.found.kind == "condition" or first.kind in DATES:
+        return False
+    misses = [miss for row, due in expected.items() if (miss := _miss(law, row, due, rows))]
+    if law.found.kind == "range":
+        # A tail that crosses zero is as sparse just above it. A floor has many rows there, or none.
+        reach = -2 * min(misses, default=0)
+        near = (n for v, n in first.counts.items() if 0 <= (position(v, False) or 0) <= reach)
+        return 0 < first.scale * sum(near) <= _THIN * len(misses)
+    one_way = bool(law.blamed) and len({miss > 0 for miss in misses}) == 1
+    by_one = 2 * sum(abs(miss) == 1 for miss in misses) > len(misses) > _FEW_ROWS
+    return by_one or (one_way and len(misses) > _ONE_SIDED_ROWS)
 
 
-def _barely_broken(rows: Rows, columns: Sequence[str], broken: Collection[int]) -> bool:
-    """Errors have any size. Several rows that mostly miss by 1 are the tail of a tendency."""
-
-    def fall(row: int) -> float:
-        numbers = (position(rows.cell(row, name) or "", False) for name in columns)
-        return max((a - b for a, b in pairwise(n for n in numbers if n is not None)), default=0)
-
-    return len(broken) > _FEW_ROWS and 2 * sum(fall(row) == 1 for row in broken) > len(broken)
+def _miss(law: BrokenLaw, row: int, due: Cell, rows: Rows) -> float:
+    cells = {n: position(rows.cell(row, n) or "", False) for n in law.found.law.column_names}
+    if law.found.kind == "order":
+        numbers = (number for number in cells.values() if number is not None)
+        return max((a - b for a, b in pairwise(numbers)), default=0)
+    own, right = cells.get(law.blamed or ""), position(due or "", False)
+    if law.found.kind == "range":
+        right = 0
+    return 0 if own is None or right is None else own - right
 
 
 def _first_out_of_order(cells: Mapping[str, Cell], dated: bool) -> str:

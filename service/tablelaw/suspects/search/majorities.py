@@ -34,6 +34,8 @@ class Candidate:
     rival_share: float = 0.25
     """Under a declared one, the most rows that a second value may have, against the first."""
     rule: Subject | None = None
+    credence: float = 1
+    """How likely it is to be a rule, and not to say only what is usual."""
 
     @property
     def dependent(self) -> str:
@@ -121,8 +123,11 @@ def chances(
     elif candidate.origin == "conflicting":
         wrong = (majority > 2) * majority / (majority + rows)
     else:
-        wrong = _errors_among_splits(candidate, found, odd) * (majority > rows)
-        wrong *= _applies(candidate, found, values, error_rate)
+        telling = [m.cells[-1] in faults and faults[m.cells[-1]].is_wrong_value for m in found]
+        wrong = _errors_among_splits(candidate, found, odd, (odd * rows) @ telling)
+        wrong *= candidate.credence * _applies(candidate, found, values, error_rate)
+        others = class_rows - majority - rows * (odd == 0)
+        wrong *= _undivided(others, class_rows * rows.sum() / candidate.rows)
     # A value's own fault says more than a majority that is hardly one.
     odd *= majority > rows
     combined: list[float] = np.minimum(1 - (1 - wrong) * (1 - odd), 0.99).tolist()
@@ -158,31 +163,44 @@ def _applies(
     return governed
 
 
-def _errors_among_splits(candidate: Candidate, found: list[Minority], evident: Floats) -> Floats:
+def _undivided(dissenting: Floats, mean: Floats) -> Floats:
+    """Return how likely each minority's class is to have one true value.
+
+    Errors spread evenly over the classes. Where the further rows that dissent far outnumber that
+    `mean`, the majority is only the commonest of several true values.
+    """
+    as_errors, as_divided = (mean / (1 + mean)) ** dissenting, _PRIOR_SPLITS / (dissenting + 1)
+    return np.minimum(as_errors / as_divided, 1.0, dtype=np.float64)
+
+
+def _errors_among_splits(
+    candidate: Candidate, found: list[Minority], evident: Floats, evident_rows: float
+) -> Floats:
     """Weigh two causes of a minority against each other, and learn how common each is (EM).
 
     Errors strike rows one by one, so that few in a class have the same wrong value. A class that
     truly has a second value may have any number of rows with it, each order of magnitude alike.
     Each minority is judged by what the others show, so that it is no evidence for itself.
     """
-    rows, size = np.array(
-        [(m.rows, max(m.class_rows, m.majority + m.rows)) for m in found], float
+    rows, size, outvoted = np.array(
+        [(m.rows, max(m.class_rows, m.majority + m.rows), m.majority > m.rows) for m in found],
+        float,
     ).T
     _, value = np.unique([str(each.cells[-1]) for each in found], return_inverse=True)
     prior = _PRIOR_ERRORS[candidate.origin]
     as_split = (1 + 2 / size) / (rows * (rows + 1))
-    wrong = np.maximum(evident, (rows == 1) * (1.0 if candidate.origin == "discovered" else 0))
+    wrong = np.maximum(evident, (rows == 1) * outvoted * (candidate.origin == "discovered"))
     for _ in range(_ROUNDS):
         own = wrong * rows
         errors = own.sum() - own + prior
         splits = (1 - wrong).sum() - (1 - wrong) + _PRIOR_SPLITS
         if candidate.origin == "hidden":
             # Such a dependency may be a mere tendency, so it takes evident errors to believe more.
-            errors = np.minimum(errors, 3 * (evident * rows).sum() + prior)
+            errors = np.minimum(errors, 3 * evident_rows + prior)
         alike = (np.bincount(value, own)[value] - own + 0.5) / (own.sum() - own + 1)
         mean = size * errors / candidate.rows * alike
         as_error = (mean / (1 + mean)) ** (rows - 1) / (1 + mean) ** 2
-        odds = errors * as_error / (splits * as_split)
+        odds = outvoted * errors * as_error / (splits * as_split)
         wrong, before = np.maximum(evident, odds / (1 + odds)), wrong
         if np.abs(wrong - before).max() < _TOLERANCE:
             break

@@ -14,7 +14,7 @@ _SENTINEL = re.compile(r"(-1|-?99+|-?9999*\.9+)(\.0+)?")
 _SENTINEL_DAY = re.compile(
     "0001-01-01|1753-01-01|1899-12-3[01]|1900-01-01|1970-01-01|2[09]99-12-31|9999-(01-01|12-31)"
 )
-_MIN_VALUES = 10
+_MIN_VALUES, _SHORTEST_SENTINEL = 10, 99
 _MAX_OUTLIERS, _BEFORE_GAP = 100, 40
 TAIL_VALUES = _MAX_OUTLIERS + _BEFORE_GAP + 2
 """This many values at each end of a column are judged one by one."""
@@ -61,10 +61,12 @@ def _upper_end(texts: list[str], points: Floats, sizes: Integers, dated: bool) -
 def _stands_apart(text: str, points: Floats, sizes: Integers) -> bool:
     """It lies far beyond the last few values, or it is the only negative one and recurs."""
     steps = np.diff(points[-_MIN_VALUES:])
-    if text.startswith("-") and points[-2] <= 0:
+    if text.startswith("-") and points[-2] <= 0 < points[-1]:
         # A change or a difference that ends at -1 has more zeros than that.
         return bool(points[-2] < 0 or sizes[-1] > 2 * sizes[-2])
-    far = steps[-1] > steps[:-1].sum()
+    # A tail may end in one 99 by chance, so that must lie further out than the column is wide.
+    lone = sizes[-1] == 1 and abs(points[-1]) == _SHORTEST_SENTINEL
+    far = steps[-1] > (points[-2] - points[0] if lone else steps[:-1].sum())
     return bool(far or (steps[-1] > 2 * steps[:-1].mean() and sizes[-1] > 5 * sizes[-6:-1].max()))
 
 

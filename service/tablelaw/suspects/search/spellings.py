@@ -5,11 +5,16 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
 
+from rapidfuzz.distance import OSA
+
 from tablelaw.laws.values.search.spellings import misspellings, variants
-from tablelaw.suspects.search.faults import Fault, Faults, likeliest
+from tablelaw.suspects.search.faults import VARIANT, Fault, Faults, Values, likeliest
 
 _LONG_WORDS = re.compile(r"[^\W\d_]{5,}")
 _MIN_PHRASES, _MAX_PHRASES, _EVIDENT = 20, 3000, 0.8
+_FAR_COMMONER, _NAMES_PER_NAMESAKE = 10, 500
+_FREE_TEXT_SHARE = 0.1
+"""In free text, over this share of the rows have a value that no other row has."""
 _ENDINGS = "dsr"
 """Words that differ only in these are inflections, as "managed" and "managers" are."""
 # A list of several things is no longer name for its first.
@@ -61,6 +66,25 @@ def _misspelled_words(counts: Mapping[str, int]) -> Faults:
             right = value.replace(word, typos[word].expected)
             faults[value] = Fault(typos[word].reason, typos[word].confidence, right)
     return faults
+
+
+def is_free_text(values: Values, faults: Faults) -> bool:
+    lone = sum(count == 1 and value not in faults for value, count in values.counts.items())
+    return lone > _FREE_TEXT_SHARE * values.filled
+
+
+def other_names(values: Values, faults: Faults) -> set[str]:
+    """Among many names, some resemble another by chance, as Newcastle does New Castle."""
+    counts, tidy, short = values.counts, set(), set()
+    for value, fault in faults.items():
+        if value and fault.reason == VARIANT and value == " ".join(value.split()):
+            tidy |= {value} - {value.upper(), value.lower()}
+        elif value and fault.reason == "misspelling" and (right := fault.expected):
+            rare = counts.get(right, 0) < _FAR_COMMONER * counts[value]
+            if rare and OSA.normalized_similarity(value, right) < _EVIDENT:
+                short.add(value)
+    few = len(tidy) * _NAMES_PER_NAMESAKE < len(counts)
+    return (tidy if few else set()) | (short if is_free_text(values, faults) else set())
 
 
 def extends(value: str, other: str) -> bool:

@@ -75,9 +75,10 @@ def notes(true_exceptions: Iterable[TrueException]) -> Iterator[Observation]:
     ):
         if len(told) < _MAX_NOTES and all({*exception.columns}.isdisjoint(t.columns) for t in told):
             told.append(exception)
+            label, lawless = exception.subject.label, exception.subject.kind == "cells"
+            what = f"{label} is far out" if lawless else f"“{label}” fails"
             message = (
-                f"“{exception.subject.label}” fails in {counted(exception.rows, 'row')} "
-                f"{exception.how}. "
+                f"{what} in {counted(exception.rows, 'row')} {exception.how}. "
                 "They look like a change or a true exception, and are not listed as suspects."
             )
             yield Observation("exceptions", exception.columns, message, exception.rows)
