@@ -70,6 +70,16 @@ def test_dependencies_that_repeat_others_are_stored_but_not_listed(tmp_path):
     assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 13
 
 
+def test_a_column_of_true_and_false_gets_no_line_of_its_own(tmp_path):
+    rows = (f"{n},{'TRUE' if n % 3 else 'FALSE'},{'red' if n % 7 else 'blue'}" for n in range(200))
+    (tmp_path / "t.csv").write_text("\n".join(["id,paid,colour", *rows]))
+
+    printed = tablelaw("profile", "t.csv", cwd=tmp_path).stdout
+
+    assert "one of blue, red" in printed
+    assert "paid" not in printed
+
+
 def test_many_equivalent_columns_share_one_short_line(tmp_path):
     table = {f"c{at}": [f"{at}:{n % 9}" for n in range(300)] for at in range(70)}
     parquet.write_table(pa.table(table | {"id": range(300)}), tmp_path / "t.parquet")

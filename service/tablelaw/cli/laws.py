@@ -110,9 +110,15 @@ def _columns(outcome: TableOutcome, values: bool, plain: bool) -> Iterator[Line]
         return f"{said}, {found.law.extent(found, 0)}" if found.violating_rows else said
 
     for name in sorted(laws, key=lambda name: not any(m.violating_rows for m in laws[name])):
-        told = [m for m in laws[name] if plain or m.violating_rows or m.kind not in _PLAIN_KINDS]
+        told = [m for m in laws[name] if plain or m.violating_rows or not _is_plain(m)]
         rest = "".join(f"; {words(name, each)}" for each in laws[name] if each not in told)
         for place, found in enumerate(told):
             text = Text(printable(words(name, found)))
             text.append(printable(rest * (place == 0)), "dim")
             yield name, short_id(outcome.published.finding_id(found.law)), text
+
+
+def _is_plain(found: Measured) -> bool:
+    """A file's booleans are text, but that they are true or false is no news."""
+    listed = {value.lower() for value in getattr(found.law, "values", ())}
+    return found.kind in _PLAIN_KINDS or listed == {"true", "false"}

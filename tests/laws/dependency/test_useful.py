@@ -566,3 +566,31 @@ def test_amounts_of_one_length_that_seldom_collide_are_no_key(duckdb_database):
     found = discovered(duckdb_database, town=drawn(9, 1, codes), salary=salaries, school=codes)
 
     assert keys(found) == {("school",): 0}
+
+
+def test_flags_that_agree_in_a_few_shared_rows_are_no_rule():
+    def answered(rows):
+        return {
+            "won": [row % 3 == 0 if row < rows else None for row in ROWS],
+            "backed": [row % 3 == 0 if row < rows else row % 2 == 0 for row in ROWS],
+        }
+
+    assert not labels(useful(answered(40)))
+    assert "backed → won" in labels(useful(answered(80)))
+
+
+def test_groups_that_lie_apart_are_not_cut_by_a_threshold(duckdb_database):
+    party = drawn(2, 1)
+    seats = [150 + 60 * each + extra for each, extra in zip(party, drawn(30, 2), strict=True)]
+    seats = [each + 0.5 for each in seats]
+
+    found = discovered(duckdb_database, party=party, seats=seats, lead=[n > 225 for n in seats])
+
+    assert labels(found) == {"seats → lead": 0}
+
+
+def test_a_skewed_quantity_that_seldom_repeats_is_no_near_key(duckdb_database):
+    random = Random(1)
+    volume = [100 * round(random.lognormvariate(12, 1.2)) for _ in range(12_000)]
+
+    assert not keys(discovered(duckdb_database, ticker=drawn(5, 1, volume), volume=volume))

@@ -103,16 +103,19 @@ def goes_by_size(table: OpenTable, quantity: str, dependent: str, violating_rows
     sample = table.sample()
     sizes, codes = as_floats(sample[quantity]), by_frequency(sample[dependent])[1]
     known = np.isfinite(sizes) & (codes > 0)
-    first = np.unique(sizes[known], return_index=True)[1]
+    values, first = np.unique(sizes[known], return_index=True)
+    codes = codes[known][first]
+    changes = np.flatnonzero(np.diff(codes))
     if violating_rows > _MAX_ERROR * table.row_count:
+        return False
+    # A threshold cuts through the values, while two groups that merely lie apart leave a gap.
+    if len(changes) == 1 and changes[0] == np.diff(values).argmax() and values[changes[0]]:
         return False
     if table.snapshot.column(dependent).numeric:
         steps = np.diff(as_floats(sample[dependent])[known][first])
         if (steps >= 0).all() or (steps <= 0).all():
             return True
-    codes = codes[known][first]
-    changes = np.count_nonzero(np.diff(codes))
-    return bool(changes <= min(2 * (len(np.unique(codes)) + violating_rows), len(codes) / 4))
+    return bool(len(changes) <= min(2 * (len(np.unique(codes)) + violating_rows), len(codes) / 4))
 
 
 def repeats_by_chance(table: OpenTable, key: Key) -> bool:

@@ -17,6 +17,7 @@ from tablelaw.laws.settings import DiscoverySettings
 
 def search_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings) -> Useful:
     names = [column.name for column in counts.columns]
+    quantities = {each.name for each in counts.columns if is_quantity(table, each)}
     found = discover_useful(
         counts,
         settings.max_error,
@@ -28,10 +29,11 @@ def search_useful(table: OpenTable, counts: Counts, settings: DiscoverySettings)
             if set(key) <= set(names)
         ],
         continuous={at for at, each in enumerate(counts.columns) if is_measurement(table, each)},
-        quantities={at for at, each in enumerate(counts.columns) if is_quantity(table, each)},
+        quantities={*map(names.index, quantities)},
         goes_by_size=lambda one, other, rows: goes_by_size(table, names[one], names[other], rows),
     )
-    found = replace(found, keys=[key for key in found.keys if not repeats_by_chance(table, key)])
+    keys = (k for k in found.keys if not (k.duplicate_rows and quantities >= {*k.columns}))
+    found = replace(found, keys=[key for key in keys if not repeats_by_chance(table, key)])
     for name in names:
         found = with_calendar_said_once(table, found, name)
     return found

@@ -21,6 +21,8 @@ from tablelaw.laws.dependency.search.useful.chance import (
 _SLACK, _SCATTERED_SLACK, _NOISY_SLACK = 0.1, 0.5, 0.7
 # The share of rows that must test a determinant of one, of two and of more columns.
 _TESTED = (0.1, 0.2, 0.5)
+# Flags often agree by habit, and fewer rows cannot tell a rule from what fails in 5% of them.
+_MIN_FLAG_ROWS = 60
 # What fails more often than this may be only a habit, unless errors explain it.
 _HABIT = 0.01
 # Each column of a determinant must cut the disagreement to this share.
@@ -127,6 +129,8 @@ class DependencySieve:
         """
         table, columns = found.table, column_sets.entries(found.table.determinants)[1]
         holds = holds & (found.trials >= _TESTED[0] * table.compared_rows)
+        few = table.compared_rows < min(_MIN_FLAG_ROWS, self._scales.counts.rows / 2)
+        holds &= ~few | (self._distinct[table.dependents] > 2)
         # A flag's exceptions look scattered whatever they are, unless it has many large classes.
         classes = table.compared_rows - found.lone_rows - found.trials
         large = (classes >= _MIN_CLASSES) & (found.trials >= _MIN_CLASS_TRIALS * classes)
