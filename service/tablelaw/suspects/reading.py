@@ -32,7 +32,7 @@ WHOLE_CELLS = 250_000
 """A table with at most this many cells is read whole."""
 MAX_VALUES = 20_000
 """A large table's column of text is counted in full if it has at most this many values."""
-_SAMPLE_CELLS, _TINY_CELLS = 75_000, 5_000
+_SAMPLE_CELLS, _TINY_CELLS = 75_000, 10_000
 _MAX_COMBINATIONS = 20_000
 _MAX_ROWS, _MAX_CELLS = 20_000, 1_000_000
 _LONGEST_TEXT = 250

@@ -3,12 +3,26 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import and_, case, false, func, not_, null, or_, select, true
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    and_,
+    any_,
+    case,
+    cast,
+    false,
+    func,
+    not_,
+    null,
+    or_,
+    select,
+    true,
+)
 
 from tablelaw.sources.protocols import DialectName, Expression, Query, Snapshot
 
 _MORE_THAN_ANY_COUNT = 2**48
-_LONGEST_UNHASHED_LIST = 8
+_LONGEST_UNHASHED_LIST, _PARTING = 8, "\x1d"
 # Compiled and optimised, a scan takes a fifth less time, which repays the compiling from here on.
 _COMPILED_FROM_ROWS = 2_000_000
 # Compiling cannot be cancelled. It takes 0.2 s for this much SQL, and minutes for 50 times as much.
@@ -26,9 +40,13 @@ def is_among(dialect: DialectName, cell: Expression, texts: Sequence[str]) -> Ex
 
 def is_among_many(dialect: DialectName, cell: Expression, values: Sequence[Any]) -> Expression:
     """Mean the same as IN. Under OR, DuckDB 2.0 hashes a subquery but goes through a list."""
-    if dialect == "duckdb" and len(values) > _LONGEST_UNHASHED_LIST:
-        return cell.in_(select(func.unnest(func.list_value(*values))))
-    return cell.in_(values)
+    joined = _PARTING.join(map(str, values))
+    # One long literal is built and parsed much faster than many short ones.
+    if dialect == "spark" or not _LONGEST_UNHASHED_LIST < len(values) == joined.count(_PARTING) + 1:
+        return cell.in_(values)
+    array: Expression = func.string_to_array(joined, _PARTING)
+    array = cast(array, ARRAY(BigInteger)) if isinstance(values[0], int) else array
+    return cell.in_(select(func.unnest(array))) if dialect == "duckdb" else cell == any_(array)
 
 
 def count_where(dialect: DialectName, condition: Expression) -> Expression:

@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tablelaw.compute.counts import Floats
 from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, is_missing
+from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, missing_among
 from tablelaw.suspects.search.spellings import extends
 
 _ROUNDS, _TOLERANCE = 8, 0.01
@@ -59,12 +60,12 @@ def minorities(candidate: Candidate, group_counts: GroupCounts, faults: Faults) 
     """The commonest value of a class is expected; a tie goes to the commoner one overall."""
     classes: dict[tuple[Cell, ...], dict[Cell, int]] = defaultdict(dict)
     overall = Counter[Cell]()
+    blank = missing_among({*chain.from_iterable(group_counts)})
     for cells, rows in group_counts.items():
-        if candidate.nulls == "equal" or not any(map(is_missing, cells[:-1])):
+        if candidate.nulls == "equal" or blank.isdisjoint(cells[:-1]):
             classes[cells[:-1]][cells[-1]] = rows
             overall[cells[-1]] += rows
-    blank = set(filter(is_missing, overall))
-    plausible = {value for value in overall.keys() - blank if value not in faults}
+    plausible = overall.keys() - blank - faults.keys()
     found: list[Minority] = []
     for determinant, values in classes.items():
         ranked = sorted(
@@ -73,7 +74,7 @@ def minorities(candidate: Candidate, group_counts: GroupCounts, faults: Faults) 
         if ranked:
             sizes, expected = [-each[0] for each in ranked], ranked[0][2]
             counts = sizes[0], max(sizes[1:], default=0), sum(sizes)
-            blanks = sum(rows for value, rows in values.items() if value in blank)
+            blanks = sum(map(values.__getitem__, blank.intersection(values)))
             found += (
                 Minority((*determinant, value), rows, expected, *counts, blanks)
                 for value, rows in values.items()

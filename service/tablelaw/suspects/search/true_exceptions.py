@@ -1,8 +1,9 @@
 """Exceptions that are no errors, and are said once instead of cell by cell."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from tablelaw.findings.evidence import Observation
 from tablelaw.findings.identity import Subject
@@ -47,16 +48,18 @@ def explained(
         return None
     # Values that are missing together are missing for a reason. A wrong value has no such excuse.
     blank = all(is_missing(rows.cell(row, columns[-1])) for row in exceptions)
+    places = np.fromiter(exceptions, np.int64)
 
     def marked(name: str) -> set[int]:
-        cells = {row: rows.cell(row, name) for row in exceptions}
-        marks = {
-            value
-            for value, count in Counter(cells.values()).items()
-            if count >= max(_MIN_BLOCK, MOSTLY * values[name].rows_with(value))
-            and (blank or not is_missing(value))
-        }
-        return {row for row in exceptions if cells[row] in marks} if marks else set()
+        spelled, codes = rows.encoded[name].values, rows.encoded[name].codes[places]
+        counts = np.bincount(codes)
+        marks = [
+            code
+            for code in np.flatnonzero(counts >= _MIN_BLOCK).tolist()
+            if counts[code] >= MOSTLY * values[name].rows_with(spelled[code])
+            and (blank or not is_missing(spelled[code]))
+        ]
+        return {*places[np.isin(codes, marks)].tolist()} if marks else set()
 
     others = (n for n, own in values.items() if n not in columns and own.kind in _EXPLAINING_KINDS)
     found = {name: marked(name) for name in others}
