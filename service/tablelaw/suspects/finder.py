@@ -116,11 +116,8 @@ def _declared_dependencies(rules: Iterable[RuleResult]) -> tuple[list[Candidate]
         if result.violating_rows:
             # Whoever allows more error expects larger minorities.
             rival_share = max(0.25, 2 * float(rule.max_error))
-            rows, nulls = result.compared_rows or 0, rule.nulls or "equal"
-            candidate = Candidate(
-                rule.law.subject, "declared", rows, nulls, rival_share, rule.subject
-            )
-            broken.append(candidate)
+            own, rows, nulls = rule.law.subject, result.compared_rows or 0, rule.nulls or "equal"
+            broken.append(Candidate(own, "declared", rows, nulls, rival_share, rule.subject))
         else:
             intact.append(rule.law.subject)
     return broken, intact

@@ -155,10 +155,7 @@ class LargeTable:
         for value in sampled.counts.keys() - kept:
             del sampled.counts[value]
         known, last = column.is_not(None), TAIL_VALUES
-        ends = [
-            _Count([name], known, last, end="least"),
-            _Count([name], known, last, end="greatest"),
-        ]
+        ends = [_Count([name], known, last, end=end) for end in ("least", "greatest")]
         return ends + [_Count([name], column.is_(None))] * sampled.unreadable
 
     def count_groups(self, candidates: Sequence[Candidate]) -> list[GroupCounts]:
@@ -172,9 +169,8 @@ class LargeTable:
         if asked:
             width = max(len(each.names) for each in asked)
             parts = [_counting(self._snapshot, *each, width) for each in enumerate(asked)]
-            for at, count, witness, *cells in sorted(
-                self._snapshot.rows(union_all(*parts)), key=repr
-            ):
+            counted = sorted(self._snapshot.rows(union_all(*parts)), key=repr)
+            for at, count, witness, *cells in counted:
                 names = asked[at].names
                 count_groups[at][tuple(cells[: len(names)])] = count
                 self._witnesses[tuple(names), tuple(cells[: len(names)])] = witness
@@ -293,12 +289,8 @@ def _rows(
     for name, canonical in zip(respelled, read, strict=False):
         texts[name] = _spelled_alike(texts[name], canonical)
     broken = [
-        {
-            at: None if text == _NULL else text
-            for at, text in enumerate(own.to_pylist())
-            if text is not None
-        }
-        for own in islice(read, len(laws))
+        {at: None if text == _NULL else text for at, text in enumerate(own) if text is not None}
+        for own in (column.to_pylist() for column in islice(read, len(laws)))
     ]
     encoded = {name: _encoded(column) for name, column in texts.items()}
     return Rows(encoded, [part.to_pylist() for part in read], broken)

@@ -3,21 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import (
-    ARRAY,
-    BigInteger,
-    and_,
-    any_,
-    case,
-    cast,
-    false,
-    func,
-    not_,
-    null,
-    or_,
-    select,
-    true,
-)
+from sqlalchemy import BigInteger, and_, case, cast, false, func, not_, null, or_, select, true
 
 from tablelaw.sources.protocols import DialectName, Expression, Query, Snapshot
 
@@ -40,13 +26,12 @@ def is_among(dialect: DialectName, cell: Expression, texts: Sequence[str]) -> Ex
 
 def is_among_many(dialect: DialectName, cell: Expression, values: Sequence[Any]) -> Expression:
     """Mean the same as IN. Under OR, DuckDB 2.0 hashes a subquery but goes through a list."""
-    joined = _PARTING.join(map(str, values))
     # One long literal is built and parsed much faster than many short ones.
-    if dialect == "spark" or not _LONGEST_UNHASHED_LIST < len(values) == joined.count(_PARTING) + 1:
-        return cell.in_(values)
-    array: Expression = func.string_to_array(joined, _PARTING)
-    array = cast(array, ARRAY(BigInteger)) if isinstance(values[0], int) else array
-    return cell.in_(select(func.unnest(array))) if dialect == "duckdb" else cell == any_(array)
+    joined = _PARTING.join(map(str, values))
+    if dialect == "duckdb" and _LONGEST_UNHASHED_LIST < len(values) == joined.count(_PARTING) + 1:
+        each = func.unnest(func.string_split(joined, _PARTING))
+        return cell.in_(select(cast(each, BigInteger) if isinstance(values[0], int) else each))
+    return cell.in_(values)
 
 
 def count_where(dialect: DialectName, condition: Expression) -> Expression:

@@ -38,9 +38,8 @@ def merged(suspects: Iterable[SuspectCell]) -> Iterable[SuspectCell]:
             old, new = first.fault, suspect.fault
             expected = new.expected if old.expected is None else old.expected
             fits = new.expected in (None, expected) and new.reason not in _UNSPECIFIC
-            fault = Fault(
-                (new if fits else old).reason, max(old.confidence, new.confidence), expected
-            )
+            reason = (new if fits else old).reason
+            fault = Fault(reason, max(old.confidence, new.confidence), expected)
             kept[suspect.row, suspect.column] = first._replace(fault=fault)
     return kept.values()
 

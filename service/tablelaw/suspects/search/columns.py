@@ -123,9 +123,7 @@ def _of_ids(faults: Faults, values: Values) -> Faults:
 
 
 def _notes(
-    units: Mapping[str, int],
-    null_spellings: Mapping[str, int],
-    free: Mapping[str, int],
+    units: Mapping[str, int], null_spellings: Mapping[str, int], free: Mapping[str, int]
 ) -> Iterator[Observation]:
     for name, ways in units.items():
         message = f"{name} holds numbers with a unit, which is written in {ways} ways."
@@ -267,9 +265,6 @@ def _shared_placeholders(
 def _lost_values(columns: Mapping[str, Values], error_rate: float) -> dict[str, Faults]:
     """In a dirty table, the NULLs that nearly every column has alike are damage too."""
     shares = {name: v.nulls / (v.nulls + v.filled) for name, v in columns.items() if v.counts}
-    lost = (
-        min(sorted(shares.values())[len(shares) // 5], error_rate)
-        if len(shares) > 4 and error_rate > _CLEAN
-        else 0
-    )
+    dirty = len(shares) > 4 and error_rate > _CLEAN
+    lost = min(sorted(shares.values())[len(shares) // 5], error_rate) if dirty else 0
     return {n: {None: Fault(MISSING, min(0.9, 2 * lost / s))} for n, s in shares.items() if s}

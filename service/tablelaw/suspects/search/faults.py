@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 Cell = str | None
 GroupCounts = Mapping[tuple[Cell, ...], int]
@@ -78,13 +77,6 @@ class Values:
 def is_missing(value: Cell) -> bool:
     """Whether it is NULL, or a common spelling of NULL."""
     return value is None or value.strip().casefold() in _NO_VALUE
-
-
-def missing_among(values: Iterable[Cell]) -> set[Cell]:
-    """Return NULL and its spellings among the values. This is far quicker than asking of each."""
-    texts = [value for value in values if value is not None]
-    blank = map(_NO_VALUE.__contains__, map(str.casefold, map(str.strip, texts)))
-    return {None, *compress(texts, blank)}
 
 
 def likeliest(*found: Faults) -> Faults:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from tablelaw.suspects.search.faults import MIN_CONFIDENCE, Fault, Faults, excess_of_rare
 
-NO_NUMBER = "not a number"
+NO_NUMBER, BAD_FORMAT = "not a number", "broken format"
 NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d+)?|-?\.\d+")
 _CLASSES = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
@@ -73,15 +73,14 @@ def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
     has other errors.
     """
     rows = sum(counts.values())
-    if rows < _MIN_ROWS or len(counts) < _MIN_VALUES:
-        return {}
-    if 2 * sum(_is_coded(value) for value in islice(counts, _MIN_ROWS)) < min(
-        len(counts), _MIN_ROWS
-    ):
+    coded = [*map(_is_coded, islice(counts, _MIN_ROWS))]
+    if rows < _MIN_ROWS or len(counts) < _MIN_VALUES or 2 * sum(coded) < len(coded):
         return {}
     for shape_of in _SHAPES:
         shapes = {value: shape_of(value) for value in counts}
-        sizes = _sizes(counts, shapes.__getitem__)
+        sizes = Counter[str]()
+        for value, shape in shapes.items():
+            sizes[shape] += counts[value]
         usual = [shape for shape, size in sizes.most_common(10) if size >= _USUAL_SHARE * rows]
         # Several usual lengths mean that the length is free.
         if shape_of is _SHAPES[0] and len(usual) > 1:
@@ -96,14 +95,10 @@ def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
             scale = {
                 size: max(share, 0.9 * (error_rate > odd / 3)) for size, share in excess.items()
             }
+            few = max(5, error_rate * rows / 3)
             return {
-                value: Fault(
-                    "broken format",
-                    backed
-                    * scale[sizes[shape]]
-                    / (1 + (counts[value] / max(5, error_rate * rows / 3)) ** 2),
-                )
-                for value, shape in shapes.items()
+                v: Fault(BAD_FORMAT, backed * scale[sizes[shape]] / (1 + (counts[v] / few) ** 2))
+                for v, shape in shapes.items()
                 if shape not in usual
             }
         if not odd:
@@ -113,13 +108,6 @@ def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:
 
 def _is_coded(value: str) -> bool:
     return bool(_DIGITS.search(value)) or (len(value) < 5 and value.isupper())
-
-
-def _sizes(counts: Mapping[str, int], shape_of: Callable[[str], str]) -> Counter[str]:
-    sizes: Counter[str] = Counter()
-    for value, count in counts.items():
-        sizes[shape_of(value)] += count
-    return sizes
 
 
 def unit_spellings(counts: Mapping[str, int]) -> int:

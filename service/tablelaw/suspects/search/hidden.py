@@ -6,7 +6,7 @@ import numpy as np
 
 from tablelaw.compute.counts import Flags, Floats, Integers
 from tablelaw.findings.identity import Subject
-from tablelaw.suspects.search.faults import Faults, missing_among
+from tablelaw.suspects.search.faults import Faults, is_missing
 from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.rows import Encoded
 
@@ -67,8 +67,8 @@ def _conflicting(
 
 def _codes(column: Encoded, wrong: Faults) -> Integers:
     """Number the values from 1. Those that take no part are 0."""
-    left_out = missing_among(column.values).union(wrong)
-    codes = (column.codes + 1) * (1 - column.mapped(map(left_out.__contains__, column.values)))
+    numbered = enumerate(column.values, 1)
+    codes = column.mapped(0 if v in wrong or is_missing(v) else code for code, v in numbered)
     # NumPy sorts and compares small integers several times as fast.
     return codes.astype(np.min_scalar_type(len(column.values)))
 

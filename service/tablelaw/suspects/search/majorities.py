@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tablelaw.compute.counts import Floats
 from tablelaw.findings.identity import Nulls, Subject
-from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, missing_among
+from tablelaw.suspects.search.faults import Cell, Fault, Faults, GroupCounts, Values, is_missing
 from tablelaw.suspects.search.spellings import extends
 
 _ROUNDS, _TOLERANCE = 8, 0.01
@@ -60,12 +59,12 @@ def minorities(candidate: Candidate, group_counts: GroupCounts, faults: Faults) 
     """The commonest value of a class is expected; a tie goes to the commoner one overall."""
     classes: dict[tuple[Cell, ...], dict[Cell, int]] = defaultdict(dict)
     overall = Counter[Cell]()
-    blank = missing_among({*chain.from_iterable(group_counts)})
     for cells, rows in group_counts.items():
-        if candidate.nulls == "equal" or blank.isdisjoint(cells[:-1]):
+        if candidate.nulls == "equal" or not any(map(is_missing, cells[:-1])):
             classes[cells[:-1]][cells[-1]] = rows
             overall[cells[-1]] += rows
-    plausible = overall.keys() - blank - faults.keys()
+    blank = set(filter(is_missing, overall))
+    plausible = {value for value in overall.keys() - blank if value not in faults}
     found: list[Minority] = []
     for determinant, values in classes.items():
         ranked = sorted(
@@ -74,17 +73,13 @@ def minorities(candidate: Candidate, group_counts: GroupCounts, faults: Faults) 
         if ranked:
             sizes, expected = [-each[0] for each in ranked], ranked[0][2]
             counts = sizes[0], max(sizes[1:], default=0), sum(sizes)
-            blanks = sum(map(values.__getitem__, blank.intersection(values)))
+            blanks = sum(rows for value, rows in values.items() if value in blank)
             found += (
                 Minority((*determinant, value), rows, expected, *counts, blanks)
                 for value, rows in values.items()
                 if value != expected
             )
     return sorted(found, key=lambda each: repr(each.cells))
-
-
-def _confidence(faults: Faults, value: Cell) -> float:
-    return faults[value].confidence if value in faults else 0.0
 
 
 def longer_names(found: list[Minority], counts: Mapping[str, int]) -> Faults:
@@ -113,7 +108,8 @@ def chances(
     rows, majority, rival, class_rows = np.array(
         [(m.rows, m.majority, m.rival, m.class_rows) for m in found], float
     ).T
-    odd = np.array([_confidence(faults, each.cells[-1]) for each in found])
+    own = [faults.get(each.cells[-1]) for each in found]
+    odd = np.array([fault.confidence if fault else 0.0 for fault in own])
     if candidate.origin == "declared":
         clear = (
             (majority > 1)
@@ -124,7 +120,7 @@ def chances(
     elif candidate.origin == "conflicting":
         wrong = (majority > 2) * majority / (majority + rows)
     else:
-        telling = [m.cells[-1] in faults and faults[m.cells[-1]].is_wrong_value for m in found]
+        telling = [bool(fault and fault.is_wrong_value) for fault in own]
         wrong = _errors_among_splits(candidate, found, odd, (odd * rows) @ telling)
         wrong *= candidate.credence * _applies(candidate, found, values, error_rate)
         others = class_rows - majority - rows * (odd == 0)
@@ -167,8 +163,7 @@ def _applies(
 def _undivided(dissenting: Floats, mean: Floats) -> Floats:
     """Return how likely each minority's class is to have one true value.
 
-    Errors spread evenly over the classes. Where the further rows that dissent far outnumber that
-    `mean`, the majority is only the commonest of several true values.
+    It has several if its further dissenting rows far outnumber the `mean` of evenly spread errors.
     """
     as_errors, as_divided = (mean / (1 + mean)) ** dissenting, _PRIOR_SPLITS / (dissenting + 1)
     return np.minimum(as_errors / as_divided, 1.0, dtype=np.float64)
@@ -183,10 +178,8 @@ def _errors_among_splits(
     truly has a second value may have any number of rows with it, each order of magnitude alike.
     Each minority is judged by what the others show, so that it is no evidence for itself.
     """
-    rows, size, outvoted = np.array(
-        [(m.rows, max(m.class_rows, m.majority + m.rows), m.majority > m.rows) for m in found],
-        float,
-    ).T
+    rows, majority, size = np.array([(m.rows, m.majority, m.class_rows) for m in found], float).T
+    size, outvoted = np.maximum(size, majority + rows), majority > rows
     _, value = np.unique([str(each.cells[-1]) for each in found], return_inverse=True)
     prior = _PRIOR_ERRORS[candidate.origin]
     as_split = (1 + 2 / size) / (rows * (rows + 1))
@@ -205,5 +198,4 @@ def _errors_among_splits(
         wrong, before = np.maximum(evident, odds / (1 + odds)), wrong
         if np.abs(wrong - before).max() < _TOLERANCE:
             break
-    result: Floats = odds / (1 + odds)
-    return result
+    return np.asarray(odds / (1 + odds))
