@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from uuid import uuid4
 
 import psutil
 import pytest
+from sqlalchemy import make_url
 
 import tablelaw
 from tablelaw.config.loading import load_config
@@ -131,3 +133,45 @@ def test_a_script_without_a_main_guard_runs_once_on_a_folder(duckdb_database, tm
     found = tablelaw.profile(folder, ["*"], limits={"connections": 1})
     expected = [(name, len(own.laws), len(own.suspects)) for name, own in found.items()]
     assert (shown.stdout, shown.stderr) == (f"{expected}\n", "")
+
+
+def test_a_role_with_one_connection_fails_only_the_table_that_it_may_not_read(
+    postgres_database, tmp_path
+):
+    load_shops(postgres_database)
+    role = f"reader_{uuid4().hex}"
+    postgres_database.execute(
+        f"CREATE ROLE {role} LOGIN PASSWORD 'x' CONNECTION LIMIT 1; "
+        f"GRANT USAGE ON SCHEMA public TO {role}; "
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role}; "
+        f"REVOKE SELECT ON shop_20, shop_22 FROM {role}"
+    )
+    url = make_url(postgres_database.url).set(username=role, password="x")
+
+    run(tmp_path, url.render_as_string(hide_password=False), 2)
+
+    failed = stored(tmp_path, "SELECT table_name FROM current_tables WHERE status <> 'ok'")
+    assert sorted(failed) == [("public.shop_20",), ("public.shop_22",)]
+
+
+def test_a_workers_warnings_reach_the_log(tmp_path, caplog):
+    for name in SHOPS:
+        (tmp_path / f"{name}.csv").write_text("id,day\n1,01/02/2026\n2,03/04/2026\n3,05/06/2026\n")
+
+    tablelaw.profile(tmp_path, ["*"], kinds=["filled"], limits={"connections": 2})
+
+    assert sum("stays text" in each for each in caplog.messages) == len(SHOPS)
+
+
+def test_a_table_that_only_looks_small_is_left_to_the_run(duckdb_database, tmp_path):
+    load_shops(duckdb_database)
+    duckdb_database.execute(
+        "CREATE OR REPLACE TABLE shop_00 AS SELECT n AS sale_id, 'z' AS zip, 'c' AS city, "
+        "repeat(md5(n::text), 250) AS body FROM range(50000) AS g(n)"
+    )
+    job = {"limits": {"connections": 2}, "watch": False, "discovery": {"kinds": ["key"]}}
+    config = load_config(write_config(tmp_path, duckdb_database.url, ["shop_*"], **job))
+    steps = []
+
+    assert run_job(config, "nightly", control=RunControl(steps.append)).exit_status == 0
+    assert "main.shop_00: opening" in steps

@@ -1,9 +1,9 @@
 """Analyses a job's tables in order. Worker processes take a share of the small ones."""
 
 import gc
+import logging
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from functools import partial
 
 from tablelaw.budget import CORES
@@ -43,7 +43,13 @@ def analyse_tables(
             # The command line seldom collects, and a cycle may hold the last table's arrays.
             gc.collect(0)
         work = partial(analyse_table, turn.task, turn.previous, stored=stored)
-        return control.perform(turn.task, work)
+        analysed = control.perform(turn.task, work)
+        if analysed.result.transient and workers:
+            # They may hold the connection that the server has just refused.
+            while workers:
+                workers.pop().close()
+            return control.perform(turn.task, work)
+        return analysed
 
     def finished(most_left: int) -> Iterator[tuple[Task, Analysed]]:
         while turns and not (turns[0].worker and len(turns) <= most_left):
@@ -51,16 +57,18 @@ def analyse_tables(
             while turn.worker:
                 control.check()
                 turn.worker.receive(seconds=0.1)
+            for record in turn.warnings:
+                logging.getLogger(record.name).handle(record)
             yield turn.task, turn.analysed or analyse_here(turn)
 
     turns: deque[Turn] = deque()
-    with ExitStack() as held:
-        small, workers = set[TableName](), list[Worker]()
+    small, workers = set[TableName](), list[Worker]()
+    try:
         if source and len(tasks) >= _TABLES_PER_WORKER:
             most = _connections(tasks[0].job.limits, source) - 1
             small = _small_tables(tasks) if most else small
             count = min(most, len(small) // _TABLES_PER_WORKER)
-            workers = [held.enter_context(Worker(source, tasks[0], stored)) for _ in range(count)]
+            workers = [Worker(source, tasks[0], stored) for _ in range(count)]
         for task, known in zip(tasks, previous, strict=False):
             if task.name not in small:
                 yield from finished(0)
@@ -74,6 +82,9 @@ def analyse_tables(
                 turns[-1].analysed = analyse_here(turns[-1])
             yield from finished(_MOST_UNFINISHED)
         yield from finished(0)
+    finally:
+        for worker in workers:
+            worker.close()
 
 
 def _connections(limits: LimitSettings, source: SourceSettings) -> int:

@@ -5,10 +5,12 @@ task of Airflow.
 """
 
 import gc
+import logging
 import os
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +18,9 @@ from math import inf
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, Self
+from typing import Any
+
+import psutil
 
 from tablelaw.errors import LimitError
 from tablelaw.findings.history import PreviousRun
@@ -27,6 +31,7 @@ from tablelaw.sources.opening import kept_open, open_source
 from tablelaw.sources.settings import SourceSettings
 
 _GRACE_SECONDS = 3
+_MOST_BYTES = 600 * 10**6
 
 
 @dataclass(slots=True)
@@ -37,14 +42,20 @@ class Turn:
     previous: PreviousRun
     worker: "Worker | None" = None
     analysed: Analysed | None = None
+    warnings: Sequence[logging.LogRecord] = ()
 
 
 class Worker:
     def __init__(self, source: SourceSettings, task: Task, stored: bool) -> None:
         """Its tables are of the same job as the task."""
+        self._job = source, task.job, task.run_date, task.job_tables, stored
         self._turns: deque[Turn] = deque()
         self._process: subprocess.Popen[bytes] | None = None
+        self._start()
+
+    def _start(self) -> None:
         self._pipe, its_end = Pipe()
+        self._has_helped = False
         with its_end, suppress(OSError):
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve()"],
@@ -55,13 +66,13 @@ class Worker:
                 # Ctrl-C must reach only the run, which then stops its workers.
                 start_new_session=True,
             )
-        self._send((source, task.job, task.run_date, task.job_tables, stored))
+        self._send(self._job)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._give_up()
+    def close(self) -> None:
+        """End the process, and hand its tables back."""
+        self._pipe.close()
+        while self._turns:
+            self._turns.pop().worker = None
         if self._process:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_GRACE_SECONDS)
@@ -80,44 +91,52 @@ class Worker:
         """Take the results that are ready, and wait this long for the first."""
         try:
             while self._turns and self._pipe.poll(seconds):
-                self._turns[0].analysed, seconds = self._pipe.recv(), 0
+                turn, seconds = self._turns[0], 0
+                turn.analysed, turn.warnings = self._pipe.recv()
                 self._turns.popleft().worker = None
+                self._has_helped = True
         except (EOFError, OSError):
-            self._give_up()
+            self.close()
+            if self._has_helped:
+                self._start()
 
     def _send(self, message: object) -> None:
-        try:
+        # If the process has ended, `receive` finds that out.
+        with suppress(OSError):
             self._pipe.send(message)
-        except OSError:
-            self._give_up()
-
-    def _give_up(self) -> None:
-        self._pipe.close()
-        while self._turns:
-            self._turns.pop().worker = None
 
 
 def serve() -> None:
-    """Work until the run closes the pipe or dies."""
+    """Work until the run closes the pipe or dies, or until a table turns out to be large."""
+    from logging.handlers import QueueHandler
+
     pipe, control = Connection(os.dup(0)), RunControl()
     messages: SimpleQueue[Any] = SimpleQueue()
 
     def listen() -> None:
+        process = psutil.Process()
         with suppress(EOFError, OSError):
-            while True:
-                messages.put(pipe.recv())
+            while process.memory_info().rss < _MOST_BYTES:
+                if pipe.poll(0.05):
+                    messages.put(pipe.recv())
         control.stop()
         messages.put(None)
 
     Thread(target=listen, daemon=True).start()
     gc.set_threshold(1_000_000)
+    logged: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    logging.getLogger("tablelaw").addHandler(QueueHandler(logged))
     settings, job, run_date, job_tables, stored = messages.get()
     source = open_source(settings)
     with kept_open(source):
         for name, table, previous in iter(messages.get, None):
             task = Task(source, name, table, job, run_date, job_tables)
             analysed = control.perform(task, partial(analyse_table, task, previous, stored=stored))
-            # The run tries a failed table itself, as a server may have refused this connection.
+            warnings = [logged.get() for _ in range(logged.qsize())]
+            if analysed.result.transient:
+                # A server may have no connection to spare, and the run needs one more than this.
+                return
+            # The run meets any other fault again itself, where its cause can be logged.
             is_final = isinstance(analysed.error, LimitError | None)
-            pipe.send(analysed if is_final else None)
+            pipe.send((analysed, warnings) if is_final else (None, []))
             gc.collect(0)
