@@ -166,6 +166,7 @@ def test_a_workers_warnings_reach_the_log(tmp_path, caplog):
 def test_a_table_that_only_looks_small_is_left_to_the_run(duckdb_database, tmp_path):
     load_shops(duckdb_database)
     duckdb_database.execute(
+        "SET force_compression = 'uncompressed'; "
         "CREATE OR REPLACE TABLE shop_00 AS SELECT n AS sale_id, 'z' AS zip, 'c' AS city, "
         "repeat(md5(n::text), 250) AS body FROM range(50000) AS g(n)"
     )

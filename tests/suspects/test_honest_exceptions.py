@@ -157,7 +157,9 @@ def test_the_outliers_of_one_huge_thing_are_a_fact_that_is_said_once():
     assert len(accused(land=[f"l{row % 200}" for row in ROWS], people=people)) == 6
 
 
-def test_several_ids_that_lie_far_out_are_a_second_series():
+def test_ids_that_lie_far_out_are_another_series():
+    assert accused(case_id=[*ROWS, 9_000_001]) == set()
+    assert accused(weight=[*ROWS, 9_000_001]) == {(len(ROWS), "weight")}
     assert accused(case_id=[*ROWS, 90_001, 90_002, 90_003]) == set()
 
 
@@ -179,3 +181,17 @@ def test_a_columns_texts_among_numbers_share_a_line():
     [(_, *line)] = grouped(tablelaw.profile(pa.table({"height": heights})).suspects, values=True)
 
     assert line == ["row 1 and 2 more", "height has values that are no numbers, as with '5'10'"]
+
+
+def test_nan_is_a_name_only_when_it_is_written_as_one():
+    names = ["Nan", "NaN", *drawn(["Ann", "Robert", "Judith", "Peter"])]
+
+    assert accused(name=names) == {(1, "name")}
+
+
+def test_what_a_computation_leaves_over_is_no_error_but_a_cent_is():
+    net, tax = ([each / 100 for each in drawn(range(100, 90_000), seed)] for seed in (1, 2))
+    total = [round(a + b, 2) for a, b in zip(net, tax, strict=True)]
+    total[3], total[7] = total[3] + 0.00002, round(total[7] + 0.01, 2)
+
+    assert accused(net=net, tax=tax, total=total) == {(7, "total")}

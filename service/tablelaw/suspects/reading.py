@@ -23,7 +23,7 @@ from tablelaw.sources.functions.counting import is_among_many
 from tablelaw.sources.protocols import Column, Expression, Query, Snapshot
 from tablelaw.sources.row_keys import row_key_columns
 from tablelaw.suspects.search.columns import CheckedColumns, check_columns
-from tablelaw.suspects.search.faults import DATES, NUMBERS, Cell, GroupCounts, Values
+from tablelaw.suspects.search.faults import DATES, LONGEST_TEXT, NUMBERS, Cell, GroupCounts, Values
 from tablelaw.suspects.search.majorities import Candidate
 from tablelaw.suspects.search.numbers import TAIL_VALUES, far_out, position
 from tablelaw.suspects.search.rows import Encoded, Rows, Wanted
@@ -35,7 +35,6 @@ MAX_VALUES = 20_000
 _SAMPLE_CELLS, _TINY_CELLS = 75_000, 10_000
 _MAX_COMBINATIONS = 20_000
 _MAX_ROWS, _MAX_CELLS = 20_000, 1_000_000
-_LONGEST_TEXT = 250
 _SEPARATOR, _NULL = "\x1f", "\x1e"
 
 
@@ -219,14 +218,14 @@ def _text(snapshot: Snapshot, name: str, value: Expression | None = None) -> Exp
     text = snapshot.as_text(name, value)
     if snapshot.column(name).kind not in ("text", "other"):
         return text
-    cut = func.concat(func.left(text, _LONGEST_TEXT), "… ", func.md5(text))
-    return case((func.length(text) > _LONGEST_TEXT, cut), else_=text)
+    cut = func.concat(func.left(text, LONGEST_TEXT), "… ", func.md5(text))
+    return case((func.length(text) > LONGEST_TEXT, cut), else_=text)
 
 
 def _among(
     snapshot: Snapshot, names: Sequence[str], wanted: Collection[tuple[Cell, ...]]
 ) -> Expression:
-    long = any(len(cell or "") > _LONGEST_TEXT for cells in wanted for cell in cells)
+    long = any(len(cell or "") > LONGEST_TEXT for cells in wanted for cell in cells)
     spelled = (_text(snapshot, name) if long else snapshot.as_text(name) for name in names)
     texts = [func.coalesce(text, _NULL) for text in spelled]
     joined = (_SEPARATOR.join(_NULL if c is None else c for c in cells) for cells in wanted)

@@ -115,9 +115,8 @@ def holds_ids(name: str, values: Values) -> bool:
 
 def _of_ids(faults: Faults, values: Values) -> Faults:
     """An id such as 9999 may well be an orphan. Only one that recurs stands for a missing value."""
-    if sum(fault.reason == "outlier" for fault in faults.values()) > 1:
-        # Several ids that lie far out are a second series.
-        faults = {value: fault for value, fault in faults.items() if fault.reason != "outlier"}
+    # The size of an id means nothing.
+    faults = {value: fault for value, fault in faults.items() if fault.reason != "outlier"}
     lone = (v for v in faults if v and v.isdecimal() and values.counts.get(v) == 1)
     return faults | {value: Fault("outlier", faults[value].confidence) for value in lone}
 

@@ -18,6 +18,8 @@ MAX_SUSPECTS = 10_000
 STRICT_ERROR, USUAL_ERROR = 0.03, 0.002
 """The share of exceptions at which a rule, or a tendency, is as likely at fault as they are."""
 
+LONGEST_TEXT = 250
+"""A longer value is cut, and ends in its digest."""
 MOSTLY = 0.8
 NUMBERS, DATES = ("integer", "decimal", "float"), ("date", "timestamp")
 MISSING, PLACEHOLDER, STRAY = "missing value", "placeholder", "stray value"
@@ -75,8 +77,8 @@ class Values:
 
 
 def is_missing(value: Cell) -> bool:
-    """Whether it is NULL, or a common spelling of NULL."""
-    return value is None or value.strip().casefold() in _NO_VALUE
+    """Whether it is NULL, or a common spelling of NULL. Nan is a name."""
+    return value is None or (value.strip().casefold() in _NO_VALUE and value != "Nan")
 
 
 def likeliest(*found: Faults) -> Faults:

@@ -29,6 +29,8 @@ _PRECISION = {"formula": 0.9, "order": 0.9, "range": 0.7, "condition": 0.55}
 _PRECISION |= {"key": 0.9, "reference": 0.9, "rollup": 0.9}
 # Arithmetic, references and the order of events are rules. Most other laws only say what is usual.
 _STRICT_KINDS = ("formula", "reference", "rollup")
+# No currency has so small a coin, so such a miss is left over from a computation.
+_ROUNDING = 1e-4
 _ONE_SIDED_ROWS, _FEW_ROWS, _THIN = 20, 3, 10
 
 
@@ -65,6 +67,8 @@ def breaking(
     if chance < LIKELY or _is_tendency(law, left, rows, checked.values[columns[0]]):
         left = {}
     for row, due in left.items():
+        if law.found.kind == "formula" and 0 < abs(_miss(law, row, due, rows)) < _ROUNDING:
+            continue
         cells = {name: rows.cell(row, name) for name in columns}
         odd = [name for name in columns if cells[name] in checked.faults[name]]
         column = odd[0] if odd else law.blamed or _first_out_of_order(cells, dated)

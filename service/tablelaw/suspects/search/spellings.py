@@ -8,7 +8,7 @@ from itertools import islice
 from rapidfuzz.distance import OSA
 
 from tablelaw.laws.values.search.spellings import misspellings, variants
-from tablelaw.suspects.search.faults import VARIANT, Fault, Faults, Values, likeliest
+from tablelaw.suspects.search.faults import LONGEST_TEXT, VARIANT, Fault, Faults, Values, likeliest
 
 _LONG_WORDS = re.compile(r"[^\W\d_]{5,}")
 _MIN_PHRASES, _MAX_PHRASES, _EVIDENT = 20, 3000, 0.8
@@ -45,6 +45,7 @@ def _decoded(value: str) -> str | None:
 
 def misspelled(counts: Mapping[str, int]) -> Faults:
     """Find typos in whole values and in their words, and variants in case or spaces."""
+    counts = {value: count for value, count in counts.items() if len(value) <= LONGEST_TEXT}
     whole: Faults = {value: Fault(*typo) for value, typo in misspellings(counts).items()}
     alike: Faults = {value: Fault(*typo) for value, typo in variants(counts).items()}
     return likeliest(whole, _misspelled_words(counts)) | alike
@@ -58,7 +59,7 @@ def _misspelled_words(counts: Mapping[str, int]) -> Faults:
     typos = {
         word: fault
         for word, fault in found.items()
-        if fault.confidence > _EVIDENT and word.rstrip(_ENDINGS) != fault.expected.rstrip(_ENDINGS)
+        if fault.confidence > _EVIDENT and _stem(word) != _stem(fault.expected)
     }
     faults: Faults = {}
     for value in counts if typos else ():
@@ -66,6 +67,11 @@ def _misspelled_words(counts: Mapping[str, int]) -> Faults:
             right = value.replace(word, typos[word].expected)
             faults[value] = Fault(typos[word].reason, typos[word].confidence, right)
     return faults
+
+
+def _stem(word: str) -> str:
+    """A word has a capital where it starts a sentence."""
+    return (word[0].lower() + word[1:]).rstrip(_ENDINGS)
 
 
 def is_free_text(values: Values, faults: Faults) -> bool:
