@@ -190,8 +190,15 @@ def test_nan_is_a_name_only_when_it_is_written_as_one():
 
 
 def test_what_a_computation_leaves_over_is_no_error_but_a_cent_is():
-    net, tax = ([each / 100 for each in drawn(range(100, 90_000), seed)] for seed in (1, 2))
-    total = [round(a + b, 2) for a, b in zip(net, tax, strict=True)]
-    total[3], total[7] = total[3] + 0.00002, round(total[7] + 0.01, 2)
+    net, tax = ([each / 10**6 for each in drawn(range(10**8), seed)] for seed in (1, 2))
+    total = [round(a + b, 6) for a, b in zip(net, tax, strict=True)]
+    total[3], total[7] = round(total[3] + 0.00002, 6), round(total[7] + 0.01, 6)
 
     assert accused(net=net, tax=tax, total=total) == {(7, "total")}
+
+
+def test_a_placeholder_among_sentences_is_an_answer():
+    towns = ["n/a", None, *drawn(["Leeds", "Bristol", "Cardiff", "Glasgow"])]
+    reasons = ["n/a", None, *(f"I chose it as I had been there {n} times before" for n in ROWS)]
+
+    assert accused(town=towns, reason=reasons) == {(0, "town")}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tablelaw.compute.counts import Floats, Integers
-from tablelaw.compute.sample import by_frequency
+from tablelaw.compute.sample import as_floats, by_frequency
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.evidence import Observation
 from tablelaw.laws.dependency.column_roles import moments_of
@@ -78,20 +78,23 @@ def _determined(found: Useful, moment: str) -> Collection[str]:
 
 def _is_part(table: OpenTable, name: str, seconds: Floats) -> bool:
     """Whether a column follows from the year, month, day or time of a moment, in any time zone."""
-    codes = by_frequency(table.sample()[name][:_ROWS])[1]
+    cells = table.sample()[name][:_ROWS]
+    codes = by_frequency(cells)[1]
     known = ~np.isnan(seconds) & (codes > 0)
     moments, first = np.unique(seconds[known].astype(np.int64), return_index=True)
     codes = np.unique(codes[known][first], return_inverse=True)[1]
     if not len(codes):
         return False
+    numbers = as_floats(cells)[known][first] if table.snapshot.column(name).numeric else codes[:0]
+    ranks = np.unique(numbers, return_inverse=True)[1]
     zones = range(-12, 15) if (moments % 86400).any() else [0]
     guessed = np.bincount(codes).max()
     for part in (part for zone in zones for part in _parts(moments + 3600 * zone)):
         places = np.unique(part, return_inverse=True)[1]
         crossed = np.zeros((places.max() + 1, codes.max() + 1), dtype=np.int64)
         np.add.at(crossed, (places, codes), 1)
-        # A part that tells most moments apart determines anything.
-        if 2 * len(crossed) > len(codes) and len(crossed) != crossed.shape[1]:
+        # A part that tells most moments apart determines anything, so it must be that number.
+        if 2 * len(crossed) > len(codes) and not np.array_equal(places, ranks):
             continue
         if len(codes) - crossed.max(axis=1).sum() <= _MAX_ERROR * (len(codes) - guessed):
             return True

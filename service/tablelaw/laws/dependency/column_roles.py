@@ -22,7 +22,7 @@ _MAX_CATEGORIES = 20
 _EVEN_SPREAD = 0.68
 # A quantity that fails more often only correlates with a column, as weight does with species.
 _MAX_ERROR = 0.005
-_CHANCE_REPEATS, _NEAR = 0.01, 20
+_CHANCE_REPEATS, _FEW_REPEATS, _NEAR = 0.001, 3, 20
 
 
 def is_measurement(table: OpenTable, counted: ColumnCounts) -> bool:
@@ -130,7 +130,7 @@ def repeats_by_chance(table: OpenTable, key: Key) -> bool:
         near = values.searchsorted(values + _NEAR, "right") - values.searchsorted(values, "right")
         by_chance = near.sum() / (2 * _NEAR) * (key.compared_rows / max(len(values), 1)) ** 2
         return bool(abs(key.duplicate_rows - by_chance) <= 3 * by_chance**0.5)
-    few = key.duplicate_rows <= _CHANCE_REPEATS * key.compared_rows
+    few = key.duplicate_rows <= max(_FEW_REPEATS, _CHANCE_REPEATS * key.compared_rows)
     if few or kind != "text" or _identifies(table, name):
         return False
     return (pc.mean(pc.match_substring_regex(table.sample()[name], "[ :]")).as_py() or 0) > 0.5

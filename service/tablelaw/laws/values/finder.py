@@ -50,7 +50,8 @@ def _are_codes(values: list[int], counts: Sequence[int], listed: int) -> bool:
     thins_out = counted and 2 * counts[listed - 1] < counts[listed - 2]
     is_range = listed > _MOST // 2 and min(usual) > 1 and max(usual) - min(usual) == listed - 1
     moves_on = max(map(abs, usual)) >= 1000 or max(usual) + 1 in values
-    return not (moves_on or thins_out or is_range)
+    mostly_zero = usual == [0] and len(values) > 2
+    return not (moves_on or thins_out or is_range or mostly_zero)
 
 
 class ValuesFinder(ColumnFinder):

@@ -22,6 +22,10 @@ _VALUES_SHOWN = 12
 _NOT_FINITE = re.compile(r"(?i)(nan|-?inf(inity)?)\Z")
 
 
+def _delimited(value: str) -> str:
+    return f"'{value}'" if not value or "," in value else value
+
+
 def _without_null(values: object) -> object:
     """NULL passes whether or not it is listed."""
     return [each for each in values if each is not None] if isinstance(values, list) else values
@@ -46,7 +50,7 @@ class Values(ColumnLaw):
         count = len(self.values)
         if not values:
             return f"{self.column} has {counted(count, 'usual value')}"
-        shown = ", ".join(value or "''" for value in self.values[:_VALUES_SHOWN])
+        shown = ", ".join(map(_delimited, self.values[:_VALUES_SHOWN]))
         more = f" and {count - _VALUES_SHOWN:,} more" if count > _VALUES_SHOWN else ""
         return f"{self.column} is {'one of ' * (count > 1)}{shown}{more}"
 

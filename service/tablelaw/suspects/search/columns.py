@@ -41,7 +41,7 @@ _LEADING_ZERO = re.compile(r"0\d")
 _NUMERIC_SHARE = 0.6
 _RARE_SHARE = 0.02
 _CLEAN = 0.005
-_MANY_CODES, _FEW_VARIANTS = 10, 20
+_MANY_CODES, _FEW_VARIANTS, _SENTENCE_WORDS = 10, 20, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +151,9 @@ def _evident(values: Values) -> Faults:
         for value in values.counts
         if value not in counts and not _is_code(value, counts)
     }
+    if missing and _is_prose(counts):
+        # Whoever is asked to write something may well write "n/a".
+        missing = {}
     numbers = {value: count for value, count in counts.items() if NUMBER.fullmatch(value)}
     # Many different values with a leading zero are codes, of which some only look like numbers.
     coded = sum(map(bool, map(_LEADING_ZERO.match, counts))) > max(_MANY_CODES, len(counts) / 50)
@@ -178,6 +181,11 @@ def _typed(values: Values) -> Faults:
 
 def _known(values: Values) -> dict[str, int]:
     return {value: count for value, count in values.counts.items() if not is_missing(value)}
+
+
+def _is_prose(counts: Mapping[str, int]) -> bool:
+    unique = len(counts) > MOSTLY * sum(counts.values())
+    return unique and median_high(value.count(" ") + 1 for value in counts) >= _SENTENCE_WORDS
 
 
 def _is_code(value: str, counts: Mapping[str, int]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tablelaw.laws.formula.search.equations import Equation, Factor, Rounding, Values
 
-MAX_COLUMNS = 21
+MAX_COLUMNS = 30
 # With fewer values than this, a fitted rate or constant only restates the values themselves.
 _MIN_DISTINCT = 8
 _HABIT = 0.01
@@ -52,14 +52,17 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
     strict = {name: values[name] for name in equation.columns}
     zeroed = {name: filled[name] for name in strict} | {equation.target: values[equation.target]}
     gaps = equation.excess(Rounding.FRACTIONS, zeroed)[np.isnan(equation.residuals(strict)[0])]
-    adds_up = not (equation.is_partition or any(equation.quantities[n].moment for n in strict))
+    dated = any(equation.quantities[name].moment for name in strict)
+    is_product = len(equation.terms) == 1 and len(strict) > 2
+    adds_up = not (equation.is_partition or dated or is_product)
     null_is_zero = adds_up and _count(gaps <= 0) >= max(3, _count(gaps > 0) / max(error, 0.05))
     cells = zeroed if null_is_zero else strict
     tested = ~np.isnan(equation.residuals(cells)[0])
     cells, rows = {name: column[tested] for name, column in cells.items()}, _count(tested)
     counts = [_count(equation.excess(each, cells) > 0) for each in Rounding]
     rounding = _rounding(equation, counts, rows, error)
-    if (broken := counts[rounding]) > error * rows or len(cells) > MAX_COLUMNS:
+    # The exceptions of the longest sum may only show that it lacks a column.
+    if (broken := counts[rounding]) > error * rows or len(cells) + bool(broken) > MAX_COLUMNS:
         return None
     if broken > _HABIT * rows and _may_be_habit(equation, cells):
         return None
@@ -78,10 +81,11 @@ def judged(equation: Equation, values: Values, filled: Values, error: float) -> 
 
 
 def _may_be_habit(equation: Equation, cells: Values) -> bool:
-    """Flags often agree, and a stay often ends on the day that it began."""
+    """Flags and grades often agree, and a stay often ends on the day that it began."""
     same_day = len(cells) == 2 and equation.quantities[equation.target].moment
     flags = all(np.isin(column, (0, 1)).all() for column in cells.values())
-    return flags or (same_day and not equation.constant)
+    grades = len(cells) == 2 and all(len(np.unique(c)) < _MIN_DISTINCT for c in cells.values())
+    return flags or grades or (same_day and not equation.constant)
 
 
 def _is_rounding(equation: Equation, rounding: Rounding, cells: Values, plain: bool) -> bool:
@@ -133,7 +137,14 @@ def _basis(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _vectors(equation: Equation) -> list[dict[Hashable, float]]:
-    vectors: list[dict[Hashable, float]] = [{**equation.relation}]  # type: ignore[dict-item]
+    vectors: list[dict[Hashable, float]] = [{}]
+    for term, coefficient in equation.relation.items():
+        [(column, power, slope), *others] = term
+        # Alone, 1 − a is as linear as a.
+        is_linear = slope and power > 0 and not others
+        vectors[0][(Factor(column),) if is_linear else term] = coefficient * (
+            slope if is_linear else 1
+        )
     if len(equation.terms) == 1 and not equation.constant:
         powers: dict[Hashable, float] = {(equation.target, 0): -1}
         for column, power, slope in equation.terms[0][1]:

@@ -1,0 +1,76 @@
+"""Laws that hold in a table, and that nobody would want to read."""
+
+from datetime import date, timedelta
+from random import Random
+
+import pyarrow as pa
+
+import tablelaw
+
+ROWS = range(1500)
+
+
+def drawn(values, seed):
+    return Random(seed).choices(values, k=len(ROWS))
+
+
+def laws(kind, **columns):
+    found = tablelaw.profile(pa.table(columns), kinds=[kind]).laws
+    return {each.law.describe(): each.violating_rows for each in found}
+
+
+def test_two_shares_of_one_whole_are_one_formula():
+    home = [Random(row).betavariate(5, 4) for row in ROWS]
+
+    assert laws("formula", home=home, away=[1 - each for each in home]) == {"home + away = 1": 0}
+
+
+def test_a_total_of_many_columns_includes_the_rarest():
+    parts = {f"p{at}": drawn(range(50), at) for at in range(20)}
+    parts |= {f"rare{at}": drawn([0] * 150 + [1, 2], 20 + at) for at in range(4)}
+    total = [*map(sum, zip(*parts.values(), strict=True))]
+
+    assert laws("formula", **parts, total=total) == {f"total = {' + '.join(parts)}": 0}
+
+
+def test_a_year_that_is_sometimes_null_is_no_factor():
+    plays, years = drawn(range(150), 1), drawn([None, *range(1974, 1980)], 2)
+    dated = [each * bool(year) for each, year in zip(plays, years, strict=True)]
+
+    assert not [law for law in laws("formula", plays=plays, year=years, dated=dated) if "×" in law]
+
+
+def test_grades_that_mostly_agree_are_no_formula():
+    guess = drawn(range(1, 8), 1)
+    zone = [each % 7 + 1 if row % 60 == 0 else each for row, each in enumerate(guess)]
+
+    assert not laws("formula", guess=guess, zone=zone)
+
+
+def test_namesakes_make_no_near_key_but_one_repeat_does():
+    def names(repeats):
+        return [f"Ann Lee{max(row, repeats)}" for row in ROWS]
+
+    assert not laws("key", town=drawn(range(9), 1), person=names(12))
+    assert laws("key", town=drawn(range(9), 1), person=names(1)) == {"person is unique": 1}
+
+
+def test_a_count_that_is_mostly_zero_has_no_list_of_values():
+    assert not laws("values", calls=[3, 8, 21, 21, 37, *[0] * 1000])
+
+
+def test_a_listed_value_with_a_comma_is_quoted():
+    assert [*laws("values", felt=drawn(["No", "Yes, once"], 1))] == [
+        "felt is one of No, 'Yes, once'"
+    ]
+
+
+def test_a_daily_total_is_no_part_of_the_calendar():
+    days = [date(2026, 1, 1) + timedelta(row // 20) for row in ROWS]
+    totals = Random(1).sample(range(100_000, 999_999), 75)
+    table = {"day": days, "clips": [totals[row // 20] for row in ROWS]}
+    table |= {"day_of_year": [row // 20 + 1 for row in ROWS], "name": [row % 20 for row in ROWS]}
+
+    notes = [each.message for each in tablelaw.profile(pa.table(table)).observations]
+
+    assert "The calendar gives day_of_year from day." in notes
