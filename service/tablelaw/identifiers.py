@@ -9,6 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _CODES = {"zip", "postcode", "sku", "version"}
 # A whole number under one of these names is no amount, though a decimal one may be.
 _ENTITIES = {"vendor", "supplier", "customer", "client", "employee", "account", "invoice", "phone"}
+_AMOUNTS = {"income", "salary", "wage", "price", "cost", "amount", "total", "revenue", "population"}
 _JOINED_ID = re.compile(r"(cust|order|part|supp|user|item|product|zip|post)(id|no|num|key|code)")
 
 
@@ -24,3 +25,8 @@ def names_identifier(name: str, *, whole: bool) -> bool:
         return whole
     stem = last.removeprefix(next(filter(last.startswith, _ENTITIES), ""))
     return words[0] == "id" or stem in IDENTIFIER_WORDS | _CODES or bool(_JOINED_ID.fullmatch(last))
+
+
+def names_amount(name: str) -> bool:
+    """Such numbers may all have one length, as codes do."""
+    return not _AMOUNTS.isdisjoint(words_of(name)[-1:])

@@ -74,3 +74,22 @@ def test_a_daily_total_is_no_part_of_the_calendar():
     notes = [each.message for each in tablelaw.profile(pa.table(table)).observations]
 
     assert "The calendar gives day_of_year from day." in notes
+
+
+def test_an_income_of_five_digits_does_not_stand_for_its_county():
+    incomes, counties = Random(1).sample(range(20_000, 99_999), 60), drawn(range(60), 2)
+    table = {"county": [f"c{n}" for n in counties], "state": [f"s{n % 7}" for n in counties]}
+    table["county_income"] = [incomes[max(n, 1)] for n in counties]
+
+    assert {*laws("dependency", **table)} == {
+        "county determines state",
+        "county determines county_income",
+    }
+
+
+def test_a_few_stays_that_end_on_their_first_day_break_no_order():
+    starts = [date(2026, 1, 1) + timedelta(n) for n in drawn(range(300), 1)]
+    days = [0, 0, 0, *drawn([1, 1, 2, 3, 5, 9], 2)[3:]]
+    ends = [start + timedelta(n) for start, n in zip(starts, days, strict=True)]
+
+    assert laws("order", start=starts, end=ends) == {"start ≤ end": 0}

@@ -106,7 +106,9 @@ def _columns(outcome: TableOutcome, values: bool, plain: bool) -> Iterator[Line]
         laws[name] = [each for each in laws[name] if each.violating_rows]
 
     def words(name: str, found: Measured) -> str:
-        said = found.law.describe(values).removeprefix(f"{name} ").removeprefix("is ")
+        said = found.law.describe(values).removeprefix(f"{name} ")
+        is_one_value = values and len(getattr(found.law, "values", ())) == 1
+        said = said if is_one_value else said.removeprefix("is ")
         return f"{said}, {found.law.extent(found, 0)}" if found.violating_rows else said
 
     for name in sorted(laws, key=lambda name: not any(m.violating_rows for m in laws[name])):

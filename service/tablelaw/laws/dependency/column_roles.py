@@ -10,7 +10,7 @@ from tablelaw.compute.counts import ColumnCounts, Floats, Integers
 from tablelaw.compute.sample import as_floats, by_frequency
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.dependencies import Key
-from tablelaw.identifiers import names_identifier
+from tablelaw.identifiers import names_amount, names_identifier
 
 _NEARLY_UNIQUE = 0.9
 # Months differ in length by this factor.
@@ -82,7 +82,7 @@ def is_quantity(table: OpenTable, counted: ColumnCounts) -> bool:
     if few or not table.snapshot.column(counted.name).numeric or _identifies(table, counted.name):
         return False
     values = _numbers(table, counted.name)
-    if not len(values) or (values != values.round()).any():
+    if not len(values) or (values != values.round()).any() or names_amount(counted.name):
         return True
     lengths = np.bincount(_digits(np.unique(values)))
     same_length = lengths.argmax() >= _CODE_DIGITS - 1 and lengths.max() >= 0.85 * lengths.sum()

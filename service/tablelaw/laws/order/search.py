@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _SCREENED_ROWS = 200
+_DAY = 86_400
 # If the columns were unrelated, at least this share and this many of the rows would break it.
 _MIN_OVERLAP, _MIN_EXPECTED = 0.1, 15
 # Numbers that overlap this much are measures of one thing, such as a day's low and high.
@@ -79,7 +80,9 @@ def _step(
     if not (moments or _is_bound(low, high, overlap)):
         return None
     # Equality is ruled out only if the least gap is common, so that ties had every chance.
-    ties, allowed = rows - len(inside) - broken, rows / 150 if moments else broken / 10
+    # Two things may well happen on one day, but hardly in one second.
+    are_instants = moments and inside[0] < _DAY
+    ties, allowed = rows - len(inside) - broken, rows / 150 if are_instants else broken / 10
     strict = ties <= allowed and np.count_nonzero(inside == inside[0]) >= 10 + 4 * ties
     return Step(lower, upper, bool(strict), overlap, broken / rows)
 

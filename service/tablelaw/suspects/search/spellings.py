@@ -30,7 +30,7 @@ def misdecoded(counts: Mapping[str, int]) -> Faults:
         if value.isascii() and value.isprintable():
             continue
         if _MISDECODED.search(value) and (right := _decoded(value)):
-            faults[value] = Fault("garbled text", 0.99, right)
+            faults[value] = Fault("garbled text", 0.99, None if "\ufffd" in right else right)
         elif _UNREADABLE.search(value):
             faults[value] = Fault("garbled text", 0.95)
     return faults
