@@ -202,3 +202,11 @@ def test_a_placeholder_among_sentences_is_an_answer():
     reasons = ["n/a", None, *(f"I chose it as I had been there {n} times before" for n in ROWS)]
 
     assert accused(town=towns, reason=reasons) == {(0, "town")}
+
+
+def test_minus_one_is_the_end_of_a_scale_if_other_values_are_negative():
+    def signal(least):
+        return [-1.0] * 10 + [each / 1000 for each in drawn(range(least, 1001))]
+
+    assert accused(signal=signal(-940)) == set()
+    assert accused(signal=signal(10)) == {(row, "signal") for row in range(10)}

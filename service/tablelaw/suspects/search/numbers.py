@@ -64,6 +64,9 @@ def _stands_apart(text: str, points: Floats, sizes: Integers) -> bool:
     if text.startswith("-") and points[-2] <= 0 < points[-1]:
         # A change or a difference that ends at -1 has more zeros than that.
         return bool(points[-2] < 0 or sizes[-1] > 2 * sizes[-2])
+    if text.startswith("-1") and points[-1] == 1:
+        # Other values are negative too, so this is the end of a scale, as of a correlation.
+        return False
     # A tail may end in one 99 by chance, so that must lie further out than the column is wide.
     lone = sizes[-1] == 1 and abs(points[-1]) == _SHORTEST_SENTINEL
     far = steps[-1] > (points[-2] - points[0] if lone else steps[:-1].sum())
