@@ -53,7 +53,7 @@ def read_in(checkout: Path, path: Path) -> float:
 def against_release(path: Path) -> str:
     if not (given := os.environ.get(VARIABLE)):
         return f"not run: set {VARIABLE}"
-    return f"{median(read_in(ROOT, path) / read_in(Path(given), path) for _ in range(3)):.2f}×"
+    return f"{median(read_in(ROOT, path) / read_in(Path(given), path) for _ in range(9)):.2f}×"
 
 
 def compare(name: str, path: Path | None) -> list[str]:
