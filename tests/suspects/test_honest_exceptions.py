@@ -20,6 +20,21 @@ def drawn(values, seed=1):
     return Random(seed).choices(values, k=len(ROWS))
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd", "wrong"),
+    [
+        ("St. Luke's", "St Lukes", True),
+        ("Coca-Cola", "Coca Cola", True),
+        ("type AB", "type AB-", False),
+        ("No.5", "No5.", False),
+    ],
+)
+def test_punctuation_between_letters_makes_a_variant(usual, odd, wrong):
+    others = drawn(["Bank", "Chelsea", "Holborn", "Soho", "Victoria", "Wapping"])
+
+    assert bool(accused(area=[*[odd] * 2, *[usual] * 3, *others])) == wrong
+
+
 def test_a_flag_is_a_tendency_of_a_measure_but_an_attribute_of_a_named_thing():
     months = [row % 12 for row in ROWS]
     ended = [(month < 6) != (row < 8) for row, month in enumerate(months)]
@@ -79,6 +94,10 @@ def test_a_lone_99_or_minus_1_must_lie_well_apart(usual, odd, wrong):
         (range(9, 13), ["other"] * 5, False),
         (range(9, 13), ["ten"], True),
         (range(1, 200), ["broken"] * 5, True),
+        (range(1, 9), ["9+"] * 3, False),
+        (range(1, 9), ["4+"], True),
+        (range(5, 200), ["<5", ">200"], False),
+        (range(5, 200), ["<50"], True),
     ],
 )
 def test_a_code_among_whole_numbers_is_no_fault(usual, odd, wrong):

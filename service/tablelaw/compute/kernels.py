@@ -150,7 +150,7 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
         if not self.given and compiling.data["dispatcher"].__module__.startswith("tablelaw."):
             self.given = True
             logging.getLogger(__name__).warning(
-                "Compiling for this machine, which takes some seconds on the first run only."
+                "Compiling for this machine, which takes some seconds. Later runs reuse the code."
             )
 
     def on_end(self, compiling: Any) -> None:

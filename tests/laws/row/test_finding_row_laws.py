@@ -209,3 +209,12 @@ def test_columns_with_nearly_the_same_nulls_make_one_condition():
     table = {name: pa.array(rng.random(ROWS), mask=mask) for name, mask in masks.items()}
 
     assert len(discovered(table, ["condition"])) == 1
+
+
+def test_a_condition_shows_a_decimal_without_its_padding():
+    table = orders_table().select(["payment", "tip"])
+    tips = table["tip"].cast(pa.decimal128(18, 2)).cast(pa.decimal128(18, 12))
+
+    assert [*discovered(table.set_column(1, "tip", tips))] == [
+        "tip is 0.00 where payment is 'cash'"
+    ]

@@ -1,5 +1,6 @@
 """The law that some values of one column fix another column, or decide whether it is NULL."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
@@ -120,7 +121,10 @@ class Condition(RowLaw):
 
 def _shown(value: str) -> str:
     is_number = value.lstrip("-").replace(".", "", 1).isdigit()
-    return value if is_number or value in ("true", "false") else quoted_value(value)
+    if is_number:
+        # The source pads a decimal to its column's scale.
+        return re.sub(r"(\.\d\d\d*?)0+$", r"\1", value)
+    return value if value in ("true", "false") else quoted_value(value)
 
 
 LAWS = (Condition,)

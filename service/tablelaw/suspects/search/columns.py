@@ -130,7 +130,7 @@ def _notes(
     for name in filter(free.get, free):
         message = (
             f"{name} is free text, in which {counted(free[name], 'cell')} differ from "
-            "others only in case or spaces. They are not listed as suspects."
+            "others only in case, spaces or punctuation. They are not listed as suspects."
         )
         yield Observation("free_text", (name,), message)
     if cells := sum(null_spellings.values()):

@@ -19,6 +19,8 @@ _USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
 _MIN_ROWS, _MIN_VALUES, _MAX_CATEGORIES = 30, 8, 20
 # The letters I and O are left out, as they are mistyped digits.
 _LETTERED = re.compile(r"[A-HJ-NP-Z]?(\d+)[A-HJ-NP-Z]?", re.IGNORECASE)
+_AT_LEAST = re.compile(rf"(?:>=?|≥) ?({NUMBER.pattern})|({NUMBER.pattern}) ?\+")
+_AT_MOST = re.compile(rf"(?:<=?|≤) ?({NUMBER.pattern})")
 
 # From the strictest to the loosest. "AB-12" is "AA-99", then "AB-9" and then "a-9".
 _SHAPES: tuple[Callable[[str], str], ...] = (
@@ -56,13 +58,23 @@ def codes_among_numbers(counts: Mapping[str, int], faults: Faults) -> set[str]:
     words = {value for value in others if counts[value] > 2 and _LETTER.search(value)}
     codes = {word for word in words if len(word) == 1}
     numbers = [*map(float, filter(NUMBER.fullmatch, counts if others else ()))]
-    if not numbers or not all(map(float.is_integer, numbers)):
+    if not numbers:
         return codes
-    codes = words if len(numbers) <= _MAX_CATEGORIES else codes
     least, most = min(numbers), max(numbers)
+    ends = {value for value in others if _is_open_end(value, least, most)}
+    if not all(map(float.is_integer, numbers)):
+        return codes | ends
+    codes = (words if len(numbers) <= _MAX_CATEGORIES else codes) | ends
     matches = filter(None, map(_LETTERED.fullmatch, others))
     lettered = [each[0] for each in matches if least <= float(each[1]) <= most]
     return codes | {value for value in lettered if value.isupper() or len(lettered) > 2}
+
+
+def _is_open_end(value: str, least: float, most: float) -> bool:
+    """A scale may end in "9+", and a measurement below its limit of detection is "<0.5"."""
+    if above := _AT_LEAST.fullmatch(value):
+        return float(above[1] or above[2]) >= most
+    return bool((below := _AT_MOST.fullmatch(value)) and float(below[1]) <= least)
 
 
 def broken_formats(counts: Mapping[str, int], error_rate: float) -> Faults:

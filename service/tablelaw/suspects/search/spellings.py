@@ -44,7 +44,7 @@ def _decoded(value: str) -> str | None:
 
 
 def misspelled(counts: Mapping[str, int]) -> Faults:
-    """Find typos in whole values and in their words, and variants in case or spaces."""
+    """Find typos in whole values and in their words, and variants of whole values."""
     counts = {value: count for value, count in counts.items() if len(value) <= LONGEST_TEXT}
     whole: Faults = {value: Fault(*typo) for value, typo in misspellings(counts).items()}
     alike: Faults = {value: Fault(*typo) for value, typo in variants(counts).items()}

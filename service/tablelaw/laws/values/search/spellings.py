@@ -16,6 +16,8 @@ _MAX_COMMON, _MAX_PAIRS = 1000, 2_000_000
 _FEW_VALUES = 5
 _CODE = re.compile(r"[A-Z\d]{1,3}")
 _NUMBERS = re.compile(r"[-+<>=.,\d]+")
+# After a digit, or at the end as in the grade "A-", these signs mean something.
+_PUNCTUATION = re.compile(r"(?<=[^\W\d_]{2})(?:\.(?!\d)|['’-](?=[^\W\d_]))")
 _WORDS = re.compile(r"[^\W_]+")
 
 
@@ -26,13 +28,13 @@ class Misspelling(NamedTuple):
 
 
 def variants(counts: Mapping[str, int]) -> dict[str, Misspelling]:
-    """Find values that differ from a commoner one only in case or spaces."""
+    """Find values that differ from a commoner one only in case, spaces or punctuation."""
     usual: dict[str, str] = {}
     found: dict[str, Misspelling] = {}
     # Stray spaces are the wrong spelling even where they are somewhat more common.
     weights = {v: count * (4 if v == " ".join(v.split()) else 1) for v, count in counts.items()}
     for value in sorted(sorted(counts), key=weights.__getitem__, reverse=True):
-        folded = "".join(value.casefold().split())
+        folded = "".join(_PUNCTUATION.sub("", value).casefold().split())
         right = usual.setdefault(folded, value)
         if right == value or weights[right] == weights[value]:
             continue
