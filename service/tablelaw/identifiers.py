@@ -27,6 +27,11 @@ def names_identifier(name: str, *, whole: bool) -> bool:
     return words[0] == "id" or stem in IDENTIFIER_WORDS | _CODES or bool(_JOINED_ID.fullmatch(last))
 
 
+def names_dotted_code(name: str) -> bool:
+    """Such a column may hold 250.01, whereas a `mach_number` or a `voltage_ref` measures."""
+    return not {"id", "code", "version"}.isdisjoint(words_of(name))
+
+
 def names_amount(name: str) -> bool:
     """Such numbers may all have one length, as codes do."""
     return not _AMOUNTS.isdisjoint(words_of(name)[-1:])

@@ -93,3 +93,22 @@ def test_a_few_stays_that_end_on_their_first_day_break_no_order():
     ends = [start + timedelta(n) for start, n in zip(starts, days, strict=True)]
 
     assert laws("order", start=starts, end=ends) == {"start ≤ end": 0}
+
+
+def test_fractions_are_measurements_unless_they_are_named_as_codes():
+    models = drawn(range(300), 1)
+    numbers = [model + Random(model).randrange(100) / 100 for model in models]
+    makers = [f"maker {model % 30}" for model in models]
+
+    assert not laws("dependency", voltage_ref=numbers, maker=makers)
+    assert laws("dependency", part_code=numbers, maker=makers) == {"part_code determines maker": 0}
+
+
+def test_no_formula_has_its_result_on_both_sides():
+    won, lost = drawn(range(100, 900), 1), drawn(range(100, 900), 2)
+    share = [round(a / (a + b), 4) for a, b in zip(won, lost, strict=True)]
+
+    found = laws("formula", won=won, lost=lost, share=share)
+
+    assert found
+    assert all(law.count("share") == 1 or not law.startswith("share") for law in found)

@@ -35,6 +35,41 @@ def test_punctuation_between_letters_makes_a_variant(usual, odd, wrong):
     assert bool(accused(area=[*[odd] * 2, *[usual] * 3, *others])) == wrong
 
 
+@pytest.mark.parametrize(
+    ("column", "odd", "wrong"),
+    [
+        ("code", "EXTENT_2008", False),
+        ("size", "EXTENT_2008", True),
+        ("code", "12O45", True),
+        ("size", "00006", False),
+        ("size", "006", True),
+    ],
+)
+def test_a_name_or_padding_is_meant_among_codes(column, odd, wrong):
+    assert bool(accused(**{column: [odd, *map(str, drawn(range(10_000, 10_300)))]})) == wrong
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "wrong"),
+    [
+        (["H", "N", "E", "x", "y"], "h", False),
+        (["H", "N", "E", "X", "Y"], "h", True),
+        ([a + b + "X" for a in "BDKLM" for b in "OPQ"], "NAN", False),
+        (["Lisbon", "Oslo", "Paris"], "NAN", True),
+    ],
+)
+def test_a_short_code_is_judged_by_the_codes_beside_it(usual, odd, wrong):
+    assert bool(accused(label=[odd, *drawn(usual)])) == wrong
+
+
+@pytest.mark.parametrize(("rows", "suspects", "notes"), [(30, 30, 0), (900, 0, 1)])
+def test_a_minus_1_that_fills_much_of_a_column_is_said_once(rows, suspects, notes):
+    found = tablelaw.profile(pa.table({"days": [*[-1] * rows, *drawn(range(20, 400))]}))
+
+    assert len(found.suspects) == suspects
+    assert sum(note.kind == "placeholders" for note in found.observations) == notes
+
+
 def test_a_flag_is_a_tendency_of_a_measure_but_an_attribute_of_a_named_thing():
     months = [row % 12 for row in ROWS]
     ended = [(month < 6) != (row < 8) for row, month in enumerate(months)]

@@ -10,7 +10,7 @@ from tablelaw.compute.counts import ColumnCounts, Floats, Integers
 from tablelaw.compute.sample import as_floats, by_frequency
 from tablelaw.compute.table import OpenTable
 from tablelaw.findings.dependencies import Key
-from tablelaw.identifiers import names_amount, names_identifier
+from tablelaw.identifiers import names_amount, names_dotted_code, names_identifier
 
 _NEARLY_UNIQUE = 0.9
 # Months differ in length by this factor.
@@ -137,8 +137,12 @@ def repeats_by_chance(table: OpenTable, key: Key) -> bool:
 
 
 def _identifies(table: OpenTable, name: str) -> bool:
-    whole = table.snapshot.column(name).kind == "integer"
-    return name in table.snapshot.row_key or names_identifier(name, whole=whole)
+    column = table.snapshot.column(name)
+    if name in table.snapshot.row_key:
+        return True
+    if not names_identifier(name, whole=column.kind == "integer"):
+        return False
+    return not column.numeric or names_dotted_code(name) or not (_numbers(table, name) % 1).any()
 
 
 def _numbers(table: OpenTable, name: str) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
@@ -34,12 +34,18 @@ from tablelaw.suspects.search.formats import (
 )
 from tablelaw.suspects.search.numbers import DAY, far_out, position
 from tablelaw.suspects.search.rows import Wanted
-from tablelaw.suspects.search.spellings import is_free_text, misdecoded, misspelled, other_names
+from tablelaw.suspects.search.spellings import (
+    cased_codes,
+    is_free_text,
+    misdecoded,
+    misspelled,
+    other_names,
+)
 from tablelaw.words import counted, listed
 
 _LEADING_ZERO = re.compile(r"0\d")
 _NUMERIC_SHARE = 0.6
-_RARE_SHARE = 0.02
+_RARE_SHARE, _CONVENTION_SHARE = 0.02, 0.1
 _CLEAN = 0.005
 _MANY_CODES, _FEW_VARIANTS, _SENTENCE_WORDS = 10, 20, 10
 
@@ -85,11 +91,27 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
     for name in null_spellings:
         faults[name] = {v: fault for v, fault in faults[name].items() if not is_missing(v)}
     for name in filter(faults.get, columns) if error_rate <= _CLEAN else ():
-        meant = codes_among_numbers(columns[name].counts, faults[name])
-        meant |= other_names(columns[name], faults[name])
+        named = names_identifier(name, whole=False)
+        meant = codes_among_numbers(columns[name].counts, faults[name], named)
+        meant |= other_names(columns[name], faults[name]) | cased_codes(columns[name], faults[name])
         faults[name] = {v: fault for v, fault in faults[name].items() if v not in meant}
+    conventions = _conventions(columns, faults) if error_rate <= _CLEAN else {}
+    for name, value in conventions.items():
+        del faults[name][value]
     free = {name: _excuse_free_text(columns[name], faults[name]) for name in texts}
-    return CheckedColumns(columns, faults, error_rate, [*_notes(units, null_spellings, free)])
+    notes = [*_notes(units, null_spellings, free, [*conventions])]
+    return CheckedColumns(columns, faults, error_rate, notes)
+
+
+def _conventions(columns: Mapping[str, Values], faults: Mapping[str, Faults]) -> dict[str, str]:
+    """A number such as -1 that fills much of a column is how that column says "none"."""
+    return {
+        name: value
+        for name, values in columns.items()
+        for value, fault in faults[name].items()
+        if value and fault.reason == PLACEHOLDER and NUMBER.fullmatch(value)
+        if values.counts.get(value, 0) > _CONVENTION_SHARE * values.filled
+    }
 
 
 def _excuse_free_text(values: Values, faults: Faults) -> int:
@@ -122,7 +144,10 @@ def _of_ids(faults: Faults, values: Values) -> Faults:
 
 
 def _notes(
-    units: Mapping[str, int], null_spellings: Mapping[str, int], free: Mapping[str, int]
+    units: Mapping[str, int],
+    null_spellings: Mapping[str, int],
+    free: Mapping[str, int],
+    conventions: Sequence[str],
 ) -> Iterator[Observation]:
     for name, ways in units.items():
         message = f"{name} holds numbers with a unit, which is written in {ways} ways."
@@ -133,13 +158,22 @@ def _notes(
             "others only in case, spaces or punctuation. They are not listed as suspects."
         )
         yield Observation("free_text", (name,), message)
+    if conventions:
+        message = (
+            "A number such as -1 or 9999 seems to stand for a missing value in over a tenth of "
+            f"{_few(conventions)}. Those cells are not listed as suspects."
+        )
+        yield Observation("placeholders", tuple(conventions), message)
     if cells := sum(null_spellings.values()):
-        names = [*null_spellings][:3] + ["others"] * (len(null_spellings) > 3)
         message = (
             f"A placeholder stands for a missing value in {counted(cells, 'cell')} of "
-            f"{listed(names)}. The table has no NULL, so they are not listed as suspects."
+            f"{_few([*null_spellings])}. The table has no NULL, so they are not listed as suspects."
         )
         yield Observation("placeholders", tuple(null_spellings), message)
+
+
+def _few(names: Sequence[str]) -> str:
+    return listed([*names[:3], "others"] if names[3:] else names)
 
 
 def _evident(values: Values) -> Faults:
@@ -189,10 +223,11 @@ def _is_prose(counts: Mapping[str, int]) -> bool:
 
 
 def _is_code(value: str, counts: Mapping[str, int]) -> bool:
-    """Among other short codes, NA is North America, Na is sodium and - is a sign."""
+    """Among other short codes, NA is North America, NAN an airport, Na sodium and - a sign."""
     lengths = (1, 2, 3) if len(counts) > _MANY_CODES else (len(value),)
     alike = (len(each) in lengths and each.isupper() == value.isupper() for each in counts)
-    return 0 < len(value.strip()) < 3 and value != "?" and 2 * sum(alike) >= len(counts) > 0
+    short = 0 < len(value.strip()) < 3 or (value == "NAN" and len(counts) > _MANY_CODES)
+    return short and value != "?" and 2 * sum(alike) >= len(counts) > 0
 
 
 def _null_spellings(columns: Mapping[str, Values], faults: Mapping[str, Faults]) -> dict[str, int]:

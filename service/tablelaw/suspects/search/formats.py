@@ -5,6 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import islice
+from statistics import median_high
 
 from tablelaw.suspects.search.faults import MIN_CONFIDENCE, Fault, Faults, excess_of_rare
 
@@ -19,6 +20,7 @@ _USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
 _MIN_ROWS, _MIN_VALUES, _MAX_CATEGORIES = 30, 8, 20
 # The letters I and O are left out, as they are mistyped digits.
 _LETTERED = re.compile(r"[A-HJ-NP-Z]?(\d+)[A-HJ-NP-Z]?", re.IGNORECASE)
+_NAME = re.compile(r"[A-Z][A-Za-z]{2}\w*")
 _AT_LEAST = re.compile(rf"(?:>=?|≥) ?({NUMBER.pattern})|({NUMBER.pattern}) ?\+")
 _AT_MOST = re.compile(rf"(?:<=?|≤) ?({NUMBER.pattern})")
 
@@ -48,11 +50,12 @@ def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faul
     return faults
 
 
-def codes_among_numbers(counts: Mapping[str, int], faults: Faults) -> set[str]:
+def codes_among_numbers(counts: Mapping[str, int], faults: Faults, named: bool) -> set[str]:
     """Return the texts that are meant, as a recurring "T" is for a trace of rain.
 
     A few whole numbers are categories, and a word that recurs is one more. A letter may subdivide
-    one of the numbers, as in "136A".
+    one of the numbers, as in "136A", and zeros may pad one to the others' length. A column that is
+    `named` as an identifier may also hold names, such as "EXTENT_2008".
     """
     others = [value for value, fault in faults.items() if value and fault.reason == NO_NUMBER]
     words = {value for value in others if counts[value] > 2 and _LETTER.search(value)}
@@ -65,6 +68,9 @@ def codes_among_numbers(counts: Mapping[str, int], faults: Faults) -> set[str]:
     if not all(map(float.is_integer, numbers)):
         return codes | ends
     codes = (words if len(numbers) <= _MAX_CATEGORIES else codes) | ends
+    length = median_high(map(len, counts))
+    codes |= {value for value in others if value.isdecimal() and len(value) == length}
+    codes |= set(filter(_NAME.fullmatch, others if named else ()))
     matches = filter(None, map(_LETTERED.fullmatch, others))
     lettered = [each[0] for each in matches if least <= float(each[1]) <= most]
     return codes | {value for value in lettered if value.isupper() or len(lettered) > 2}

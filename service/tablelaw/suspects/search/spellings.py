@@ -93,6 +93,15 @@ def other_names(values: Values, faults: Faults) -> set[str]:
     return (tidy if few else set()) | (short if is_free_text(values, faults) else set())
 
 
+def cased_codes(values: Values, faults: Faults) -> set[str]:
+    """Where short codes come in both cases, as symbols do, "h" is another code than "H"."""
+    codes = {value for value in values.counts if len(value) < 3 and value.isalpha()}
+    cases = Counter(code.isupper() for code in codes if code not in faults)
+    if min(cases[True], cases[False]) < 2:
+        return set()
+    return {code for code in codes if code in faults and faults[code].reason == VARIANT}
+
+
 def extends(value: str, other: str) -> bool:
     """Whether one is the other with more words after it."""
     short, long = sorted((value.casefold(), other.casefold()), key=len)

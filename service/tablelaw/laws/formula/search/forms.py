@@ -1,5 +1,6 @@
 """Turns fitted coefficients into the equation that a person would write."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -127,7 +128,8 @@ def products(
     powers: Mapping[Factor, float], quantities: Mapping[str, Quantity], values: Values
 ) -> Iterator[Equation]:
     """Yield the ways to solve a constant product, given the fitted powers of its factors."""
-    for target in (factor for factor in powers if not factor.slope):
+    uses = Counter(factor.column for factor in powers)
+    for target in (factor for factor in powers if not factor.slope and uses[factor.column] == 1):
         exact = {f: -power / powers[target] for f, power in powers.items() if f != target}
         whole = {factor: round(power) for factor, power in exact.items()}
         if any(abs(exact[factor] - whole[factor]) > 0.1 for factor in exact):
