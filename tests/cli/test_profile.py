@@ -70,6 +70,32 @@ def test_dependencies_that_repeat_others_are_stored_but_not_listed(tmp_path):
     assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 13
 
 
+def test_a_name_for_the_same_thing_shares_a_line_and_repeats_no_other(tmp_path):
+    codes = [n % 40 for n in range(900)]
+    names = [f"shop {code}" if n != 7 else "shop 8" for n, code in enumerate(codes)]
+    table = {"code": codes, "name": names, "town": [f"town {code // 4}" for code in codes]}
+    parquet.write_table(pa.table(table), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", "--kinds", "dependency", cwd=tmp_path).stdout
+
+    assert len(re.findall(r"\w+ determines \w+", printed)) == 2
+    assert "code determines town" in printed
+    assert "except in 1 row (0.11%); the reverse except in 1 row (0.11%)" in printed
+    assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 4
+
+
+def test_a_row_of_text_among_numbers_is_one_line(tmp_path):
+    rows = [",".join(str(n * step % 97) for step in (1, 2, 3, 5)) for n in range(300)]
+    rows[150] = "first,second,third,fourth"
+    (tmp_path / "t.csv").write_text("\n".join(["a,b,c,d", *rows]))
+
+    printed = tablelaw("profile", "t.csv", cwd=tmp_path).stdout
+
+    assert "row 151  has text in 4 columns of numbers or dates" in printed
+    assert "is not a number" not in printed
+    assert len(stored(tmp_path, "SELECT * FROM current_suspects")) == 4
+
+
 def test_a_column_of_true_and_false_gets_no_line_of_its_own(tmp_path):
     rows = (f"{n},{'TRUE' if n % 3 else 'FALSE'},{'red' if n % 7 else 'blue'}" for n in range(200))
     (tmp_path / "t.csv").write_text("\n".join(["id,paid,colour", *rows]))

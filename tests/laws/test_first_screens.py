@@ -112,3 +112,29 @@ def test_no_formula_has_its_result_on_both_sides():
 
     assert found
     assert all(law.count("share") == 1 or not law.startswith("share") for law in found)
+
+
+def test_a_dependency_needs_more_than_a_few_rows_of_a_sparse_column():
+    def engines(known):
+        speeds = [f"speed {row % 6}" if row < known else None for row in ROWS]
+        kinds = [f"kind {row % 3}" for row in range(known)] + drawn(["jet", "fan"], 1)[known:]
+        return laws("dependency", speed=speeds, engine=kinds)
+
+    assert engines(known=60) == {}
+    assert engines(known=200) == {"speed determines engine": 0}
+
+
+def test_a_key_names_things_rather_than_a_measure_that_stands_in_for_them():
+    visits = [(row // 10 % 30, row // 300, row % 10) for row in ROWS]
+    site, visit, species = map(list, zip(*visits, strict=True))
+    warmth = [round(Random(row // 10).gauss(15, 4), 4) for row in ROWS]
+
+    found = laws("key", site=site, visit=visit, species=species, warmth=warmth)
+
+    assert found == {"site, visit and species are unique together": 0}
+
+
+def test_times_in_nanoseconds_are_no_key():
+    times = [f"2026-03-01 10:{row % 60:02}:07.{Random(row).randrange(10**9):09}" for row in ROWS]
+
+    assert not laws("key", shop=drawn("ab", 1), started=times)

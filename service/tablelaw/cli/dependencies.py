@@ -33,7 +33,8 @@ def print_dependencies(outcome: TableOutcome, top: int) -> None:
 def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[list[Measured]]:
     """Return the dependencies of each line.
 
-    Equivalent columns share a line, and so do the flags that one column sets.
+    Equivalent columns share a line. So do a dependency and its reverse, and the flags that one
+    column sets.
     """
     by_columns = {each.law.column_names: each for each in ranked if each.law.column_names[1:]}
     lines = []
@@ -42,15 +43,21 @@ def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[
         lines.append([by_columns[pair] for pair in pairs if pair in by_columns])
     joined = {each.law for line in lines for each in line}
     flags = {column.name for column in result.columns if column.distinct_count == 2}
-    news, of_flags = [], defaultdict(list)
-    for columns, each in by_columns.items():
-        if each.law not in joined and not _repeats(columns, by_columns):
-            news.append(each)
-            if columns[-1] in flags and not each.violating_rows:
-                of_flags[columns[:-1], each.compared_rows].append(each)
-    for each in news:
-        line = of_flags[each.law.column_names[:-1], each.compared_rows]
-        if len(line) < _MIN_JOINED_FLAGS or each not in line:
+    news = {
+        columns: each
+        for columns, each in by_columns.items()
+        if each.law not in joined and not _repeats(columns, by_columns)
+    }
+    of_flags = defaultdict(list)
+    for columns, each in news.items():
+        if columns[-1] in flags and not each.violating_rows and columns[::-1] not in news:
+            of_flags[columns[:-1], each.compared_rows].append(each)
+    for columns, each in news.items():
+        line = of_flags[columns[:-1], each.compared_rows]
+        if reverse := news.get(columns[::-1]):
+            if [reverse, each] not in lines:
+                lines.append([each, reverse])
+        elif len(line) < _MIN_JOINED_FLAGS or each not in line:
             lines.append([each])
         elif each is line[0]:
             lines.append(line)
@@ -64,6 +71,12 @@ def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) 
         return True
     for its, step in ranked.items():
         middle = its[-1]
+        # It only puts another name for the same thing in one column's place.
+        swapped = (*{*columns} ^ {*its},)
+        if len(its) == len(columns) == 2 and swapped in ranked and swapped[::-1] in ranked:
+            same_side = its[0] == columns[0] or middle == dependent
+            if same_side and _merit(its, step) < _merit(columns, own):
+                return True
         # A second column accounts for all its exceptions.
         completes = len(its) == 3 and middle == dependent and {*columns} < {*its}
         if completes and not step.violating_rows:
@@ -81,11 +94,18 @@ def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) 
     return False
 
 
+def _merit(columns: tuple[str, ...], found: Measured) -> tuple[int, int, tuple[str, ...]]:
+    return -found.compared_rows, found.violating_rows, columns
+
+
 def _line(outcome: TableOutcome, joined: Sequence[Measured]) -> Line:
     id_, words, extent = law_line(outcome, joined[0])
     for group in _equivalent_columns(outcome.result):
         if {*joined[0].law.column_names} <= {*group}:
             return id_, f"{_first_few(group)} determine each other", "always"
+    if joined[1:] and joined[1].law.column_names[::-1] == joined[0].law.column_names:
+        reverse = joined[1].law.extent(joined[1], 0)
+        return id_, words, f"{extent}; the reverse {reverse}"
     dependents = [each.law.column_names[-1] for each in joined]
     return id_, str(words).removesuffix(dependents[0]) + listed(dependents), extent
 

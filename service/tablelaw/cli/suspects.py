@@ -11,6 +11,8 @@ from tablelaw.words import listed, quoted_value, row_name
 _SURE = 0.85
 # All rows that break such a law are suspects, and the law's own line has counted them.
 _TOLD_BY_THEIR_LAW = ("key", "reference", "rollup")
+# A row with this many such cells is wrong as a whole, as a repeated header is.
+_UNREADABLE, _HEADER_CELLS = ("not a number", "not a date"), 4
 _BY_EXAMPLE = {
     "outlier": "is far from its other values",
     "broken format": "has values in another format",
@@ -34,11 +36,19 @@ _FAULTS = {
 def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, str]]:
     """Return each group's first cell, its rows and its fault. Columns and reasons take turns."""
     groups: dict[tuple[str, str], list[Suspect]] = {}
+    texts = Counter(row_name(each.row_key) for each in cells if each.reason in _UNREADABLE)
+    headers: dict[str, Suspect] = {}
     for cell in (each for each in cells if each.subject.kind not in _TOLD_BY_THEIR_LAW):
-        by_value = values and cell.reason not in _NOT_BY_VALUE
-        groups.setdefault((cell.column_name, _fault(cell, by_value)), []).append(cell)
+        if texts[row := row_name(cell.row_key)] >= _HEADER_CELLS:
+            headers.setdefault(row, cell)
+        else:
+            by_value = values and cell.reason not in _NOT_BY_VALUE
+            groups.setdefault((cell.column_name, _fault(cell, by_value)), []).append(cell)
     turns: Counter[tuple[str, str]] = Counter()
     lines = []
+    for row, first in [*headers.items()][:1]:
+        rows = row + f" and {len(headers) - 1:,} more" * (len(headers) > 1)
+        lines.append((0, (first, rows, f"has text in {texts[row]} columns of numbers or dates")))
     for (column, fault), (first, *others) in sorted(
         groups.items(), key=lambda group: (-min(group[1][0].confidence, _SURE), -len(group[1]))
     ):

@@ -1,6 +1,7 @@
 """What a sample shows of columns: which of them measure things, and do not name them."""
 
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -57,11 +58,11 @@ def moments_of(table: OpenTable, name: str) -> Floats | None:
         return None
     cells = table.sample()[name]
     # Arrow reads a time with an offset only as a zoned type, and one without only as a plain one.
-    for zone in (None, "UTC"):
+    for unit, zone in product(("us", "ns"), (None, "UTC")):
         with suppress(pa.ArrowInvalid):
             # Most text fails on its first value, which is much cheaper to find out.
-            cells[:1].cast(pa.timestamp("us", zone))
-            return as_floats(cells.cast(pa.timestamp("us", zone)))
+            cells[:1].cast(pa.timestamp(unit, zone))
+            return as_floats(cells.cast(pa.timestamp(unit, zone)))
     return None
 
 

@@ -104,12 +104,12 @@ def check_columns(columns: Mapping[str, Values]) -> CheckedColumns:
 
 
 def _conventions(columns: Mapping[str, Values], faults: Mapping[str, Faults]) -> dict[str, str]:
-    """A number such as -1 that fills much of a column is how that column says "none"."""
+    """A number or a blank that fills much of a column is how that column says "none"."""
     return {
         name: value
         for name, values in columns.items()
         for value, fault in faults[name].items()
-        if value and fault.reason == PLACEHOLDER and NUMBER.fullmatch(value)
+        if value and fault.reason == PLACEHOLDER and (value.isspace() or NUMBER.fullmatch(value))
         if values.counts.get(value, 0) > _CONVENTION_SHARE * values.filled
     }
 
@@ -132,14 +132,16 @@ def _excuse_free_text(values: Values, faults: Faults) -> int:
 
 
 def holds_ids(name: str, values: Values) -> bool:
-    return values.kind == "integer" and names_identifier(name, whole=True)
+    is_integer = values.kind == "integer"
+    return (is_integer or values.kind == "text") and names_identifier(name, whole=is_integer)
 
 
 def _of_ids(faults: Faults, values: Values) -> Faults:
     """An id such as 9999 may well be an orphan. Only one that recurs stands for a missing value."""
     # The size of an id means nothing.
     faults = {value: fault for value, fault in faults.items() if fault.reason != "outlier"}
-    lone = (v for v in faults if v and v.isdecimal() and values.counts.get(v) == 1)
+    nines = (v for v, fault in faults.items() if fault.reason == PLACEHOLDER)
+    lone = (v for v in nines if v and v.isdecimal() and values.counts.get(v) == 1)
     return faults | {value: Fault("outlier", faults[value].confidence) for value in lone}
 
 
@@ -160,7 +162,7 @@ def _notes(
         yield Observation("free_text", (name,), message)
     if conventions:
         message = (
-            "A number such as -1 or 9999 seems to stand for a missing value in over a tenth of "
+            "A placeholder, such as -1 or a blank, stands for a missing value in over a tenth of "
             f"{_few(conventions)}. Those cells are not listed as suspects."
         )
         yield Observation("placeholders", tuple(conventions), message)

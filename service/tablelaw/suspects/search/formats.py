@@ -20,7 +20,7 @@ _USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
 _MIN_ROWS, _MIN_VALUES, _MAX_CATEGORIES = 30, 8, 20
 # The letters I and O are left out, as they are mistyped digits.
 _LETTERED = re.compile(r"[A-HJ-NP-Z]?(\d+)[A-HJ-NP-Z]?", re.IGNORECASE)
-_NAME = re.compile(r"[A-Z][A-Za-z]{2}\w*")
+_NAME = re.compile(r"[A-Z][A-Za-z]{2}")
 _AT_LEAST = re.compile(rf"(?:>=?|≥) ?({NUMBER.pattern})|({NUMBER.pattern}) ?\+")
 _AT_MOST = re.compile(rf"(?:<=?|≤) ?({NUMBER.pattern})")
 
@@ -70,7 +70,7 @@ def codes_among_numbers(counts: Mapping[str, int], faults: Faults, named: bool) 
     codes = (words if len(numbers) <= _MAX_CATEGORIES else codes) | ends
     length = median_high(map(len, counts))
     codes |= {value for value in others if value.isdecimal() and len(value) == length}
-    codes |= set(filter(_NAME.fullmatch, others if named else ()))
+    codes |= set(filter(_NAME.search, others if named else ()))
     matches = filter(None, map(_LETTERED.fullmatch, others))
     lettered = [each[0] for each in matches if least <= float(each[1]) <= most]
     return codes | {value for value in lettered if value.isupper() or len(lettered) > 2}

@@ -23,6 +23,8 @@ _SLACK, _SCATTERED_SLACK, _NOISY_SLACK = 0.1, 0.5, 0.7
 _TESTED = (0.1, 0.2, 0.5)
 # Flags often agree by habit, and fewer rows cannot tell a rule from what fails in 5% of them.
 _MIN_FLAG_ROWS = 60
+# The few rows that are left when NULLs are set aside tend to be alike in every way.
+_AMPLE_ROWS, _MIN_SHARE = 200, 0.05
 # What fails more often than this may be only a habit, unless errors explain it.
 _HABIT = 0.01
 # Each column of a determinant must cut the disagreement to this share.
@@ -129,6 +131,7 @@ class DependencySieve:
         """
         table, columns = found.table, column_sets.entries(found.table.determinants)[1]
         holds = holds & (found.trials >= _TESTED[0] * table.compared_rows)
+        holds &= table.compared_rows >= min(_AMPLE_ROWS, _MIN_SHARE * self._scales.counts.rows)
         few = table.compared_rows < min(_MIN_FLAG_ROWS, self._scales.counts.rows / 2)
         holds &= ~few | (self._distinct[table.dependents] > 2)
         # A flag's exceptions look scattered whatever they are, unless it has many large classes.

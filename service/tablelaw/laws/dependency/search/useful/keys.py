@@ -86,14 +86,16 @@ class KeySieve:
                 self._kept.append(columns)
         return unique
 
-    def keys(self) -> list[Key]:
+    def keys(self, quantities: Collection[int]) -> list[Key]:
         """The exact ones first, then the narrowest.
 
         Keys of several columns mostly retell each other with a column swapped. So the best exact
-        one is kept, and the best near key that is a part of it or has no column of it.
+        one is kept, and the best near key that is a part of it or has no column of it. One of
+        the `quantities` may only stand in for what it measures, so a key without any is better.
         """
         single = [columns for columns in self._kept if len(columns) == 1]
         ranked = sorted(self._kept[len(single) :], key=self._rank)
+        ranked.sort(key=lambda columns: any(column in quantities for column in columns))
         best = [columns for columns in ranked if not self._measured[columns].duplicate_rows][:1]
         taken = set(best[0] if best else ())
         near = (c for c in ranked if self._measured[c].duplicate_rows)

@@ -65,4 +65,10 @@ def discover_useful(
     sound = [columns.without_coincidences(t, quantities, goes_by_size) for t in dependencies.kept]
     ranked = without_retellings(mutual.extended(*sound), scales)
     ranked = ranked.extended(columns.constants(counts))
-    return Useful(ranked, keys.keys(), observations, found.complete_level, found.limit)
+    return Useful(
+        ranked,
+        keys.keys({*quantities} & {*continuous}),
+        observations,
+        found.complete_level,
+        found.limit,
+    )
