@@ -4,6 +4,7 @@ import signal
 import subprocess
 import time
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +83,19 @@ def test_a_name_for_the_same_thing_shares_a_line_and_repeats_no_other(tmp_path):
     assert "code determines town" in printed
     assert "except in 1 row (0.11%); the reverse except in 1 row (0.11%)" in printed
     assert len(stored(tmp_path, "SELECT * FROM current_dependencies")) == 4
+
+
+def test_each_of_three_names_for_one_thing_keeps_a_line(tmp_path):
+    codes = [n % 40 for n in range(2000)]
+    table = {
+        name: [f"{name} {code + (n % step == step - 1)}" for n, code in enumerate(codes)]
+        for name, step in (("code", 2001), ("name", 1500), ("manager", 101))
+    }
+    parquet.write_table(pa.table(table), tmp_path / "t.parquet")
+
+    printed = tablelaw("profile", "t.parquet", "--kinds", "dependency", cwd=tmp_path).stdout
+
+    assert {*chain(*re.findall(r"(\w+) determines (\w+)", printed))} == {*table}
 
 
 def test_a_row_of_text_among_numbers_is_one_line(tmp_path):

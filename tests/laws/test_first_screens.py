@@ -104,6 +104,13 @@ def test_fractions_are_measurements_unless_they_are_named_as_codes():
     assert laws("dependency", part_code=numbers, maker=makers) == {"part_code determines maker": 0}
 
 
+def test_one_stray_fraction_leaves_an_identifier_one():
+    customers = [1042.5, *drawn(range(1000, 1100), 1)[1:]]
+    cities = [f"city {int(customer) % 30}" for customer in customers]
+
+    assert "customer_no determines city" in laws("dependency", customer_no=customers, city=cities)
+
+
 def test_no_formula_has_its_result_on_both_sides():
     won, lost = drawn(range(100, 900), 1), drawn(range(100, 900), 2)
     share = [round(a / (a + b), 4) for a, b in zip(won, lost, strict=True)]
@@ -132,6 +139,14 @@ def test_a_key_names_things_rather_than_a_measure_that_stands_in_for_them():
     found = laws("key", site=site, visit=visit, species=species, warmth=warmth)
 
     assert found == {"site, visit and species are unique together": 0}
+
+
+def test_a_wrong_month_is_found_beside_times_in_nanoseconds():
+    days = [date(2026, 1, 1) + timedelta(row % 300) for row in ROWS]
+    times = [f"{day} 10:00:07.000000001" for day in days]
+    months = [day.month + (row < 9) for row, day in enumerate(days)]
+
+    assert laws("dependency", at=times, month=months) == {"at determines month": 9}
 
 
 def test_times_in_nanoseconds_are_no_key():

@@ -1,5 +1,6 @@
 """Cells that only look wrong, each beside one of the same kind that is wrong."""
 
+from itertools import product
 from random import Random
 
 import pyarrow as pa
@@ -25,6 +26,8 @@ def drawn(values, seed=1):
     [
         ("St. Luke's", "St Lukes", True),
         ("Coca-Cola", "Coca Cola", True),
+        ("Coca-Cola", "Coca - Cola", True),
+        ("No.5", "No. 5", True),
         ("type AB", "type AB-", False),
         ("No.5", "No5.", False),
     ],
@@ -41,8 +44,10 @@ def test_punctuation_between_letters_makes_a_variant(usual, odd, wrong):
         ("code", "EXTENT_2008", False),
         ("size", "EXTENT_2008", True),
         ("code", "12O45", True),
-        ("size", "00006", False),
-        ("size", "006", True),
+        ("code", "Invalid", True),
+        ("code", "00006", False),
+        ("code", "006", True),
+        ("salary", "00006", True),
     ],
 )
 def test_a_name_or_padding_is_meant_among_codes(column, odd, wrong):
@@ -54,8 +59,8 @@ def test_a_name_or_padding_is_meant_among_codes(column, odd, wrong):
     [
         (["H", "N", "E", "x", "y"], "h", False),
         (["H", "N", "E", "X", "Y"], "h", True),
-        ([a + b + "X" for a in "BDKLM" for b in "OPQ"], "NAN", False),
-        (["Lisbon", "Oslo", "Paris"], "NAN", True),
+        ([*map("".join, product("BCDFGHKLMP", repeat=3))], "NAN", False),
+        ([a + b + "X" for a in "BDKLM" for b in "OPQ"], "NAN", True),
     ],
 )
 def test_a_short_code_is_judged_by_the_codes_beside_it(usual, odd, wrong):

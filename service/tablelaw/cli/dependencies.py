@@ -48,6 +48,10 @@ def without_repetition(result: TableResult, ranked: Sequence[Measured]) -> list[
         for columns, each in by_columns.items()
         if each.law not in joined and not _repeats(columns, by_columns)
     }
+    # They go one at a time, so that each follows from what is left.
+    for columns in reversed([*news]):
+        if _renames(columns, news):
+            del news[columns]
     of_flags = defaultdict(list)
     for columns, each in news.items():
         if columns[-1] in flags and not each.violating_rows and columns[::-1] not in news:
@@ -71,12 +75,6 @@ def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) 
         return True
     for its, step in ranked.items():
         middle = its[-1]
-        # It only puts another name for the same thing in one column's place.
-        swapped = (*{*columns} ^ {*its},)
-        if len(its) == len(columns) == 2 and swapped in ranked and swapped[::-1] in ranked:
-            same_side = its[0] == columns[0] or middle == dependent
-            if same_side and _merit(its, step) < _merit(columns, own):
-                return True
         # A second column accounts for all its exceptions.
         completes = len(its) == 3 and middle == dependent and {*columns} < {*its}
         if completes and not step.violating_rows:
@@ -94,8 +92,21 @@ def _repeats(columns: tuple[str, ...], ranked: dict[tuple[str, ...], Measured]) 
     return False
 
 
-def _merit(columns: tuple[str, ...], found: Measured) -> tuple[int, int, tuple[str, ...]]:
-    return -found.compared_rows, found.violating_rows, columns
+def _renames(columns: tuple[str, ...], shown: dict[tuple[str, ...], Measured]) -> bool:
+    """Whether one that is as good differs only in another name for the same thing."""
+    own = shown[columns]
+    for its, other in shown.items():
+        swapped = (*{*columns} ^ {*its},)
+        if (
+            len(its) == len(columns) == len(swapped) == 2
+            and (its[0] == columns[0] or its[1] == columns[1])
+            and swapped in shown
+            and swapped[::-1] in shown
+            and other.violating_rows <= own.violating_rows
+            and other.compared_rows >= own.compared_rows
+        ):
+            return True
+    return False
 
 
 def _line(outcome: TableOutcome, joined: Sequence[Measured]) -> Line:

@@ -54,7 +54,8 @@ def print_best_laws(outcome: TableOutcome, values: bool, top: int) -> None:
         if kind == "key" or kind in COLUMN_KINDS:
             best = [each for each in best if each.violating_rows]
         elif kind == "dependency":
-            best = [lines[0] for lines in without_repetition(outcome.result, best)]
+            joined = without_repetition(outcome.result, best)
+            best = [max(line, key=lambda each: each.violating_rows) for line in joined]
         ranked.append(sorted(best, key=lambda each: not each.violating_rows))
     chosen = [each for turn in zip_longest(*ranked) for each in turn if each][:top]
     chosen.sort(key=lambda each: list(discoveries).index(each.kind))

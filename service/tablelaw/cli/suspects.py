@@ -39,7 +39,7 @@ def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, 
     texts = Counter(row_name(each.row_key) for each in cells if each.reason in _UNREADABLE)
     headers: dict[str, Suspect] = {}
     for cell in (each for each in cells if each.subject.kind not in _TOLD_BY_THEIR_LAW):
-        if texts[row := row_name(cell.row_key)] >= _HEADER_CELLS:
+        if cell.reason in _UNREADABLE and texts[row := row_name(cell.row_key)] >= _HEADER_CELLS:
             headers.setdefault(row, cell)
         else:
             by_value = values and cell.reason not in _NOT_BY_VALUE
@@ -48,7 +48,9 @@ def grouped(cells: Sequence[Suspect], values: bool) -> list[tuple[Suspect, str, 
     lines = []
     for row, first in [*headers.items()][:1]:
         rows = row + f" and {len(headers) - 1:,} more" * (len(headers) > 1)
-        lines.append((0, (first, rows, f"has text in {texts[row]} columns of numbers or dates")))
+        least, *more = sorted({texts[each] for each in headers})
+        fault = f"has text in {least}{' or more' * bool(more)} columns of numbers or dates"
+        lines.append((0, (first, rows, fault)))
     for (column, fault), (first, *others) in sorted(
         groups.items(), key=lambda group: (-min(group[1][0].confidence, _SURE), -len(group[1]))
     ):

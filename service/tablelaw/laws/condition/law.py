@@ -122,8 +122,8 @@ class Condition(RowLaw):
 def _shown(value: str) -> str:
     is_number = value.lstrip("-").replace(".", "", 1).isdigit()
     if is_number:
-        # The source pads a decimal to its column's scale.
-        return re.sub(r"(\.\d\d\d*?)0+$", r"\1", value)
+        # The source pads a decimal to its column's scale. In text, a few zeros may matter.
+        return re.sub(r"(\.\d\d\d*?)0{6,}$", r"\1", value)
     return value if value in ("true", "false") else quoted_value(value)
 
 

@@ -62,7 +62,8 @@ def moments_of(table: OpenTable, name: str) -> Floats | None:
         with suppress(pa.ArrowInvalid):
             # Most text fails on its first value, which is much cheaper to find out.
             cells[:1].cast(pa.timestamp(unit, zone))
-            return as_floats(cells.cast(pa.timestamp(unit, zone)))
+            moments = cells.cast(pa.timestamp(unit, zone))
+            return as_floats(moments.cast(pa.timestamp("us", zone), safe=False))
     return None
 
 
@@ -143,7 +144,10 @@ def _identifies(table: OpenTable, name: str) -> bool:
         return True
     if not names_identifier(name, whole=column.kind == "integer"):
         return False
-    return not column.numeric or names_dotted_code(name) or not (_numbers(table, name) % 1).any()
+    if not column.numeric or names_dotted_code(name):
+        return True
+    values = _numbers(table, name)
+    return bool(2 * np.count_nonzero(values % 1) <= len(values))
 
 
 def _numbers(table: OpenTable, name: str) -> Floats:

@@ -47,6 +47,8 @@ _LEADING_ZERO = re.compile(r"0\d")
 _NUMERIC_SHARE = 0.6
 _RARE_SHARE, _CONVENTION_SHARE = 0.02, 0.1
 _CLEAN = 0.005
+# Only a list of this many codes is likely to have a given three letters.
+_CODE_LIST = 500
 _MANY_CODES, _FEW_VARIANTS, _SENTENCE_WORDS = 10, 20, 10
 
 
@@ -228,7 +230,7 @@ def _is_code(value: str, counts: Mapping[str, int]) -> bool:
     """Among other short codes, NA is North America, NAN an airport, Na sodium and - a sign."""
     lengths = (1, 2, 3) if len(counts) > _MANY_CODES else (len(value),)
     alike = (len(each) in lengths and each.isupper() == value.isupper() for each in counts)
-    short = 0 < len(value.strip()) < 3 or (value == "NAN" and len(counts) > _MANY_CODES)
+    short = 0 < len(value.strip()) < 3 or (value == "NAN" and len(counts) > _CODE_LIST)
     return short and value != "?" and 2 * sum(alike) >= len(counts) > 0
 
 

@@ -20,7 +20,7 @@ _USUAL_SHARE, _ODD_SHARE = 0.1, 0.25
 _MIN_ROWS, _MIN_VALUES, _MAX_CATEGORIES = 30, 8, 20
 # The letters I and O are left out, as they are mistyped digits.
 _LETTERED = re.compile(r"[A-HJ-NP-Z]?(\d+)[A-HJ-NP-Z]?", re.IGNORECASE)
-_NAME = re.compile(r"[A-Z][A-Za-z]{2}")
+_NAME, _PADDED = re.compile(r"[A-Za-z]{3}_|_[A-Za-z]{3}"), re.compile(r"0+[1-9][0-9]*")
 _AT_LEAST = re.compile(rf"(?:>=?|≥) ?({NUMBER.pattern})|({NUMBER.pattern}) ?\+")
 _AT_MOST = re.compile(rf"(?:<=?|≤) ?({NUMBER.pattern})")
 
@@ -54,8 +54,8 @@ def codes_among_numbers(counts: Mapping[str, int], faults: Faults, named: bool) 
     """Return the texts that are meant, as a recurring "T" is for a trace of rain.
 
     A few whole numbers are categories, and a word that recurs is one more. A letter may subdivide
-    one of the numbers, as in "136A", and zeros may pad one to the others' length. A column that is
-    `named` as an identifier may also hold names, such as "EXTENT_2008".
+    one of the numbers, as in "136A". A column that is `named` as an identifier may also hold
+    numbers that zeros pad to the others' length, and names such as "EXTENT_2008".
     """
     others = [value for value, fault in faults.items() if value and fault.reason == NO_NUMBER]
     words = {value for value in others if counts[value] > 2 and _LETTER.search(value)}
@@ -68,9 +68,10 @@ def codes_among_numbers(counts: Mapping[str, int], faults: Faults, named: bool) 
     if not all(map(float.is_integer, numbers)):
         return codes | ends
     codes = (words if len(numbers) <= _MAX_CATEGORIES else codes) | ends
-    length = median_high(map(len, counts))
-    codes |= {value for value in others if value.isdecimal() and len(value) == length}
-    codes |= set(filter(_NAME.search, others if named else ()))
+    if named:
+        length = median_high(map(len, counts))
+        codes |= {value for value in others if _PADDED.fullmatch(value) and len(value) == length}
+        codes |= set(filter(_NAME.search, others))
     matches = filter(None, map(_LETTERED.fullmatch, others))
     lettered = [each[0] for each in matches if least <= float(each[1]) <= most]
     return codes | {value for value in lettered if value.isupper() or len(lettered) > 2}

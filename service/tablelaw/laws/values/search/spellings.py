@@ -34,7 +34,7 @@ def variants(counts: Mapping[str, int]) -> dict[str, Misspelling]:
     # Stray spaces are the wrong spelling even where they are somewhat more common.
     weights = {v: count * (4 if v == " ".join(v.split()) else 1) for v, count in counts.items()}
     for value in sorted(sorted(counts), key=weights.__getitem__, reverse=True):
-        folded = "".join(_PUNCTUATION.sub("", value).casefold().split())
+        folded = _PUNCTUATION.sub("", "".join(value.casefold().split()))
         right = usual.setdefault(folded, value)
         if right == value or weights[right] == weights[value]:
             continue
