@@ -70,6 +70,7 @@ def limits() -> Iterator[Row]:
     explosion = [drawn("explosion.parquet", 200, [3] * 40), "--max-lhs", "0", "--keep", "all"]
     for option, limit in (("--time-per-table", "3s"), ("--memory", "500MB")):
         measured = profile(*explosion, "--format", "json", option, limit)
+        assert option != "--memory" or measured.peak_mb <= 500, f"the limit was passed: {measured}"
         yield [
             f"200 rows × 40 columns, no `max_lhs`, `{option} {limit}`",
             "holds",

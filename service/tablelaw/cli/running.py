@@ -1,7 +1,7 @@
 """Runs jobs on the terminal: progress while they work, and each table's outcome."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from typing import Any
@@ -92,8 +92,8 @@ def _as_shown(table: TableOutcome, values: bool, real_keys: bool) -> TableOutcom
 
 def _document(table: TableOutcome, values: bool) -> dict[str, Any]:
     return table_document(table.result, table.published, values=values) | {
-        "checks": [asdict(verdict) for verdict in table.published.verdicts],
-        "changes": [asdict(change) for change in table.published.changes],
+        "checks": table.published.verdicts,
+        "changes": [*table.published.changes],
     }
 
 

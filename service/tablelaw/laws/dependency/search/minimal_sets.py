@@ -7,6 +7,8 @@ from tablelaw.compute.counts import ColumnSets, Integers
 from tablelaw.errors import LimitError
 
 _FEW_RESULTS = 10_000
+# Most of it is taken while the store notes each result as news.
+_BYTES_PER_RESULT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +23,9 @@ class MinimalSets:
 
 
 def require_memory_for_sets(count: int, width: int, budget: Budget) -> None:
-    """Refuse more results than can be measured and ranked.
+    """Refuse more results than can be measured, ranked and published.
 
     A few always fit: the allocator may keep what a search has freed, and they must not be lost.
     """
     if count > _FEW_RESULTS:
-        budget.require_memory(count * (320 + 40 * (width // 64 + 1)))
+        budget.require_memory(count * (_BYTES_PER_RESULT + 40 * (width // 64 + 1)))
