@@ -93,10 +93,11 @@ def key_rows(cases: list[CsvTable], disagreements: list[str]) -> Iterator[list[o
 
 
 def main() -> None:
-    public = [("letter", ",", False), ("horse", ";", False)]
-    public += [("plista_1k", ";", False), ("flight_1k", ";", True)]
     cases = [
-        *(CsvTable(name, tables.public(f"dependencies/{name}.csv"), *how) for name, *how in public),
+        CsvTable("letter", tables.public("dependencies/letter.csv"), ",", False),
+        CsvTable("horse", tables.horse_csv(), ";", False),
+        CsvTable("plista_1k", tables.public("dependencies/plista_1k.csv"), ";", False),
+        CsvTable("flight_1k", tables.public("dependencies/flight_1k.csv"), ";"),
         CsvTable("lineitem", tables.tpch_csv("lineitem", 0.1)),
         CsvTable("flights", tables.nycflights_csv("flights")),
     ]

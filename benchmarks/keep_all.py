@@ -14,7 +14,7 @@ def options(max_lhs: int, *more: str, max_error: float = 0.05) -> list[object]:
 
 def main() -> None:
     """Each target is the release's lead over Tane, divided by the lead that we aim for."""
-    adult, horse = (partial(tables.public, f"dependencies/{n}.csv") for n in ("adult", "horse"))
+    adult = partial(tables.public, "dependencies/adult.csv")
     flights, weather = (partial(tables.nycflights_csv, n) for n in ("flights", "weather"))
     compare(
         [
@@ -26,6 +26,6 @@ def main() -> None:
             ),
             Case("weather", weather, 7 / 12, options(0), runs=3),
             Case("orders", partial(tables.tpch_csv, "orders", 1), 6 / 12, options(3), runs=3),
-            Case("horse, exact", horse, 1, options(0, *_UCI, max_error=0), runs=3),
+            Case("horse, exact", tables.horse_csv, 1, options(0, *_UCI, max_error=0), runs=3),
         ]
     )

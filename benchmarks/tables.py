@@ -1,6 +1,7 @@
 """The tables that benchmarks read, made on first use in benchmarks/.cache."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -70,6 +71,14 @@ def movies_csv() -> Path:
     return from_query(
         "movies.csv", f"FROM read_csv('{cached('raw-movies.csv', write)}', all_varchar = true)"
     )
+
+
+def horse_csv() -> Path | None:
+    """Horse with its cells made text, since only tablelaw would take 38.5 and 38.50 for equal."""
+    if (source := public("dependencies/horse.csv")) is None:
+        return None
+    text = re.sub(r"[^;\n]+", r"v\g<0>", source.read_text())
+    return cached("horse.csv", lambda path: path.write_text(text))
 
 
 def nycflights_csv(table: str) -> Path:
