@@ -96,15 +96,18 @@ class SievingSearch:
         left, duplicates = self._screen.survivors(sets, asked, demands, key_allowances)
         if size == 1:
             duplicates = self._duplicates[column_sets.entries(sets)[1]]
+            unique = np.zeros(len(sets), dtype=np.bool_)
         else:
+            # One count serves keys and determinants, as each may cost a pass over the source.
+            unique = left.any(axis=1)
+            unique[unique] = self._nearly_unique(sets[unique])
+            duplicates[unique] = 0
             settled[(key_allowances < 0) | ~self._keys.may_grow(sets)] = self._row
-            at = np.flatnonzero(column_sets.contains(left, self._width))
+            near_keys = unique | (key_allowances >= sieve.needed_trials(2))
+            at = np.flatnonzero(column_sets.contains(left, self._width) & near_keys)
             settled[at[self._keys.sift(sets[at], key_allowances[at], size)]] = self._row
         left &= ~self._row
-        at = np.flatnonzero(left.any(axis=1))
-        if size > 1:
-            unique = self._nearly_unique(sets[at])
-            duplicates[at[unique]], at = 0, at[~unique]
+        at = np.flatnonzero(left.any(axis=1) & ~unique)
         settled[at] |= self._sift(sets[at], self._passing(sets[at], left[at], size), size)
         settled[duplicates < sieve.needed_trials(size + 1)] |= ~self._row
         settled[(sets & sieve.too_uniform(size + 1)).any(axis=1)] |= ~self._row
