@@ -94,13 +94,13 @@ class SievingSearch:
         needed = sieve.needed_trials(size) * (size > 1)
         demands = Demands(sieve.allowances(size), sieve.violating_share(size), needed)
         left, duplicates = self._screen.survivors(sets, asked, demands, key_allowances)
+        unique = np.zeros(len(sets), dtype=np.bool_)
         if size == 1:
             duplicates = self._duplicates[column_sets.entries(sets)[1]]
-            unique = np.zeros(len(sets), dtype=np.bool_)
         else:
             # One count serves keys and determinants, as each may cost a pass over the source.
-            unique = left.any(axis=1)
-            unique[unique] = self._nearly_unique(sets[unique])
+            at = np.flatnonzero(left.any(axis=1))
+            unique[at] = self._nearly_unique(sets[at])
             duplicates[unique] = 0
             settled[(key_allowances < 0) | ~self._keys.may_grow(sets)] = self._row
             near_keys = unique | (key_allowances >= sieve.needed_trials(2))
