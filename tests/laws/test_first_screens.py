@@ -153,3 +153,29 @@ def test_times_in_nanoseconds_are_no_key():
     times = [f"2026-03-01 10:{row % 60:02}:07.{Random(row).randrange(10**9):09}" for row in ROWS]
 
     assert not laws("key", shop=drawn("ab", 1), started=times)
+
+
+def test_a_condition_needs_many_things_and_not_only_many_rows():
+    def conditions(customers):
+        ids = drawn(range(customers), 1)
+        plans = ["free" if each % 4 == 0 else "paid" for each in ids]
+        lands = ["PT" if each % 4 == 0 else ("DE", "FR", "PT")[each % 3] for each in ids]
+        return laws("condition", customer=ids, plan=plans, land=lands)
+
+    assert not conditions(40)
+    assert conditions(900) == {"land is 'PT' where plan is 'free'": 0}
+
+
+def test_a_formula_explains_what_gives_its_result_but_not_what_gives_a_term():
+    def found(price_of):
+        items, counts = drawn(range(15), 1), drawn(range(1, 7), 2)
+        prices = [*map(price_of, items, counts)]
+        totals = [price * count for price, count in zip(prices, counts, strict=True)]
+        table = pa.table({"item_id": items, "count": counts, "price": prices, "total": totals})
+        result = tablelaw.profile(table, kinds=["formula", "dependency"])
+        return {each.law.describe() for each in result.laws if each.law.kind == "dependency"}
+
+    assert not any("total" in law for law in found(lambda item, count: 10 + 7 * (item % 6)))
+    assert "item_id and count determine price" in found(
+        lambda item, count: 10 + 7 * Random(item * 10 + count // 2).randrange(6)
+    )

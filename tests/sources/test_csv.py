@@ -287,6 +287,7 @@ def test_a_cut_off_archive_is_refused(saved):
         (["1E5", "10E4"], "text"),
         (["0x1F", "1_000"], "text"),
         (["1.5e-07", "inf"], "float"),
+        (["6.320000000000000098e-03", "1.800000000000000001e+01"], "text"),
         (["10.100.200.101", "10.100.200.102"], "text"),
         (["01/02/2026", "03/04/2026"], "text"),
         (["2026-02-28", "2026-02-30"], "text"),
@@ -299,6 +300,14 @@ def test_a_cut_off_archive_is_refused(saved):
 )
 def test_a_type_changes_no_value(saved, values, kind):
     assert typed(saved(one_column(values))) == (kind, values)
+
+
+def test_doubles_that_numpy_saved_are_numbers(saved):
+    numbers = [0.00632, -18.0, 1 / 3]
+
+    kind, cells = typed(saved(one_column(f"{number:.18e}" for number in numbers)))
+
+    assert (kind, [*map(float, cells)]) == ("float", numbers)
 
 
 @pytest.mark.parametrize(

@@ -269,3 +269,30 @@ def test_minus_one_is_the_end_of_a_scale_if_other_values_are_negative():
 
     assert accused(signal=signal(-940)) == set()
     assert accused(signal=signal(10)) == {(row, "signal") for row in range(10)}
+
+
+@pytest.mark.parametrize(
+    ("odd", "wrong"), [("140 km WNW of Tobelo", False), ("139 km NW of Tobleo", True)]
+)
+def test_a_text_with_another_number_is_no_misspelling(odd, wrong):
+    places = ["139 km NW of Tobelo", "Banda Sea", "south of the Fiji Islands"]
+
+    assert bool(accused(place=[odd, *drawn(places)])) == wrong
+
+
+@pytest.mark.parametrize(("codes", "wrong"), [(300, False), (30, True)])
+def test_a_column_with_many_codes_is_not_one_of_numbers(codes, wrong):
+    tickets = [*map(str, drawn(range(20_000, 90_000))), *(f"PC {17_000 + n}" for n in range(codes))]
+
+    assert ((0, "ticket") in accused(ticket=["SC/Paris 2123", *tickets])) == wrong
+
+
+def test_a_file_that_writes_a_dot_for_a_missing_number_gets_a_note(tmp_path):
+    path = tmp_path / "births.csv"
+    years = drawn([".", ".", *range(6, 19)])
+    path.write_text("id,years\n" + "".join(f"{n},{each}\n" for n, each in enumerate(years)))
+
+    found = tablelaw.profile(path)
+
+    assert not found.suspects
+    assert "placeholders" in {note.kind for note in found.observations}

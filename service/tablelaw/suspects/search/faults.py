@@ -26,7 +26,7 @@ MISSING, PLACEHOLDER, STRAY = "missing value", "placeholder", "stray value"
 OUT_OF_SEQUENCE, VARIANT = "out of sequence", "variant"
 
 _NO_VALUE = frozenset(
-    {"", "-", "--", "?", "??", "na", "n/a", "n.a.", "#n/a", "nan", "null", "(null)", "\\n"}
+    {"", ".", "-", "--", "?", "??", "na", "n/a", "n.a.", "#n/a", "nan", "null", "(null)", "\\n"}
     | {"#value!", "#ref!", "#div/0!", "undefined"}
 )
 

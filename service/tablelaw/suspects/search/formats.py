@@ -39,6 +39,9 @@ def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faul
     others = {value: count for value, count in counts.items() if value not in numbers}
     coded = set() if measured else {v for v in others if _DIGITS.search(v) and v == v.upper()}
     coded_rows = sum(map(others.__getitem__, coded))
+    if coded_rows > _USUAL_SHARE * rows:
+        # So many codes show that the column is not one of numbers, whatever the case of the rest.
+        coded = set(others)
     faults: Faults = {}
     for value, count in others.items():
         # A word that recurs is a code, as "T" is for a trace of rain. So are foreign postcodes.

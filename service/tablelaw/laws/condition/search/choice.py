@@ -64,7 +64,7 @@ def choose(found: Iterable[Implication], columns: Mapping[str, Coded], most: int
             continue
         if alike:
             alike.then.append(each.then)
-        elif len(kept) < most:
+        elif len(kept) < most and (each.of_nulls or not _rests_on_few_things(each, columns)):
             kept.append(new)
     return sorted(kept, key=lambda each: (each.first.codes == (0,), -each.first.strength))
 
@@ -78,8 +78,7 @@ def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
         nearly_all = found.rows >= _MOST_NULLS * int(np.count_nonzero(then.codes == 0))
         steps = when.is_moment and then.is_moment
         return found.only_then or not by_null or nearly_all or steps
-    # This is about the upper end of a 95% interval for a Poisson count.
-    most_violations = found.violating_rows + 2 * sqrt(found.violating_rows) + 3
+    most_violations = _most_violations(found.violating_rows)
     if found.violating_rows and most_violations * _MIN_LIFT > found.strength:
         return False
     if then.distinct > MAX_VALUES:
@@ -93,6 +92,27 @@ def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
     if (grades or len(found.codes) > 1) and (found.outcome != then.zero or then.distinct == 2):
         return False
     return most_violations <= _MAX_FAILURE_RATE * found.rows
+
+
+def _rests_on_few_things(found: Implication, columns: Mapping[str, Coded]) -> bool:
+    """If a column decides both, as a customer does a plan and a country, its rows are one trial."""
+    when, then = columns[found.when], columns[found.then]
+    pairs = when.codes * (then.distinct + 1) + then.codes
+    for thing in columns.values():
+        if thing is when or thing is then or 2 * thing.distinct > len(pairs):
+            continue
+        of_thing = np.zeros(thing.distinct + 1, np.intp)
+        of_thing[thing.codes] = pairs
+        if (of_thing[thing.codes] == pairs).all():
+            selected = np.unique(thing.codes[np.isin(when.codes, found.codes)])
+            if _most_violations(0) > _MAX_FAILURE_RATE * len(selected):
+                return True
+    return False
+
+
+def _most_violations(seen: int) -> float:
+    """This is about the upper end of a 95% interval for a Poisson count."""
+    return seen + 2 * sqrt(seen) + 3
 
 
 def _share_a_line(old: Chosen, new: Chosen) -> bool:

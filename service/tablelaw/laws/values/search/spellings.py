@@ -109,4 +109,5 @@ def _is_typo(value: str, right: str) -> bool:
     ours, theirs = _WORDS.findall(value), _WORDS.findall(right)
     changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     replaced = (max(map(len, p)) < 3 or OSA.normalized_similarity(*p) <= 0.5 for p in changed)
-    return not (len(ours) == len(theirs) > 1 and changed and all(replaced))
+    renumbered = any(one.isdecimal() and other.isdecimal() for one, other in changed)
+    return not (len(ours) == len(theirs) > 1 and changed and (renumbered or all(replaced)))
