@@ -10,6 +10,7 @@ _CODES = {"zip", "postcode", "sku", "version"}
 # A whole number under one of these names is no amount, though a decimal one may be.
 _ENTITIES = {"vendor", "supplier", "customer", "client", "employee", "account", "invoice", "phone"}
 _AMOUNTS = {"income", "salary", "wage", "price", "cost", "amount", "total", "revenue", "population"}
+_COORDINATES = {"lat", "latitude", "lon", "lng", "longitude"}
 _JOINED_ID = re.compile(r"(cust|order|part|supp|user|item|product|zip|post)(id|no|num|key|code)")
 
 
@@ -35,3 +36,8 @@ def names_dotted_code(name: str) -> bool:
 def names_amount(name: str) -> bool:
     """Such numbers may all have one length, as codes do."""
     return not _AMOUNTS.isdisjoint(words_of(name)[-1:])
+
+
+def names_coordinate(name: str) -> bool:
+    """Such numbers have one sign only because of where the rows so far happen to lie."""
+    return not _COORDINATES.isdisjoint(words_of(name))

@@ -1,6 +1,6 @@
 """Laws that hold in a table, and that nobody would want to read."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from random import Random
 
 import pyarrow as pa
@@ -166,16 +166,43 @@ def test_a_condition_needs_many_things_and_not_only_many_rows():
     assert conditions(900) == {"land is 'PT' where plan is 'free'": 0}
 
 
-def test_a_formula_explains_what_gives_its_result_but_not_what_gives_a_term():
-    def found(price_of):
-        items, counts = drawn(range(15), 1), drawn(range(1, 7), 2)
-        prices = [*map(price_of, items, counts)]
-        totals = [price * count for price, count in zip(prices, counts, strict=True)]
-        table = pa.table({"item_id": items, "count": counts, "price": prices, "total": totals})
-        result = tablelaw.profile(table, kinds=["formula", "dependency"])
-        return {each.law.describe() for each in result.laws if each.law.kind == "dependency"}
+def beside_formulas(**columns):
+    found = tablelaw.profile(pa.table(columns), kinds=["formula", "dependency"]).laws
+    return {each.law.describe() for each in found if each.law.kind == "dependency"}
 
-    assert not any("total" in law for law in found(lambda item, count: 10 + 7 * (item % 6)))
-    assert "item_id and count determine price" in found(
-        lambda item, count: 10 + 7 * Random(item * 10 + count // 2).randrange(6)
-    )
+
+def test_a_sum_explains_that_a_column_tells_which_part_it_is():
+    parts = {"car": "riders", "bus": "riders", "bike": "cyclists", "foot": "walkers"}
+    modes, totals = drawn([*parts], 1), drawn(range(1, 9), 2)
+    columns = {"mode": modes, "total": totals} | {
+        part: [total * (parts[mode] == part) for mode, total in zip(modes, totals, strict=True)]
+        for part in parts.values()
+    }
+
+    assert "mode and total determine riders" in laws("dependency", **columns)
+    assert "mode and total determine riders" not in beside_formulas(**columns)
+
+
+def test_a_product_does_not_explain_a_price_that_follows_the_quantity():
+    items, counts = drawn(range(15), 1), drawn(range(1, 7), 2)
+    scales = (Random(10 * item + count // 2) for item, count in zip(items, counts, strict=True))
+    prices = [10 + 7 * scale.randrange(6) for scale in scales]
+    totals = [price * count for price, count in zip(prices, counts, strict=True)]
+
+    found = beside_formulas(item_id=items, count=counts, price=prices, total=totals)
+
+    assert "item_id and count determine price" in found
+
+
+def test_a_date_may_be_the_day_of_the_timestamp_before_it():
+    placed = [datetime(2026, 1, 1) + timedelta(minutes=n) for n in drawn(range(500_000), 1)]
+    days = drawn([0, 0, 1, 2, 5], 2)
+    shipped = [at.date() + timedelta(n) for at, n in zip(placed, days, strict=True)]
+
+    assert laws("order", placed=placed, shipped=shipped) == {"placed ≤ shipped": 0}
+
+
+def test_the_sign_of_a_coordinate_is_no_law():
+    numbers = [each / 1000 for each in drawn(range(25_000, 49_000), 1)]
+
+    assert [*laws("range", weight=numbers, store_lat=numbers)] == ["weight is never negative"]

@@ -296,3 +296,12 @@ def test_a_file_that_writes_a_dot_for_a_missing_number_gets_a_note(tmp_path):
 
     assert not found.suspects
     assert "placeholders" in {note.kind for note in found.observations}
+
+
+@pytest.mark.parametrize(("rows", "wrong"), [(1, True), (4, False)])
+def test_among_many_names_a_spelling_that_recurs_is_a_namesake(rows, wrong):
+    counties = ["".join(Random(n).choices("abcdefghijklmnop", k=12)) for n in range(700)]
+
+    found = accused(county=[*["leflore"] * rows, *["le flore"] * 30, *counties * 3])
+
+    assert bool(found) == wrong

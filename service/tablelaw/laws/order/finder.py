@@ -1,6 +1,9 @@
 """Proposes the orders that a table's sample obeys, and joins those that hold into chains."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+
+import numpy as np
 
 from tablelaw.compute.rounding import decimal_places
 from tablelaw.compute.sample import as_floats
@@ -9,7 +12,7 @@ from tablelaw.findings.laws import Measured
 from tablelaw.laws.finders import Finder, Found, Search
 from tablelaw.laws.notation import quoted
 from tablelaw.laws.order.law import MAX_COLUMNS, Order, family
-from tablelaw.laws.order.search import Floats, Step, chains, find_steps, reduced
+from tablelaw.laws.order.search import DAY, Floats, Step, chains, find_steps, reduced
 from tablelaw.laws.protocols import Law
 from tablelaw.laws.settings import DiscoverySettings
 
@@ -21,18 +24,24 @@ class OrderFinder(Finder):
         self._steps: dict[Law, Step] = {}
 
     def propose(self, table: OpenTable, settings: DiscoverySettings) -> list[Order]:
-        alike: dict[str, dict[str, Floats]] = {}
+        alike: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
         for column in table.snapshot.info.usable_columns:
             if (group := family(column)) and group != "interval":
                 values = as_floats(table.sample()[column.name])
                 if column.numeric:
                     group = "count" if decimal_places(values, share=0.98) == 0 else "measure"
-                alike.setdefault(group, {})[column.name] = values
+                elif column.kind == "timestamp":
+                    alike["timestamp"][column.name] = values
+                    # Beside a date, the law takes a timestamp for its day.
+                    values = np.floor(values / DAY) * DAY
+                alike[group][column.name] = values
         error, check = float(settings.max_error), table.budget.check
+        timestamps = set(alike.get("timestamp", ()))
         steps = [
             step
             for group, values in alike.items()
-            for step in find_steps(values, error, group in ("date", "time"), check)
+            for step in find_steps(values, error, group not in ("count", "measure"), check)
+            if group == "timestamp" or not timestamps >= {step.lower, step.upper}
         ]
         best = sorted(reduced(steps), key=lambda step: -step.overlap)[:_MOST_STEPS]
         self._steps = {_order([step]): step for step in best}

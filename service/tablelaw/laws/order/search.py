@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _SCREENED_ROWS = 200
-_DAY = 86_400
+DAY = 86_400
 # If the columns were unrelated, at least this share and this many of the rows would break it.
 _MIN_OVERLAP, _MIN_EXPECTED = 0.1, 15
 # Numbers that overlap this much are measures of one thing, such as a day's low and high.
@@ -81,7 +81,7 @@ def _step(
         return None
     # Equality is ruled out only if the least gap is common, so that ties had every chance.
     # Two things may well happen on one day, but hardly in one second.
-    are_instants = moments and inside[0] < _DAY
+    are_instants = moments and inside[0] < DAY
     ties, allowed = rows - len(inside) - broken, rows / 150 if are_instants else broken / 10
     strict = ties <= allowed and np.count_nonzero(inside == inside[0]) >= 10 + 4 * ties
     return Step(lower, upper, bool(strict), overlap, broken / rows)

@@ -5,6 +5,7 @@ from statistics import median
 import pyarrow as pa
 
 from tablelaw.compute.sample import as_floats
+from tablelaw.identifiers import names_coordinate
 from tablelaw.laws.column_finder import ColumnFinder
 from tablelaw.laws.range.law import Range
 from tablelaw.laws.values.finder import usual_values
@@ -15,6 +16,8 @@ class RangeFinder(ColumnFinder):
     def law(self, column: Column, cells: pa.ChunkedArray, error: float) -> Range | None:
         # A cell that is no number would count as an exception, and so be called negative.
         if not column.numeric or column.unreadable_cells or usual_values(column, cells, error):
+            return None
+        if names_coordinate(column.name):
             return None
         values = as_floats(cells)
         negative, positive = values[values < 0], values[values > 0]

@@ -81,16 +81,20 @@ def is_free_text(values: Values, faults: Faults) -> bool:
 
 def other_names(values: Values, faults: Faults) -> set[str]:
     """Among many names, some resemble another by chance, as Newcastle does New Castle."""
-    counts, tidy, short = values.counts, set(), set()
+    counts, tidy, short, recurring = values.counts, set(), set(), set()
     for value, fault in faults.items():
         if value and fault.reason == VARIANT and value == " ".join(value.split()):
             tidy |= {value} - {value.upper(), value.lower()}
+            # A namesake is spelled its own way in all its rows, whereas a slip seldom recurs.
+            if counts.get(value, 0) > 1 and value.casefold() != (fault.expected or "").casefold():
+                recurring.add(value)
         elif value and fault.reason == "misspelling" and (right := fault.expected):
             rare = counts.get(right, 0) < _FAR_COMMONER * counts[value]
             if rare and OSA.normalized_similarity(value, right) < _EVIDENT:
                 short.add(value)
-    few = len(tidy) * _NAMES_PER_NAMESAKE < len(counts)
-    return (tidy if few else set()) | (short if is_free_text(values, faults) else set())
+    chance = len(counts) / _NAMES_PER_NAMESAKE
+    namesakes = (each for each in (tidy, recurring) if len(each) < chance)
+    return set().union(*namesakes, short if is_free_text(values, faults) else ())
 
 
 def cased_codes(values: Values, faults: Faults) -> set[str]:
