@@ -285,6 +285,8 @@ def test_a_cut_off_archive_is_refused(saved):
         (["01907", "1907"], "text"),
         (["+4930", "4930"], "text"),
         (["1E5", "10E4"], "text"),
+        (["12345e67", "93021e04"], "text"),
+        (["1.5e-07", "9007199254740993"], "text"),
         (["0x1F", "1_000"], "text"),
         (["1.5e-07", "inf"], "float"),
         (["6.320000000000000098e-03", "1.800000000000000001e+01"], "text"),
@@ -302,12 +304,17 @@ def test_a_type_changes_no_value(saved, values, kind):
     assert typed(saved(one_column(values))) == (kind, values)
 
 
-def test_doubles_that_numpy_saved_are_numbers(saved):
-    numbers = [0.00632, -18.0, 1 / 3]
+@pytest.mark.parametrize(
+    "values",
+    [
+        [f"{number:.18e}" for number in (0.00632, -18.0, 1 / 3)],
+        ["1.5e-07", "39383043616290800", "915150853263168e12"],
+    ],
+)
+def test_doubles_as_numpy_and_r_save_them_are_numbers(saved, values):
+    kind, cells = typed(saved(one_column(values)))
 
-    kind, cells = typed(saved(one_column(f"{number:.18e}" for number in numbers)))
-
-    assert (kind, [*map(float, cells)]) == ("float", numbers)
+    assert (kind, [*map(float, cells)]) == ("float", [*map(float, values)])
 
 
 @pytest.mark.parametrize(

@@ -31,3 +31,19 @@ def test_suspects_that_stem_from_no_law_are_grouped_stored_explained_and_muted(t
     assert [json.loads(key) for (key,) in stored(tmp_path, query)] == [{"id": 5}]
     shown = tablelaw("profile", "shop.duckdb", "t", cwd=tmp_path).stdout
     assert "id=3 and 2 more  town 'BIRMINGHAM' is a variant of 'Birmingham'" in shown
+
+
+def test_a_suspect_names_the_values_of_its_law_only_where_values_are_shown(tmp_path):
+    with duckdb.connect(tmp_path / "shop.duckdb") as connection:
+        connection.execute(
+            "CREATE TABLE t AS SELECT range AS id, ['cash', 'card', 'app'][range % 3 + 1] AS paid, "
+            "CASE WHEN range % 3 = 0 AND range <> 9 THEN 0 ELSE 1 + hash(range) % 40 END AS tip "
+            "FROM range(9000)"
+        )
+    write_config(tmp_path, tmp_path / "shop.duckdb", ["t"])
+
+    run = tablelaw("run", cwd=tmp_path).stdout
+    shown = tablelaw("profile", "shop.duckdb", "t", cwd=tmp_path).stdout
+
+    assert "breaks the law that it is fixed where paid is a certain value" in run
+    assert "breaks the law that it is 0 where paid is 'cash'" in shown

@@ -305,3 +305,13 @@ def test_among_many_names_a_spelling_that_recurs_is_a_namesake(rows, wrong):
     found = accused(county=[*["leflore"] * rows, *["le flore"] * 30, *counties * 3])
 
     assert bool(found) == wrong
+
+
+def test_rows_that_are_listed_as_variants_are_not_also_called_true_exceptions():
+    usual = [["1 h", "2 d", "3 w", "4 y", "5 s"][row // 60 % 5] for row in range(57, 3000)]
+    table = {"shop": [f"s{row // 60}" for row in range(3000)], "wait": ["1h"] * 57 + usual}
+
+    found = tablelaw.profile(pa.table(table))
+
+    assert len(found.suspects) == 57
+    assert "exceptions" not in {note.kind for note in found.observations}

@@ -1,6 +1,7 @@
 """One table's outcome on the terminal: what needs attention first, and then what was learned."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -14,6 +15,7 @@ from tablelaw.cli.sections import (
     short_id,
 )
 from tablelaw.cli.suspects import grouped
+from tablelaw.findings.evidence import Suspect
 from tablelaw.findings.tables import TableResult
 from tablelaw.runner.control import TableOutcome
 from tablelaw.words import counted, listed, row_name
@@ -43,7 +45,7 @@ def print_summary(
         from tablelaw.cli.ledger import print_ledger
 
         print_ledger(outcome, result.ledger, values, few if several else top, only_new=known)
-    _print_suspects(result, values, few)
+    _print_suspects(outcome, values, few)
     if not known:
         if several:
             laws.print_best_laws(outcome, values, few)
@@ -73,15 +75,33 @@ def print_between_tables(
     out.print()
 
 
-def _print_suspects(result: TableResult, values: bool, top: int) -> None:
+def _print_suspects(outcome: TableOutcome, values: bool, top: int) -> None:
+    result = outcome.result
     # A check has a line of its own, and `explain` lists its rows.
     checked = {each.rule.subject.identity for each in result.rules}
-    groups = grouped([s for s in result.suspects if s.subject.identity not in checked], values)
+    cells = [each for each in result.suspects if each.subject.identity not in checked]
+    groups = grouped(_with_law_values(outcome, cells) if values else cells, values)
     lines = (
         (short_id(first.subject.finding_id(result.source, result.table_name)), rows, fault)
         for first, rows, fault in groups
     )
     print_section("Suspect cells", lines, top, len(groups))
+
+
+def _with_law_values(outcome: TableOutcome, cells: Sequence[Suspect]) -> list[Suspect]:
+    """A suspect names its law as the store does, which leaves out the law's values."""
+    result, subjects = outcome.result, {each.subject for each in cells}
+    labels = {
+        outcome.published.finding_id(found.law): found.law.label()
+        for kind in {each.subject.kind for each in cells if each.reason == "breaks a law"}
+        for found in result.discoveries.get(kind, ())
+    }
+    told = {
+        each: replace(each, text=labels[its_id])
+        for each in subjects
+        if (its_id := each.finding_id(result.source, result.table_name)) in labels
+    }
+    return [replace(c, subject=told[c.subject]) if c.subject in told else c for c in cells]
 
 
 def _flagged(result: TableResult, values: bool) -> Iterator[Line]:

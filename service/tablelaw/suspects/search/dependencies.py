@@ -164,7 +164,7 @@ class DependencyChecks:
         likelihoods = chances(candidate, filled, faults, values, checked.error_rate)
         weighed = list(zip(filled, likelihoods, strict=True))
         if candidate.origin == "discovered":
-            sizes = [each.rows for each, chance in weighed if chance < LIKELY]
+            sizes = [m.rows for m, p in weighed if p < LIKELY and m.cells[-1] not in faults]
             self.true_exceptions += blocks(candidate.subject, sizes)
         wrong = {m.cells: (m, Fault(DIFFERS, p, m.expected)) for m, p in weighed if p >= LIKELY}
         nulls_count = {
