@@ -40,4 +40,4 @@ def names_amount(name: str) -> bool:
 
 def names_coordinate(name: str) -> bool:
     """Such numbers have one sign only because of where the rows so far happen to lie."""
-    return not _COORDINATES.isdisjoint(words_of(name))
+    return not _COORDINATES.isdisjoint(words_of(name)[-1:])

@@ -166,34 +166,6 @@ def test_a_condition_needs_many_things_and_not_only_many_rows():
     assert conditions(900) == {"land is 'PT' where plan is 'free'": 0}
 
 
-def beside_formulas(**columns):
-    found = tablelaw.profile(pa.table(columns), kinds=["formula", "dependency"]).laws
-    return {each.law.describe() for each in found if each.law.kind == "dependency"}
-
-
-def test_a_sum_explains_that_a_column_tells_which_part_it_is():
-    parts = {"car": "riders", "bus": "riders", "bike": "cyclists", "foot": "walkers"}
-    modes, totals = drawn([*parts], 1), drawn(range(1, 9), 2)
-    columns = {"mode": modes, "total": totals} | {
-        part: [total * (parts[mode] == part) for mode, total in zip(modes, totals, strict=True)]
-        for part in parts.values()
-    }
-
-    assert "mode and total determine riders" in laws("dependency", **columns)
-    assert "mode and total determine riders" not in beside_formulas(**columns)
-
-
-def test_a_product_does_not_explain_a_price_that_follows_the_quantity():
-    items, counts = drawn(range(15), 1), drawn(range(1, 7), 2)
-    scales = (Random(10 * item + count // 2) for item, count in zip(items, counts, strict=True))
-    prices = [10 + 7 * scale.randrange(6) for scale in scales]
-    totals = [price * count for price, count in zip(prices, counts, strict=True)]
-
-    found = beside_formulas(item_id=items, count=counts, price=prices, total=totals)
-
-    assert "item_id and count determine price" in found
-
-
 def test_a_date_may_be_the_day_of_the_timestamp_before_it():
     placed = [datetime(2026, 1, 1) + timedelta(minutes=n) for n in drawn(range(500_000), 1)]
     days = drawn([0, 0, 1, 2, 5], 2)
@@ -205,4 +177,30 @@ def test_a_date_may_be_the_day_of_the_timestamp_before_it():
 def test_the_sign_of_a_coordinate_is_no_law():
     numbers = [each / 1000 for each in drawn(range(25_000, 49_000), 1)]
 
-    assert [*laws("range", weight=numbers, store_lat=numbers)] == ["weight is never negative"]
+    assert [*laws("range", lat_ms=numbers, store_lat=numbers)] == ["lat_ms is never negative"]
+
+
+def test_a_date_between_two_timestamps_hides_no_fault_of_their_order():
+    placed = [datetime(2026, 1, 1, 12) + timedelta(n) for n in drawn(range(300), 1)]
+    waits = zip(drawn([0, 0, 1, 2], 2), drawn([0, 1, 3], 3), strict=True)
+    waits = [(0, 0)] * 8 + [*waits][8:]
+    shipped = [at.date() + timedelta(days) for at, (days, _) in zip(placed, waits, strict=True)]
+
+    def orders(early):
+        hours = [-2] * early + drawn(range(1, 9), 4)[early:]
+        facts = zip(placed, waits, hours, strict=True)
+        delivered = [at + timedelta(sum(days), hours=hour) for at, days, hour in facts]
+        return laws("order", placed=placed, shipped=shipped, delivered=delivered)
+
+    assert sorted(orders(8).values()) == [0, 8]
+    assert orders(0) == {"placed ≤ shipped ≤ delivered": 0}
+
+
+def test_a_few_things_bear_out_a_condition_on_a_column_of_many_values():
+    products = drawn(range(100), 1)
+    kinds = ["digital" if each % 4 == 0 else "boxed" for each in products]
+    weights = [each * 7 * (each % 4 > 0) for each in products]
+
+    found = laws("condition", product=products, sort=kinds, weight=weights)
+
+    assert "weight is 0 where sort is 'digital'" in found

@@ -285,7 +285,8 @@ def test_a_cut_off_archive_is_refused(saved):
         (["01907", "1907"], "text"),
         (["+4930", "4930"], "text"),
         (["1E5", "10E4"], "text"),
-        (["12345e67", "93021e04"], "text"),
+        (["961425548e03", "123456789e10"], "text"),
+        (["12345678901", "123456789e1"], "text"),
         (["1.5e-07", "9007199254740993"], "text"),
         (["0x1F", "1_000"], "text"),
         (["1.5e-07", "inf"], "float"),
@@ -301,6 +302,15 @@ def test_a_cut_off_archive_is_refused(saved):
     ],
 )
 def test_a_type_changes_no_value(saved, values, kind):
+    assert typed(saved(one_column(values))) == (kind, values)
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"), [("1710667596095000000", "integer"), ("9007199254740993.00", "decimal")]
+)
+def test_a_nan_makes_no_double_of_numbers_that_are_too_long_for_one(saved, value, kind):
+    values = [*[value] * 20, "NaN"]
+
     assert typed(saved(one_column(values))) == (kind, values)
 
 

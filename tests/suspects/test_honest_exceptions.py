@@ -272,7 +272,8 @@ def test_minus_one_is_the_end_of_a_scale_if_other_values_are_negative():
 
 
 @pytest.mark.parametrize(
-    ("odd", "wrong"), [("140 km WNW of Tobelo", False), ("139 km NW of Tobleo", True)]
+    ("odd", "wrong"),
+    [("140 km WNW of Tobelo", False), ("139 km NW of Tobleo", True), ("138 km NW of Tobleo", True)],
 )
 def test_a_text_with_another_number_is_no_misspelling(odd, wrong):
     places = ["139 km NW of Tobelo", "Banda Sea", "south of the Fiji Islands"]
@@ -284,7 +285,10 @@ def test_a_text_with_another_number_is_no_misspelling(odd, wrong):
 def test_a_column_with_many_codes_is_not_one_of_numbers(codes, wrong):
     tickets = [*map(str, drawn(range(20_000, 90_000))), *(f"PC {17_000 + n}" for n in range(codes))]
 
-    assert ((0, "ticket") in accused(ticket=["SC/Paris 2123", *tickets])) == wrong
+    found = accused(ticket=["SC/Paris 2123", "see notes", *tickets])
+
+    assert ((0, "ticket") in found) == wrong
+    assert (1, "ticket") in found
 
 
 def test_a_file_that_writes_a_dot_for_a_missing_number_gets_a_note(tmp_path):
@@ -298,11 +302,13 @@ def test_a_file_that_writes_a_dot_for_a_missing_number_gets_a_note(tmp_path):
     assert "placeholders" in {note.kind for note in found.observations}
 
 
-@pytest.mark.parametrize(("rows", "wrong"), [(1, True), (4, False)])
-def test_among_many_names_a_spelling_that_recurs_is_a_namesake(rows, wrong):
+@pytest.mark.parametrize(
+    ("rows", "usual", "wrong"), [(1, 30, True), (4, 30, False), (4, 500, True)]
+)
+def test_among_many_names_a_spelling_that_recurs_is_a_namesake(rows, usual, wrong):
     counties = ["".join(Random(n).choices("abcdefghijklmnop", k=12)) for n in range(700)]
 
-    found = accused(county=[*["leflore"] * rows, *["le flore"] * 30, *counties * 3])
+    found = accused(county=[*["leflore"] * rows, *["le flore"] * usual, *counties * 3])
 
     assert bool(found) == wrong
 
@@ -315,3 +321,7 @@ def test_rows_that_are_listed_as_variants_are_not_also_called_true_exceptions():
 
     assert len(found.suspects) == 57
     assert "exceptions" not in {note.kind for note in found.observations}
+
+
+def test_a_dot_among_words_is_a_value():
+    assert not accused(folder=[*["."] * 5, *drawn(["source", "tests", "docs"])])

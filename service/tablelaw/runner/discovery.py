@@ -131,6 +131,10 @@ def without_implied(laws: Mapping[str, Sequence[Measured]]) -> dict[str, Sequenc
 
 
 def _explains(one: Measured, other: Measured) -> bool:
-    """A law that often fails does not explain why another always holds."""
+    """A law that often fails does not explain why another always holds.
+
+    Nor does it replace one of its own kind that catches more rows.
+    """
     weaker = one.error > _OFTEN and not other.violating_rows
-    return one.law != other.law and not weaker and one.law.implies(other.law)
+    misses = one.kind == other.kind and one.violating_rows < other.violating_rows
+    return one.law != other.law and not (weaker or misses) and one.law.implies(other.law)

@@ -103,16 +103,11 @@ class Formula(RowLaw):
         return [self._sides, self.nulls]
 
     def implies(self, other: Law) -> bool:
-        """A formula explains what else holds among its columns.
-
-        It also explains a dependency between its result and one term, where a further column
-        stands in for the other terms.
-        """
+        """A formula explains what else holds among its columns, and what they determine."""
         if other.kind not in ("dependency", "condition") or len(other.column_names) < 2:
             return False
         own, its = set(self.column_names), set(other.column_names)
-        partly = other.kind == "dependency" and self.blamed_column in its and len(own & its) > 1
-        return its <= own or ((partly or own <= its) and other.column_names[-1] in own)
+        return its <= own or (own <= its and other.column_names[-1] in own)
 
     def validate(self, snapshot: Snapshot) -> None:
         for column in map(snapshot.column, self.column_names):

@@ -1,7 +1,7 @@
 """Proposes the orders that a table's sample obeys, and joins those that hold into chains."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -24,33 +24,38 @@ class OrderFinder(Finder):
         self._steps: dict[Law, Step] = {}
 
     def propose(self, table: OpenTable, settings: DiscoverySettings) -> list[Order]:
-        alike: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
-        for column in table.snapshot.info.usable_columns:
+        alike: dict[str, dict[str, Floats]] = {}
+        columns = table.snapshot.info.usable_columns
+        for column in columns:
             if (group := family(column)) and group != "interval":
                 values = as_floats(table.sample()[column.name])
                 if column.numeric:
                     group = "count" if decimal_places(values, share=0.98) == 0 else "measure"
-                elif column.kind == "timestamp":
-                    alike["timestamp"][column.name] = values
-                    # Beside a date, the law takes a timestamp for its day.
-                    values = np.floor(values / DAY) * DAY
-                alike[group][column.name] = values
-        error, check = float(settings.max_error), table.budget.check
-        timestamps = set(alike.get("timestamp", ()))
-        steps = [
-            step
+                alike.setdefault(group, {})[column.name] = values
+        search = partial(find_steps, error=float(settings.max_error), check=table.budget.check)
+        steps = {
+            (step.lower, step.upper): step
             for group, values in alike.items()
-            for step in find_steps(values, error, group not in ("count", "measure"), check)
-            if group == "timestamp" or not timestamps >= {step.lower, step.upper}
-        ]
-        best = sorted(reduced(steps), key=lambda step: -step.overlap)[:_MOST_STEPS]
+            for step in search(values, moments=group in ("date", "time"))
+        }
+        timestamps = {column.name for column in columns if column.kind == "timestamp"}
+        if timestamps and len(alike["date"]) > len(timestamps):
+            # A date stands for its whole day, so a timestamp on that day ties with it.
+            days = {name: np.floor(each / DAY) * DAY for name, each in alike["date"].items()}
+            for step in search(days, moments=True):
+                if (step.lower in timestamps) != (step.upper in timestamps):
+                    steps[step.lower, step.upper] = step
+        # An order of instants does not follow by way of a date.
+        instants = [step for pair, step in steps.items() if timestamps.issuperset(pair)]
+        needed = dict.fromkeys([*reduced([*steps.values()]), *reduced(instants)])
+        best = sorted(needed, key=lambda step: -step.overlap)[:_MOST_STEPS]
         self._steps = {_order([step]): step for step in best}
         return [_order([step]) for step in best]
 
     def find(self, search: Search) -> Found:
         """The last run's chains stay while they hold, or each new sample would join them anew."""
         known, steps = _unexplained(search, search.recounted), _unexplained(search, search.proposed)
-        new = [each for each in steps if not any(_is_part(each.law, old.law) for old in known)]
+        new = [each for each in steps if not any(_covers(old, each) for old in known)]
         found = {each.law: each for each in (*known, *self._chained(search, new))}
 
         def rank(chain: Measured) -> tuple[bool, int]:
@@ -81,6 +86,10 @@ def _unexplained(search: Search, counted: Sequence[Measured]) -> list[Measured]:
         for each in search.holding(counted)
         if not any(columns.issuperset(each.law.column_names) for columns in formulas)
     ]
+
+
+def _covers(chain: Measured, step: Measured) -> bool:
+    return _is_part(step.law, chain.law) and step.violating_rows <= chain.violating_rows
 
 
 def _is_part(step: Law, chain: Law) -> bool:

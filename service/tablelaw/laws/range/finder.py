@@ -17,9 +17,9 @@ class RangeFinder(ColumnFinder):
         # A cell that is no number would count as an exception, and so be called negative.
         if not column.numeric or column.unreadable_cells or usual_values(column, cells, error):
             return None
-        if names_coordinate(column.name):
-            return None
         values = as_floats(cells)
+        if names_coordinate(column.name) and not (abs(values) > 180).any():
+            return None
         negative, positive = values[values < 0], values[values > 0]
         if not len(positive) or len(negative) > error * (len(cells) - cells.null_count):
             return None

@@ -23,12 +23,13 @@ _ANY_DAY = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/. ]\w+[-/. ]\d{4}|\w+ \d\d?, \d{4}"
 _NOT_AMBIGUOUS = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y"]
 _NOT_AMBIGUOUS += ["%b %d, %Y", "%B %d, %Y"]
 _CLOCKS = ["", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p"]
-# A double keeps 17 digits, and exponents of up to 99 neither overflow nor vanish.
+# A double keeps 17 digits, and exponents of up to 99 neither overflow nor vanish. R leaves
+# out the sign of an exponent, which passes only in a cell too long for a mistyped id.
 _FLOAT = (
-    r"-?(0|[1-9]\d{0,14}0{0,9})|-?(0|[1-9]\d*)?\.\d+([eE][-+]?0?\d\d?)?"
-    r"|-?[1-9]\d*[eE][-+]0?\d\d?|-?[1-9]\d{8,}e\d\d?|(?i:nan|-?inf|-?infinity)"
+    r"-?(0|[1-9]\d{0,14}0?0?)|-?(0|[1-9]\d*)?\.\d+([eE][-+]?0?\d\d?)?"
+    r"|-?[1-9]\d*[eE][-+]0?\d\d?|-?[1-9]\d{13,}e[1-9]\d?|(?i:nan|-?inf|-?infinity)"
 )
-_FLOAT_DIGITS = r"length(trim(regexp_replace(§, '[eE].*|\D', '', 'g'), '0')) <= 17"
+_FLOAT_DIGITS = r"length(ltrim(regexp_replace(§, '[eE].*|\D', '', 'g'), '0')) <= 17"
 # NumPy writes a double with 19 digits.
 _PRINTED_DOUBLE = "format('{:.18e}', TRY_CAST(§ AS DOUBLE)) IS NOT DISTINCT FROM trim(§)"
 _FITS_DOUBLE = f"CASE WHEN strlen(§) > 17 THEN {_FLOAT_DIGITS} OR {_PRINTED_DOUBLE} ELSE true END"

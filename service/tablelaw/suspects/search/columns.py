@@ -227,7 +227,12 @@ def _is_prose(counts: Mapping[str, int]) -> bool:
 
 
 def _is_code(value: str, counts: Mapping[str, int]) -> bool:
-    """Among other short codes, NA is North America, NAN an airport, Na sodium and - a sign."""
+    """Among other short codes, NA is North America, NAN an airport, Na sodium and - a sign.
+
+    A dot is a missing value only among numbers.
+    """
+    if value == ".":
+        return 2 * sum(map(bool, map(NUMBER.fullmatch, counts))) < len(counts)
     lengths = (1, 2, 3) if len(counts) > _MANY_CODES else (len(value),)
     alike = (len(each) in lengths and each.isupper() == value.isupper() for each in counts)
     short = 0 < len(value.strip()) < 3 or (value == "NAN" and len(counts) > _CODE_LIST)

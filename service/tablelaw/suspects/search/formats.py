@@ -40,8 +40,8 @@ def among_numbers(counts: Mapping[str, int], numbers: Mapping[str, int]) -> Faul
     coded = set() if measured else {v for v in others if _DIGITS.search(v) and v == v.upper()}
     coded_rows = sum(map(others.__getitem__, coded))
     if coded_rows > _USUAL_SHARE * rows:
-        # So many codes show that the column is not one of numbers, whatever the case of the rest.
-        coded = set(others)
+        # So many codes show that the column is not one of numbers, whatever their case.
+        coded = set(filter(_DIGITS.search, others))
     faults: Faults = {}
     for value, count in others.items():
         # A word that recurs is a code, as "T" is for a trace of rain. So are foreign postcodes.

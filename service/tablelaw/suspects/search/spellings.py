@@ -13,6 +13,7 @@ from tablelaw.suspects.search.faults import LONGEST_TEXT, VARIANT, Fault, Faults
 _LONG_WORDS = re.compile(r"[^\W\d_]{5,}")
 _MIN_PHRASES, _MAX_PHRASES, _EVIDENT = 20, 3000, 0.8
 _FAR_COMMONER, _NAMES_PER_NAMESAKE = 10, 500
+_SLIP_SHARE = 0.02
 _FREE_TEXT_SHARE = 0.1
 """In free text, over this share of the rows have a value that no other row has."""
 _ENDINGS = "dsr"
@@ -85,8 +86,7 @@ def other_names(values: Values, faults: Faults) -> set[str]:
     for value, fault in faults.items():
         if value and fault.reason == VARIANT and value == " ".join(value.split()):
             tidy |= {value} - {value.upper(), value.lower()}
-            # A namesake is spelled its own way in all its rows, whereas a slip seldom recurs.
-            if counts.get(value, 0) > 1 and value.casefold() != (fault.expected or "").casefold():
+            if _recurs_as_a_name(value, fault.expected or "", counts):
                 recurring.add(value)
         elif value and fault.reason == "misspelling" and (right := fault.expected):
             rare = counts.get(right, 0) < _FAR_COMMONER * counts[value]
@@ -95,6 +95,13 @@ def other_names(values: Values, faults: Faults) -> set[str]:
     chance = len(counts) / _NAMES_PER_NAMESAKE
     namesakes = (each for each in (tidy, recurring) if len(each) < chance)
     return set().union(*namesakes, short if is_free_text(values, faults) else ())
+
+
+def _recurs_as_a_name(value: str, usual: str, counts: Mapping[str, int]) -> bool:
+    """A namesake is spelled its own way in all its rows, whereas a slip seldom recurs."""
+    same_case = (value.isupper(), value.islower()) == (usual.isupper(), usual.islower())
+    recurs = counts.get(value, 0) > max(1, _SLIP_SHARE * counts.get(usual, 0))
+    return same_case and recurs and value.casefold() != usual.casefold()
 
 
 def cased_codes(values: Values, faults: Faults) -> set[str]:

@@ -14,6 +14,7 @@ _MAX_FAILURE_RATE = 0.02
 # Numbers with more values than this are counts or grades, of which only 0 is a case of its own.
 _MAX_CODES = 7
 _MOST_NULLS = 0.9
+_FEW_THINGS = 5
 # One that has exceptions must surely have this many times fewer than chance would give it.
 _MIN_LIFT = 35
 
@@ -64,7 +65,7 @@ def choose(found: Iterable[Implication], columns: Mapping[str, Coded], most: int
             continue
         if alike:
             alike.then.append(each.then)
-        elif len(kept) < most and (each.of_nulls or not _rests_on_few_things(each, columns)):
+        elif len(kept) < most and not _rests_on_few_things(each, columns):
             kept.append(new)
     return sorted(kept, key=lambda each: (each.first.codes == (0,), -each.first.strength))
 
@@ -97,6 +98,10 @@ def _is_rule(found: Implication, when: Coded, then: Coded) -> bool:
 def _rests_on_few_things(found: Implication, columns: Mapping[str, Coded]) -> bool:
     """If a column decides both, as a customer does a plan and a country, its rows are one trial."""
     when, then = columns[found.when], columns[found.then]
+    if found.of_nulls:
+        return False
+    # Among many values, even a few things do not share one by chance.
+    needed = _FEW_THINGS if then.distinct > MAX_VALUES else _most_violations(0) / _MAX_FAILURE_RATE
     pairs = when.codes * (then.distinct + 1) + then.codes
     for thing in columns.values():
         if thing is when or thing is then or 2 * thing.distinct > len(pairs):
@@ -105,7 +110,7 @@ def _rests_on_few_things(found: Implication, columns: Mapping[str, Coded]) -> bo
         of_thing[thing.codes] = pairs
         if (of_thing[thing.codes] == pairs).all():
             selected = np.unique(thing.codes[np.isin(when.codes, found.codes)])
-            if _most_violations(0) > _MAX_FAILURE_RATE * len(selected):
+            if len(selected) < needed:
                 return True
     return False
 

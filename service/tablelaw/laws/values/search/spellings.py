@@ -108,6 +108,8 @@ def _is_typo(value: str, right: str) -> bool:
         return False
     ours, theirs = _WORDS.findall(value), _WORDS.findall(right)
     changed = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
-    replaced = (max(map(len, p)) < 3 or OSA.normalized_similarity(*p) <= 0.5 for p in changed)
-    renumbered = any(one.isdecimal() and other.isdecimal() for one, other in changed)
-    return not (len(ours) == len(theirs) > 1 and changed and (renumbered or all(replaced)))
+    words = [pair for pair in changed if not all(map(str.isdecimal, pair))]
+    # Beside another number, a word of three letters is another unit or direction.
+    shortest = 3 + (words != changed)
+    replaced = (max(map(len, p)) < shortest or OSA.normalized_similarity(*p) <= 0.5 for p in words)
+    return not (len(ours) == len(theirs) > 1 and changed and all(replaced))
