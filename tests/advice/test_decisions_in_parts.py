@@ -109,12 +109,13 @@ def test_values_are_spelled_and_ordered_whichever_row_comes_first(
 class TestOnSpark:
     pytestmark = spark.NEEDS_CLUSTER
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "options",
         [
             {"max_rows": 0, "reducts": "greedy"},
-            pytest.param({"associations": True, "distances": ["a", "b"]}, marks=pytest.mark.slow),
-            pytest.param({"missing": "value", "criterion": "jaccard"}, marks=pytest.mark.slow),
+            {"associations": True, "distances": ["a", "b"]},
+            {"missing": "value", "criterion": "jaccard"},
         ],
     )
     def test_executors_find_what_duckdb_does(self, spark_database, duckdb_database, options):

@@ -146,12 +146,20 @@ def test_every_view_and_column_has_a_comment_on_postgres(postgres_database):
     assert all(of_view and of_column for of_view, of_column in comments)
 
 
-def test_the_built_wheel_migrates_without_drift_and_runs_the_demo(store_url, tmp_path):
-    project = schema.migrations_folder().parent
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """One unpacked wheel serves both stores, so that its kernels are compiled once."""
+    folder, project = tmp_path_factory.mktemp("wheel"), schema.migrations_folder().parent
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder / "dist"]
     subprocess.run(build, cwd=project, check=True, capture_output=True)
-    (wheel,) = (tmp_path / "dist").iterdir()
-    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    (wheel,) = (folder / "dist").iterdir()
+    shutil.unpack_archive(wheel, folder / "site", "zip")
+    return folder / "site"
+
+
+@pytest.mark.xdist_group("wheel")
+def test_the_built_wheel_migrates_without_drift_and_runs_the_demo(store_url, site):
+    (site / "tablelaw-report.html").unlink(missing_ok=True)
     script = (
         "import sys; from tablelaw.cli.app import app; from tablelaw.store import schema\n"
         "for command in ('migrate', 'demo', 'report'):\n"
@@ -159,12 +167,10 @@ def test_the_built_wheel_migrates_without_drift_and_runs_the_demo(store_url, tmp
         "print(schema.migrations_folder())"
     )
 
-    said = subprocess.check_output(
-        [sys.executable, "-c", script, store_url], cwd=tmp_path / "site", text=True
-    )
+    said = subprocess.check_output([sys.executable, "-c", script, store_url], cwd=site, text=True)
 
-    assert said.splitlines()[-1] == str(tmp_path / "site" / "tablelaw" / "migrations")
-    assert "Plotly" in (tmp_path / "site" / "tablelaw-report.html").read_text()
+    assert said.splitlines()[-1] == str(site / "tablelaw" / "migrations")
+    assert "Plotly" in (site / "tablelaw-report.html").read_text()
     with connect(store_url) as store, store.reading() as connection:
         context = MigrationContext.configure(connection, opts={"compare_type": False})
         assert compare_metadata(context, metadata) == []
