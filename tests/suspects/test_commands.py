@@ -5,14 +5,19 @@ import duckdb
 from tests.support.cli import stored, tablelaw, write_config
 
 
+def set_up_shop(folder, statements):
+    with duckdb.connect(folder / "shop.duckdb") as connection:
+        connection.execute(statements)
+    write_config(folder, folder / "shop.duckdb", ["t"])
+
+
 def test_suspects_that_stem_from_no_law_are_grouped_stored_explained_and_muted(tmp_path):
-    with duckdb.connect(tmp_path / "shop.duckdb") as connection:
-        connection.execute(
-            "CREATE TABLE t (id int PRIMARY KEY, town text); INSERT INTO t SELECT range, CASE "
-            "WHEN range IN (3, 5, 8) THEN 'BIRMINGHAM' WHEN hash(range) % 2 = 0 THEN 'Birmingham' "
-            "ELSE 'Montgomery' END FROM range(300)"
-        )
-    write_config(tmp_path, tmp_path / "shop.duckdb", ["t"])
+    set_up_shop(
+        tmp_path,
+        "CREATE TABLE t (id int PRIMARY KEY, town text); INSERT INTO t SELECT range, CASE "
+        "WHEN range IN (3, 5, 8) THEN 'BIRMINGHAM' WHEN hash(range) % 2 = 0 THEN 'Birmingham' "
+        "ELSE 'Montgomery' END FROM range(300)",
+    )
 
     run = tablelaw("run", cwd=tmp_path).stdout
     [(finding, *cell)] = set(
@@ -34,13 +39,12 @@ def test_suspects_that_stem_from_no_law_are_grouped_stored_explained_and_muted(t
 
 
 def test_a_suspect_names_the_values_of_its_law_only_where_values_are_shown(tmp_path):
-    with duckdb.connect(tmp_path / "shop.duckdb") as connection:
-        connection.execute(
-            "CREATE TABLE t AS SELECT range AS id, ['cash', 'card', 'app'][range % 3 + 1] AS paid, "
-            "CASE WHEN range % 3 = 0 AND range <> 9 THEN 0 ELSE 1 + hash(range) % 40 END AS tip "
-            "FROM range(9000)"
-        )
-    write_config(tmp_path, tmp_path / "shop.duckdb", ["t"])
+    set_up_shop(
+        tmp_path,
+        "CREATE TABLE t AS SELECT range AS id, ['cash', 'card', 'app'][range % 3 + 1] AS paid, "
+        "CASE WHEN range % 3 = 0 AND range <> 9 THEN 0 ELSE 1 + hash(range) % 40 END AS tip "
+        "FROM range(9000)",
+    )
 
     run = tablelaw("run", cwd=tmp_path).stdout
     shown = tablelaw("profile", "shop.duckdb", "t", cwd=tmp_path).stdout

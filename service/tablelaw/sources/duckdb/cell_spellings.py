@@ -32,7 +32,10 @@ _FLOAT = (
 _FLOAT_DIGITS = r"length(ltrim(regexp_replace(§, '[eE].*|\D', '', 'g'), '0')) <= 17"
 # NumPy writes a double with 19 digits.
 _PRINTED_DOUBLE = "format('{:.18e}', TRY_CAST(§ AS DOUBLE)) IS NOT DISTINCT FROM trim(§)"
-_FITS_DOUBLE = f"CASE WHEN strlen(§) > 17 THEN {_FLOAT_DIGITS} OR {_PRINTED_DOUBLE} ELSE true END"
+_FITS_DOUBLE = (
+    f"CASE WHEN strlen(§) > 17 THEN CASE WHEN {_FLOAT_DIGITS} THEN true "
+    f"ELSE {_PRINTED_DOUBLE} END ELSE true END"
+)
 
 PLACEHOLDER = (
     r"[-?.*/_ $€£\x{2013}\x{2014}]+|#+|#DIV/0!|#[A-Z/_]+[!?]?|0000-00-00( 00:00:00)?"
